@@ -1,0 +1,175 @@
+#include "core/base/json.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+#include <simdjson.h>
+
+#include <bit>
+
+namespace tidewatch {
+
+struct JsonElement {
+    using Element = simdjson::dom::element;
+
+    static JsonView view(Element element)
+    {
+        JsonView view;
+        view.m_element = std::bit_cast<decltype(view.m_element)>(element);
+        return view;
+    }
+    static bool isSet(const JsonView& view) { return view.m_element[0] != nullptr; }
+    static Element of(const JsonView& view) { return std::bit_cast<Element>(view.m_element); }
+
+    template <typename T>
+    static std::optional<T> as(const JsonView& view)
+    {
+        T value;
+        if (!isSet(view) || of(view).get(value) != simdjson::SUCCESS)
+            return std::nullopt;
+        return value;
+    }
+};
+
+JsonView::operator bool() const
+{
+    return JsonElement::isSet(*this) && !JsonElement::of(*this).is_null();
+}
+
+bool JsonView::isObject() const
+{
+    return JsonElement::isSet(*this) && JsonElement::of(*this).is_object();
+}
+
+bool JsonView::isArray() const
+{
+    return JsonElement::isSet(*this) && JsonElement::of(*this).is_array();
+}
+
+bool JsonView::isString() const
+{
+    return JsonElement::isSet(*this) && JsonElement::of(*this).is_string();
+}
+
+JsonView JsonView::operator[](std::string_view key) const
+{
+    simdjson::dom::element child;
+    if (!JsonElement::isSet(*this) || JsonElement::of(*this).at_key(key).get(child) != simdjson::SUCCESS)
+        return {};
+    return JsonElement::view(child);
+}
+
+QList<JsonView> JsonView::items() const
+{
+    QList<JsonView> items;
+    if (const auto array = JsonElement::as<simdjson::dom::array>(*this)) {
+        items.reserve(qsizetype(array->size()));
+        for (const simdjson::dom::element item : *array)
+            items.append(JsonElement::view(item));
+    }
+    return items;
+}
+
+QList<JsonView::Member> JsonView::members() const
+{
+    QList<Member> members;
+    if (const auto object = JsonElement::as<simdjson::dom::object>(*this)) {
+        members.reserve(qsizetype(object->size()));
+        for (const auto member : *object)
+            members.append({member.key, JsonElement::view(member.value)});
+    }
+    return members;
+}
+
+qsizetype JsonView::size() const
+{
+    if (const auto array = JsonElement::as<simdjson::dom::array>(*this))
+        return qsizetype(array->size());
+    const auto object = JsonElement::as<simdjson::dom::object>(*this);
+    return object ? qsizetype(object->size()) : 0;
+}
+
+std::string_view JsonView::utf8() const
+{
+    return JsonElement::as<std::string_view>(*this).value_or(std::string_view());
+}
+
+QString JsonView::text() const
+{
+    const std::string_view bytes = utf8();
+    return QString::fromUtf8(bytes.data(), qsizetype(bytes.size()));
+}
+
+bool JsonView::boolean(bool otherwise) const
+{
+    return JsonElement::as<bool>(*this).value_or(otherwise);
+}
+
+qint64 JsonView::integer(qint64 otherwise) const
+{
+    return JsonElement::as<int64_t>(*this).value_or(otherwise);
+}
+
+int JsonView::count(int otherwise) const
+{
+    return int(std::clamp<qint64>(integer(otherwise), INT_MIN, INT_MAX));
+}
+
+std::optional<Time> JsonView::time() const
+{
+    return isString() ? parseTime(utf8()) : std::nullopt;
+}
+
+std::optional<Quantity> JsonView::quantity() const
+{
+    if (!*this)
+        return std::nullopt;
+    return Quantity::parse(isString() ? text() : QString::fromUtf8(toBytes()));
+}
+
+QStringList JsonView::texts() const
+{
+    return map([](const JsonView& item) { return item.text(); });
+}
+
+StringMap JsonView::textMap() const
+{
+    StringMap texts;
+    for (const Member& member : members())
+        texts.insert(member.key(), member.value.text());
+    return texts;
+}
+
+QByteArray JsonView::toBytes() const
+{
+    return JsonElement::isSet(*this) ? QByteArray::fromStdString(simdjson::minify(JsonElement::of(*this)))
+                                     : QByteArray();
+}
+
+QJsonValue JsonView::toValue() const
+{
+    // QJsonDocument reads only objects and arrays.
+    return QJsonDocument::fromJson('[' + toBytes() + ']').array().at(0);
+}
+
+struct JsonParser::State {
+    simdjson::dom::parser parser;
+};
+
+JsonParser::JsonParser()
+    : m_state(std::make_unique<State>())
+{
+    std::ignore = m_state->parser.allocate(0, deepestNesting);
+}
+
+JsonParser::~JsonParser() = default;
+
+Result<JsonView> JsonParser::parse(QByteArrayView bytes)
+{
+    simdjson::dom::element root;
+    if (const auto error = m_state->parser.parse(bytes.data(), size_t(bytes.size())).get(root))
+        return Error{Error::Kind::Input, u"reading JSON"_s, QString::fromUtf8(simdjson::error_message(error))};
+    return JsonElement::view(root);
+}
+
+} // namespace tidewatch

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "core/kube/client.h"
+
+namespace tidewatch::kube {
+
+struct Collection {
+    ApiResource resource;
+    QString ns; ///< empty for all namespaces
+    QString labelSelector;
+    QString fieldSelector;
+};
+
+/// Receives one collection. A JsonView is valid only during the call, and no call may destroy the reflector.
+class CollectionSink {
+public:
+    enum class Event { Changed, Deleted };
+
+    virtual ~CollectionSink() = default;
+
+    /// Forget the items of any list that did not finish.
+    virtual void listStarted() = 0;
+    virtual void listItem(const JsonView& object) = 0;
+    /// The items since listStarted() are the whole collection.
+    virtual void listFinished() = 0;
+    virtual void watchEvent(Event event, const JsonView& object) = 0;
+    /// Changes are no longer arriving. The reflector keeps trying; listFinished() or resumed() ends this state.
+    virtual void interrupted(const Error& cause) = 0;
+    /// The watch runs again from where it stopped, with nothing lost.
+    virtual void resumed() = 0;
+    /// Listing is allowed and watching is not: the reflector lists again every few seconds instead.
+    virtual void polling() = 0;
+};
+
+enum class Follow {
+    ListOnce, ///< exactly one of listFinished() and interrupted() is called, and then nothing
+    Watch,
+};
+
+/// Lists a collection page by page, consistently, and keeps up with it until the result is destroyed.
+[[nodiscard]] CallPtr reflect(Client& client, const Collection& collection, Follow follow, CollectionSink& sink);
+
+} // namespace tidewatch::kube

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QList>
+#include <QStringList>
+
+namespace tidewatch::kube {
+
+enum class Method { Get, Post, Put, Patch, Delete };
+
+struct Request {
+    Method method = Method::Get;
+    QString path; ///< from collectionPath() or objectPath(): already encoded
+    QList<std::pair<QString, QString>> query;
+    QByteArray contentType;
+    QByteArray body;
+    QString doing; ///< for errors: "listing pods in db"
+
+    /// "PATCH /api/v1/persistentvolumes/pv-1?dryRun=All"
+    QString line() const;
+};
+
+struct Response {
+    int code = 0;
+    QByteArray body;
+    QStringList warnings;
+};
+
+/// A resource as one server serves it.
+struct ApiResource {
+    QString group;
+    QString version;
+    QString plural;
+    QString kind;
+    bool namespaced = true;
+
+    QString apiVersion() const { return group.isEmpty() ? version : group + u'/' + version; }
+    friend bool operator==(const ApiResource&, const ApiResource&) = default;
+};
+
+/// An empty `ns` means all namespaces.
+QString collectionPath(const ApiResource& resource, const QString& ns);
+/// Refuses a name that would address something else: with an empty one, a DELETE takes the whole collection.
+Result<QString> objectPath(const ApiResource& resource, const QString& ns, const QString& name);
+
+} // namespace tidewatch::kube

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "core/base/object_ref.h"
+
+#include <QJsonValue>
+#include <QStringList>
+
+#include <memory>
+#include <optional>
+
+namespace tidewatch {
+
+enum class Severity { Info, Warning, Critical };
+
+enum class Rule {
+    ServiceBlocked,
+    ServiceDrift,
+    WriteChurn,
+    WastedWrites,
+    StuckExpansion,
+    OrphanedClaim,
+    ReleasedVolume,
+    StarvedClaim,
+    LeftoverHelper,
+};
+
+// clang-format off
+enum class Verdict {
+    Blocked, Latent,
+    Contested, Edited, Pending,
+    Fight, Bookkeeping, Busy,
+    EmptyPatch, Unchanged, Rejected,
+    InProgress, NotRequested, NotExpandable, NoResizer, Failing, NeedsDetach, NeedsRestart, NotMounted, NoConsumer,
+    ReadOnly, OperationLagging,
+    Safe, Review, Hold,
+    Reclaimable, NoSupply,
+    Abandoned,
+};
+
+enum class Action {
+    DeclareInCluster, UnmanageService, RestoreFields,
+    DeleteClaim, RestoreClaim, ReleaseVolume, EnableReclaim,
+    MountOnce, RemoveHelper, RestartPod, SetSize, RollingRestart,
+};
+// clang-format on
+
+QString toString(Severity severity);
+QString toString(Rule rule);
+QString toString(Verdict verdict);
+QString toString(Action action);
+std::optional<Severity> parseSeverity(QStringView name);
+std::optional<Verdict> parseVerdict(QStringView name);
+std::optional<Action> parseAction(QStringView name);
+
+/// What a page draws: a field diff, a checklist, a set of sizes. Each rule derives its own.
+struct Detail {
+    virtual ~Detail() = default;
+};
+using DetailPtr = std::shared_ptr<const Detail>;
+
+struct FieldAtFault {
+    QString path; ///< `spec.loadBalancerClass`, `metadata.annotations[some/key]`
+    QJsonValue desired;
+    QJsonValue live;
+    QString manager;
+};
+
+struct Writer {
+    QString name;
+    bool inferred = false;
+};
+
+struct Offer {
+    Action action;
+    QString title;     ///< "Declare the annotation in TidbCluster db"
+    QStringList flags; ///< what its command needs beyond --action, such as --accept-risk
+};
+
+struct Finding {
+    Rule rule;
+    Verdict verdict;
+    Severity severity;
+    ObjectRef object;
+    QString summary; ///< one sentence: what is wrong
+    QStringList evidence;
+    QString advice;
+    QList<FieldAtFault> fields;
+    QList<Writer> writers;
+    qint64 count = 0;
+    QList<ObjectRef> related;
+    QList<Offer> actions;
+    DetailPtr detail;
+
+    /// The same for as long as the same rule speaks of the same object (for wasted writes: and the same user).
+    QString id() const;
+    bool offers(Action action) const;
+    template <typename T>
+    const T* detailAs() const
+    {
+        return dynamic_cast<const T*>(detail.get());
+    }
+};
+
+/// The report's order: severity, then namespace and name.
+bool worseFirst(const Finding& a, const Finding& b);
+
+} // namespace tidewatch
