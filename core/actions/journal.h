@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/actions/action_request.h"
+#include "core/base/result.h"
+
+#include <QJsonObject>
+
+namespace tidewatch {
+
+struct JournalStep {
+    enum class State {
+        Planned,
+        Intended, ///< about to be sent, and nothing recorded since: it may or may not have been applied
+        Written,
+        Rejected,
+        Observed,
+        Skipped,
+    };
+
+    QString title;
+    State state = State::Planned;
+    std::optional<Time> time; ///< of the last write
+    QString request;          ///< "DELETE /api/v1/namespaces/shop/persistentvolumeclaims/tikv-db-tikv-3"
+    QString body;
+    QString note;
+};
+QString toString(JournalStep::State state);
+
+/// One confirmed plan.
+struct JournalRun {
+    QString id;
+    Time started; ///< on the server's clock
+    QString context;
+    QString server;
+    QString title;
+    ActionRequest request;
+    std::optional<Verdict> verdict; ///< the finding's, at the last re-read
+    QJsonObject memo;               ///< Plan::memo
+    std::optional<ActionRequest> undo;
+    QList<JournalStep> steps;
+    std::optional<Outcome> outcome;
+    bool running = false; ///< in this program or another
+
+    /// It stopped before its end, so asking again may finish it.
+    bool isUnfinished() const;
+    /// "running", "interrupted", or the outcome's word.
+    QString status() const;
+};
+
+struct JournalContents {
+    QList<JournalRun> runs; ///< oldest first
+    int damagedLines = 0;
+};
+
+/// `$XDG_STATE_HOME/tidewatch/journal.jsonl`
+QString journalPath();
+/// A journal that does not exist yet is empty.
+Result<JournalContents> readJournal(const QString& path = journalPath());
+
+} // namespace tidewatch

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/time.h"
+#include "core/mirror/resource.h"
+
+namespace tidewatch {
+
+/// How much is known of one resource, in one namespace or in all.
+struct Coverage {
+    enum class State {
+        Missing, ///< never read: outside the scope, not yet loaded, or absent from a file
+        Live,
+        Stale,
+        Forbidden,
+        NotServed, ///< the server has no such resource, so none can exist
+    };
+    struct Outage {
+        Time from;
+        std::optional<Time> until;
+    };
+
+    State state = State::Missing;
+    QString message;
+    bool polled = false; ///< listed again and again, because watching is forbidden
+    std::optional<Time> watchedSince;
+    QList<Outage> outages; ///< the latest spans in which changes went unseen
+
+    bool isKnown() const { return state == State::Live || state == State::NotServed; }
+};
+
+/// Something that could not be read. No verdict that argues from absence, and no action, may rest on it.
+struct Gap {
+    const Resource* resource;
+    QString ns; ///< empty for all namespaces and for a cluster-scoped kind
+    Coverage::State state;
+    QString message;
+
+    /// `forbidden`, `stale` or `missing`
+    QString reason() const;
+    /// "pods in shop may not be listed"
+    QString describe() const;
+};
+
+} // namespace tidewatch

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "core/base/object_ref.h"
+#include "core/mirror/resource.h"
+
+namespace tidewatch {
+
+struct OwnerRef {
+    QString group;
+    QString kind;
+    QString name;
+    QString uid;
+    bool controller = false;
+};
+
+struct Condition {
+    QString type;
+    bool isTrue = false;
+    QString reason;
+    QString message;
+    std::optional<Time> since;
+};
+const Condition* findCondition(const QList<Condition>& conditions, const QString& type);
+
+/// The `managedFields` entry that owns a field.
+struct FieldOwner {
+    QString manager;
+    std::optional<Time> time;
+};
+
+/// What a snapshot can look objects up by, within one namespace or among the cluster-scoped kinds.
+enum class Index {
+    OwnerUid,
+    InstanceLabel,  ///< the value of `app.kubernetes.io/instance`
+    ClaimName,      ///< pods that declare the claim
+    ClaimNamespace, ///< volumes by their `claimRef`
+    VolumeName,     ///< attachments
+    SubjectUid,     ///< events
+};
+using IndexKey = std::pair<Index, QString>;
+
+/// What every record has. Records are immutable once they are in a snapshot.
+struct Object {
+    virtual ~Object() = default;
+
+    const Resource* resource = nullptr;
+    QString ns;
+    QString name;
+    QString uid;
+    QString resourceVersion;
+    qint64 generation = 0;
+    Time created;
+    std::optional<Time> deleting; ///< `deletionTimestamp`
+    StringMap labels;
+    StringMap annotations;
+    QStringList finalizers;
+    QList<OwnerRef> owners;
+    /// The whole object: always for a Service, and for other kinds from their first change on.
+    QByteArray json;
+
+    ObjectRef ref() const { return {resource->apiKind, ns, name, uid, resource->group}; }
+    const OwnerRef* controller() const;
+    QString instanceLabel() const { return labels.value(u"app.kubernetes.io/instance"_s); }
+
+    virtual QList<IndexKey> indexKeys() const;
+    /// The namespace whose rules speak of this object. A volume's is its claim's.
+    virtual QString homeNamespace() const { return ns; }
+};
+using ObjectPtr = std::shared_ptr<const Object>;
+
+enum class KeepJson { IfNeeded, Always };
+ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson keep = KeepJson::IfNeeded);
+
+// For decoders.
+QList<Condition> decodeConditions(const JsonView& conditions);
+/// The newest entry that owns the field at `path`, or a list or map that holds it whole.
+std::optional<FieldOwner> findFieldOwner(const JsonView& object, std::initializer_list<std::string_view> path);
+
+} // namespace tidewatch

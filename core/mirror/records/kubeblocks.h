@@ -1,0 +1,115 @@
+#pragma once
+
+#include "core/mirror/records/workload.h"
+
+namespace tidewatch {
+
+/// A component, or the template of a sharding.
+struct KubeBlocksComponent {
+    enum class Phase {
+        Unset,
+        Creating,
+        Starting,
+        Running,
+        Updating,
+        Stopping,
+        Stopped,
+        Deleting,
+        Failed,
+        Abnormal,
+        Unknown
+    };
+    struct InstanceTemplate {
+        QString name;
+        int replicas = 1;
+        QList<int> ordinals; ///< where it lists them
+        QList<ClaimTemplate> claimTemplates;
+    };
+    struct DeclaredService {
+        QString name;
+        QString type;
+        StringMap annotations;
+    };
+
+    QString name;
+    QString pointer;           ///< its place as a JSON Pointer: "/spec/componentSpecs/0", "/spec/shardings/1/template"
+    std::optional<int> shards; ///< set for a sharding
+    QString definition;
+    QString serviceVersion;
+    int replicas = 0;
+    bool stop = false;
+    bool retainsScaledClaims = false;
+    QList<ClaimTemplate> claimTemplates; ///< in the order of the spec
+    QList<InstanceTemplate> instanceTemplates;
+    QStringList offlineInstances;
+    QList<DeclaredService> services;
+
+    Phase phase = Phase::Unset;
+    QString message;
+    QString leaderPod; ///< up to 0.9
+};
+
+struct KubeBlocksCluster : Object {
+    static constexpr Kind kind = Kind::KubeBlocksCluster;
+    using Phase = KubeBlocksComponent::Phase;
+
+    QString definition;
+    QString version; ///< `clusterVersionRef`, up to 0.9
+    QString terminationPolicy;
+    QList<KubeBlocksComponent> components;
+    std::optional<FieldOwner> componentsOwner;
+    Phase phase = Phase::Unset;
+    qint64 observedGeneration = 0;
+    QList<Condition> conditions;
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+struct KubeBlocksInstanceSet : Object {
+    static constexpr Kind kind = Kind::KubeBlocksInstanceSet;
+    struct Role {
+        QString name;
+        int updatePriority = 0;
+        bool votes = false;
+        bool leader = false; ///< 0.9 only
+    };
+
+    int replicas = 0;
+    QList<ClaimTemplate> claimTemplates;
+    QList<KubeBlocksComponent::InstanceTemplate> instanceTemplates;
+    QStringList offlineInstances;
+    QStringList namedClaims;
+    QList<Role> roles;
+    int readyReplicas = 0;
+    int updatedReplicas = 0;
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+/// An OpsRequest.
+struct KubeBlocksOperation : Object {
+    static constexpr Kind kind = Kind::KubeBlocksOperation;
+    enum class Phase { Pending, Creating, Running, Cancelling, Succeed, Cancelled, Failed, Aborted, Unknown };
+    struct Expansion {
+        QString component;
+        QString claimTemplate;
+        Quantity size;
+    };
+
+    QString cluster;
+    QString type; ///< VolumeExpansion, Restart, HorizontalScaling...
+    QList<Expansion> expansions;
+    std::optional<Duration> timeout;
+    Phase phase = Phase::Pending;
+    QString progress; ///< "1/3"
+    std::optional<Time> started;
+    std::optional<Time> completed;
+
+    bool isUnfinished() const { return phase <= Phase::Cancelling || phase == Phase::Unknown; }
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+QString toString(KubeBlocksComponent::Phase phase);
+QString toString(KubeBlocksOperation::Phase phase);
+
+} // namespace tidewatch

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/mirror/object.h"
+
+namespace tidewatch {
+
+struct PodVolume {
+    enum class Source { Claim, Ephemeral, EmptyDir, Other };
+
+    QString name;
+    Source source = Source::Other;
+    QString claimName;     ///< for an ephemeral volume, the name that its claim is given
+    bool readOnly = false; ///< on the claim source, where it stops a node from growing the volume
+};
+
+struct Container {
+    enum class Role { Main, Init, Ephemeral };
+    struct Mount {
+        QString volume;
+        QString path;
+        bool device = false;
+    };
+
+    QString name;
+    QString image;
+    Role role = Role::Main;
+    QList<Mount> mounts;
+};
+
+struct Pod : Object {
+    static constexpr Kind kind = Kind::Pod;
+    enum class Phase { Pending, Running, Succeeded, Failed, Unknown };
+
+    Phase phase = Phase::Pending;
+    QString node;
+    bool ready = false;
+    QList<Condition> conditions; ///< only Ready and PodScheduled
+    int restarts = 0;
+    QString waitingReason; ///< of the first container that waits, such as CrashLoopBackOff
+    QList<PodVolume> volumes;
+    QList<Container> containers;
+
+    bool hasFinished() const { return phase == Phase::Succeeded || phase == Phase::Failed; }
+    /// Ready, and not on its way out.
+    bool isServing() const { return ready && !deleting; }
+    /// The scheduler's words, while it cannot place this pod.
+    std::optional<QString> whyUnschedulable() const;
+    /// Whether any container, init containers included, uses the volume of this name.
+    bool mounts(const QString& volumeName) const;
+
+    QList<IndexKey> indexKeys() const override;
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+} // namespace tidewatch

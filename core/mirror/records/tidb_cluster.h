@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/mirror/records/volume.h"
+
+#include <QJsonObject>
+
+namespace tidewatch {
+
+/// A component that is in a TidbCluster's `spec`, with what `status` says of it.
+struct TidbComponent {
+    /// In the order of the operator's sync pass.
+    enum class Type { Tso, Scheduling, Pd, TiProxy, TiFlash, TiKv, Pump, TiDb, TiCdc };
+    enum class Phase { Unset, Normal, Scale, Upgrade, Suspend, Unknown };
+
+    /// A store, member or capture.
+    struct Member {
+        QString id;  ///< the store or member id, where there is one
+        QString pod; ///< without any DNS suffix
+        bool healthy = false;
+        QString state; ///< a store's or Pump's own word: Up, Down, Offline, Tombstone, online...
+        std::optional<Time> since;
+        int leaderCount = 0;
+        bool leader = false; ///< the PD leader, or the TiCDC owner
+    };
+    struct Failure {
+        QString id;
+        QString pod;
+        bool memberDeleted = false;
+    };
+    struct Storage {
+        QString claimTemplate; ///< "tikv", "data0", "tikv-raft"
+        std::optional<Quantity> size;
+        QString sizePointer; ///< where the size is, as a JSON Pointer: "/spec/tikv/requests/storage"
+        QJsonValue sizeAsWritten;
+        std::optional<FieldOwner> sizeOwner;
+    };
+
+    Type type = Type::Pd;
+    int replicas = 0;
+    QString version; ///< its own, else the cluster's
+    QList<Storage> storage;
+    std::optional<QJsonObject> service; ///< the `service` block as written
+    bool suspended = false;             ///< by its own `suspendAction`, else the cluster's
+    int spareReplicas = 1;
+    QList<int> deleteSlots;
+
+    bool hasStatus = false;
+    Phase phase = Phase::Unset;
+    bool synced = false; ///< TiDB and Pump never set it
+    bool replacingVolumes = false;
+    QList<Member> members;
+    QList<Member> peers; ///< of other clusters that share this PD
+    QList<Member> tombstones;
+    QList<Failure> failures;
+    QStringList evictingLeaders; ///< pods
+
+    /// The key in names and labels: "tikv".
+    QString name() const;
+    /// As people write it: "TiKV".
+    QString title() const;
+    bool hasStores() const { return type == Type::TiKv || type == Type::TiFlash; }
+};
+QString toString(TidbComponent::Type type);
+std::optional<TidbComponent::Type> parseTidbComponent(QStringView name);
+
+struct TidbCluster : Object {
+    static constexpr Kind kind = Kind::TidbCluster;
+
+    QString version;
+    bool paused = false;
+    bool recoveryMode = false;
+    bool enablePvReclaim = false;
+    std::optional<ReclaimPolicy> pvReclaimPolicy; ///< unset acts as Retain
+    bool preferIpv6 = false;
+    bool acrossKubernetes = false;
+    std::optional<ObjectRef> joins; ///< the cluster whose PD a heterogeneous one uses
+    QString legacyPdServiceType;
+    StringMap discoveryLabels; ///< `spec.labels` and `spec.discovery.labels`
+    QList<TidbComponent> components;
+    QList<Condition> conditions;
+
+    const TidbComponent* component(TidbComponent::Type type) const;
+    /// The instance label on its pods and claims.
+    QString instance() const { return instanceLabel().isEmpty() ? name : instanceLabel(); }
+    QString statefulSetName(const TidbComponent& component) const { return name + u'-' + component.name(); }
+    QString podName(const TidbComponent& component, int ordinal) const;
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+} // namespace tidewatch

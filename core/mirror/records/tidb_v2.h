@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/mirror/object.h"
+
+namespace tidewatch {
+
+struct TidbV2Cluster : Object {
+    static constexpr Kind kind = Kind::TidbV2Cluster;
+
+    bool paused = false;
+    bool suspended = false;
+    QStringList featureGates;
+    qint64 observedGeneration = 0;
+    QList<Condition> conditions;
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+/// What groups and instances share. Names repeat between components, so look one up by ObjectRef.
+struct TidbV2Part : Object {
+    struct Storage {
+        QString name;
+        std::optional<Quantity> size;
+        QJsonValue sizeAsWritten;
+    };
+
+    QString cluster;
+    QString version;
+    QList<Storage> volumes; ///< in the order of the spec
+    qint64 observedGeneration = 0;
+    QList<Condition> conditions;
+
+    /// "tikv" for a TiKV and for a TiKVGroup.
+    QString component() const;
+};
+
+struct TidbV2Group : TidbV2Part {
+    static constexpr Kind kind = Kind::TidbV2Group;
+
+    int replicas = 0;
+    std::optional<FieldOwner> volumesOwner;
+    QMap<QString, int> ports; ///< those overridden in the template's `server.ports`
+    int existingReplicas = 0;
+    int readyReplicas = 0;
+    int updatedReplicas = 0;
+    QString runningVersion;
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+struct TidbV2Instance : TidbV2Part {
+    static constexpr Kind kind = Kind::TidbV2Instance;
+
+    bool offline = false;
+    QString id;
+    QString storeState; ///< Preparing, Serving, Removing or Removed
+    bool leader = false;
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+} // namespace tidewatch

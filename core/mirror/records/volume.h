@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/mirror/records/claim.h"
+
+namespace tidewatch {
+
+enum class ReclaimPolicy { Retain, Delete, Recycle, Unknown };
+QString toString(ReclaimPolicy policy);
+ReclaimPolicy decodeReclaimPolicy(const JsonView& policy);
+
+struct Volume : Object {
+    static constexpr Kind kind = Kind::Volume;
+    enum class Phase { Pending, Available, Bound, Released, Failed };
+    enum class Source { Csi, Local, HostPath, Nfs, Other };
+
+    Phase phase = Phase::Pending;
+    std::optional<Time> phaseSince;
+    QString message;
+    Quantity capacity;
+    QString storageClass;
+    QStringList accessModes;
+    VolumeMode volumeMode = VolumeMode::Filesystem;
+    ReclaimPolicy policy = ReclaimPolicy::Unknown;
+    std::optional<ObjectRef> claim; ///< `claimRef`; only its UID says which claim of that name is meant
+    Source source = Source::Other;
+    QString csiDriver;
+    QString location;                            ///< the CSI handle, or the path
+    QList<QList<LabelRequirement>> nodeAffinity; ///< a node must meet every requirement of one term
+
+    /// The provisioner that made it, if one did.
+    QString provisioner() const { return annotations.value(u"pv.kubernetes.io/provisioned-by"_s); }
+    /// The one node that it is tied to, if it is.
+    QString pinnedNode() const;
+
+    QList<IndexKey> indexKeys() const override;
+    QString homeNamespace() const override { return claim ? claim->ns : QString(); }
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+} // namespace tidewatch

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/mirror/object.h"
+
+namespace tidewatch {
+
+struct ClaimTemplate {
+    QString name;
+    std::optional<Quantity> size;
+    std::optional<QString> storageClass;
+};
+/// Reads both a StatefulSet's form, named in `metadata`, and KubeBlocks', named at the top.
+ClaimTemplate decodeClaimTemplate(const JsonView& json);
+/// A JSON array of ordinals in an annotation. As for the operator, anything else counts as empty.
+QList<int> parseDeleteSlots(const QString& annotation);
+/// The lowest `count` integers from `start` on that are not `skipped`.
+QList<int> lowestOrdinals(int count, const QList<int>& skipped = {}, int start = 0);
+
+/// Of the group `apps`, or an Advanced StatefulSet of `apps.pingcap.com`.
+struct StatefulSet : Object {
+    static constexpr Kind kind = Kind::StatefulSet;
+
+    int replicas = 1;
+    int firstOrdinal = 0;
+    QList<int> deleteSlots;
+    StringMap selector;
+    QList<ClaimTemplate> claimTemplates;
+    std::optional<FieldOwner> claimTemplatesOwner;
+    QStringList namedClaims; ///< those in its pod template
+    bool deletesScaledClaims = false;
+
+    qint64 observedGeneration = 0;
+    int existingReplicas = 0;
+    int readyReplicas = 0;
+    int updatedReplicas = 0;
+    QString currentRevision;
+    QString updateRevision;
+
+    QList<int> ordinals() const { return lowestOrdinals(replicas, deleteSlots, firstOrdinal); }
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+/// Any other holder of a pod template: Deployment, ReplicaSet, ReplicationController, DaemonSet, Job or CronJob.
+/// Names repeat between those, so look one up by ObjectRef.
+struct Workload : Object {
+    static constexpr Kind kind = Kind::Workload;
+
+    QStringList namedClaims;
+    QString image; ///< of its first container
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+/// A Deployment labelled as a TiDB operator is, in any namespace: `snapshot.all<OperatorDeployment>()`.
+/// Other products use those labels too.
+struct OperatorDeployment : Object {
+    static constexpr Kind kind = Kind::OperatorDeployment;
+
+    QString image;         ///< of the container `tidb-operator`; empty if there is none
+    QStringList arguments; ///< that container's command and arguments
+    int readyReplicas = 0;
+
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+} // namespace tidewatch

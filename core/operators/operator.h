@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/mirror/snapshot.h"
+
+namespace tidewatch {
+
+struct ClusterSummary;
+
+/// What one operator wants and means. Each question has an empty answer for an object that is not this operator's.
+class Operator {
+public:
+    virtual ~Operator() = default;
+
+    /// Its databases in one namespace, with their health.
+    virtual QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const;
+
+    // Services
+
+    // Claims
+
+    // Sizes and restarts
+};
+
+/// The most specific first: TiDB v2 objects carry v1's labels too, and several operators are built on StatefulSets.
+const QList<const Operator*>& operators();
+
+/// The first operator's answer that is not empty.
+template <typename Question, typename... Arguments>
+auto askOperators(Question question, const Arguments&... arguments)
+{
+    decltype((operators().first()->*question)(arguments...)) answer;
+    for (const Operator* candidate : operators()) {
+        answer = (candidate->*question)(arguments...);
+        if (answer)
+            break;
+    }
+    return answer;
+}
+
+} // namespace tidewatch

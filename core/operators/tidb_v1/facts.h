@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/mirror/records/tidb_cluster.h"
+#include "core/mirror/snapshot.h"
+
+#include <QVersionNumber>
+
+// What health, claims, sizes and Services all need to know of an operator v1 cluster.
+namespace tidewatch::tidb_v1 {
+
+/// Whether it has operator v1's labels for a database component, and not operator v2's, which come with the same four.
+bool hasBaseLabels(const Object& object);
+
+/// Replicas with failover and spare members added.
+int wantedReplicas(const TidbComponent& component);
+/// The ordinals that should have a pod. Delete slots count only under an Advanced StatefulSet.
+QList<int> wantedOrdinals(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component);
+
+/// One ordinal of one component.
+struct Seat {
+    const TidbCluster* cluster;
+    const TidbComponent* component;
+    int ordinal;
+    const TidbComponent::Storage* storage = nullptr; ///< for a claim: the template that it was made from
+};
+/// Matched by labels and by the exact name. Empty unless exactly one cluster matches.
+std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim);
+
+struct Installation {
+    std::optional<QVersionNumber> version;
+    std::optional<bool> running; ///< unset where its Deployment cannot be seen, which is no evidence either way
+};
+Installation installationOf(const Snapshot& snapshot, const TidbCluster& cluster);
+
+/// A Service update that the server refuses, which ends every sync pass at that component.
+struct SyncBlock {
+    ObjectRef service;
+    QString field;
+    TidbComponent::Type component;
+};
+std::optional<SyncBlock> blockedSync(const Snapshot& snapshot, const TidbCluster& cluster);
+
+/// Why the component's status may be out of date, as a clause: it is not synced, the pass ends before it, or the
+/// operator is not running. Empty when there is no such sign.
+std::optional<QString> statusDoubt(const Snapshot& snapshot, const TidbCluster& cluster,
+                                   const TidbComponent& component);
+
+} // namespace tidewatch::tidb_v1

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/operators/operator.h"
+
+namespace tidewatch {
+
+/// TiDB Operator 1.5 and 1.6: a TidbCluster and one StatefulSet for each component.
+class TidbV1Operator : public Operator {
+public:
+    // Clusters
+
+    // Services
+
+    // Claims
+
+    // Sizes and restarts
+};
+
+} // namespace tidewatch

@@ -1,0 +1,29 @@
+#include "core/rules/rule.h"
+
+namespace tidewatch {
+
+// Each rule is defined in the file of its name, and they run in this order.
+
+// Clusters
+
+// Services
+
+// Expansion
+
+// Claims
+
+const QList<RegisteredRule>& registeredRules()
+{
+    static const QList<RegisteredRule> rules{
+        // Clusters
+
+        // Services
+
+        // Expansion
+
+        // Claims
+    };
+    return rules;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/kube/write.h"
+#include "core/mirror/snapshot.h"
+#include "core/rules/finding.h"
+#include "core/rules/rule_settings.h"
+
+#include <functional>
+
+namespace tidewatch {
+
+struct ClusterSummary;
+
+/// A question for the server, asked once for each version. Its answer enters the snapshot under the same key and
+/// version, and the rules run again. A rule must give its verdict without the answer too.
+struct Probe {
+    QString key;
+    QString version;
+    /// A write goes out as a dry run, and never in read-only mode. A request must be a GET.
+    std::variant<kube::Write, kube::Request> question;
+    /// Keeps what matters of the reply, which is then dropped.
+    std::function<std::shared_ptr<const ProbeAnswer>(const Result<kube::Response>&)> interpret;
+};
+
+/// What the rules say of one namespace.
+struct PartReport {
+    QList<Finding> findings;
+    QList<std::shared_ptr<const ClusterSummary>> clusters;
+    /// What a page shows whether or not there is a finding, such as the diff of a healthy Service.
+    QList<DetailPtr> details;
+    QList<Probe> probes;
+    std::optional<Time> validUntil;
+    /// Set by a rule that looked at other namespaces, so that a change in any of them runs it again.
+    bool readsEstate = false;
+
+    /// Asks for another run at `time`, when a verdict may change with no change to any object.
+    void recheckAt(Time time) { validUntil = std::min(time, validUntil.value_or(time)); }
+    template <typename T>
+    QList<std::shared_ptr<const T>> detailsOf() const
+    {
+        QList<std::shared_ptr<const T>> typed;
+        for (const DetailPtr& detail : details) {
+            if (auto match = std::dynamic_pointer_cast<const T>(detail))
+                typed.append(std::move(match));
+        }
+        return typed;
+    }
+};
+/// By namespace; the empty name is for cluster-scoped objects that belong to none.
+using PartReports = QMap<QString, std::shared_ptr<const PartReport>>;
+
+struct RuleInput {
+    const Snapshot& snapshot;
+    QString ns;
+    Time now;
+    const RuleSettings& settings;
+    /// For an estate rule: what the namespace rules say of every namespace. Empty for those themselves.
+    const PartReports& estate;
+};
+
+/// A pure function. It adds to `report`, which holds what the rules before it said of the same namespace.
+using RuleFunction = void (*)(const RuleInput& input, PartReport& report);
+
+struct RegisteredRule {
+    enum class Reach {
+        Namespace, ///< runs for each namespace
+        AnyPart,   ///< and for the cluster-scoped kinds too
+        Estate,    ///< runs for each namespace, once the others have run for all
+    };
+    RuleFunction run;
+    Reach reach = Reach::Namespace;
+};
+const QList<RegisteredRule>& registeredRules();
+
+} // namespace tidewatch

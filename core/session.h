@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/kube/kubeconfig.h"
+#include "core/state.h"
+
+#include <QObject>
+
+namespace tidewatch {
+
+class Engine;
+struct Event;
+
+struct SessionOptions {
+    kube::ConnectionOptions connection;
+    QStringList namespaces; ///< with none and without `allNamespaces`: the context's if it names one, else all
+    bool allNamespaces = false;
+    bool readOnly = false;
+    bool watch = true;  ///< false lists once, and gives up on the first failure
+    bool probes = true; ///< whether rules may have their questions put to the server
+    RuleSettings rules;
+    QStringList otherResources; ///< also watched, for churn: "configmaps", "widgets.example.com"; never Secrets
+
+    /// The flags that make the plugin reach the same cluster. They never hold a token.
+    QStringList commandFlags(const QString& context) const;
+};
+
+/// The one facade that both programs hold: one context, followed on a thread of its own. Nothing here blocks.
+class Session : public QObject {
+    Q_OBJECT
+public:
+    explicit Session(SessionOptions options, QObject* parent = nullptr);
+    ~Session() override;
+
+    const SessionOptions& options() const { return m_options; }
+    const State& state() const { return m_state; }
+
+    /// Binds fixes that are already under way too.
+    void setReadOnly(bool readOnly);
+    void setRuleSettings(const RuleSettings& settings);
+    void setOtherResources(const QStringList& names);
+
+    /// The callbacks run on this thread, unless `receiver` is gone by then.
+    void readObject(const ObjectRef& object, QObject* receiver, std::function<void(Result<QJsonObject>)> done);
+    /// Newest first.
+    void readEvents(const ObjectRef& object, QObject* receiver,
+                    std::function<void(Result<QList<std::shared_ptr<const Event>>>)> done);
+
+signals:
+    /// A few times a second at most. A part in `changedParts` that is no longer in `state().parts` is gone.
+    void updated(const QStringList& changedParts);
+    void readOnlyChanged(bool readOnly);
+    /// What a login plugin prints while it runs.
+    void loginOutput(const QString& text);
+    /// A name given to setOtherResources() cannot be watched.
+    void otherResourceRefused(const QString& name, const QString& reason);
+
+private:
+    friend class Fix;
+    class Threads;
+
+    SessionOptions m_options;
+    State m_state;
+    std::unique_ptr<Threads> m_threads;
+};
+
+} // namespace tidewatch

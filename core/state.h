@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/rules/analyzer.h"
+
+namespace tidewatch {
+
+struct Connection {
+    enum class Phase {
+        Connecting,
+        Loading, ///< the first lists are arriving
+        Live,    ///< there may still be gaps, where a list is forbidden
+        Stale,   ///< what is shown may be out of date; actions are off
+        Failed,  ///< nothing could be read
+    };
+
+    Phase phase = Phase::Connecting;
+    std::optional<Error> error; ///< while Stale or Failed
+    QString context;
+    QString server;
+    QString serverVersion;
+    bool insecure = false;
+    QStringList loading;             ///< the resources whose first list has yet to arrive
+    std::optional<Time> lastContact; ///< on our clock
+    Duration clockOffset{};          ///< the server's clock minus ours
+};
+
+/// One consistent view of a session. A copy is cheap and never changes.
+struct State {
+    Connection connection;
+    Snapshot snapshot;
+    PartReports parts;
+    int unansweredProbes = 0;
+
+    Time now() const { return localNow() + connection.clockOffset; }
+};
+
+} // namespace tidewatch
