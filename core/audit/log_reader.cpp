@@ -1,0 +1,125 @@
+#include "core/audit/log_reader.h"
+
+#include "core/audit/splitter.h"
+#include "core/audit/tally.h"
+#include "core/base/text.h"
+
+namespace tidewatch::audit {
+namespace {
+
+Error notAnAuditLog(const QString& cause)
+{
+    return {
+        Error::Kind::Input,
+        {},
+        "not an audit log: " + cause,
+        u"Give the file that the API server writes to --audit-log-path, or an export from EKS, GKE or AKS as JSON."_s};
+}
+
+/// The cause, if this line shows that the rest is not worth reading.
+std::optional<Error> hopelessText(std::string_view line)
+{
+    if (line.find('\0') != std::string_view::npos) {
+        return Error{Error::Kind::Input,
+                     {},
+                     u"not an audit log: it holds binary data"_s,
+                     u"If it is an archive, or compressed with anything but gzip, unpack it first."_s};
+    }
+    if (line.find(" AUDIT: id=\"") != std::string_view::npos) {
+        return Error{Error::Kind::Input,
+                     {},
+                     u"it is in the legacy audit format, which records no bodies or versions"_s,
+                     u"Run the API server with --audit-log-format=json."_s};
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+Result<> LogReader::read(const QString& name, const Source& source)
+{
+    std::optional<Error> failure;
+    Splitter splitter([&]() -> QByteArrayView {
+        const auto block = source();
+        if (!block)
+            failure = block.error();
+        return block ? *block : QByteArrayView();
+    });
+    EntryCounts counts;
+    Decoder decoder(counts, [this](const LoggedRequest& request) { m_ledger.add(request); });
+    qint64 textLines = 0;
+    for (Piece piece = splitter.next(); !failure && piece.kind != Piece::Kind::End; piece = splitter.next()) {
+        if (piece.kind == Piece::Kind::Json) {
+            decoder.decode(piece.json);
+        } else if (piece.kind == Piece::Kind::Text) {
+            ++textLines;
+            if (counts.events == 0)
+                failure = hopelessText(piece.text);
+        } else {
+            ++(piece.kind == Piece::Kind::Oversized ? counts.oversized : counts.damaged);
+        }
+    }
+    if (!failure && counts.events == 0 && textLines + counts.foreign > 0)
+        failure = notAnAuditLog(textLines > 0 ? u"it is not JSON"_s : u"its JSON holds no audit event"_s);
+    if (failure) {
+        failure->doing = "reading " + name;
+        return *failure;
+    }
+
+    counts.foreign += textLines;
+    m_events += counts.events;
+    m_fromGke = m_fromGke || counts.fromGke;
+    noteSkipped(name, counts);
+    return {};
+}
+
+void LogReader::noteSkipped(const QString& name, const EntryCounts& counts)
+{
+    QStringList skipped;
+    const auto add = [&](qint64 count, const QString& one, const QString& many) {
+        m_skipped += count;
+        if (count > 0)
+            skipped.append(counted(count, one, many));
+    };
+    const QString limit = u" over %1 MiB"_s.arg(Splitter::largestEntry >> 20);
+    add(counts.damaged, u"entry that is cut off or not valid JSON"_s, u"entries that are cut off or not valid JSON"_s);
+    add(counts.oversized, "entry" + limit, "entries" + limit);
+    add(counts.foreign, u"entry that is not an audit event"_s, u"entries that are not audit events"_s);
+    if (!skipped.isEmpty())
+        m_notes.append(u"Skipped %1 in %2."_s.arg(listed(skipped), name));
+
+    // A file that has only just been rotated in is no reason to refuse the others.
+    if (counts.events == 0 && skipped.isEmpty())
+        m_notes.append(u"There are no events in %1."_s.arg(name));
+    if (counts.events == 0) {
+        m_withoutEvents.append(name);
+        m_skippedWithoutEvents += skipped;
+    }
+}
+
+Result<AuditReport> LogReader::finish()
+{
+    if (m_events == 0) {
+        Error error = notAnAuditLog(
+            m_skippedWithoutEvents.isEmpty() ? u"it is empty"_s : "it holds only " + listed(m_skippedWithoutEvents));
+        error.doing = "reading " + listed(m_withoutEvents);
+        return error;
+    }
+    const qint64 duplicates = m_ledger.settle();
+    AuditReport report = tally(m_ledger);
+    report.events = m_events;
+    report.duplicates = duplicates;
+    report.skippedLines = m_skipped;
+    report.notes = m_notes + report.notes;
+    if (duplicates > 0)
+        report.notes.append(
+            u"Left out %1 of writes already counted."_s.arg(counted(duplicates, u"copy"_s, u"copies"_s)));
+    if (m_fromGke)
+        report.notes.append(u"GKE does not log whether a write was a dry run, so dry runs count as writes here."_s);
+    if (report.writes == 0)
+        report.notes.append(
+            u"The log holds no finished write. Check that the audit policy logs writes at stage ResponseComplete."_s);
+    return report;
+}
+
+} // namespace tidewatch::audit
