@@ -27,6 +27,8 @@ struct ConnectionOptions {
 
     QString extraPath;        ///< searched for exec plugins before PATH
     bool interactive = false; ///< an exec plugin may use this process's terminal
+    /// Where a pod finds its credentials when there is no kubeconfig.
+    QString serviceAccountFolder = u"/var/run/secrets/kubernetes.io/serviceaccount"_s;
 };
 
 struct ContextList {

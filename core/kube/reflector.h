@@ -30,6 +30,7 @@ public:
     /// The watch runs again from where it stopped, with nothing lost.
     virtual void resumed() = 0;
     /// Listing is allowed and watching is not: the reflector lists again every few seconds instead.
+    /// It says so again after each list, and calls resumed() if watching becomes possible.
     virtual void polling() = 0;
 };
 

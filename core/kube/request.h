@@ -9,6 +9,8 @@ namespace tidewatch::kube {
 
 enum class Method { Get, Post, Put, Patch, Delete };
 
+const char* methodName(Method method);
+
 struct Request {
     Method method = Method::Get;
     QString path; ///< from collectionPath() or objectPath(): already encoded
@@ -19,6 +21,11 @@ struct Request {
 
     /// "PATCH /api/v1/persistentvolumes/pv-1?dryRun=All"
     QString line() const;
+    /// The path and the encoded query.
+    QString target() const;
+    /// Whether the server will treat it as one: it reads a DELETE's options from the body, if there is a body.
+    bool isDryRun() const;
+    bool changesCluster() const { return method != Method::Get && !isDryRun(); }
 };
 
 struct Response {

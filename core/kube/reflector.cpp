@@ -1,0 +1,332 @@
+#include "core/kube/reflector.h"
+
+#include "core/kube/failures.h"
+#include "core/kube/frames.h"
+
+#include <QPointer>
+#include <QRandomGenerator>
+#include <QSet>
+#include <QTimer>
+
+namespace tidewatch::kube {
+namespace {
+
+constexpr int pageSize = 500;
+constexpr int pollsBetweenWatchAttempts = 12;
+
+/// Shared, because a parser keeps the memory of the largest document that it has read.
+JsonParser& reflectorParser()
+{
+    thread_local JsonParser parser;
+    return parser;
+}
+
+bool isNamedObject(const JsonView& object)
+{
+    return !object["metadata"]["name"].utf8().empty();
+}
+
+/// Anything less could pass for an empty collection.
+bool isListPage(const JsonView& page)
+{
+    if (page["metadata"]["resourceVersion"].utf8().empty())
+        return false;
+    for (const JsonView::Member& member : page.members()) {
+        if (member.utf8 == "items") {
+            const QList<JsonView> items = member.value.items();
+            return (member.value.isArray() || !member.value) && std::all_of(items.begin(), items.end(), isNamedObject);
+        }
+    }
+    return false;
+}
+
+Duration upToTwice(Duration duration)
+{
+    return duration + Duration(QRandomGenerator::global()->bounded(qint64(duration.count()) + 1));
+}
+
+class Reflector : public QObject, public Call {
+public:
+    Reflector(Client& client, Collection collection, Follow follow, CollectionSink& sink)
+        : m_client(&client)
+        , m_timings(client.timings())
+        , m_collection(std::move(collection))
+        , m_follow(follow)
+        , m_sink(sink)
+    {
+        m_pause.setSingleShot(true);
+        m_pause.callOnTimeout(this, &Reflector::proceed);
+        m_catchUp.setSingleShot(true);
+        m_catchUp.callOnTimeout(this, &Reflector::caughtUp);
+        connect(&client, &Client::worthRetrying, this, &Reflector::hurry);
+        connect(&client, &QObject::destroyed, &m_catchUp, &QTimer::stop);
+        m_pause.start(0ms);
+    }
+
+private:
+    struct Listing {
+        int expiries = 0;
+        QSet<QString> tokens;
+    };
+    struct Watching {
+        FrameSplitter frames;
+        Stopwatch age;
+        bool progressed = false;
+    };
+
+    void proceed()
+    {
+        if (!m_client)
+            return;
+        if (m_version.isEmpty())
+            startList(0);
+        else
+            startWatch();
+    }
+
+    void hurry()
+    {
+        static const QList curable{Error::Kind::Network, Error::Kind::Credentials, Error::Kind::Cancelled};
+        if (m_pause.isActive() && m_interruption && curable.contains(m_interruption->kind))
+            m_pause.start(0ms);
+    }
+
+    QString doing(const QString& verb) const
+    {
+        const bool scoped = m_collection.resource.namespaced && !m_collection.ns.isEmpty();
+        return verb + u' ' + m_collection.resource.plural + (scoped ? u" in "_s + m_collection.ns : QString());
+    }
+
+    Request request(const QString& verb) const
+    {
+        Request request{.path = collectionPath(m_collection.resource, m_collection.ns), .doing = doing(verb)};
+        if (!m_collection.labelSelector.isEmpty())
+            request.query.append({u"labelSelector"_s, m_collection.labelSelector});
+        if (!m_collection.fieldSelector.isEmpty())
+            request.query.append({u"fieldSelector"_s, m_collection.fieldSelector});
+        return request;
+    }
+
+    void startList(int expiries)
+    {
+        m_listing = {.expiries = expiries};
+        requestPage({});
+    }
+
+    void requestPage(const QString& token)
+    {
+        Request page = request(u"listing"_s);
+        // If pages have expired twice, only a list in one piece is likely to finish.
+        if (m_listing.expiries < 2)
+            page.query.append({u"limit"_s, QString::number(pageSize)});
+        if (!token.isEmpty())
+            page.query.append({u"continue"_s, token});
+        m_call = m_client->send(page, [this](const Result<Response>& response) { pageArrived(response); });
+    }
+
+    void pageArrived(const Result<Response>& response)
+    {
+        if (response.failedWith(Error::Kind::Expired) && m_listing.expiries < 2)
+            startList(m_listing.expiries + 1);
+        else if (const Result<> read = response ? readPage(response->body) : response.error(); !read)
+            retryLater(read.error(), u"listing"_s);
+    }
+
+    Result<> readPage(const QByteArray& body)
+    {
+        const Result<JsonView> page = reflectorParser().parse(body);
+        if (!page)
+            return strangeAnswer(u"a list that is cut off, is not JSON, or is nested too deeply"_s);
+        if (!isListPage(*page))
+            return strangeAnswer(u"something other than a list"_s);
+        const QString token = (*page)["metadata"]["continue"].text();
+        const QString version = (*page)["metadata"]["resourceVersion"].text();
+        if (m_listing.tokens.contains(token))
+            return strangeAnswer(u"the same page of a list again"_s);
+
+        if (m_listing.tokens.isEmpty())
+            m_sink.listStarted();
+        for (const JsonView& item : (*page)["items"].items())
+            m_sink.listItem(item);
+        m_listing.tokens.insert(token);
+        if (token.isEmpty())
+            listed(version);
+        else
+            requestPage(token);
+        return {};
+    }
+
+    void listed(const QString& version)
+    {
+        m_interruption.reset();
+        m_sink.listFinished();
+        if (m_follow == Follow::ListOnce)
+            return;
+        if (m_polls % pollsBetweenWatchAttempts != 0) {
+            poll();
+            return;
+        }
+        m_version = version;
+        startWatch();
+    }
+
+    void poll()
+    {
+        ++m_polls;
+        m_failures = 0;
+        m_version.clear();
+        m_pause.start(m_timings.poll);
+        m_sink.polling();
+    }
+
+    void startWatch()
+    {
+        const auto span = std::chrono::ceil<std::chrono::seconds>(
+            upToTwice(m_client->multiplexed() ? m_timings.watch : m_timings.loneWatch));
+        Request watch = request(u"watching"_s);
+        watch.query += {{u"watch"_s, u"true"_s},
+                        {u"resourceVersion"_s, m_version},
+                        {u"allowWatchBookmarks"_s, u"true"_s},
+                        {u"timeoutSeconds"_s, QString::number(span.count())}};
+        m_watching = {};
+        StreamHandlers handlers{.opened = [this] { m_catchUp.start(m_timings.catchUp); },
+                                .received = [this](QByteArrayView bytes) { received(bytes); },
+                                .delayed = [this](const Error& cause) { interrupt(cause); }};
+        m_call = m_client->stream(watch, span + m_timings.watchGrace, std::move(handlers),
+                                  [this](const Result<Response>& end) { watchEnded(end); });
+    }
+
+    // A 200 alone proves little: the refusal of an old version comes inside it.
+    void caughtUp()
+    {
+        const bool wasBehind = m_interruption || m_polls > 0;
+        m_interruption.reset();
+        m_polls = 0;
+        if (wasBehind)
+            m_sink.resumed();
+    }
+
+    void received(QByteArrayView bytes)
+    {
+        m_watching.frames.append(bytes);
+        while (const std::optional<QByteArrayView> frame = m_watching.frames.next()) {
+            if (const Result<> read = readEvent(*frame); !read) {
+                relistLater(read.error());
+                return;
+            }
+        }
+        if (m_watching.frames.overflowed())
+            relistLater(
+                strangeAnswer(u"an event larger than the limit of %1 MiB"_s.arg(FrameSplitter::largestFrame >> 20)));
+    }
+
+    Result<> readEvent(QByteArrayView frame)
+    {
+        const Result<JsonView> parsed = reflectorParser().parse(frame);
+        const JsonView event = parsed ? *parsed : JsonView();
+        const std::string_view type = event["type"].utf8();
+        const JsonView object = event["object"];
+        if (type == "ERROR")
+            return explainStatus(object);
+        const QString version = object["metadata"]["resourceVersion"].text();
+        const bool change = (type == "ADDED" || type == "MODIFIED" || type == "DELETED") && isNamedObject(object);
+        if (version.isEmpty() || (!change && type != "BOOKMARK"))
+            return strangeAnswer(u"something other than a watch event"_s);
+
+        if (change)
+            m_sink.watchEvent(type == "DELETED" ? CollectionSink::Event::Deleted : CollectionSink::Event::Changed,
+                              object);
+        m_version = version;
+        m_watching.progressed = true;
+        return {};
+    }
+
+    void watchEnded(const Result<Response>& end)
+    {
+        const Duration age = m_watching.age.elapsed();
+        if (end && (m_watching.progressed || age >= 1s)) {
+            if (age >= m_timings.loneWatch)
+                m_failures = 0;
+            // A watch that keeps ending at once must not become a busy loop.
+            m_pause.start(age < 1s ? m_timings.firstBackoff / 8 : 0ms);
+            m_catchUp.stop();
+            if (age >= m_timings.catchUp)
+                caughtUp();
+        } else if (end) {
+            relistLater(strangeAnswer(u"a watch that ended at once"_s));
+        } else if (end.failedWith(Error::Kind::Forbidden)) {
+            poll();
+        } else if (QList{Error::Kind::Expired, Error::Kind::NotFound, Error::Kind::Invalid}.contains(
+                       end.error().kind)) {
+            relistLater(end.error());
+        } else {
+            watchFailed(end.error());
+        }
+    }
+
+    void relistLater(const Error& cause)
+    {
+        m_version.clear();
+        watchFailed(cause);
+    }
+
+    void watchFailed(const Error& cause)
+    {
+        if (!m_interruption && m_watching.age.elapsed() >= m_timings.steadyWatch)
+            m_failures = 0;
+        retryLater(cause, u"watching"_s);
+    }
+
+    void retryLater(Error cause, const QString& verb)
+    {
+        cause.doing = doing(verb);
+        m_call.reset();
+        m_catchUp.stop();
+        if (m_follow == Follow::Watch)
+            m_pause.start(backoffAfter(cause));
+        interrupt(cause);
+    }
+
+    Duration backoffAfter(const Error& cause)
+    {
+        constexpr int mostDoublings = 16;
+        // Rights and definitions come back when a person acts, not within seconds.
+        const bool lasting = cause.kind == Error::Kind::Forbidden || cause.kind == Error::Kind::NotFound;
+        const Duration doubled = m_timings.firstBackoff * (1 << m_failures);
+        m_failures = std::min(m_failures + 1, mostDoublings);
+        return upToTwice(lasting ? m_timings.longestBackoff : std::min(doubled, m_timings.longestBackoff));
+    }
+
+    void interrupt(const Error& cause)
+    {
+        if (m_interruption && m_interruption->kind == cause.kind && m_interruption->detail == cause.detail)
+            return;
+        m_interruption = cause;
+        m_sink.interrupted(cause);
+    }
+
+    QPointer<Client> m_client;
+    Timings m_timings;
+    Collection m_collection;
+    Follow m_follow;
+    CollectionSink& m_sink;
+
+    QString m_version; ///< where a watch resumes; empty when a list must come first
+    Listing m_listing;
+    Watching m_watching;
+    std::optional<Error> m_interruption;
+    int m_failures = 0;
+    int m_polls = 0;
+    CallPtr m_call;
+    QTimer m_pause;
+    QTimer m_catchUp;
+};
+
+} // namespace
+
+CallPtr reflect(Client& client, const Collection& collection, Follow follow, CollectionSink& sink)
+{
+    return std::make_unique<Reflector>(client, collection, follow, sink);
+}
+
+} // namespace tidewatch::kube

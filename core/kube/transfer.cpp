@@ -1,0 +1,212 @@
+#include "core/kube/transfer.h"
+
+#include "core/kube/failures.h"
+
+namespace tidewatch::kube {
+
+QByteArray Answer::header(QByteArrayView name) const
+{
+    for (const auto& [key, value] : headers) {
+        if (key == name)
+            return value;
+    }
+    return {};
+}
+
+template <typename Value>
+void Transfer::set(CURLoption option, Value value)
+{
+    if (const CURLcode code = curl_easy_setopt(m_easy, option, value); code != CURLE_OK) {
+        m_answer.broke = Answer::Break::Connection;
+        m_answer.failure = unsuitableLibcurl(
+            u"refused option %1: %2"_s.arg(int(option)).arg(QString::fromUtf8(curl_easy_strerror(code))));
+    }
+}
+
+Transfer::Transfer(const Access& access, Outgoing outgoing, PeerCertificate& peer)
+    : m_access(access)
+    , m_outgoing(std::move(outgoing))
+    , m_peer(peer)
+    , m_easy(curl_easy_init())
+{
+    setRoute();
+    setTls();
+    setMessage();
+    setCallbacks();
+}
+
+Transfer::~Transfer()
+{
+    curl_easy_cleanup(m_easy);
+    curl_slist_free_all(m_headers);
+    curl_slist_free_all(m_connectTo);
+}
+
+void Transfer::conclude(CURLcode code)
+{
+    if (code == CURLE_OK || m_answer.broke != Answer::Break::None)
+        return;
+    CurlFailure failure{.code = code, .text = QString::fromUtf8(m_errorText.data()), .sent = m_answer.sent};
+    curl_easy_getinfo(m_easy, CURLINFO_HTTP_CONNECTCODE, &failure.proxyStatus);
+    curl_easy_getinfo(m_easy, CURLINFO_OS_ERRNO, &failure.systemError);
+    m_answer.broke = code == CURLE_OPERATION_TIMEDOUT ? Answer::Break::Timeout : Answer::Break::Connection;
+    m_answer.failure = explainConnection(failure, m_access, m_peer);
+}
+
+void Transfer::setBlob(CURLoption option, const QByteArray& bytes)
+{
+    curl_blob blob{const_cast<char*>(bytes.constData()), size_t(bytes.size()), CURL_BLOB_COPY};
+    set(option, &blob);
+}
+
+void Transfer::setRoute()
+{
+    QUrl origin = m_access.server.adjusted(QUrl::RemovePath);
+    if (m_access.usesTls() && !m_access.tlsServerName.isEmpty()) {
+        // libcurl checks the name in the URL, so that name goes there and the connection is steered.
+        QUrl real = origin;
+        m_headers = curl_slist_append(m_headers, ("Host: " + real.authority(QUrl::FullyEncoded).toUtf8()).constData());
+        real.setPort(m_access.port());
+        m_connectTo = curl_slist_append(nullptr, ("::" + real.authority(QUrl::FullyEncoded).toUtf8()).constData());
+        set(CURLOPT_CONNECT_TO, m_connectTo);
+        origin.setHost(m_access.tlsServerName);
+    }
+    set(CURLOPT_URL, (origin.toEncoded() + m_outgoing.target.toUtf8()).constData());
+    set(CURLOPT_PATH_AS_IS, 1L);
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    set(CURLOPT_PROXY, m_access.proxy.toEncoded().constData());
+    set(CURLOPT_NOPROXY, "");
+    set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    set(CURLOPT_NOSIGNAL, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    set(CURLOPT_QUICK_EXIT, 1L); // or cancelling would wait for a name lookup that hangs
+#endif
+    set(CURLOPT_CONNECTTIMEOUT_MS, long(m_outgoing.connectLimit.count()));
+    set(CURLOPT_TIMEOUT_MS, long(m_outgoing.limit.count()));
+    // With Linux's nine probes, a peer that has vanished is noticed in 42 s.
+    set(CURLOPT_TCP_KEEPALIVE, 1L);
+    set(CURLOPT_TCP_KEEPIDLE, 15L);
+    set(CURLOPT_TCP_KEEPINTVL, 3L);
+
+    const bool http2 = m_access.usesTls() && qEnvironmentVariableIsEmpty("DISABLE_HTTP2");
+    set(CURLOPT_HTTP_VERSION, long(http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
+    set(CURLOPT_PIPEWAIT, long(http2 && !m_outgoing.atMostOnce));
+    // libcurl sends a request again by itself when a connection that it reused dies.
+    set(CURLOPT_FRESH_CONNECT, long(m_outgoing.atMostOnce));
+    set(CURLOPT_FORBID_REUSE, long(m_outgoing.atMostOnce));
+}
+
+void Transfer::setTls()
+{
+    const Credential& credential = m_outgoing.credential;
+    const char* const none = nullptr;
+    set(CURLOPT_SSLVERSION, long(CURL_SSLVERSION_TLSv1_2));
+    set(CURLOPT_SSL_VERIFYPEER, m_access.insecure ? 0L : 1L);
+    set(CURLOPT_SSL_VERIFYHOST, m_access.insecure ? 0L : 2L);
+    if (m_access.authority) {
+        // The system's authorities would otherwise stay trusted beside the cluster's.
+        setBlob(CURLOPT_CAINFO_BLOB, credential.authority);
+        set(CURLOPT_CAINFO, none);
+        set(CURLOPT_CAPATH, none);
+    } else {
+        if (const QByteArray file = qgetenv("SSL_CERT_FILE"); !file.isEmpty())
+            set(CURLOPT_CAINFO, file.constData());
+        if (const QByteArray folder = qgetenv("SSL_CERT_DIR"); !folder.isEmpty())
+            set(CURLOPT_CAPATH, folder.constData());
+    }
+    if (!credential.certificate.isEmpty()) {
+        setBlob(CURLOPT_SSLCERT_BLOB, credential.certificate);
+        setBlob(CURLOPT_SSLKEY_BLOB, credential.key);
+    }
+    // Builds of libcurl on GnuTLS or NSS refuse this option, and would silently not send a client certificate.
+    set(CURLOPT_SSL_CTX_DATA, &m_peer);
+    set(
+        CURLOPT_SSL_CTX_FUNCTION, +[](CURL*, void* context, void* peer) {
+            observeHandshakes(context, static_cast<PeerCertificate*>(peer));
+            return CURLE_OK;
+        });
+}
+
+void Transfer::setMessage()
+{
+    QByteArrayList headers = m_access.impersonation + QByteArrayList{"Accept: application/json", "Expect:"};
+    if (!m_outgoing.credential.authorization.isEmpty())
+        headers.append("Authorization: " + m_outgoing.credential.authorization);
+    if (m_outgoing.method != Method::Get) {
+        headers.append("Content-Type: "
+                       + (m_outgoing.contentType.isEmpty() ? "application/json"_ba : m_outgoing.contentType));
+        set(CURLOPT_CUSTOMREQUEST, methodName(m_outgoing.method));
+        set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(m_outgoing.body.size()));
+        set(CURLOPT_POSTFIELDS, m_outgoing.body.constData());
+    }
+    for (const QByteArray& header : std::as_const(headers))
+        m_headers = curl_slist_append(m_headers, header.constData());
+    set(CURLOPT_HTTPHEADER, m_headers);
+    set(CURLOPT_USERAGENT, "tidewatch/" TIDEWATCH_VERSION);
+    if (m_access.compress)
+        set(CURLOPT_ACCEPT_ENCODING, "gzip");
+}
+
+void Transfer::setCallbacks()
+{
+    set(CURLOPT_ERRORBUFFER, m_errorText.data());
+    set(CURLOPT_PREREQDATA, this);
+    set(
+        CURLOPT_PREREQFUNCTION, +[](void* self, char*, char*, int, int) {
+            return static_cast<Transfer*>(self)->aboutToSend() ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+        });
+    set(CURLOPT_HEADERDATA, this);
+    set(
+        CURLOPT_HEADERFUNCTION, +[](char* bytes, size_t, size_t size, void* self) {
+            static_cast<Transfer*>(self)->addHeader(QByteArray(bytes, qsizetype(size)).trimmed());
+            return size;
+        });
+    set(CURLOPT_WRITEDATA, this);
+    set(
+        CURLOPT_WRITEFUNCTION, +[](char* bytes, size_t, size_t size, void* self) {
+            return static_cast<Transfer*>(self)->addBody({bytes, qsizetype(size)}) ? size : size_t(0);
+        });
+}
+
+bool Transfer::aboutToSend()
+{
+    const bool again = std::exchange(m_answer.sent, true);
+    return !(again && m_outgoing.atMostOnce);
+}
+
+void Transfer::addHeader(const QByteArray& line)
+{
+    constexpr qsizetype mostHeaders = 1000;
+    m_progressed = true;
+    if (line.startsWith("HTTP/")) {
+        m_answer.headers.clear();
+        m_answer.http2 = line.startsWith("HTTP/2");
+    } else if (const qsizetype colon = line.indexOf(':'); colon > 0 && m_answer.headers.size() < mostHeaders) {
+        m_answer.headers.append({line.first(colon).toLower(), line.sliced(colon + 1).trimmed()});
+    } else if (line.isEmpty()) {
+        long code = 0;
+        curl_easy_getinfo(m_easy, CURLINFO_RESPONSE_CODE, &code);
+        m_answer.code = code >= 200 ? int(code) : 0;
+        // The date is cut to the second, so on average it is half a second behind.
+        if (const time_t date = curl_getdate(m_answer.header("date").constData(), nullptr); date > 0)
+            m_answer.clockOffset = Time(std::chrono::seconds(date)) + 500ms - localNow();
+    }
+}
+
+bool Transfer::addBody(QByteArrayView bytes)
+{
+    m_progressed = true;
+    if (m_answer.body.size() + bytes.size() <= largestAnswer) {
+        m_answer.body.append(bytes);
+        return true;
+    }
+    m_answer.body.clear();
+    m_answer.broke = Answer::Break::TooLarge;
+    m_answer.failure = {Error::Kind::Server,
+                        {},
+                        u"the answer is larger than the limit of %1 MiB"_s.arg(largestAnswer >> 20),
+                        u"Choose fewer namespaces."_s};
+    return false;
+}
+
+} // namespace tidewatch::kube

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QJsonValue>
+#include <QList>
+
+namespace tidewatch::kube {
+
+/// A YAML value as kubectl reads it: aliases and `<<` are expanded, and the last of two equal keys wins.
+struct YamlNode {
+    enum class Type { Null, Text, Boolean, Number, List, Map };
+
+    Type type = Type::Null;
+    int line = 0;
+    QString key; ///< under which its parent map holds it
+    QString text;
+    QList<YamlNode> children;
+
+    bool isNull() const { return type == Type::Null; }
+    bool isTrue() const;
+    /// A null node if there is no such member.
+    YamlNode operator[](QAnyStringView name) const;
+    QJsonValue toJson() const;
+};
+
+constexpr int deepestYaml = 64;
+constexpr qsizetype mostYamlValues = 1'000'000; ///< with aliases expanded
+
+/// The first document. An error's detail starts with the line, and quotes nothing from the text.
+Result<YamlNode> parseYaml(const QByteArray& bytes);
+
+} // namespace tidewatch::kube
