@@ -3,9 +3,13 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Network Test)
 # Nothing here is timed, and unoptimised tests compile several times as fast.
 add_compile_options(-O0)
 
+add_library(tidewatch-fixtures STATIC)
+tidewatch_sources(tidewatch-fixtures ${CMAKE_CURRENT_SOURCE_DIR}/fixtures)
+target_link_libraries(tidewatch-fixtures PUBLIC Qt6::Core)
+
 add_library(tidewatch-test-support STATIC)
 tidewatch_sources(tidewatch-test-support ${CMAKE_CURRENT_SOURCE_DIR}/support)
-target_link_libraries(tidewatch-test-support PUBLIC tidewatch-core Qt6::Test)
+target_link_libraries(tidewatch-test-support PUBLIC tidewatch-core tidewatch-fixtures Qt6::Test)
 target_compile_definitions(tidewatch-test-support PUBLIC
     TIDEWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TIDEWATCH_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
@@ -28,6 +32,7 @@ function(tidewatch_suite folder)
 endfunction()
 
 tidewatch_suite(base)
+tidewatch_suite(harness)
 tidewatch_suite(kube)
 tidewatch_suite(mirror)
 tidewatch_suite(audit)
