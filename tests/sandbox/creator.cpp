@@ -1,0 +1,175 @@
+#include "tests/sandbox/creator.h"
+
+#include "tests/fixtures/tidb.h"
+#include "tests/sandbox/waiting.h"
+
+#include <QJsonDocument>
+
+namespace tidewatch::sandbox {
+namespace {
+
+using fixtures::Estate;
+
+constexpr char bindCompleted[] = "metadata.annotations[pv.kubernetes.io/bind-completed]";
+
+QStringList nodePortPaths(const Manifest& service)
+{
+    QStringList paths{"healthCheckNodePort"};
+    for (int index = 0; index < service.items("spec.ports").size(); ++index)
+        paths.append(QString("ports[%1].nodePort").arg(index));
+    return paths;
+}
+
+bool isMadeByStatefulSet(const Manifest& pod, const Estate& estate)
+{
+    for (const Manifest& set : estate.all("StatefulSet")) {
+        const int position = pod.name().section('-', -1).toInt() - set.number("spec.ordinals.start");
+        if (set.apiVersion() == "apps/v1" && set.uid() == pod.text("metadata.ownerReferences[0].uid"))
+            return position >= 0 && position < set.number("spec.replicas");
+    }
+    return false;
+}
+
+bool isSharedByEstates(const Manifest& object)
+{
+    return QStringList{"Namespace", "Node", "StorageClass"}.contains(object.kind());
+}
+
+} // namespace
+
+Creator::Creator(Api api, bool controllersRun)
+    : m_api(std::move(api))
+    , m_controllersRun(controllersRun)
+{
+}
+
+void Creator::create(const Estate& estate)
+{
+    for (const Manifest& fixture : estate) {
+        if (!fixture.uid().isEmpty())
+            m_realUids.insert(fixture.uid(), {});
+    }
+    QList<Manifest> created;
+    for (const Manifest& fixture : estate) {
+        ensureNamespace(fixture.ns());
+        created.append(createObject(fixture, estate));
+        if (!fixture.uid().isEmpty())
+            m_realUids.insert(fixture.uid(), created.last().uid());
+        if (fixture.has(bindCompleted))
+            completeBinding(fixture, estate);
+    }
+    for (qsizetype index = 0; index < created.size(); ++index)
+        finish(estate.objects()[index], created[index]);
+}
+
+Api Creator::authorOf(const Manifest& fixture) const
+{
+    const QString manager = fixture.text("metadata.managedFields[0].manager");
+    const QHash<QString, QString> agents{
+        {"tidb-operator", "tidb-controller-manager"}, {"kubeblocks", "kubeblocks"}, {"Helm", "helm"}};
+    return m_api.withAgent(manager.isEmpty()
+                               ? agents.value(fixture.labelValue("app.kubernetes.io/managed-by"), "kubectl-create")
+                               : manager);
+}
+
+Manifest Creator::withRealUids(Manifest object) const
+{
+    QStringList paths{"spec.claimRef.uid", "involvedObject.uid"};
+    for (int index = 0; index < object.items("metadata.ownerReferences").size(); ++index)
+        paths.append(QString("metadata.ownerReferences[%1].uid").arg(index));
+    for (const QString& path : paths) {
+        if (m_realUids.contains(object.text(path)))
+            object.set(path, m_realUids.value(object.text(path)));
+    }
+    return object;
+}
+
+void Creator::ensureNamespace(const QString& name)
+{
+    if (name.isEmpty() || m_namespaces.contains(name))
+        return;
+    if (const Reply reply = m_api.create(fixtures::namespaceNamed(name)); reply.code != 409)
+        reply.orThrow();
+    m_namespaces.insert(name);
+}
+
+Manifest Creator::createObject(const Manifest& fixture, const Estate& estate)
+{
+    if (fixture.kind() == "Service")
+        return createService(fixture);
+    if (m_controllersRun && fixture.kind() == "Pod" && isMadeByStatefulSet(fixture, estate))
+        return adoptPod(fixture);
+    // The binder would call a claim Lost that says it is bound before its volume names its uid.
+    const Reply reply = authorOf(fixture).create(withRealUids(fixture).remove(bindCompleted));
+    return reply.code == 409 && isSharedByEstates(fixture) ? m_api.get(fixture) : reply.orThrow();
+}
+
+Manifest Creator::createService(const Manifest& fixture) const
+{
+    Manifest wanted = withRealUids(fixture);
+    if (wanted.text("spec.clusterIP") != "None")
+        wanted.remove("spec.clusterIP").remove("spec.clusterIPs");
+    for (const QString& path : nodePortPaths(fixture)) {
+        if (wanted.number("spec." + path) >= fixtures::firstAllocatedPort)
+            wanted.remove("spec." + path);
+    }
+    const Manifest created = authorOf(fixture).create(wanted).orThrow();
+
+    const Manifest fixtureApplied
+        = QJsonDocument::fromJson(fixture.annotationValue(fixtures::tidbLastApplied).toUtf8()).object();
+    Manifest applied = fixtureApplied;
+    for (const QString& path : nodePortPaths(fixture)) {
+        if (applied.number(path) >= fixtures::firstAllocatedPort)
+            applied.set(path, created.at("spec." + path));
+    }
+    if (applied == fixtureApplied)
+        return created;
+    return authorOf(fixture)
+        .patch(created, Manifest().annotate(fixtures::tidbLastApplied, fixtures::compactJson(applied.json())))
+        .orThrow();
+}
+
+Manifest Creator::adoptPod(const Manifest& fixture) const
+{
+    await("the StatefulSet controller to make pod " + fixture.name(), [&] { return !m_api.get(fixture).isEmpty(); });
+    if (fixture.has("spec.nodeName"))
+        m_api.bind(fixture, fixture.text("spec.nodeName")).orThrow();
+    Manifest changes;
+    changes.merge("metadata.labels", fixture.map("metadata.labels"))
+        .merge("metadata.annotations", fixture.map("metadata.annotations"))
+        .set("metadata.finalizers", fixture.at("metadata.finalizers"))
+        .remove("metadata.labels[controller-revision-hash]");
+    return authorOf(fixture).patch(fixture, changes).orThrow();
+}
+
+void Creator::completeBinding(const Manifest& claim, const Estate& estate) const
+{
+    bool hasVolume = false;
+    for (const Manifest& volume : estate.all("PersistentVolume")) {
+        if (volume.text("spec.claimRef.uid") != claim.uid())
+            continue;
+        hasVolume = true;
+        m_api.patch(volume, Manifest().set("spec.claimRef.uid", m_realUids.value(claim.uid()))).orThrow();
+    }
+    if (m_controllersRun && hasVolume)
+        await("claim " + claim.name() + " to bind", [&] { return m_api.get(claim).has(bindCompleted); });
+    else
+        m_api.patch(claim, Manifest().set(bindCompleted, claim.at(bindCompleted))).orThrow();
+}
+
+void Creator::finish(const Manifest& fixture, const Manifest& created) const
+{
+    const bool controllerOwnsStatus
+        = m_controllersRun && fixture.apiVersion() == "apps/v1" && fixture.kind() == "StatefulSet";
+    if (fixture.has("status") && fixture.at("status") != created.at("status") && !controllerOwnsStatus) {
+        // A kind with no status subresource gives 404, and took its status on creation.
+        if (const Reply reply = authorOf(fixture).patchStatus(fixture, fixture.map("status")); reply.code != 404)
+            reply.orThrow();
+    }
+    if (fixture.has("metadata.managedFields"))
+        m_api.patch(fixture, Manifest().set("metadata.managedFields", fixture.at("metadata.managedFields"))).orThrow();
+    if (fixture.has("metadata.deletionTimestamp"))
+        m_api.remove(fixture).orThrow();
+}
+
+} // namespace tidewatch::sandbox
