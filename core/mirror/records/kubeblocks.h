@@ -59,6 +59,7 @@ struct KubeBlocksCluster : Object {
     QList<KubeBlocksComponent> components;
     std::optional<FieldOwner> componentsOwner;
     Phase phase = Phase::Unset;
+    QString message;
     qint64 observedGeneration = 0;
     QList<Condition> conditions;
 
@@ -78,6 +79,7 @@ struct KubeBlocksInstanceSet : Object {
     QList<ClaimTemplate> claimTemplates;
     QList<KubeBlocksComponent::InstanceTemplate> instanceTemplates;
     QStringList offlineInstances;
+    QList<int> defaultOrdinals; ///< of the pods that belong to no instance template, where it lists them
     QStringList namedClaims;
     QList<Role> roles;
     int readyReplicas = 0;
@@ -97,7 +99,8 @@ struct KubeBlocksOperation : Object {
     };
 
     QString cluster;
-    QString type; ///< VolumeExpansion, Restart, HorizontalScaling...
+    QString type;           ///< VolumeExpansion, Restart, HorizontalScaling...
+    QStringList components; ///< those that it names; none means the whole cluster
     QList<Expansion> expansions;
     std::optional<Duration> timeout;
     Phase phase = Phase::Pending;

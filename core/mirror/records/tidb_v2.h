@@ -28,6 +28,8 @@ struct TidbV2Part : Object {
     QString version;
     QList<Storage> volumes; ///< in the order of the spec
     qint64 observedGeneration = 0;
+    QString currentRevision;
+    QString updateRevision;
     QList<Condition> conditions;
 
     /// "tikv" for a TiKV and for a TiKVGroup.

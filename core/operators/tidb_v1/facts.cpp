@@ -1,0 +1,155 @@
+#include "core/operators/tidb_v1/facts.h"
+
+#include "core/mirror/records/workload.h"
+#include "core/operators/image.h"
+#include "core/operators/ordinal.h"
+
+#include <algorithm>
+
+namespace tidewatch::tidb_v1 {
+namespace {
+
+std::optional<TidbComponent::Type> labelledComponent(const Object& object)
+{
+    return parseTidbComponent(object.labels.value(u"app.kubernetes.io/component"_s));
+}
+
+bool usesAdvancedStatefulSet(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
+{
+    const auto existsIn = [&](const QString& group) {
+        return snapshot.find(ObjectRef{.kind = u"StatefulSet"_s,
+                                       .ns = cluster.ns,
+                                       .name = cluster.statefulSetName(component),
+                                       .group = group})
+            != nullptr;
+    };
+    const QString advanced = u"apps.pingcap.com"_s;
+    // A suspended component has neither, and comes back as the kind that the operator was installed with.
+    return existsIn(advanced) || (!existsIn(u"apps"_s) && snapshot.served(advanced, u"StatefulSet"_s));
+}
+
+std::optional<Seat> seatIn(const TidbCluster& cluster, const TidbComponent& component, const Object& podOrClaim)
+{
+    const QString set = cluster.statefulSetName(component);
+    if (podOrClaim.resource->kind == Kind::Pod) {
+        if (const std::optional<int> ordinal = ordinalAfter(set, podOrClaim.name))
+            return Seat{&cluster, &component, *ordinal};
+        return std::nullopt;
+    }
+    for (const TidbComponent::Storage& storage : component.storage) {
+        if (const std::optional<int> ordinal = ordinalAfter(storage.claimTemplate + u'-' + set, podOrClaim.name))
+            return Seat{&cluster, &component, *ordinal, &storage};
+    }
+    return std::nullopt;
+}
+
+/// The value of `-name=value` or `--name=value`.
+QString flagValue(const OperatorDeployment& deployment, const QString& name)
+{
+    QString value;
+    for (const QString& argument : deployment.arguments) {
+        if (const QString flag = argument.section(u'=', 0, 0); flag == u'-' + name || flag == "--" + name)
+            value = argument.section(u'=', 1);
+    }
+    return value;
+}
+
+/// Only a term of the form `key=value` or `key!=value` can rule a cluster out.
+bool maySelect(const QString& selector, const StringMap& labels)
+{
+    return std::ranges::none_of(selector.split(u',', Qt::SkipEmptyParts), [&](const QString& term) {
+        if (!term.contains(u'='))
+            return false;
+        const QString key = term.section(u'=', 0, 0).remove(u'!').trimmed();
+        const bool equal = labels.value(key) == term.section(u'=', -1).trimmed();
+        return equal == term.contains("!="_L1);
+    });
+}
+
+bool mayManage(const OperatorDeployment& deployment, const TidbCluster& cluster)
+{
+    return !deployment.image.isEmpty()
+        && deployment.labels.value(u"app.kubernetes.io/component"_s) == "controller-manager"_L1
+        && (deployment.ns == cluster.ns || flagValue(deployment, u"cluster-scoped"_s) != "false"_L1)
+        && maySelect(flagValue(deployment, u"selector"_s), cluster.labels);
+}
+
+std::optional<QVersionNumber> commonRelease(const QList<const OperatorDeployment*>& deployments)
+{
+    if (deployments.isEmpty())
+        return std::nullopt;
+    const std::optional<QVersionNumber> first = imageRelease(deployments.first()->image);
+    const bool agree = std::ranges::all_of(
+        deployments, [&](const OperatorDeployment* other) { return imageRelease(other->image) == first; });
+    return agree ? first : std::nullopt;
+}
+
+/// The chart hands each cluster's discovery service the operator's own image.
+std::optional<QVersionNumber> discoveryRelease(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    const auto* discovery = snapshot.find<Workload>(
+        ObjectRef{.kind = u"Deployment"_s, .ns = cluster.ns, .name = cluster.name + "-discovery", .group = u"apps"_s});
+    return discovery ? imageRelease(discovery->image) : std::nullopt;
+}
+
+} // namespace
+
+bool hasBaseLabels(const Object& object)
+{
+    return object.labels.value(u"app.kubernetes.io/name"_s) == "tidb-cluster"_L1
+        && object.labels.value(u"app.kubernetes.io/managed-by"_s) == "tidb-operator"_L1
+        && !object.instanceLabel().isEmpty() && labelledComponent(object)
+        && !object.labels.contains(u"pingcap.com/managed-by"_s);
+}
+
+int wantedReplicas(const TidbComponent& component)
+{
+    using Type = TidbComponent::Type;
+    qint64 wanted = component.replicas;
+    if (component.type == Type::Pd)
+        wanted += std::ranges::count(component.failures, true, &TidbComponent::Failure::memberDeleted);
+    else if (component.hasStores() || component.type == Type::TiDb)
+        wanted += component.failures.size();
+    if (component.replacingVolumes && (component.type == Type::Pd || component.type == Type::TiKv))
+        wanted += component.spareReplicas;
+    return int(std::clamp<qint64>(wanted, 0, std::numeric_limits<int>::max()));
+}
+
+QList<int> wantedOrdinals(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
+{
+    const bool skips = !component.deleteSlots.isEmpty() && usesAdvancedStatefulSet(snapshot, cluster, component);
+    return lowestOrdinals(wantedReplicas(component), skips ? component.deleteSlots : QList<int>());
+}
+
+std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
+{
+    const std::optional<TidbComponent::Type> type = labelledComponent(podOrClaim);
+    if (!type || !hasBaseLabels(podOrClaim))
+        return std::nullopt;
+    QList<Seat> seats;
+    for (const TidbCluster* cluster : snapshot.all<TidbCluster>(podOrClaim.ns)) {
+        const TidbComponent* component = cluster->component(*type);
+        if (!component || cluster->instance() != podOrClaim.instanceLabel())
+            continue;
+        if (const std::optional<Seat> seat = seatIn(*cluster, *component, podOrClaim))
+            seats.append(*seat);
+    }
+    return seats.size() == 1 ? std::optional(seats.first()) : std::nullopt;
+}
+
+Installation installationOf(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    QList<const OperatorDeployment*> candidates = snapshot.all<OperatorDeployment>();
+    candidates.removeIf([&](const OperatorDeployment* deployment) { return !mayManage(*deployment, cluster); });
+    QList<const OperatorDeployment*> running = candidates;
+    running.removeIf([](const OperatorDeployment* deployment) { return deployment->readyReplicas == 0; });
+
+    Installation installation{.version = commonRelease(running.isEmpty() ? candidates : running)};
+    if (!installation.version)
+        installation.version = discoveryRelease(snapshot, cluster);
+    if (!candidates.isEmpty() && snapshot.isKnown(Kind::OperatorDeployment, {}))
+        installation.running = !running.isEmpty();
+    return installation;
+}
+
+} // namespace tidewatch::tidb_v1

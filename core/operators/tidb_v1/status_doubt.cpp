@@ -1,0 +1,44 @@
+#include "core/operators/tidb_v1/facts.h"
+
+#include <algorithm>
+
+namespace tidewatch::tidb_v1 {
+namespace {
+
+/// TiDB and Pump have no such flag, and TiCDC's only says whether every capture is ready.
+bool reportsSynced(const TidbComponent& component)
+{
+    using Type = TidbComponent::Type;
+    return component.type != Type::TiDb && component.type != Type::Pump && component.type != Type::TiCdc;
+}
+
+bool reportsQuorum(const TidbComponent& pd)
+{
+    const QList<TidbComponent::Member> voters = pd.members + pd.peers;
+    return std::ranges::count(voters, true, &TidbComponent::Member::healthy) > voters.size() / 2;
+}
+
+} // namespace
+
+std::optional<QString> statusDoubt(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
+{
+    if (installationOf(snapshot, cluster).running == false)
+        return u"the operator has no ready replica"_s;
+    if (const std::optional<SyncBlock> block = blockedSync(snapshot, cluster);
+        block && block->component <= component.type)
+        return u"the operator's sync stops at Service %1, whose update is refused"_s.arg(block->service.name);
+    if (!component.hasStatus)
+        return u"the operator has written no status for %1"_s.arg(component.title());
+    if (reportsSynced(component) && !component.synced)
+        return u"the operator could not refresh %1's status"_s.arg(component.title());
+    if (cluster.paused && component.type == TidbComponent::Type::TiProxy)
+        return u"the operator does not refresh TiProxy's status while the cluster is paused"_s;
+
+    // Stores are read from PD. While the operator waits for PD it leaves their `synced` as it was.
+    const TidbComponent* pd = cluster.component(TidbComponent::Type::Pd);
+    if (component.hasStores() && pd && (!pd->synced || !reportsQuorum(*pd)))
+        return u"the operator cannot read the stores from PD"_s;
+    return std::nullopt;
+}
+
+} // namespace tidewatch::tidb_v1

@@ -1,0 +1,111 @@
+#include "core/operators/tidb_v2/facts.h"
+
+#include <algorithm>
+
+namespace tidewatch::tidb_v2 {
+namespace {
+
+template <typename T>
+const T* controllerOf(const Snapshot& snapshot, const Object& object)
+{
+    const OwnerRef* owner = object.controller();
+    return owner ? snapshot.find<T>(ObjectRef{owner->kind, object.ns, owner->name, owner->uid, owner->group}) : nullptr;
+}
+
+const TidbV2Part::Storage* storageNamed(const TidbV2Instance& instance, const QString& claim)
+{
+    const auto found = std::ranges::find_if(
+        instance.volumes, [&](const TidbV2Part::Storage& storage) { return claimName(instance, storage) == claim; });
+    return found == instance.volumes.end() ? nullptr : &*found;
+}
+
+const TidbV2Instance* instanceOf(const Snapshot& snapshot, const Object& podOrClaim)
+{
+    if (podOrClaim.controller())
+        return controllerOf<TidbV2Instance>(snapshot, podOrClaim);
+    if (!hasBaseLabels(podOrClaim))
+        return nullptr;
+    for (const TidbV2Instance* instance : snapshot.all<TidbV2Instance>(podOrClaim.ns)) {
+        if (instance->name == podOrClaim.labels.value(u"pingcap.com/instance"_s)
+            && (podName(*instance) == podOrClaim.name || storageNamed(*instance, podOrClaim.name)))
+            return instance;
+    }
+    return nullptr;
+}
+
+/// The operator itself finds a group's instances by their labels.
+bool isInstanceOf(const TidbV2Instance& instance, const TidbV2Group& group)
+{
+    if (const OwnerRef* owner = instance.controller())
+        return owner->uid == group.uid;
+    return instance.labels.value(u"pingcap.com/group"_s) == group.name && instance.cluster == group.cluster
+        && instance.component() == group.component();
+}
+
+} // namespace
+
+bool hasBaseLabels(const Object& object)
+{
+    return object.labels.value(u"pingcap.com/managed-by"_s) == "tidb-operator"_L1;
+}
+
+std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
+{
+    const TidbV2Instance* instance = instanceOf(snapshot, podOrClaim);
+    if (!instance)
+        return std::nullopt;
+    Seat seat{.instance = instance, .cluster = snapshot.find<TidbV2Cluster>(instance->ns, instance->cluster)};
+    for (const TidbV2Group* group : snapshot.all<TidbV2Group>(instance->ns)) {
+        if (isInstanceOf(*instance, *group))
+            seat.group = group;
+    }
+    if (podOrClaim.resource->kind == Kind::Claim)
+        seat.storage = storageNamed(*instance, podOrClaim.name);
+    return seat;
+}
+
+QList<const TidbV2Group*> groupsOf(const Snapshot& snapshot, const TidbV2Cluster& cluster)
+{
+    QList<const TidbV2Group*> groups = snapshot.all<TidbV2Group>(cluster.ns);
+    groups.removeIf([&](const TidbV2Group* group) { return group->cluster != cluster.name; });
+    return groups;
+}
+
+QList<const TidbV2Instance*> instancesOf(const Snapshot& snapshot, const TidbV2Group& group)
+{
+    QList<const TidbV2Instance*> instances = snapshot.all<TidbV2Instance>(group.ns);
+    instances.removeIf([&](const TidbV2Instance* instance) { return !isInstanceOf(*instance, group); });
+    return instances;
+}
+
+QString podName(const TidbV2Instance& instance)
+{
+    return instance.name.section(u'-', 0, -2) + u'-' + instance.component() + u'-' + instance.name.section(u'-', -1);
+}
+
+QString claimName(const TidbV2Instance& instance, const TidbV2Part::Storage& storage)
+{
+    return storage.name + u'-' + podName(instance);
+}
+
+QList<const OperatorDeployment*> installations(const Snapshot& snapshot)
+{
+    QList<const OperatorDeployment*> deployments = snapshot.all<OperatorDeployment>();
+    deployments.removeIf([](const OperatorDeployment* deployment) {
+        return deployment->labels.value(u"app.kubernetes.io/component"_s) != "tidb-operator"_L1;
+    });
+    return deployments;
+}
+
+std::optional<QString> statusDoubt(const Snapshot& snapshot, const TidbV2Cluster& cluster)
+{
+    if (cluster.paused)
+        return u"the cluster is paused, so the operator does not refresh its status"_s;
+    const QList<const OperatorDeployment*> deployments = installations(snapshot);
+    if (!deployments.isEmpty() && snapshot.isKnown(Kind::OperatorDeployment, {})
+        && std::ranges::count(deployments, 0, &OperatorDeployment::readyReplicas) == deployments.size())
+        return u"the operator has no ready replica"_s;
+    return std::nullopt;
+}
+
+} // namespace tidewatch::tidb_v2
