@@ -44,8 +44,12 @@ bool concernsStoredObject(const LoggedRequest& request)
         && !isAnyOf(request.group, {"authentication.k8s.io", "authorization.k8s.io"});
 }
 
-bool asksForDryRun(std::string_view uri)
+bool asksForDryRun(const LoggedRequest& request, std::string_view uri, JsonView body)
 {
+    if (request.verb == Verb::Delete && body["dryRun"].size() > 0)
+        return true;
+    if (request.subresource == "eviction" && body["deleteOptions"]["dryRun"].size() > 0)
+        return true;
     return uri.find("?dryRun=") != std::string_view::npos || uri.find("&dryRun=") != std::string_view::npos;
 }
 
@@ -223,14 +227,14 @@ void Decoder::decodeGke(JsonView entry)
 
 void Decoder::complete(LoggedRequest& request, const Parts& parts)
 {
-    const bool dryRun
-        = asksForDryRun(parts.uri) || (request.verb == Verb::Delete && parts.request["dryRun"].size() > 0);
-    if (dryRun || !concernsStoredObject(request))
+    if (asksForDryRun(request, parts.uri, parts.request) || !concernsStoredObject(request))
         return;
     if (request.resource == "namespaces")
         request.ns = {}; // the server logs a Namespace as living in itself
 
-    if (request.verb == Verb::Patch)
+    if (parts.annotations["audit.k8s.io/truncated"])
+        request.body = Body::NotLogged; // whatever is left of it is not what was sent
+    else if (request.verb == Verb::Patch)
         request.body = classifyPatch(parts.request);
     else if (parts.request.isObject())
         request.body = Body::Content;

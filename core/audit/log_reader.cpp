@@ -16,22 +16,19 @@ Error notAnAuditLog(const QString& cause)
         u"Give the file that the API server writes to --audit-log-path, or an export from EKS, GKE or AKS as JSON."_s};
 }
 
-/// The cause, if this line shows that the rest is not worth reading.
-std::optional<Error> hopelessText(std::string_view line)
+Error binaryData()
 {
-    if (line.find('\0') != std::string_view::npos) {
-        return Error{Error::Kind::Input,
-                     {},
-                     u"not an audit log: it holds binary data"_s,
-                     u"If it is an archive, or compressed with anything but gzip, unpack it first."_s};
-    }
-    if (line.find(" AUDIT: id=\"") != std::string_view::npos) {
-        return Error{Error::Kind::Input,
-                     {},
-                     u"it is in the legacy audit format, which records no bodies or versions"_s,
-                     u"Run the API server with --audit-log-format=json."_s};
-    }
-    return std::nullopt;
+    Error error = notAnAuditLog(u"it holds binary data"_s);
+    error.hint = u"If it is an archive, or compressed with anything but gzip, unpack it first."_s;
+    return error;
+}
+
+Error legacyFormat()
+{
+    return {Error::Kind::Input,
+            {},
+            u"it is in the legacy audit format, which records no bodies or versions"_s,
+            u"Run the API server with --audit-log-format=json."_s};
 }
 
 } // namespace
@@ -48,17 +45,22 @@ Result<> LogReader::read(const QString& name, const Source& source)
     EntryCounts counts;
     Decoder decoder(counts, [this](const LoggedRequest& request) { m_ledger.add(request); });
     qint64 textLines = 0;
+    bool legacy = false;
     for (Piece piece = splitter.next(); !failure && piece.kind != Piece::Kind::End; piece = splitter.next()) {
         if (piece.kind == Piece::Kind::Json) {
             decoder.decode(piece.json);
         } else if (piece.kind == Piece::Kind::Text) {
             ++textLines;
-            if (counts.events == 0)
-                failure = hopelessText(piece.text);
+            // No reason to stop yet: a server that logs JSON also quotes such lines among its errors.
+            legacy = legacy || piece.text.find(" AUDIT: id=\"") != std::string_view::npos;
+            if (counts.events == 0 && piece.text.find('\0') != std::string_view::npos)
+                failure = binaryData();
         } else {
             ++(piece.kind == Piece::Kind::Oversized ? counts.oversized : counts.damaged);
         }
     }
+    if (!failure && counts.events == 0 && legacy)
+        failure = legacyFormat();
     if (!failure && counts.events == 0 && textLines + counts.foreign > 0)
         failure = notAnAuditLog(textLines > 0 ? u"it is not JSON"_s : u"its JSON holds no audit event"_s);
     if (failure) {

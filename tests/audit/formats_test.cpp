@@ -167,7 +167,8 @@ class TestAuditFormats : public QObject {
         row("invalid JSON", "{\"a\":nope}\n" + lines, 1);
         row("invalid UTF-8", "{\"a\":\"\xff\"}\n" + lines, 1);
         row("nested too deeply", "{\"a\":" + QByteArray(100'000, '[') + QByteArray(100'000, ']') + "}\n" + lines, 1);
-        row("the server's own log in between", "I0301 10:00:00 started\n" + lines + "W0301 10:00:01 slow\n", 2);
+        row("the server's own log in between",
+            "2025-03-01T10:00:00Z AUDIT: id=\"a1\"\n" + lines + "W0301 10:00:01 slow\n", 2);
         row("an array that never closes", pretty.chopped(2), 1);
         row("an array cut inside an event", pretty.chopped(2) + ",\n    {\n        \"kind\": \"Ev", 1);
         row("a broken event in an array",

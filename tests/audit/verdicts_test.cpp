@@ -33,6 +33,8 @@ class TestAuditVerdicts : public QObject {
         row("null deletes a key", {AuditEvent().body(R"({"metadata":{"labels":null}})")}, "none");
         row("a directive can reorder", {AuditEvent().body(R"({"$setElementOrder/ports":[]})")}, "none");
         row("a missing body is not empty", times(20, [](AuditEvent& e) { e.set("level", "Request"); }), "none");
+        row("a truncated body is not empty",
+            {empty().set("annotations", QJsonObject{{"audit.k8s.io/truncated", "true"}})}, "none");
         row("a null body is not empty", {AuditEvent().body("null")}, "none");
         row("level Metadata has no bodies", {empty().set("level", "Metadata")}, "none");
         row("an empty delete is no patch", {empty().verb("delete")}, "none");
@@ -90,6 +92,15 @@ class TestAuditVerdicts : public QObject {
             "none");
         row("refused dry deletes",
             times(10, [](AuditEvent& e) { e.verb("delete").code(404).body(R"({"dryRun":["All"]})"); }), "none");
+        row("refused dry evictions",
+            times(10,
+                  [](AuditEvent& e) {
+                      e.verb("create")
+                          .on("subresource", "eviction")
+                          .code(429)
+                          .body(R"({"deleteOptions":{"dryRun":["All"]}})");
+                  }),
+            "none");
         row("refused reads", times(10, [](AuditEvent& e) { e.verb("get").code(403); }), "none");
         row("one finding for two habits", times(12, refused) + emptyPatches(2), "tuner rejected Service shop/db 14");
     }
