@@ -74,6 +74,15 @@ Body classifyPatch(JsonView patch)
     return patch.size() == addedByGke ? Body::EmptyObject : Body::Content;
 }
 
+/// Exports through a table may turn 200 into "200" or 200.0.
+int statusCode(JsonView status)
+{
+    const JsonView code = status["code"];
+    if (const int number = code.count(); number != 0 || !code)
+        return number;
+    return (code.isString() ? code.text() : QString::fromLatin1(code.toBytes())).section(u'.', 0, 0).toInt();
+}
+
 int httpStatusOfGrpc(int code)
 {
     constexpr int statuses[] = {200, 499, 500, 400, 504, 404, 409, 403, 429, 400, 409, 400, 501, 500, 503, 500, 401};
@@ -185,7 +194,7 @@ void Decoder::decodeEvent(JsonView event, const Spelling& keys)
     LoggedRequest request{
         .auditId = event[keys.auditId].utf8(),
         .verb = *verb,
-        .code = nested(keys.status)["code"].count(),
+        .code = statusCode(nested(keys.status)),
         .user = nested(keys.user)["username"].utf8(),
         .impersonated = nested(keys.impersonated)["username"].utf8(),
         .userAgent = event[keys.userAgent].utf8(),
@@ -216,7 +225,7 @@ void Decoder::decodeGke(JsonView entry)
     LoggedRequest request{
         .auditId = (operation["id"] ? operation["id"] : entry["insertId"]).utf8(),
         .verb = *verb,
-        .code = httpStatusOfGrpc(payload["status"]["code"].count()),
+        .code = httpStatusOfGrpc(statusCode(payload["status"])),
         .user = payload["authenticationInfo"]["principalEmail"].utf8(),
         .userAgent = payload["requestMetadata"]["callerSuppliedUserAgent"].utf8(),
         .received = entry["timestamp"].utf8(),

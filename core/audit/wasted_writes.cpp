@@ -219,7 +219,7 @@ std::optional<Finding> findWastedWrites(const Ledger& ledger, const Waste& waste
     measurePeriod(chief, *detail);
 
     const QString period = detail->period && habits.size() == 1 ? ", " + detail->describePeriod() : QString();
-    finding.summary = u"%1 got %2 from %3%4."_s.arg(describeTarget(finding.object), listed(sent), client.user, period);
+    finding.summary = u"%1 sent %2 %3%4."_s.arg(client.user, describeTarget(finding.object), listed(sent), period);
     finding.evidence.append(
         u"That is %1 of this user's %2."_s.arg(describeShare(detail->share), counted(writesOfUser, u"write"_s)));
     finding.evidence.append(describeSource(chief, client, *detail));

@@ -185,6 +185,8 @@ private slots:
         const QByteArray pretty = QJsonDocument(events).toJson();
         listRows("events", events);
         envelopeRows("EventList", {{"apiVersion", "audit.k8s.io/v1"}, {"items", events}, {"kind", "EventList"}});
+        row("codes as text and with a point",
+            QByteArray(lines).replace(":409}", R"(:"409"})").replace(":200}", ":200.0}"));
         row("no final line break", lines.trimmed());
         row("BOM and CRLF", "\xEF\xBB\xBF" + QByteArray(lines).replace("\n", "\r\n\r\n"));
         row("pretty with CRLF and tabs", QByteArray(pretty).replace("\n", "\r\n").replace("    ", "\t"));

@@ -152,7 +152,7 @@ private slots:
         const AuditReport report = reportOf(patches + times(4, [](AuditEvent& e) { e.verb("create").code(201); }));
         QCOMPARE(report.summary(), "1 user made 12 wasted writes: 75% of the 16 writes in 16 events.");
         const Finding& finding = report.findings.at(0);
-        QCOMPARE(finding.summary, "Service shop/db got 12 empty patches from tuner, every 60 s.");
+        QCOMPARE(finding.summary, "tuner sent Service shop/db 12 empty patches, every 60 s.");
         QCOMPARE(toString(finding.severity), "warning");
         const auto* detail = finding.detailAs<WasteDetail>();
         QCOMPARE(detail->share, 0.75);
