@@ -1,0 +1,213 @@
+#include "ui/shell/table_page.h"
+
+#include "core/base/text.h"
+#include "models/row_model.h"
+#include "ui/widgets/empty_state.h"
+#include "ui/widgets/layout.h"
+#include "ui/widgets/notice.h"
+
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabBar>
+
+namespace tidewatch {
+
+TablePage::TablePage(PageId id, PageHost& host)
+    : Page(id, host)
+    , m_titleLine(hbox(space::medium))
+    , m_summary((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
+    , m_tabBar(new QTabBar)
+    , m_tabs(new QStackedWidget)
+    , m_aboveTable(vbox())
+    , m_gaps(new GapBanner)
+    , m_content(new QStackedWidget)
+    , m_empty(new EmptyState)
+    , m_splitter(new QSplitter(Qt::Vertical))
+{
+    m_gaps->setObjectName("gaps");
+    m_empty->setObjectName("empty");
+    m_summary->setContentsMargins(0, space::tight, 0, 0); // onto the title's baseline
+    m_summary->setFixedHeight(m_summary->height() + space::tight);
+    m_titleLine->setContentsMargins(space::page, space::small, space::page, space::tight);
+    m_titleLine->addStrut(34);
+    m_titleLine->addWidget((new Label(capitalized(toString(id)), TextStyle::Title))->oneLine());
+    m_titleLine->addWidget(m_tabBar);
+    m_titleLine->addWidget(m_summary, 1);
+    m_tabBar->hide();
+    m_tabBar->setFont(fontOf(TextStyle::Strong));
+    connect(m_tabBar, &QTabBar::currentChanged, m_tabs, &QStackedWidget::setCurrentIndex);
+
+    m_aboveTable->setContentsMargins(space::page, 0, space::page, space::tight);
+    m_aboveTable->addWidget(m_gaps);
+    m_splitter->setHandleWidth(1);
+    m_splitter->setChildrenCollapsible(false);
+    connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_splitByUser = true; });
+    m_content->addWidget(m_empty);
+    m_content->addWidget(m_splitter);
+
+    auto* tableTab = new QWidget;
+    auto* tableLines = vbox(0, tableTab);
+    tableLines->addLayout(m_aboveTable);
+    tableLines->addWidget(m_content, 1);
+    m_tabs->addWidget(tableTab);
+
+    auto* lines = vbox(0, this);
+    lines->addLayout(m_titleLine);
+    lines->addWidget(m_tabs, 1);
+}
+
+void TablePage::setUp(const Parts& parts)
+{
+    m_parts = parts;
+    m_table = new TableView(parts.model);
+    m_table->setObjectName("table");
+    m_table->setAccessibleName(capitalized(toString(id())));
+    m_splitter->addWidget(m_table);
+    m_splitter->addWidget(parts.detail);
+    m_splitter->setStretchFactor(1, 1);
+    setFocusProxy(m_table);
+    setSummary(parts.purpose);
+    showEmptyState();
+    connect(m_table, &TableView::currentRowChanged, this, &TablePage::showCurrent);
+}
+
+void TablePage::refresh(const QStringList& changedParts)
+{
+    static const PartReport gone;
+    const State& state = host().state();
+    m_parts.model->setClockOffset(state.connection.clockOffset);
+    for (const QString& part : changedParts) {
+        const std::shared_ptr<const PartReport> found = state.parts.value(part);
+        const PartReport& report = found ? *found : gone;
+        m_counts.remove(part);
+        for (const Finding& finding : report.findings) {
+            if (pageOf(finding.rule) == id())
+                m_counts[part].add(toneOf(finding.severity));
+        }
+        updatePart(part, report);
+    }
+    partsUpdated();
+    showGaps();
+    rowsChanged();
+}
+
+void TablePage::rowsChanged()
+{
+    {
+        const QSignalBlocker once(m_table);
+        m_table->settle();
+    }
+    showEmptyState();
+    fitTable();
+    if (isVisible())
+        showCurrent();
+}
+
+void TablePage::setFilter(const QString& text)
+{
+    m_filter = text.trimmed();
+    m_table->setFilterText(text);
+    showEmptyState();
+}
+
+PageCount TablePage::count() const
+{
+    PageCount total;
+    for (const PageCount& part : m_counts)
+        total.add(part.worst, part.count);
+    return total;
+}
+
+bool TablePage::shows(const ObjectRef& object) const
+{
+    return m_parts.model->indexOfObject(object).isValid();
+}
+
+void TablePage::reveal(const ObjectRef& object)
+{
+    showTab(nullptr);
+    m_table->selectRow(m_parts.model->indexOfObject(object));
+}
+
+void TablePage::setSummary(const QString& text)
+{
+    m_summary->setText(text);
+}
+
+void TablePage::addTool(QWidget* tool)
+{
+    m_titleLine->addWidget(tool);
+}
+
+void TablePage::addAboveTable(QWidget* widget)
+{
+    m_aboveTable->addWidget(widget);
+}
+
+void TablePage::addTab(const QString& tableTitle, const QString& title, QWidget* widget)
+{
+    if (m_tabBar->count() == 0)
+        m_tabBar->addTab(tableTitle);
+    m_tabs->addWidget(widget);
+    m_tabBar->addTab(title);
+    m_tabBar->show();
+}
+
+void TablePage::showTab(QWidget* widget)
+{
+    m_tabBar->setCurrentIndex(widget ? m_tabs->indexOf(widget) : 0);
+}
+
+void TablePage::showEvent(QShowEvent* event)
+{
+    Page::showEvent(event);
+    rowsChanged();
+}
+
+void TablePage::resizeEvent(QResizeEvent* event)
+{
+    Page::resizeEvent(event);
+    fitTable();
+}
+
+void TablePage::showGaps()
+{
+    const State& state = host().state();
+    QList<Gap> gaps = state.snapshot.gaps();
+    gaps.removeIf([this](const Gap& gap) { return !m_parts.reads.contains(gap.resource->kind); });
+    m_hasGaps = !gaps.isEmpty();
+    // The window says so itself when the connection is lost, or not made yet.
+    if (state.connection.phase != Connection::Phase::Live)
+        gaps.removeIf([](const Gap& gap) { return gap.state != Coverage::State::Forbidden; });
+    m_gaps->setGaps(gaps);
+}
+
+void TablePage::showEmptyState()
+{
+    if (m_table->model()->rowCount() > 0)
+        return m_content->setCurrentWidget(m_splitter);
+
+    if (m_parts.model->totalRows() > 0) {
+        m_empty->set(
+            u"search"_s, u"Nothing matches “%1”"_s.arg(m_filter),
+            u"The filter hides %1. Press Esc to clear it."_s.arg(counted(m_parts.model->totalRows(), u"row"_s)));
+    } else if (m_hasGaps) {
+        m_empty->set(toString(id()), u"Nothing found in what could be read"_s,
+                     u"Some lists could not be read, so there may be more than this page can show."_s, Tone::Warning);
+    } else {
+        m_empty->set(toString(id()), m_parts.emptyTitle, m_parts.emptyText);
+    }
+    m_content->setCurrentWidget(m_empty);
+}
+
+// A short table leaves the room to the detail.
+void TablePage::fitTable()
+{
+    if (m_splitByUser || !isVisible())
+        return;
+    const int total = m_content->height();
+    const int height = std::min(m_table->fullHeight(), total * 2 / 5);
+    m_splitter->setSizes({height, total - height - m_splitter->handleWidth()});
+}
+
+} // namespace tidewatch

@@ -1,0 +1,60 @@
+#include "ui/widgets/action_bar.h"
+
+#include "ui/widgets/button.h"
+#include "ui/widgets/layout.h"
+
+#include <algorithm>
+
+namespace tidewatch {
+
+ActionBar::ActionBar(QWidget* parent)
+    : QWidget(parent)
+    , m_tools(hbox())
+    , m_buttonBox(hbox())
+    , m_note(new Label({}, TextStyle::Small, Ink::Muted))
+{
+    m_note->setObjectName("actionNote");
+    m_note->oneLine()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    QFrame* strip = footerStrip();
+    auto* box = static_cast<QHBoxLayout*>(strip->layout());
+    box->addLayout(m_tools);
+    box->addWidget(m_note, 1);
+    box->addLayout(m_buttonBox);
+    vbox(0, this)->addWidget(strip);
+    hide();
+}
+
+void ActionBar::setOffers(const QList<Offer>& offers, const QString& whyOff)
+{
+    const bool sameButtons = std::ranges::equal(
+        offers, m_offers, [](const Offer& a, const Offer& b) { return a.action == b.action && a.title == b.title; });
+    m_offers = offers;
+    if (!sameButtons) {
+        clearLayout(m_buttonBox);
+        m_buttons.clear();
+        for (qsizetype index = 0; index < offers.size(); ++index) {
+            auto* button
+                = new Button(offers[index].title + u'…', index == 0 ? Button::Role::Primary : Button::Role::Normal);
+            button->setObjectName(toString(offers[index].action));
+            connect(button, &Button::clicked, this, [this, index] { emit chosen(Offer(m_offers[index])); });
+            m_buttonBox->insertWidget(0, button);
+            m_buttons.append(button);
+        }
+    }
+    for (qsizetype index = 0; index < offers.size(); ++index) {
+        m_buttons[index]->setEnabled(whyOff.isEmpty());
+        m_buttons[index]->setToolTip(plainToolTip(whyOff.isEmpty() ? offers[index].title : whyOff));
+    }
+
+    const QString note = whyOff.isEmpty() ? u"Nothing is written until you confirm the plan."_s : whyOff;
+    m_note->setText(offers.isEmpty() ? QString() : note);
+    m_note->setMinimumWidth(whyOff.isEmpty() || offers.isEmpty() ? 0 : m_note->sizeHint().width());
+    setVisible(!offers.isEmpty() || m_tools->count() > 0);
+}
+
+void ActionBar::addTool(QWidget* tool)
+{
+    m_tools->addWidget(tool);
+}
+
+} // namespace tidewatch

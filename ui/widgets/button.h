@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QPushButton>
+
+namespace tidewatch {
+
+/// A button whose text stays text, and is cut short where there is no room. Enter does not press it.
+class Button : public QPushButton {
+public:
+    enum class Role {
+        Normal,
+        Primary, ///< at most one in sight
+        Danger,
+        Quiet, ///< a tool with no frame; checkable ones make a segmented choice
+        Link,
+    };
+
+    explicit Button(const QString& text, Role role = Role::Normal, QWidget* parent = nullptr);
+    /// A quiet button that shows only an icon of resources/icons.
+    static Button* withIcon(const QString& icon, const QString& purpose);
+
+    void setText(const QString& text);
+    void setRole(Role role);
+    QSize minimumSizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+} // namespace tidewatch

@@ -1,0 +1,60 @@
+#include "ui/widgets/code_box.h"
+
+#include "ui/widgets/button.h"
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/layout.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QTextEdit>
+#include <QTimer>
+#include <QtMath>
+
+namespace tidewatch {
+
+CodeBox::CodeBox(const QString& text, int mostLines, QWidget* parent)
+    : QFrame(parent)
+    , m_view(new QTextEdit)
+{
+    constexpr int margin = 7;
+    setProperty("part", "well");
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+
+    m_view->setReadOnly(true);
+    m_view->setFont(fontOf(TextStyle::Code));
+    m_view->setFocusPolicy(Qt::ClickFocus);
+    m_view->document()->setDocumentMargin(margin);
+    const int lineHeight = m_view->fontMetrics().lineSpacing() + 1;
+    m_view->setFixedHeight(lineHeight + 2 * margin);
+    connect(m_view->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            [this, tallest = mostLines * lineHeight + 2 * margin](const QSizeF& size) {
+                m_view->setVerticalScrollBarPolicy(size.height() > tallest ? Qt::ScrollBarAsNeeded
+                                                                           : Qt::ScrollBarAlwaysOff);
+                m_view->setFixedHeight(std::min(qCeil(size.height()), tallest));
+            });
+
+    Button* copy = Button::withIcon(u"copy"_s, u"Copy"_s);
+    copy->setObjectName("copy");
+    connect(copy, &Button::clicked, this, [this, copy] {
+        QGuiApplication::clipboard()->setText(m_text);
+        copy->setIcon(themedIcon(u"check"_s));
+        QTimer::singleShot(1500, copy, [copy] { copy->setIcon(themedIcon(u"copy"_s)); });
+    });
+
+    auto* box = hbox(0, this);
+    box->setContentsMargins(space::tight, 2, 2, 2);
+    box->addWidget(m_view, 1);
+    box->addWidget(copy, 0, Qt::AlignTop);
+    setText(text);
+}
+
+void CodeBox::setText(const QString& text)
+{
+    if (text == m_text)
+        return;
+    m_text = text;
+    m_view->setPlainText(printableLines(text.endsWith(u'\n') ? text.chopped(1) : text));
+}
+
+} // namespace tidewatch

@@ -1,0 +1,73 @@
+#include "ui/widgets/notice.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/layout.h"
+
+#include <QPainter>
+
+namespace tidewatch {
+
+Notice::Notice(QWidget* parent)
+    : QWidget(parent)
+    , m_box(hbox(10, this))
+    , m_glyph(new Glyph(m_tone, 16))
+    , m_heading(new Label({}, TextStyle::Strong))
+    , m_text(new Label)
+{
+    auto* texts = vbox(space::tight);
+    texts->addWidget(m_heading);
+    texts->addWidget(m_text);
+    m_box->setContentsMargins(space::medium, 10, space::medium, 10);
+    m_box->addWidget(m_glyph, 0, Qt::AlignTop);
+    m_box->addLayout(texts, 1);
+    hide();
+}
+
+void Notice::set(Tone tone, const QString& heading, const QString& text)
+{
+    m_tone = tone;
+    m_glyph->setTone(tone);
+    m_heading->setText(heading);
+    m_heading->setVisible(!heading.isEmpty());
+    m_text->setText(text);
+    m_text->setVisible(!text.isEmpty());
+
+    const bool wanted = !heading.isEmpty() || !text.isEmpty();
+    if (parentWidget() || !wanted)
+        setVisible(wanted);
+    else // showing it now would open a window: let the layout that takes it do so
+        setAttribute(Qt::WA_WState_ExplicitShowHide, false);
+    update();
+}
+
+void Notice::addControl(QWidget* control)
+{
+    m_box->addWidget(control, 0, Qt::AlignTop);
+}
+
+QString Notice::text() const
+{
+    return (m_heading->text() + u'\n' + m_text->text()).trimmed();
+}
+
+void Notice::paintEvent(QPaintEvent*)
+{
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(washed(colorOf(m_tone), 0.3));
+    painter.setBrush(washed(colorOf(m_tone), 0.08));
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), cornerRadius, cornerRadius);
+}
+
+void GapBanner::setGaps(const QList<Gap>& gaps)
+{
+    QStringList causes;
+    for (const Gap& gap : gaps)
+        causes.append(gap.describe());
+    causes.removeDuplicates();
+    set(Tone::Warning, {}, causes.isEmpty() ? QString() : u"Some checks could not run: %1."_s.arg(listed(causes, 3)));
+    setToolTip(plainToolTip(causes.mid(0, 40).join(u'\n')));
+}
+
+} // namespace tidewatch

@@ -1,0 +1,274 @@
+#include "ui/widgets/table_view.h"
+
+#include "models/row_model.h"
+#include "models/row_proxy.h"
+#include "ui/widgets/glyphs.h"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QScopedValueRollback>
+
+#include <algorithm>
+#include <numeric>
+
+namespace tidewatch {
+namespace {
+
+constexpr int headerHeight = 30;
+constexpr int sortMarkSize = 14;
+constexpr int widestFittedColumn = 380;
+constexpr int narrowestRestColumn = 160;
+
+class TableHeader : public QHeaderView {
+public:
+    TableHeader()
+        : QHeaderView(Qt::Horizontal)
+    {
+        setStretchLastSection(false);
+        setResizeContentsPrecision(100);
+    }
+
+protected:
+    QSize sectionSizeFromContents(int column) const override
+    {
+        const QString title = model()->headerData(column, Qt::Horizontal).toString();
+        const int width = QFontMetrics(fontOf(TextStyle::Caption)).horizontalAdvance(title) + sortMarkSize;
+        return QSize(width, headerHeight).grownBy(CellDelegate::padding(column, count()));
+    }
+
+    void paintSection(QPainter* painter, const QRect& rect, int column) const override
+    {
+        painter->fillRect(rect, colors().surface);
+        painter->fillRect(QRect(rect.left(), rect.bottom(), rect.width(), 1), colors().border);
+
+        const bool sorted = column == sortIndicatorSection();
+        const int alignment = model()->headerData(column, Qt::Horizontal, Qt::TextAlignmentRole).toInt();
+        const QRect box = rect - CellDelegate::padding(column, count());
+        const QString title = model()->headerData(column, Qt::Horizontal).toString();
+        QRect drawn;
+        painter->setFont(fontOf(TextStyle::Caption));
+        painter->setPen(sorted ? colors().text : colors().muted);
+        painter->drawText(box, alignment, painter->fontMetrics().elidedText(title, Qt::ElideRight, box.width()),
+                          &drawn);
+        if (sorted) {
+            const int left = alignment & Qt::AlignRight ? drawn.left() - sortMarkSize - 2 : drawn.right() + 3;
+            paintIcon(*painter, QRect(left, box.center().y() - sortMarkSize / 2 + 1, sortMarkSize, sortMarkSize),
+                      sortIndicatorOrder() == Qt::AscendingOrder ? u"chevron-up"_s : u"chevron-down"_s, colors().muted);
+        }
+    }
+};
+
+} // namespace
+
+TableView::TableView(RowModel* rows, QWidget* parent)
+    : QTreeView(parent)
+    , m_rows(rows)
+    , m_proxy(new RowProxy(rows, this))
+    , m_delegate(new CellDelegate(this))
+    , m_contentWidths(rows->columnCount(), 0)
+{
+    keepCurrentThroughRemovals(); // before the view connects its own slots
+    setHeader(new TableHeader);
+    setModel(m_proxy);
+    setItemDelegate(m_delegate);
+    setFrameShape(QFrame::NoFrame);
+    setUniformRowHeights(true);
+    setIndentation(0);
+    setItemsExpandable(false);
+    setVerticalScrollMode(ScrollPerPixel);
+    setSortingEnabled(true);
+    sortByColumn(0, Qt::AscendingOrder);
+    viewport()->setAttribute(Qt::WA_Hover);
+    expandAll();
+
+    m_settling.setSingleShot(true);
+    m_settling.callOnTimeout(this, &TableView::settle);
+    const auto settleSoon = [this] { m_settling.start(0); };
+    connect(m_proxy, &RowProxy::rowsInserted, this, settleSoon);
+    connect(m_proxy, &RowProxy::rowsRemoved, this, settleSoon);
+    connect(m_proxy, &RowProxy::dataChanged, this, settleSoon);
+    connect(header(), &QHeaderView::sectionResized, this, [this](int column, int, int width) {
+        if (!m_adjusting)
+            m_draggedWidths.insert(column, width);
+    });
+
+    auto* ages = new QTimer(this);
+    ages->callOnTimeout(viewport(), qOverload<>(&QWidget::update));
+    ages->start(1s);
+}
+
+// Qt moves the selection off a row that is being removed. That is no choice of the user's: the row may only be moving
+// to another group, and no listener should look at a model that is half changed.
+void TableView::keepCurrentThroughRemovals()
+{
+    connect(m_proxy, &RowProxy::rowsAboutToBeRemoved, this, [this] { m_adjusting = true; });
+    connect(m_proxy, &RowProxy::rowsRemoved, this, [this] { m_adjusting = false; });
+}
+
+void TableView::setFilterText(const QString& text)
+{
+    m_proxy->setFilterWords(text);
+    settle();
+}
+
+void TableView::setColumnPainter(int column, CellPainter painter)
+{
+    m_delegate->setPainter(column, std::move(painter));
+}
+
+bool TableView::selectRow(const QModelIndex& sourceIndex)
+{
+    const QModelIndex index = m_proxy->mapFromSource(sourceIndex);
+    if (!index.isValid())
+        return false;
+    m_currentKey = RowModel::keyAt(index);
+    selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    return true;
+}
+
+QModelIndexList TableView::shownRows() const
+{
+    QModelIndexList shown;
+    for (QModelIndex index = m_proxy->index(0, 0); index.isValid(); index = indexBelow(index)) {
+        if (!RowModel::isHeading(index))
+            shown.append(index);
+    }
+    return shown;
+}
+
+int TableView::fullHeight() const
+{
+    const int headings = RowModel::isHeading(m_rows->index(0, 0)) ? m_rows->rowCount() : 0;
+    return headerHeight + (m_rows->totalRows() + headings) * CellDelegate::rowHeight;
+}
+
+QModelIndex TableView::topRow() const
+{
+    const QModelIndex top = m_proxy->index(0, 0);
+    return RowModel::isHeading(top) ? m_proxy->index(0, 0, top) : top;
+}
+
+void TableView::settle()
+{
+    m_settling.stop();
+    QModelIndex wanted = currentIndex();
+    if (m_currentKey.isEmpty()) {
+        wanted = topRow();
+    } else if (RowModel::keyAt(wanted) != m_currentKey) {
+        if (const QModelIndex moved = m_proxy->mapFromSource(m_rows->indexOfKey(m_currentKey)); moved.isValid())
+            wanted = moved;
+    }
+    if (!wanted.isValid() || RowModel::isHeading(wanted))
+        wanted = topRow();
+
+    if (wanted.isValid() && (wanted != currentIndex() || !selectionModel()->hasSelection())) {
+        const QScopedValueRollback adjusting(m_adjusting, true);
+        selectionModel()->setCurrentIndex(wanted, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    }
+    if (isVisible() || !m_currentKey.isEmpty())
+        m_currentKey = RowModel::keyAt(wanted);
+    fitColumns();
+    if (std::exchange(m_selectionMoved, false))
+        emit currentRowChanged();
+}
+
+void TableView::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected)
+{
+    QTreeView::selectionChanged(selected, deselected);
+    reportSelection();
+}
+
+void TableView::currentChanged(const QModelIndex& current, const QModelIndex& previous)
+{
+    QTreeView::currentChanged(current, previous);
+    reportSelection();
+}
+
+void TableView::reportSelection()
+{
+    if (m_adjusting) {
+        m_selectionMoved = true;
+        return;
+    }
+    m_currentKey = RowModel::keyAt(currentIndex());
+    emit currentRowChanged();
+}
+
+void TableView::rowsInserted(const QModelIndex& parent, int first, int last)
+{
+    QTreeView::rowsInserted(parent, first, last);
+    for (int row = first; row <= last; ++row) {
+        if (const QModelIndex index = m_proxy->index(row, 0, parent); RowModel::isHeading(index))
+            expand(index);
+    }
+}
+
+void TableView::resizeEvent(QResizeEvent* event)
+{
+    QTreeView::resizeEvent(event);
+    fitColumns();
+}
+
+void TableView::showEvent(QShowEvent* event)
+{
+    QTreeView::showEvent(event);
+    settle();
+}
+
+void TableView::keyboardSearch(const QString&)
+{
+    // Typing belongs to the window's shortcuts and its filter.
+}
+
+// Columns only ever grow with their contents, so that a table does not shiver as its rows change.
+void TableView::fitColumns()
+{
+    if (!isVisible())
+        return;
+    const QList<ColumnLayout>& columns = m_rows->columns();
+    QList<int> widths;
+    int rest = int(columns.size()) - 1;
+    for (int column = 0; column < columns.size(); ++column) {
+        const bool takesRest = columns[column].fit == ColumnLayout::Fit::Rest;
+        const int contents = takesRest ? narrowestRestColumn : std::min(sizeHintForColumn(column), widestFittedColumn);
+        m_contentWidths[column] = std::max(
+            {m_contentWidths[column], contents, header()->sectionSizeHint(column), columns[column].minimumWidth});
+        widths.append(m_draggedWidths.value(column, m_contentWidths[column]));
+        rest = takesRest ? column : rest;
+    }
+
+    int spare = viewport()->width() - std::accumulate(widths.cbegin(), widths.cend(), 0);
+    for (; spare < 0 && m_draggedWidths.isEmpty() && std::ranges::max(widths) > 100; ++spare)
+        --*std::ranges::max_element(widths);
+    widths[rest] += std::max(spare, 0);
+
+    const QScopedValueRollback adjusting(m_adjusting, true);
+    for (int column = 0; column < widths.size(); ++column)
+        setColumnWidth(column, widths[column]);
+}
+
+void TableView::drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
+{
+    const QRect row(0, option.rect.top(), viewport()->width(), option.rect.height());
+    QStyleOptionViewItem cell = option;
+    cell.rect = row;
+    if (RowModel::isHeading(index)) {
+        painter->fillRect(row, colors().sunken);
+        m_delegate->paint(painter, cell, index.siblingAtColumn(0));
+    } else {
+        if (selectionModel()->isSelected(index)) {
+            painter->fillRect(row, colors().selection);
+            painter->fillRect(QRect(0, row.top(), 3, row.height()), hasFocus() ? colors().accent : colors().faint);
+        } else if (viewport()->underMouse() && row.contains(viewport()->mapFromGlobal(QCursor::pos()))) {
+            painter->fillRect(row, colors().hover);
+        }
+        for (int column = 0; column < header()->count(); ++column) {
+            cell.rect = QRect(columnViewportPosition(column), row.top(), columnWidth(column), row.height());
+            if (!isColumnHidden(column))
+                m_delegate->paint(painter, cell, index.siblingAtColumn(column));
+        }
+    }
+    painter->fillRect(QRect(0, row.bottom(), row.width(), 1), washed(colors().border, 0.7));
+}
+
+} // namespace tidewatch

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "ui/widgets/cell_delegate.h"
+
+#include <QTimer>
+#include <QTreeView>
+
+namespace tidewatch {
+
+class RowModel;
+class RowProxy;
+
+/// A sortable, filterable view of a RowModel, flat or grouped. While it has rows, one is current: at first the top
+/// one, and then the same one through every update. Pass currentIndex() to the model's rowAt().
+class TableView : public QTreeView {
+    Q_OBJECT
+public:
+    explicit TableView(RowModel* rows, QWidget* parent = nullptr);
+
+    RowModel* rows() const { return m_rows; }
+    void setFilterText(const QString& text);
+    /// For a column of sparklines or bars. Give the column a minimum width.
+    void setColumnPainter(int column, CellPainter painter);
+
+    /// Takes an index of the RowModel. False if it is invalid or filtered out.
+    bool selectRow(const QModelIndex& sourceIndex);
+    /// The rows that pass the filter, in the order shown, without headings.
+    QModelIndexList shownRows() const;
+    /// The height that shows every row, filtered or not.
+    int fullHeight() const;
+    /// Puts the selection right after the rows have changed. It happens by itself a moment later.
+    void settle();
+
+signals:
+    /// The current row or the selection is another one. It never comes in the middle of a change to the model.
+    void currentRowChanged();
+
+protected:
+    void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
+    void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
+    void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
+    void rowsInserted(const QModelIndex& parent, int first, int last) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    void keyboardSearch(const QString& search) override;
+
+private:
+    QModelIndex topRow() const;
+    void keepCurrentThroughRemovals();
+    void reportSelection();
+    void fitColumns();
+
+    RowModel* m_rows;
+    RowProxy* m_proxy;
+    CellDelegate* m_delegate;
+    QTimer m_settling;
+    QString m_currentKey; ///< empty until the user has seen or picked a row
+    QList<int> m_contentWidths;
+    QHash<int, int> m_draggedWidths;
+    bool m_adjusting = false; ///< a change of selection or width is not the user's
+    bool m_selectionMoved = false;
+};
+
+} // namespace tidewatch
