@@ -36,6 +36,11 @@ QList<ClusterSummary> Operator::clusters(const Snapshot&, const QString&, Time) 
 
 // Services
 
+std::shared_ptr<services::Baseline> Operator::serviceBaseline(const Snapshot&, const Service&, const QJsonObject&) const
+{
+    return nullptr;
+}
+
 // Claims
 
 // Sizes and restarts

@@ -5,6 +5,10 @@
 namespace tidewatch {
 
 struct ClusterSummary;
+struct Service;
+namespace services {
+struct Baseline;
+}
 
 /// What one operator wants and means. Each question has an empty answer for an object that is not this operator's.
 class Operator {
@@ -15,6 +19,9 @@ public:
     virtual QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const;
 
     // Services
+    /// What it wants the Service to be, given the spec that the Service has now.
+    virtual std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,
+                                                                const QJsonObject& liveSpec) const;
 
     // Claims
 

@@ -10,6 +10,8 @@ public:
     // Clusters
 
     // Services
+    std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,
+                                                        const QJsonObject& liveSpec) const override;
 
     // Claims
 

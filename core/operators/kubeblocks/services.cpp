@@ -1,0 +1,48 @@
+#include "core/operators/kubeblocks/facts.h"
+#include "core/operators/kubeblocks/operator.h"
+#include "core/operators/services/baseline.h"
+
+namespace tidewatch {
+
+std::shared_ptr<services::Baseline>
+KubeBlocksOperator::serviceBaseline(const Snapshot& snapshot, const Service& service, const QJsonObject&) const
+{
+    using services::Baseline;
+    const OwnerRef* owner = service.controller();
+    if (!owner || owner->group != "apps.kubeblocks.io"_L1)
+        return nullptr;
+    const std::optional<kubeblocks::ReplicaGroup> group = kubeblocks::groupOf(snapshot, service);
+    if (!group)
+        return nullptr;
+
+    const QString workload = group->workload();
+    const auto& overrides = group->component->services;
+    const auto declared = std::ranges::find_if(overrides, [&](const KubeBlocksComponent::DeclaredService& entry) {
+        return service.name == workload + u'-' + entry.name || (service.name == workload && entry.name == "default"_L1);
+    });
+    if (declared == overrides.end() && service.name != workload)
+        return nullptr;
+
+    const KubeBlocksCluster& cluster = *group->cluster;
+    services::Shape desired{.spec = {{"selector",
+                                      QJsonObject{{"app.kubernetes.io/managed-by", "kubeblocks"},
+                                                  {"app.kubernetes.io/instance", cluster.name},
+                                                  {"apps.kubeblocks.io/component-name", group->name}}}}};
+    if (declared != overrides.end()) {
+        desired.annotations = declared->annotations;
+        desired.spec["type"_L1] = declared->type;
+    }
+    return std::make_shared<Baseline>(Baseline{
+        .source = Baseline::Source::KubeBlocks,
+        .title = "KubeBlocks Cluster " + cluster.name,
+        .owner = cluster.ref(),
+        .desired = desired,
+        .specRule = Baseline::SpecRule::Partial,
+        .wholeSelector = false,
+        .managers = {u"kubeblocks"_s, u"manager"_s},
+        .writeDue = true,
+        .behind = cluster.observedGeneration < cluster.generation,
+        .notes = {u"Ports and the role in the selector come from the addon's definition, and are not compared."_s}});
+}
+
+} // namespace tidewatch

@@ -1,0 +1,358 @@
+#include "core/operators/tidb_v1/services.h"
+
+#include "core/operators/tidb_v1/facts.h"
+#include "core/operators/tidb_v1/operator.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace tidewatch::tidb_v1 {
+namespace {
+
+using services::Baseline;
+using services::Field;
+using services::Shape;
+
+/// The operator has four ways of updating a Service.
+enum class ServiceSync {
+    Exact,     ///< TiDB's own: it also writes for a foreign key, and removes it
+    Merging,   ///< it also writes for a foreign key, and keeps it
+    SpecOnly,  ///< it writes for the spec alone
+    Discovery, ///< it also writes for a foreign label, and removes it
+};
+enum class ServiceRole { Sql, PdClient, Proxy, Headless, Discovery };
+
+struct ServiceRecipe {
+    QString suffix;
+    std::optional<TidbComponent::Type> component;
+    ServiceRole role;
+    ServiceSync sync;
+    QString usedBy;
+    QList<std::pair<QString, int>> ports;
+};
+
+const QList<ServiceRecipe>& serviceRecipes()
+{
+    using Type = TidbComponent::Type;
+    using enum ServiceSync;
+    constexpr ServiceRole headless = ServiceRole::Headless;
+    static const QList<std::pair<QString, int>> pdClient{{"client", 2379}};
+    static const QList<std::pair<QString, int>> pdPeer{{"tcp-peer-2380", 2380}, {"tcp-peer-2379", 2379}};
+    // clang-format off
+    static const QList<ServiceRecipe> recipes{
+        {"-tso", Type::Tso, ServiceRole::PdClient, Merging, "end-user", pdClient},
+        {"-tso-peer", Type::Tso, headless, Merging, "peer", pdPeer},
+        {"-scheduling", Type::Scheduling, ServiceRole::PdClient, Merging, "end-user", pdClient},
+        {"-scheduling-peer", Type::Scheduling, headless, Merging, "peer", pdPeer},
+        {"-pd", Type::Pd, ServiceRole::PdClient, Merging, "end-user", pdClient},
+        {"-pd-peer", Type::Pd, headless, Merging, "peer", pdPeer},
+        {"-tiproxy", Type::TiProxy, ServiceRole::Proxy, Merging, "end-user",
+         {{"tiproxy-api", 3080}, {"tiproxy-sql", 6000}}},
+        {"-tiproxy-peer", Type::TiProxy, headless, Merging, "peer", {{"tiproxy-api", 3080}, {"tiproxy-peer", 3081}}},
+        {"-tiflash-peer", Type::TiFlash, headless, Merging, {},
+         {{"tiflash", 3930}, {"proxy", 20170}, {"metrics", 8234}, {"proxy-metrics", 20292}}},
+        {"-tikv-peer", Type::TiKv, headless, Merging, "peer", {{"peer", 20160}}},
+        {"-pump", Type::Pump, headless, SpecOnly, {}, {{"pump", 8250}}},
+        {"-tidb-peer", Type::TiDb, headless, SpecOnly, "peer", {{"status", 10080}}},
+        {"-tidb", Type::TiDb, ServiceRole::Sql, Exact, "end-user", {{"mysql-client", 4000}, {"status", 10080}}},
+        {"-ticdc-peer", Type::TiCdc, headless, SpecOnly, {}, {{"ticdc", 8301}}},
+        {"-discovery", {}, ServiceRole::Discovery, Discovery, {}, {{"discovery", 10261}, {"proxy", 10262}}},
+    };
+    // clang-format on
+    return recipes;
+}
+
+/// Null unless the cluster's spec calls for a Service of this name.
+const ServiceRecipe* recipeFor(const TidbCluster& cluster, const Service& service)
+{
+    if (!service.name.startsWith(cluster.name))
+        return nullptr;
+    const auto recipe
+        = std::ranges::find(serviceRecipes(), service.name.sliced(cluster.name.size()), &ServiceRecipe::suffix);
+    if (recipe == serviceRecipes().end())
+        return nullptr;
+    if (!recipe->component)
+        return cluster.component(TidbComponent::Type::Pd) || cluster.acrossKubernetes ? &*recipe : nullptr;
+    const TidbComponent* component = cluster.component(*recipe->component);
+    return component && (recipe->role != ServiceRole::Sql || component->service) ? &*recipe : nullptr;
+}
+
+void copyServiceFields(const QJsonObject& from, QJsonObject& to, const QStringList& names)
+{
+    for (const QString& name : names) {
+        if (from.contains(name) && from[name] != QString())
+            to[name] = from[name];
+    }
+}
+
+QJsonArray recipePorts(const ServiceRecipe& recipe, const QJsonObject& block)
+{
+    QJsonArray ports;
+    for (const auto& [name, number] : recipe.ports) {
+        const QString chosen = ports.isEmpty() ? block["portName"_L1].toString() : QString();
+        ports.append(QJsonObject{
+            {"name", chosen.isEmpty() ? name : chosen}, {"port", number}, {"protocol", "TCP"}, {"targetPort", number}});
+    }
+    return ports;
+}
+
+QJsonArray sqlServicePorts(const QJsonArray& standard, const QJsonObject& block)
+{
+    const auto pinned = [&](const QJsonValue& port, QLatin1StringView setting) {
+        QJsonObject object = port.toObject();
+        if (block[setting].toInt() != 0)
+            object["nodePort"_L1] = block[setting];
+        return object;
+    };
+    QJsonObject sql = pinned(standard[0], "mysqlNodePort"_L1);
+    copyServiceFields(block, sql, {"port"});
+    QJsonArray ports = block["additionalPorts"_L1].toArray();
+    ports.prepend(sql);
+    if (block["exposeStatus"_L1].toBool(true))
+        ports.append(pinned(standard[1], "statusNodePort"_L1));
+    return ports;
+}
+
+Shape desiredServiceShape(const TidbCluster& cluster, const ServiceRecipe& recipe)
+{
+    const TidbComponent* component = recipe.component ? cluster.component(*recipe.component) : nullptr;
+    const bool configurable = component && (recipe.role == ServiceRole::Sql || recipe.role == ServiceRole::PdClient);
+    const QJsonObject block = configurable ? component->service.value_or(QJsonObject()) : QJsonObject();
+    const StringMap base{{"app.kubernetes.io/name", "tidb-cluster"},
+                         {"app.kubernetes.io/managed-by", "tidb-operator"},
+                         {"app.kubernetes.io/instance", cluster.instance()},
+                         {"app.kubernetes.io/component", component ? component->name() : u"discovery"_s}};
+
+    Shape shape{services::toStringMap(block["labels"_L1]), services::toStringMap(block["annotations"_L1])};
+    shape.labels.insert(base);
+    if (!recipe.usedBy.isEmpty())
+        shape.labels.insert(u"app.kubernetes.io/used-by"_s, recipe.usedBy);
+
+    StringMap selector = component ? StringMap() : cluster.discoveryLabels;
+    selector.insert(base);
+    QJsonObject& spec = shape.spec;
+    spec["selector"_L1] = services::toJsonObject(selector);
+    spec["ports"_L1] = recipePorts(recipe, block);
+    if (cluster.preferIpv6)
+        spec["ipFamilyPolicy"_L1] = "PreferDualStack";
+
+    switch (recipe.role) {
+    case ServiceRole::Sql:
+        spec["ports"_L1] = sqlServicePorts(recipePorts(recipe, block), block);
+        copyServiceFields(block, spec, {"type", "clusterIP", "externalTrafficPolicy"});
+        if (block["type"_L1] == "LoadBalancer"_L1)
+            copyServiceFields(block, spec, {"loadBalancerIP", "loadBalancerSourceRanges", "loadBalancerClass"});
+        break;
+    case ServiceRole::PdClient:
+        spec["type"_L1] = cluster.legacyPdServiceType.isEmpty() ? u"ClusterIP"_s : cluster.legacyPdServiceType;
+        copyServiceFields(block, spec, {"type", "clusterIP", "loadBalancerIP"});
+        break;
+    case ServiceRole::Proxy:
+        spec["type"_L1] = "NodePort";
+        spec["publishNotReadyAddresses"_L1] = true;
+        break;
+    case ServiceRole::Headless:
+        spec["clusterIP"_L1] = "None";
+        spec["publishNotReadyAddresses"_L1] = true;
+        break;
+    case ServiceRole::Discovery: spec["type"_L1] = "ClusterIP"; break;
+    }
+    return shape;
+}
+
+/// The operator copies these into its own spec before it compares, so a new load balancer always gets one update.
+QJsonObject withLiveNodePorts(QJsonObject spec, const QJsonObject& live)
+{
+    copyServiceFields(live, spec, {"healthCheckNodePort"});
+    if (spec.value("type"_L1) != "LoadBalancer"_L1 && spec.value("type"_L1) != "NodePort"_L1)
+        return spec;
+    const services::Fields allocated = services::fieldsOf({.spec = live});
+    QJsonArray ports;
+    for (const QJsonValue entry : spec.value("ports"_L1).toArray()) {
+        QJsonObject port = entry.toObject();
+        if (port.value("nodePort"_L1).toInt() == 0)
+            port.insert("nodePort"_L1, services::valueOf(allocated, Field::ofPort(port, u"nodePort"_s)));
+        ports.append(port);
+    }
+    spec["ports"_L1] = ports;
+    return spec;
+}
+
+void readLastAppliedSpec(Baseline& baseline, const Service& service)
+{
+    const auto annotation = service.annotations.find(lastAppliedKey);
+    if (annotation == service.annotations.end())
+        return;
+    const QJsonDocument document = QJsonDocument::fromJson(annotation->toUtf8());
+    if (document.isObject())
+        baseline.lastApplied = Shape{.spec = document.object()};
+    else
+        baseline.notes << u"Annotation %1 is not a JSON object, which fails the operator's sync. Remove it, and the "
+                          "operator writes a new one."_s.arg(lastAppliedKey);
+}
+
+void settleLoadBalancerClass(Baseline& baseline, const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    const QString name = u"loadBalancerClass"_s;
+    if (!baseline.desired.spec.contains(name) || (baseline.lastApplied && baseline.lastApplied->spec.contains(name)))
+        return;
+    const std::optional<bool> known = knowsLoadBalancerClass(snapshot, cluster);
+    if (!known) {
+        baseline.unproven = Field{Field::Group::Spec, name};
+    } else if (!*known) {
+        baseline.desired.spec.remove(name);
+        baseline.notes << u"%1 sets spec.tidb.service.%2, which an operator before 1.6.1 ignores."_s.arg(baseline.title,
+                                                                                                         name);
+    }
+}
+
+/// The operator compares its spec with the annotation, never with the live spec.
+void predictServiceWrite(Baseline& baseline, ServiceSync sync, const Service& service, const QJsonObject& liveSpec)
+{
+    using KeyRule = Baseline::KeyRule;
+    Shape& desired = baseline.desired;
+    const bool exact = sync == ServiceSync::Exact;
+    Shape sent{service.labels, service.annotations, exact ? withLiveNodePorts(desired.spec, liveSpec) : desired.spec};
+    sent.annotations.remove(lastAppliedKey);
+
+    const bool keysDiffer = (sync != ServiceSync::SpecOnly && sent.labels != desired.labels)
+        || ((exact || sync == ServiceSync::Merging) && sent.annotations != desired.annotations);
+    baseline.behind = !baseline.lastApplied;
+    baseline.writeDue = !baseline.lastApplied || !services::sameSpec(sent.spec, baseline.lastApplied->spec)
+        || keysDiffer || !service.controller();
+
+    if (sync == ServiceSync::SpecOnly)
+        baseline.labelRule = baseline.annotationRule = KeyRule::CreatesOnly;
+    if (exact || sync == ServiceSync::Discovery) {
+        baseline.labelRule = KeyRule::Replaces;
+        sent.labels = desired.labels;
+    }
+    if (exact) {
+        baseline.annotationRule = KeyRule::Replaces;
+        sent.annotations.clear();
+    }
+    sent.annotations.insert(desired.annotations);
+    sent.annotations[lastAppliedKey] = QString::fromUtf8(QJsonDocument(sent.spec).toJson(QJsonDocument::Compact));
+
+    // A declared address counts at creation only.
+    if (sync != ServiceSync::SpecOnly) {
+        sent.spec.insert("clusterIP"_L1, liveSpec["clusterIP"_L1]);
+        if (desired.spec.value("clusterIP"_L1) != liveSpec["clusterIP"_L1])
+            desired.spec.remove("clusterIP"_L1);
+    }
+    baseline.update = sent;
+}
+
+QString whyServiceSyncRests(const TidbCluster& cluster, const TidbComponent* component)
+{
+    if (cluster.deleting)
+        return u"TidbCluster %1 is being deleted"_s.arg(cluster.name);
+    if (component && cluster.paused)
+        return u"TidbCluster %1 is paused"_s.arg(cluster.name);
+    if (component && (component->suspended || component->phase == TidbComponent::Phase::Suspend))
+        return u"%1 is suspended"_s.arg(component->title());
+    return {};
+}
+
+Baseline serviceBaselineFrom(const Snapshot& snapshot, const TidbCluster& cluster, const ServiceRecipe& recipe,
+                             const Service& service, const QJsonObject& liveSpec)
+{
+    Baseline baseline{.source = Baseline::Source::TidbCluster,
+                      .title = "TidbCluster " + cluster.name,
+                      .owner = cluster.ref(),
+                      .desired = desiredServiceShape(cluster, recipe),
+                      .specRule = Baseline::SpecRule::Replaces,
+                      .managers = {u"tidb-controller-manager"_s},
+                      .idle = whyServiceSyncRests(cluster, componentOf(cluster, service))};
+    readLastAppliedSpec(baseline, service);
+    // These ports are compiled into the operator, so its own record beats our table of the usual builds.
+    if (baseline.lastApplied && recipe.role != ServiceRole::Sql && recipe.role != ServiceRole::PdClient)
+        copyServiceFields(baseline.lastApplied->spec, baseline.desired.spec, {"ports"});
+    settleLoadBalancerClass(baseline, snapshot, cluster);
+    predictServiceWrite(baseline, recipe.sync, service, liveSpec);
+    return baseline;
+}
+
+std::optional<Field> fieldThatBlocks(const Snapshot& snapshot, const TidbCluster& cluster, const Service& service)
+{
+    const ServiceRecipe* recipe = recipeFor(cluster, service);
+    if (!recipe || clusterOf(snapshot, service) != &cluster)
+        return std::nullopt;
+    const Shape live = Shape::of(services::jsonOf(service));
+    const Baseline baseline = serviceBaselineFrom(snapshot, cluster, *recipe, service, live.spec);
+    const QJsonObject sent = baseline.nextWrite(live).spec;
+    const QList<Field> refused = services::refusedFields(live.spec, sent);
+    if (refused.isEmpty() || !baseline.writeDue || !baseline.idle.isEmpty())
+        return std::nullopt;
+    const auto answer = services::UpdateQuestion(service, live.spec, sent).answerIn(snapshot, service.ns);
+    if (answer && answer->kind == services::UpdateAnswer::Kind::Accepted)
+        return std::nullopt;
+    return refused.first();
+}
+
+} // namespace
+
+const TidbCluster* clusterOf(const Snapshot& snapshot, const Service& service)
+{
+    if (const OwnerRef* owner = service.controller()) {
+        const TidbCluster* cluster = snapshot.find<TidbCluster>(service.ns, owner->name);
+        return cluster && cluster->uid == owner->uid ? cluster : nullptr;
+    }
+    const QLatin1StringView suffix("-tidb");
+    if (!service.name.endsWith(suffix))
+        return nullptr;
+    const TidbCluster* cluster = snapshot.find<TidbCluster>(service.ns, service.name.chopped(suffix.size()));
+    return cluster && recipeFor(*cluster, service) ? cluster : nullptr;
+}
+
+const TidbComponent* componentOf(const TidbCluster& cluster, const Service& service)
+{
+    const ServiceRecipe* recipe = recipeFor(cluster, service);
+    return recipe && recipe->component ? cluster.component(*recipe->component) : nullptr;
+}
+
+bool isTidbService(const TidbCluster& cluster, const Service& service)
+{
+    return service.name == cluster.name + "-tidb";
+}
+
+std::optional<bool> knowsLoadBalancerClass(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    const std::optional<QVersionNumber> version = installationOf(snapshot, cluster).version;
+    return version ? std::optional(*version >= QVersionNumber(1, 6, 1)) : std::nullopt;
+}
+
+std::optional<SyncBlock> blockedSync(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    for (const ServiceRecipe& recipe : serviceRecipes()) {
+        if (!recipe.component || (recipe.role != ServiceRole::Sql && recipe.role != ServiceRole::PdClient))
+            continue;
+        const TidbComponent* component = cluster.component(*recipe.component);
+        const Service* service = component ? snapshot.find<Service>(cluster.ns, cluster.name + recipe.suffix) : nullptr;
+        if (!service || service->type != Service::Type::LoadBalancer)
+            continue;
+        const bool declaresClass = component->service && component->service->contains("loadBalancerClass"_L1);
+        if (!declaresClass && !service->json.contains("\"loadBalancerClass\""))
+            continue;
+        if (const std::optional<Field> field = fieldThatBlocks(snapshot, cluster, *service))
+            return SyncBlock{service->ref(), field->path(), component->type};
+    }
+    return std::nullopt;
+}
+
+} // namespace tidewatch::tidb_v1
+
+namespace tidewatch {
+
+std::shared_ptr<services::Baseline> TidbV1Operator::serviceBaseline(const Snapshot& snapshot, const Service& service,
+                                                                    const QJsonObject& liveSpec) const
+{
+    const TidbCluster* cluster = tidb_v1::clusterOf(snapshot, service);
+    const tidb_v1::ServiceRecipe* recipe = cluster ? tidb_v1::recipeFor(*cluster, service) : nullptr;
+    if (!recipe)
+        return nullptr;
+    return std::make_shared<services::Baseline>(
+        tidb_v1::serviceBaselineFrom(snapshot, *cluster, *recipe, service, liveSpec));
+}
+
+} // namespace tidewatch

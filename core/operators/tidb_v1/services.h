@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/mirror/records/tidb_cluster.h"
+#include "core/operators/services/baseline.h"
+
+namespace tidewatch::tidb_v1 {
+
+inline constexpr QLatin1StringView lastAppliedKey("pingcap.com/last-applied-configuration");
+
+/// The cluster that owns the Service, or that is about to adopt it as its TiDB Service.
+const TidbCluster* clusterOf(const Snapshot& snapshot, const Service& service);
+/// The component whose sync writes the Service. Null for discovery's, and for one that the cluster does not declare.
+const TidbComponent* componentOf(const TidbCluster& cluster, const Service& service);
+/// Whether it is the one that `spec.tidb.service` describes, or did.
+bool isTidbService(const TidbCluster& cluster, const Service& service);
+/// Whether the cluster's operator reads `spec.tidb.service.loadBalancerClass`. Unset where its version is unknown.
+std::optional<bool> knowsLoadBalancerClass(const Snapshot& snapshot, const TidbCluster& cluster);
+
+} // namespace tidewatch::tidb_v1
