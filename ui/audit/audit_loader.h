@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/audit/audit.h"
+
+#include <QObject>
+
+class QThread;
+
+namespace tidewatch {
+
+/// Reads audit logs on another thread. A read that was cancelled or replaced says nothing more.
+class AuditLoader : public QObject {
+    Q_OBJECT
+public:
+    static constexpr int progressSteps = 1000;
+
+    using QObject::QObject;
+    ~AuditLoader() override;
+
+    void start(const QStringList& paths);
+    void cancel();
+    bool isReading() const { return m_current != nullptr; }
+
+signals:
+    void progressed(const QString& path, int step);
+    void finished(const tidewatch::AuditReport& report);
+    void failed(const tidewatch::Error& error);
+
+private:
+    void readOnThread(const QStringList& paths);
+
+    QThread* m_current = nullptr;
+};
+
+} // namespace tidewatch
