@@ -38,7 +38,7 @@ endfunction()
 
 tidewatch_suite(base)
 tidewatch_suite(harness)
-tidewatch_suite(kube)
+tidewatch_suite(kube OpenSSL::Crypto)
 tidewatch_suite(mirror)
 tidewatch_suite(audit)
 tidewatch_suite(clusters)

@@ -128,6 +128,19 @@ void ControlPlane::startApiServer(const QJsonArray& auditRules, const QStringLis
                + flags);
 }
 
+void ControlPlane::restartApiServer()
+{
+    for (const auto& process : m_processes) {
+        if (process->objectName() != "kube-apiserver")
+            continue;
+        process->kill();
+        process->waitForFinished(-1);
+        process->start();
+        if (!process->waitForStarted(-1))
+            throw Failure("Cannot restart the API server: " + process->errorString());
+    }
+}
+
 void ControlPlane::startControllers(const QString& kubeconfig, const QStringList& extraControllers)
 {
     // The short names are the ones that every version accepts.

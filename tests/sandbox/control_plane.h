@@ -31,6 +31,8 @@ public:
 
     /// Starts etcd and the API server on free ports, in place of any earlier ones, and does not wait for them.
     void startApiServer(const QJsonArray& auditRules, const QStringList& flags);
+    /// Kills the API server and starts it again on the same port and data. It does not wait for it.
+    void restartApiServer();
     void startControllers(const QString& kubeconfig, const QStringList& extraControllers);
     /// The last lines of the log of a process that has ended. Empty while they all run.
     QString casualty() const;

@@ -91,6 +91,12 @@ void Sandbox::stop()
     m_plane.reset();
 }
 
+void Sandbox::restartApiServer()
+{
+    m_plane->restartApiServer();
+    await("the restarted API server", [this] { return api().send("GET", "/readyz").ok(); });
+}
+
 void Sandbox::startApiServer()
 {
     QJsonArray rules = m_options.auditRules;

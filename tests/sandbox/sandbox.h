@@ -54,6 +54,8 @@ public:
     Outcome start(const Options& options = {});
     /// Ends every process, and removes the folder.
     void stop();
+    /// Kills the API server, starts it again on the same port and data, and waits for it.
+    void restartApiServer();
     const Options& options() const { return m_options; }
 
     /// For `productUser`, an administrator. Its one context is `sandbox`, and names no namespace.

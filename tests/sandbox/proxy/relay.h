@@ -1,0 +1,37 @@
+#pragma once
+
+#include "tests/sandbox/proxy/loopback_server.h"
+
+namespace tidewatch::sandbox {
+
+/// Passes bytes to one port on loopback without reading them, so TLS and HTTP/2 go through untouched.
+/// As a proxy it goes to that port whichever host it is asked for.
+class Relay {
+public:
+    enum class Protocol { Tcp, HttpConnect, Socks5 };
+
+    explicit Relay(int upstreamPort, Protocol protocol = Protocol::Tcp);
+
+    quint16 port() const { return m_server.port(); }
+    /// For each connection so far, the "host:port" that it asked for; empty under Tcp.
+    QStringList connections() const;
+
+    /// Open connections stay open and carry nothing ever again, as after a lost VPN.
+    void silence();
+    /// While on, the same goes for new connections.
+    void silenceNewConnections(bool on);
+    void cut();
+
+private:
+    void accept(QSslSocket* client);
+    void negotiate(QSslSocket* client);
+    void join(QSslSocket* client, const QString& asked);
+
+    quint16 m_upstreamPort;
+    Protocol m_protocol;
+    QStringList m_connections;
+    bool m_silencingNew = false;
+    LoopbackServer m_server;
+};
+
+} // namespace tidewatch::sandbox
