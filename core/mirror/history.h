@@ -4,12 +4,23 @@
 
 namespace tidewatch {
 
-class Snapshot;
+struct FieldChange {
+    QString path;   ///< `metadata.annotations[some/key]`, `spec.ports[4000/TCP].nodePort`
+    QString before; ///< as JSON; empty where the field was absent
+    QString after;
+    /// Only a version, a timestamp or a like record of the write itself.
+    bool bookkeeping = false;
+};
 
 /// One new `resourceVersion`, seen on a watch.
 struct Change {
     Time seen;
     QString resourceVersion;
+    /// False for the first change of an object whose JSON was not kept: its fields are then unknown.
+    bool compared = false;
+    QList<FieldChange> fields;
+    /// From `managedFields`. Empty where that does not say: a removal leaves no trace of the remover.
+    QString writer;
 };
 
 /// The recent changes of one object, oldest first.
@@ -17,16 +28,6 @@ struct History {
     ObjectRef object;
     QList<Change> changes;
     qint64 total = 0; ///< including those that no longer fit
-};
-
-/// Turns watch events into the snapshot's histories, within a bound on memory. A relist never comes through here.
-class ChangeRecorder {
-public:
-    static constexpr qsizetype changesPerObject = 256;
-
-    /// Both are versions of one UID. `before` has no JSON if this is the first change of a kind that keeps none.
-    void record(Snapshot& snapshot, const Object& before, const Object& after, Time seen);
-    void forget(Snapshot& snapshot, const Object& deleted);
 };
 
 } // namespace tidewatch

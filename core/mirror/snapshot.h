@@ -4,6 +4,8 @@
 #include "core/mirror/coverage.h"
 #include "core/mirror/object.h"
 
+#include <QSharedDataPointer>
+
 namespace tidewatch {
 
 struct History;
@@ -18,6 +20,9 @@ struct ProbeAnswer {
 class Snapshot {
 public:
     Snapshot();
+    Snapshot(const Snapshot&);
+    Snapshot& operator=(const Snapshot&);
+    ~Snapshot();
 
     /// Sorted by name.
     template <typename T>
@@ -48,6 +53,7 @@ public:
 
     /// The namespaces in scope that hold anything, or that a volume was claimed from. Sorted.
     QStringList namespaces() const;
+    bool hasNamespace(const QString& ns) const;
     /// Empty when all namespaces are in scope.
     QStringList scope() const;
     bool inScope(const QString& ns) const;
@@ -82,13 +88,12 @@ public:
 
 private:
     struct Part;
-    struct Sources;
+    struct Data;
 
     const Object* object(Kind kind, const QString& ns, const QString& name) const;
     QList<const Object*> indexed(Kind kind, const QString& ns, const IndexKey& key) const;
     const Part& part(const QString& ns) const;
     Part& ownPart(const QString& ns);
-    Sources& ownSources();
 
     template <typename T>
     static QList<const T*> downcast(const QList<const Object*>& objects)
@@ -100,8 +105,7 @@ private:
         return typed;
     }
 
-    QMap<QString, std::shared_ptr<const Part>> m_parts;
-    std::shared_ptr<const Sources> m_sources;
+    QSharedDataPointer<Data> d;
 };
 
 } // namespace tidewatch

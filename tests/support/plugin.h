@@ -3,6 +3,8 @@
 #include <QJsonObject>
 #include <QProcess>
 
+#include <memory>
+
 namespace tidewatch::testing {
 
 struct PluginRun {

@@ -10,7 +10,7 @@ namespace tidewatch::testing {
 /// Decodes objects as the mirror does. Every kind is live; those that the mirror does not follow are left out.
 Snapshot snapshotOf(const QList<QJsonObject>& objects);
 /// The same snapshot with one kind not live. Its objects stay only if it is stale.
-Snapshot withGap(Snapshot snapshot, Kind kind, Coverage::State state = Coverage::State::Forbidden);
+Snapshot withGap(const Snapshot& whole, Kind kind, Coverage::State state = Coverage::State::Forbidden);
 /// Adds or replaces one object, keeping its JSON as a watch would. Returns the record.
 ObjectPtr putObject(Snapshot& snapshot, const QJsonObject& object);
 

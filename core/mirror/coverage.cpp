@@ -1,0 +1,24 @@
+#include "core/mirror/coverage.h"
+
+namespace tidewatch {
+
+QString Gap::reason() const
+{
+    switch (state) {
+    case Coverage::State::Forbidden: return u"forbidden"_s;
+    case Coverage::State::Stale: return u"stale"_s;
+    default: return u"missing"_s;
+    }
+}
+
+QString Gap::describe() const
+{
+    const QString subject = resource->qualifiedName() + (ns.isEmpty() ? QString() : " in " + ns);
+    switch (state) {
+    case Coverage::State::Forbidden: return subject + " may not be listed";
+    case Coverage::State::Stale: return subject + " may be out of date";
+    default: return subject + " have not been read";
+    }
+}
+
+} // namespace tidewatch

@@ -1,0 +1,14 @@
+#include "core/mirror/records/node.h"
+
+namespace tidewatch {
+
+std::shared_ptr<Object> Node::decode(const JsonView& json)
+{
+    const QList<Condition> conditions = decodeConditions(json["status"]["conditions"]);
+    const Condition* ready = findCondition(conditions, u"Ready"_s);
+    auto node = std::make_shared<Node>();
+    node->ready = ready && ready->isTrue;
+    return node;
+}
+
+} // namespace tidewatch

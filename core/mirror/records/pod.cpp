@@ -1,0 +1,96 @@
+#include "core/mirror/records/pod.h"
+
+#include "core/base/names.h"
+
+namespace tidewatch {
+namespace {
+
+PodVolume decodePodVolume(const JsonView& json, const QString& podName)
+{
+    PodVolume volume{.name = json["name"].text()};
+    if (const JsonView claim = json["persistentVolumeClaim"]) {
+        volume.source = PodVolume::Source::Claim;
+        volume.claimName = claim["claimName"].text();
+        volume.readOnly = claim["readOnly"].boolean();
+    } else if (json["ephemeral"]) {
+        volume.source = PodVolume::Source::Ephemeral;
+        volume.claimName = podName + u'-' + volume.name;
+    } else if (json["emptyDir"]) {
+        volume.source = PodVolume::Source::EmptyDir;
+    }
+    return volume;
+}
+
+QList<Container> decodeContainers(const JsonView& containers, Container::Role role)
+{
+    return containers.map([role](const JsonView& json) {
+        Container container{.name = json["name"].text(), .image = json["image"].text(), .role = role};
+        for (const JsonView& mount : json["volumeMounts"].items())
+            container.mounts.append({mount["name"].text(), mount["mountPath"].text(), false});
+        for (const JsonView& device : json["volumeDevices"].items())
+            container.mounts.append({device["name"].text(), device["devicePath"].text(), true});
+        return container;
+    });
+}
+
+} // namespace
+
+std::optional<QString> Pod::whyUnschedulable() const
+{
+    const Condition* scheduled = findCondition(conditions, u"PodScheduled"_s);
+    if (!node.isEmpty() || !scheduled || scheduled->isTrue || scheduled->reason != "Unschedulable"_L1)
+        return std::nullopt;
+    return scheduled->message;
+}
+
+bool Pod::mounts(const QString& volumeName) const
+{
+    return std::ranges::any_of(containers, [&](const Container& container) {
+        return std::ranges::count(container.mounts, volumeName, &Container::Mount::volume) > 0;
+    });
+}
+
+QList<IndexKey> Pod::indexKeys() const
+{
+    QList<IndexKey> keys = Object::indexKeys();
+    for (const PodVolume& volume : volumes) {
+        if (!volume.claimName.isEmpty())
+            keys.append({Index::ClaimName, volume.claimName});
+    }
+    return keys;
+}
+
+std::shared_ptr<Object> Pod::decode(const JsonView& json)
+{
+    static constexpr Named<Phase> phases[] = {{Phase::Pending, "Pending"},
+                                              {Phase::Pending, ""},
+                                              {Phase::Running, "Running"},
+                                              {Phase::Succeeded, "Succeeded"},
+                                              {Phase::Failed, "Failed"}};
+    const JsonView spec = json["spec"];
+    const JsonView status = json["status"];
+    const QString name = json["metadata"]["name"].text();
+
+    auto pod = std::make_shared<Pod>();
+    pod->phase = valueIn(phases, status["phase"].text()).value_or(Phase::Unknown);
+    pod->node = spec["nodeName"].text();
+    pod->volumes = spec["volumes"].map([&](const JsonView& volume) { return decodePodVolume(volume, name); });
+    pod->containers = decodeContainers(spec["containers"], Container::Role::Main)
+        + decodeContainers(spec["initContainers"], Container::Role::Init)
+        + decodeContainers(spec["ephemeralContainers"], Container::Role::Ephemeral);
+
+    for (const Condition& condition : decodeConditions(status["conditions"])) {
+        if (condition.type == "Ready"_L1)
+            pod->ready = condition.isTrue;
+        if (condition.type == "Ready"_L1 || condition.type == "PodScheduled"_L1)
+            pod->conditions.append(condition);
+    }
+    for (const JsonView& container : status["initContainerStatuses"].items() + status["containerStatuses"].items()) {
+        pod->restarts += container["restartCount"].count();
+        if (pod->waitingReason.isEmpty())
+            pod->waitingReason = container["state"]["waiting"]["reason"].text();
+    }
+    return pod;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,17 @@
+#include "core/mirror/records/service.h"
+
+#include "core/base/names.h"
+
+namespace tidewatch {
+
+std::shared_ptr<Object> Service::decode(const JsonView& json)
+{
+    static constexpr Named<Type> types[]
+        = {{Type::NodePort, "NodePort"}, {Type::LoadBalancer, "LoadBalancer"}, {Type::ExternalName, "ExternalName"}};
+    auto service = std::make_shared<Service>();
+    service->type = valueIn(types, json["spec"]["type"].text()).value_or(Type::ClusterIP);
+    service->selector = json["spec"]["selector"].textMap();
+    return service;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,99 @@
+#include "core/mirror/records/workload.h"
+
+namespace tidewatch {
+namespace {
+
+QStringList claimsNamedIn(const JsonView& podSpec)
+{
+    QStringList names;
+    for (const JsonView& volume : podSpec["volumes"].items()) {
+        if (const JsonView claim = volume["persistentVolumeClaim"])
+            names.append(claim["claimName"].text());
+    }
+    return names;
+}
+
+} // namespace
+
+ClaimTemplate decodeClaimTemplate(const JsonView& json)
+{
+    const JsonView storageClass = json["spec"]["storageClassName"];
+    return {.name = (json["name"] ? json["name"] : json["metadata"]["name"]).text(),
+            .size = json["spec"]["resources"]["requests"]["storage"].quantity(),
+            .storageClass = storageClass ? std::optional(storageClass.text()) : std::nullopt};
+}
+
+QList<int> parseDeleteSlots(const QString& annotation)
+{
+    if (annotation.isEmpty())
+        return {};
+    JsonParser parser;
+    const Result<JsonView> parsed = parser.parse(annotation.toUtf8());
+    constexpr int notAnInteger = std::numeric_limits<int>::min();
+    const QList<int> ordinals
+        = parsed ? parsed->map([](const JsonView& item) { return item.count(notAnInteger); }) : QList<int>();
+    return ordinals.contains(notAnInteger) ? QList<int>() : ordinals;
+}
+
+QList<int> lowestOrdinals(int count, const QList<int>& skipped, int start)
+{
+    // A mistyped replica count must not exhaust memory; no cluster holds more pods than this.
+    constexpr int mostPods = 150'000;
+    QList<int> ordinals;
+    for (int ordinal = start; ordinals.size() < std::min(count, mostPods) && ordinal < std::numeric_limits<int>::max();
+         ++ordinal) {
+        if (!skipped.contains(ordinal))
+            ordinals.append(ordinal);
+    }
+    return ordinals;
+}
+
+std::shared_ptr<Object> StatefulSet::decode(const JsonView& json)
+{
+    const JsonView spec = json["spec"];
+    const JsonView status = json["status"];
+
+    auto set = std::make_shared<StatefulSet>();
+    set->replicas = spec["replicas"].count(1);
+    set->firstOrdinal = spec["ordinals"]["start"].count();
+    // Kubernetes' own controller ignores the annotation. Only custom resources say what they are in a list.
+    if (json["apiVersion"].utf8().starts_with("apps.pingcap.com/"))
+        set->deleteSlots = parseDeleteSlots(json["metadata"]["annotations"]["delete-slots"].text());
+    set->selector = spec["selector"]["matchLabels"].textMap();
+    set->claimTemplates = spec["volumeClaimTemplates"].map(decodeClaimTemplate);
+    set->claimTemplatesOwner = findFieldOwner(json, {"spec", "volumeClaimTemplates"});
+    set->namedClaims = claimsNamedIn(spec["template"]["spec"]);
+    set->deletesScaledClaims = spec["persistentVolumeClaimRetentionPolicy"]["whenScaled"].utf8() == "Delete";
+    set->observedGeneration = status["observedGeneration"].integer();
+    set->existingReplicas = status["replicas"].count();
+    set->readyReplicas = status["readyReplicas"].count();
+    set->updatedReplicas = status["updatedReplicas"].count();
+    set->currentRevision = status["currentRevision"].text();
+    set->updateRevision = status["updateRevision"].text();
+    return set;
+}
+
+std::shared_ptr<Object> Workload::decode(const JsonView& json)
+{
+    const JsonView job = json["spec"]["jobTemplate"];
+    const JsonView podSpec = (job ? job : json)["spec"]["template"]["spec"];
+    auto workload = std::make_shared<Workload>();
+    workload->namedClaims = claimsNamedIn(podSpec);
+    workload->image = podSpec["containers"].items().value(0)["image"].text();
+    return workload;
+}
+
+std::shared_ptr<Object> OperatorDeployment::decode(const JsonView& json)
+{
+    auto deployment = std::make_shared<OperatorDeployment>();
+    for (const JsonView& container : json["spec"]["template"]["spec"]["containers"].items()) {
+        if (container["name"].utf8() == "tidb-operator") {
+            deployment->image = container["image"].text();
+            deployment->arguments = container["command"].texts() + container["args"].texts();
+        }
+    }
+    deployment->readyReplicas = json["status"]["readyReplicas"].count();
+    return deployment;
+}
+
+} // namespace tidewatch

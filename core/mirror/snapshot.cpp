@@ -1,0 +1,293 @@
+#include "core/mirror/snapshot.h"
+
+#include "core/mirror/history.h"
+
+#include <QHash>
+
+namespace tidewatch {
+namespace {
+
+// Sorts by name first, so that a kind's objects come out in order and one can be found without its resource.
+struct TableKey {
+    QString name;
+    QString ns;
+    quintptr resource = 0;
+
+    friend bool operator<(const TableKey& a, const TableKey& b)
+    {
+        return std::tie(a.name, a.ns, a.resource) < std::tie(b.name, b.ns, b.resource);
+    }
+};
+
+struct Table {
+    QMap<TableKey, ObjectPtr> objects;
+    QMap<IndexKey, QList<const Object*>> index;
+};
+
+struct StoredAnswer {
+    QString version;
+    std::shared_ptr<const ProbeAnswer> answer;
+};
+
+TableKey tableKey(const Resource& resource, const QString& ns, const QString& name)
+{
+    return {name, ns, quintptr(&resource)};
+}
+
+QString partName(const Resource& resource, const QString& ns)
+{
+    return resource.scope == Resource::Scope::Namespaced ? ns : QString();
+}
+
+void removeFromIndex(Table& table, const Object& object)
+{
+    for (const IndexKey& key : object.indexKeys()) {
+        QList<const Object*>& entry = table.index[key];
+        entry.removeOne(&object);
+        if (entry.isEmpty())
+            table.index.remove(key);
+    }
+}
+
+} // namespace
+
+// Qt's containers copy on write, so changing a part copies only the table that changes.
+struct Snapshot::Part : QSharedData {
+    std::array<Table, size_t(Kind::Other) + 1> tables;
+    QHash<QString, std::shared_ptr<const History>> histories;
+    QHash<QString, StoredAnswer> answers;
+
+    const Table& table(Kind kind) const { return tables[size_t(kind)]; }
+    Table& table(Kind kind) { return tables[size_t(kind)]; }
+    bool isEmpty() const
+    {
+        return std::ranges::all_of(tables, [](const Table& table) { return table.objects.isEmpty(); });
+    }
+};
+
+struct Snapshot::Data : QSharedData {
+    QMap<QString, QSharedDataPointer<Part>> parts;
+    QStringList scope;
+    QList<kube::ApiResource> served;
+    QHash<std::pair<const Resource*, QString>, Coverage> coverage;
+};
+
+Snapshot::Snapshot()
+    : d(new Data)
+{
+}
+Snapshot::Snapshot(const Snapshot&) = default;
+Snapshot& Snapshot::operator=(const Snapshot&) = default;
+Snapshot::~Snapshot() = default;
+
+const Snapshot::Part& Snapshot::part(const QString& ns) const
+{
+    static const Part empty;
+    const auto found = d->parts.constFind(ns);
+    return found == d->parts.constEnd() ? empty : **found;
+}
+
+Snapshot::Part& Snapshot::ownPart(const QString& ns)
+{
+    QSharedDataPointer<Part>& part = d->parts[ns];
+    if (!part)
+        part.reset(new Part);
+    return *part;
+}
+
+QList<const Object*> Snapshot::objects(Kind kind, const QString& ns) const
+{
+    const auto& table = part(ns).table(kind).objects;
+    QList<const Object*> objects;
+    objects.reserve(table.size());
+    for (const ObjectPtr& object : table)
+        objects.append(object.get());
+    return objects;
+}
+
+const Object* Snapshot::object(Kind kind, const QString& ns, const QString& name) const
+{
+    const auto& table = part(ns).table(kind).objects;
+    const auto found = table.lowerBound({.name = name});
+    return found != table.end() && found.key().name == name ? found->get() : nullptr;
+}
+
+QList<const Object*> Snapshot::indexed(Kind kind, const QString& ns, const IndexKey& key) const
+{
+    return part(ns).table(kind).index.value(key);
+}
+
+ObjectPtr Snapshot::find(const Resource& resource, const QString& ns, const QString& name) const
+{
+    return part(partName(resource, ns)).table(resource.kind).objects.value(tableKey(resource, ns, name));
+}
+
+ObjectPtr Snapshot::find(const ObjectRef& ref) const
+{
+    const Resource* resource = findResource(ref.group, ref.kind);
+    const ObjectPtr object = resource ? find(*resource, ref.ns, ref.name) : nullptr;
+    return object && (ref.uid.isEmpty() || ref.uid == object->uid) ? object : nullptr;
+}
+
+QList<ObjectPtr> Snapshot::collection(const Resource& resource, const QString& ns) const
+{
+    const bool everywhere = ns.isEmpty() && resource.scope == Resource::Scope::Namespaced;
+    QList<ObjectPtr> objects;
+    for (const QString& name : everywhere ? d->parts.keys() : QStringList{partName(resource, ns)}) {
+        for (const ObjectPtr& object : part(name).table(resource.kind).objects) {
+            if (object->resource == &resource && (ns.isEmpty() || object->ns == ns))
+                objects.append(object);
+        }
+    }
+    return objects;
+}
+
+void Snapshot::put(const ObjectPtr& object)
+{
+    const Resource& resource = *object->resource;
+    Table& table = ownPart(partName(resource, object->ns)).table(resource.kind);
+    ObjectPtr& slot = table.objects[tableKey(resource, object->ns, object->name)];
+    if (slot)
+        removeFromIndex(table, *slot);
+    slot = object;
+    for (const IndexKey& key : object->indexKeys()) {
+        QList<const Object*>& entry = table.index[key];
+        if (!entry.contains(object.get()))
+            entry.insert(std::ranges::upper_bound(entry, object->name, {}, &Object::name), object.get());
+    }
+}
+
+void Snapshot::remove(const ObjectPtr& object)
+{
+    const Resource& resource = *object->resource;
+    const QString name = partName(resource, object->ns);
+    Part& part = ownPart(name);
+    Table& table = part.table(resource.kind);
+    if (const ObjectPtr stored = table.objects.take(tableKey(resource, object->ns, object->name)))
+        removeFromIndex(table, *stored);
+    if (part.isEmpty())
+        d->parts.remove(name);
+}
+
+bool Snapshot::hasNamespace(const QString& ns) const
+{
+    return !ns.isEmpty() && inScope(ns)
+        && (d->parts.contains(ns) || !indexed(Kind::Volume, {}, {Index::ClaimNamespace, ns}).isEmpty());
+}
+
+QStringList Snapshot::namespaces() const
+{
+    QStringList names = d->parts.keys();
+    const auto& index = part({}).table(Kind::Volume).index;
+    for (auto entry = index.lowerBound({Index::ClaimNamespace, {}});
+         entry != index.end() && entry.key().first == Index::ClaimNamespace; ++entry)
+        names.append(entry.key().second);
+    names.removeIf([this](const QString& ns) { return ns.isEmpty() || !inScope(ns); });
+    names.removeDuplicates();
+    names.sort();
+    return names;
+}
+
+QStringList Snapshot::scope() const
+{
+    return d->scope;
+}
+
+bool Snapshot::inScope(const QString& ns) const
+{
+    return d->scope.isEmpty() || d->scope.contains(ns);
+}
+
+void Snapshot::setScope(const QStringList& namespaces)
+{
+    d->scope = namespaces;
+}
+
+Coverage Snapshot::coverage(const Resource& resource, const QString& ns) const
+{
+    const auto own = d->coverage.constFind({&resource, partName(resource, ns)});
+    return own != d->coverage.constEnd() ? *own : d->coverage.value({&resource, QString()});
+}
+
+void Snapshot::setCoverage(const Resource& resource, const QString& ns, const Coverage& coverage)
+{
+    d->coverage.insert({&resource, ns}, coverage);
+}
+
+void Snapshot::clearCoverage(const Resource& resource, const QString& ns)
+{
+    d->coverage.remove({&resource, ns});
+}
+
+QList<Gap> Snapshot::gaps(const QList<Kind>& kinds, const QString& ns) const
+{
+    QList<Gap> gaps;
+    for (const Resource* resource : standardResources()) {
+        if (!kinds.contains(resource->kind))
+            continue;
+        if (const Coverage known = coverage(*resource, ns); !known.isKnown())
+            gaps.append({resource, partName(*resource, ns), known.state, known.message});
+    }
+    return gaps;
+}
+
+QList<Gap> Snapshot::gaps() const
+{
+    QList<Gap> gaps;
+    for (const Resource* resource : standardResources()) {
+        if (resource->need == Resource::Need::Optional)
+            continue;
+        const bool whole = d->scope.isEmpty() || resource->scope != Resource::Scope::Namespaced;
+        for (const QString& ns : whole ? QStringList{QString()} : d->scope) {
+            if (const Coverage known = coverage(*resource, ns); !known.isKnown())
+                gaps.append({resource, ns, known.state, known.message});
+        }
+    }
+    return gaps;
+}
+
+std::optional<kube::ApiResource> Snapshot::served(const QString& group, const QString& apiKind) const
+{
+    for (const kube::ApiResource& resource : d->served) {
+        if (resource.kind == apiKind && resource.group == group)
+            return resource;
+    }
+    return std::nullopt;
+}
+
+void Snapshot::setServed(const QList<kube::ApiResource>& resources)
+{
+    d->served = resources;
+}
+
+std::shared_ptr<const History> Snapshot::history(const ObjectRef& ref) const
+{
+    return part(ref.ns).histories.value(ref.uid);
+}
+
+QList<std::shared_ptr<const History>> Snapshot::histories(const QString& ns) const
+{
+    return part(ns).histories.values();
+}
+
+void Snapshot::setHistory(const ObjectRef& ref, std::shared_ptr<const History> history)
+{
+    if (history)
+        ownPart(ref.ns).histories[ref.uid] = std::move(history);
+    else if (this->history(ref))
+        ownPart(ref.ns).histories.remove(ref.uid);
+}
+
+std::shared_ptr<const ProbeAnswer> Snapshot::answer(const QString& ns, const QString& key, const QString& version) const
+{
+    const StoredAnswer stored = part(ns).answers.value(key);
+    return stored.version == version ? stored.answer : nullptr;
+}
+
+void Snapshot::setAnswer(const QString& ns, const QString& key, const QString& version,
+                         std::shared_ptr<const ProbeAnswer> answer)
+{
+    ownPart(ns).answers[key] = {version, std::move(answer)};
+}
+
+} // namespace tidewatch

@@ -1,0 +1,82 @@
+#include "tests/support/snapshots.h"
+
+#include <QJsonDocument>
+
+namespace tidewatch::testing {
+namespace {
+
+ObjectPtr putDecoded(Snapshot& snapshot, const QJsonObject& object, KeepJson keep)
+{
+    static thread_local JsonParser parser;
+    const JsonView json = *parser.parse(QJsonDocument(object).toJson(QJsonDocument::Compact));
+    const QString group = object["apiVersion"].toString().section(u'/', -2, -2);
+    const Resource* resource = findResource(group, object["kind"].toString());
+    if (!resource
+        || (resource->kind == Kind::ClaimEvent && json["involvedObject"]["kind"].utf8() != "PersistentVolumeClaim"))
+        return nullptr;
+
+    // The server's label selector puts an operator's Deployment in a second list.
+    const std::string_view component = json["metadata"]["labels"]["app.kubernetes.io/component"].utf8();
+    if (resource->apiKind == "Deployment" && (component == "controller-manager" || component == "tidb-operator"))
+        snapshot.put(
+            decodeObject(**std::ranges::find(standardResources(), Kind::OperatorDeployment, &Resource::kind), json));
+
+    ObjectPtr record = decodeObject(*resource, json, keep);
+    snapshot.put(record);
+    return record;
+}
+
+} // namespace
+
+Snapshot snapshotOf(const QList<QJsonObject>& objects)
+{
+    Snapshot snapshot;
+    QList<kube::ApiResource> served;
+    for (const Resource* resource : standardResources()) {
+        snapshot.setCoverage(*resource, {}, {.state = Coverage::State::Live});
+        served.append({resource->group, resource->versions.first(), resource->plural, resource->apiKind,
+                       resource->scope != Resource::Scope::Cluster});
+    }
+    for (const QJsonObject& object : objects) {
+        const ObjectPtr record = putDecoded(snapshot, object, KeepJson::IfNeeded);
+        if (record && record->resource->versions.size() > 1)
+            served[standardResources().indexOf(record->resource)].version
+                = object["apiVersion"].toString().section(u'/', -1);
+    }
+    snapshot.setServed(served);
+    return snapshot;
+}
+
+Snapshot withGap(const Snapshot& whole, Kind kind, Coverage::State state)
+{
+    Snapshot snapshot = whole;
+    for (const Resource* resource : standardResources()) {
+        if (resource->kind != kind)
+            continue;
+        snapshot.setCoverage(*resource, {}, {.state = state});
+        if (state != Coverage::State::Stale) {
+            for (const ObjectPtr& object : snapshot.collection(*resource, {}))
+                snapshot.remove(object);
+        }
+    }
+    return snapshot;
+}
+
+ObjectPtr putObject(Snapshot& snapshot, const QJsonObject& object)
+{
+    return putDecoded(snapshot, object, KeepJson::Always);
+}
+
+QList<Finding> findingsOf(Rule rule, const Snapshot& snapshot, Time now, const RuleSettings& settings)
+{
+    QList<Finding> findings = allFindings(analyze(snapshot, now, settings));
+    findings.removeIf([rule](const Finding& finding) { return finding.rule != rule; });
+    return findings;
+}
+
+PlanInput planInputOf(const ActionRequest& request, const Snapshot& snapshot, Time now)
+{
+    return {.request = request, .snapshot = snapshot, .findings = allFindings(analyze(snapshot, now)), .now = now};
+}
+
+} // namespace tidewatch::testing
