@@ -13,7 +13,7 @@ OwnerRef decodeOwner(const JsonView& json)
             .controller = json["controller"].boolean()};
 }
 
-bool ownsField(JsonView fields, std::initializer_list<std::string_view> path)
+bool ownsField(JsonView fields, const std::vector<std::string_view>& path)
 {
     for (const std::string_view key : path) {
         fields = fields["f:" + std::string(key)];
@@ -85,7 +85,7 @@ QList<Condition> decodeConditions(const JsonView& conditions)
     });
 }
 
-std::optional<FieldOwner> findFieldOwner(const JsonView& object, std::initializer_list<std::string_view> path)
+std::optional<FieldOwner> findFieldOwner(const JsonView& object, const std::vector<std::string_view>& path)
 {
     std::optional<FieldOwner> newest;
     for (const JsonView& entry : object["metadata"]["managedFields"].items()) {

@@ -75,6 +75,6 @@ ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson 
 // For decoders.
 QList<Condition> decodeConditions(const JsonView& conditions);
 /// The newest entry that owns the field at `path`, or a list or map that holds it whole.
-std::optional<FieldOwner> findFieldOwner(const JsonView& object, std::initializer_list<std::string_view> path);
+std::optional<FieldOwner> findFieldOwner(const JsonView& object, const std::vector<std::string_view>& path);
 
 } // namespace tidewatch

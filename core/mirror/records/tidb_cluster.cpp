@@ -124,7 +124,7 @@ void decodeTidbStatus(const JsonView& status, TidbComponent& component)
 void decodeTidbStorage(const ComponentJson& json, TidbComponent& component)
 {
     const auto add = [&](const QString& claimTemplate, const JsonView& size, const QString& pointer,
-                         std::initializer_list<std::string_view> ownedPath) {
+                         const std::vector<std::string_view>& ownedPath) {
         component.storage.append({claimTemplate, size.quantity(), json.pointer + pointer, size.toValue(),
                                   findFieldOwner(json.cluster, ownedPath)});
     };

@@ -1,0 +1,154 @@
+#include "core/actions/executor.h"
+
+#include "core/actions/step_runner.h"
+#include "core/actions/write_gate.h"
+#include "core/base/names.h"
+
+#include <QJsonDocument>
+
+namespace tidewatch {
+namespace {
+
+Outcome nothingWritten(const Error& error)
+{
+    const bool refused = error.kind == Error::Kind::Refused || error.kind == Error::Kind::Cancelled;
+    return {refused ? Outcome::Kind::Refused : Outcome::Kind::Failed, explain(error)};
+}
+
+Outcome changedSinceShown(const QString& how)
+{
+    return {Outcome::Kind::Refused,
+            u"Nothing was written, because the cluster changed after the plan was shown: %1"_s.arg(how)};
+}
+
+QString cleanupLine(const Step::Cleanup& cleanup, const Snapshot& snapshot)
+{
+    kube::Write write = cleanup.write;
+    if (write.target.uid.isEmpty())
+        write.target.uid = u"not yet known"_s;
+    const Result<kube::Request> request = requestFor(write, snapshot, kube::RunMode::Real);
+    const QString when = cleanup.when == Step::Cleanup::When::Always ? u"Afterwards, whatever happens"_s
+                                                                     : u"If it is cancelled or times out"_s;
+    return u"%1: %2 (%3)"_s.arg(when, cleanup.title, request ? request->line() : request.error().detail);
+}
+
+} // namespace
+
+QString toString(StepPreview::DryRun dryRun)
+{
+    using enum StepPreview::DryRun;
+    static constexpr Named<StepPreview::DryRun> names[]
+        = {{Passed, "passed"}, {Failed, "failed"}, {Deferred, "deferred"}, {NotSent, "not-sent"}};
+    return nameIn(names, dryRun);
+}
+
+Executor::Executor(ClusterLink& link, const ActionRequest& request, const QString& journalPath)
+    : m_link(link)
+    , m_journalPath(journalPath)
+    , m_source(link, m_control, request, journalPath)
+{
+}
+
+Outcome Executor::run()
+{
+    const Outcome outcome = planAndExecute();
+    emit finished(outcome);
+    return outcome;
+}
+
+Outcome Executor::planAndExecute()
+{
+    while (!m_link.view().loaded && !m_control.isCancelled())
+        m_control.sleep(50ms);
+    const Result<PlanInput> input = m_source.readFresh();
+    if (!input)
+        return nothingWritten(input.error());
+    const Result<Plan> plan = makePlan(*input);
+    if (!plan)
+        return nothingWritten(plan.error());
+    if (plan->steps.isEmpty())
+        return {Outcome::Kind::AlreadyDone, plan->result};
+
+    Result<Preview> shown = preview(*plan, *input);
+    if (!shown)
+        return nothingWritten(shown.error());
+    dryRunSteps(*shown);
+    m_control.expectConfirmation();
+    emit planned(*shown);
+    if (shown->obstacle)
+        return {Outcome::Kind::Refused, *shown->obstacle};
+
+    const std::optional<QString> typed = m_control.awaitConfirmation();
+    if (!typed)
+        return {Outcome::Kind::Refused, u"Not confirmed. Nothing was written."_s};
+    if (typed->isEmpty() || *typed != plan->confirmation)
+        return {Outcome::Kind::Refused,
+                u"Not confirmed: that is not \"%1\". Nothing was written."_s.arg(plan->confirmation)};
+    return execute(*shown);
+}
+
+Result<Preview> Executor::preview(const Plan& plan, const PlanInput& input)
+{
+    const ClusterLink::View view = m_link.view();
+    Preview preview{.context = view.context,
+                    .server = view.server,
+                    .request = input.request,
+                    .plan = plan,
+                    .command = fixCommand(input.request, view.commandFlags)};
+    for (const Step& step : plan.steps) {
+        const Result<kube::Request> request
+            = requestFor(stampedWrite(step, input.now), input.snapshot, kube::RunMode::Real);
+        if (!request)
+            return request.error();
+        preview.steps.append({.title = step.title,
+                              .request = request->line(),
+                              .body = QString::fromUtf8(QJsonDocument::fromJson(request->body).toJson()).trimmed(),
+                              .cleanup = step.cleanup ? cleanupLine(*step.cleanup, input.snapshot) : QString()});
+    }
+    return preview;
+}
+
+void Executor::dryRunSteps(Preview& preview)
+{
+    if (m_link.isReadOnly())
+        preview.obstacle = WriteGate::readOnlyRefusal().detail;
+    for (qsizetype index = 0; index < preview.steps.size() && !preview.obstacle; ++index) {
+        const Step& step = preview.plan.steps.at(index);
+        StepPreview& shown = preview.steps[index];
+        if (step.dependsOnEarlierSteps) {
+            shown.dryRun = StepPreview::DryRun::Deferred;
+        } else if (const Result<kube::Response> response = m_source.dryRun(step)) {
+            shown.dryRun = StepPreview::DryRun::Passed;
+            shown.answer = response->warnings.join(u'\n');
+        } else {
+            shown.dryRun = StepPreview::DryRun::Failed;
+            shown.answer = response.error().detail;
+            preview.obstacle = u"The dry run of step %1 failed. %2"_s.arg(index + 1).arg(explain(response.error()));
+        }
+    }
+}
+
+Outcome Executor::execute(const Preview& confirmed)
+{
+    if (m_link.isReadOnly())
+        return nothingWritten(WriteGate::readOnlyRefusal());
+    emit stepChanged(0, {StepStatus::State::Checking, u"Reading everything again"_s});
+    const Result<PlanInput> input = m_source.readFresh();
+    if (!input)
+        return nothingWritten(input.error());
+    const Result<Plan> current = makePlan(*input);
+    if (!current)
+        return changedSinceShown(explain(current.error()));
+    if (const std::optional<QString> difference = planDifference(confirmed.plan, *current))
+        return changedSinceShown(*difference + u'.');
+
+    JournalWriter journal(m_journalPath, [this] { return m_link.view().now; });
+    if (const Result<> begun = journal.begin(confirmed.context, confirmed.server, input->request, *current); !begun)
+        return nothingWritten(begun.error());
+    const auto report = [this](int step, const StepStatus& status) { emit stepChanged(step, status); };
+    const Outcome outcome = StepRunner(m_link, m_control, m_source, journal, *current, *input, report).run();
+    journal.end(outcome);
+    return outcome;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/actions/planning.h"
+#include "core/actions/preview.h"
+
+#include <QObject>
+
+namespace tidewatch {
+
+/// The one path to a real write: plan, dry run, confirmation, re-read, and then the steps.
+/// run() blocks, and its signals come from the thread that calls it.
+class Executor : public QObject {
+    Q_OBJECT
+public:
+    Executor(ClusterLink& link, const ActionRequest& request, const QString& journalPath);
+
+    FixControl& control() { return m_control; }
+    Outcome run();
+
+signals:
+    void planned(const tidewatch::Preview& preview);
+    void stepChanged(int step, const tidewatch::StepStatus& status);
+    void finished(const tidewatch::Outcome& outcome);
+
+private:
+    Outcome planAndExecute();
+    Result<Preview> preview(const Plan& plan, const PlanInput& input);
+    void dryRunSteps(Preview& preview);
+    Outcome execute(const Preview& confirmed);
+
+    ClusterLink& m_link;
+    QString m_journalPath;
+    FixControl m_control;
+    PlanSource m_source;
+};
+
+} // namespace tidewatch

@@ -1,0 +1,132 @@
+#include "core/actions/journal.h"
+
+#include "core/actions/journal_format.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QLockFile>
+
+namespace tidewatch {
+namespace {
+
+std::optional<JournalRun> runFromRecord(const QJsonObject& record)
+{
+    const auto request = journal_format::requestFrom(record["request"].toObject());
+    const auto started = parseTime(record["time"].toString());
+    if (!request || !started)
+        return std::nullopt;
+    JournalRun run{.id = record["run"].toString(),
+                   .started = *started,
+                   .context = record["context"].toString(),
+                   .server = record["server"].toString(),
+                   .title = record["title"].toString(),
+                   .request = *request,
+                   .verdict = parseVerdict(record["verdict"].toString()),
+                   .memo = record["memo"].toObject(),
+                   .undo = journal_format::requestFrom(record["undo"].toObject())};
+    const QJsonArray titles = record["steps"].toArray();
+    for (const auto& title : titles)
+        run.steps.append({.title = title.toString()});
+    return run;
+}
+
+bool applyStepRecord(const QJsonObject& record, JournalRun& run)
+{
+    const auto state = journal_format::parseStepState(record["state"].toString());
+    const int index = record["step"].toInt(-1);
+    // A clean-up is not among the planned steps, and joins the list when it is sent.
+    if (state && index == run.steps.size() && record.contains("title"))
+        run.steps.append({.title = record["title"].toString()});
+    if (!state || index < 0 || index >= run.steps.size())
+        return false;
+
+    JournalStep& step = run.steps[index];
+    step.state = *state;
+    step.note = record["note"].toString();
+    if (*state == JournalStep::State::Intended) {
+        step.time = parseTime(record["time"].toString());
+        step.request = record["request"].toString();
+        step.body = record["body"].toString();
+    }
+    return true;
+}
+
+bool applyJournalRecord(const QJsonObject& record, QList<JournalRun>& runs)
+{
+    const QString type = record["type"].toString();
+    if (type == "begin"_L1) {
+        const std::optional<JournalRun> run = runFromRecord(record);
+        if (run)
+            runs.append(*run);
+        return run.has_value();
+    }
+    const auto run = std::ranges::find(runs.rbegin(), runs.rend(), record["run"].toString(), &JournalRun::id);
+    if (run == runs.rend())
+        return false;
+    if (type == "step"_L1)
+        return applyStepRecord(record, *run);
+    const auto outcome = journal_format::parseOutcome(record["outcome"].toString());
+    if (type != "end"_L1 || !outcome)
+        return false;
+    run->outcome = Outcome{*outcome, record["message"].toString()};
+    return true;
+}
+
+bool isRunLocked(const QString& journal, const QString& runId)
+{
+    QLockFile lock(journal_format::runLockPath(journal, runId));
+    lock.setStaleLockTime(0); // stale only when its process is gone
+    return QFile::exists(lock.fileName()) && !lock.tryLock();
+}
+
+} // namespace
+
+bool JournalRun::isUnfinished() const
+{
+    if (!outcome)
+        return !running;
+    return outcome->kind == Outcome::Kind::Stopped || outcome->kind == Outcome::Kind::Unverified;
+}
+
+QString JournalRun::status() const
+{
+    if (outcome)
+        return toString(outcome->kind);
+    return running ? u"running"_s : u"interrupted"_s;
+}
+
+QString journalPath()
+{
+    const QString configured = qEnvironmentVariable("XDG_STATE_HOME");
+    const QString state = configured.isEmpty() ? QDir::home().filePath(u".local/state"_s) : configured;
+    return QDir(state).absoluteFilePath(u"tidewatch/journal.jsonl"_s);
+}
+
+Result<JournalContents> readJournal(const QString& path)
+{
+    QFile file(path);
+    if (!file.exists())
+        return JournalContents();
+    if (!file.open(QIODevice::ReadOnly))
+        return Error{Error::Kind::Input, "reading the journal " + path, file.errorString()};
+
+    JournalContents contents;
+    while (!file.atEnd()) {
+        const QByteArray line = file.readLine().trimmed();
+        if (line.isEmpty())
+            continue;
+        const QJsonObject record = QJsonDocument::fromJson(line).object();
+        if (record["format"].toInt() > journal_format::version) {
+            return Error{Error::Kind::Input, "reading the journal " + path,
+                         u"a later release of Tidewatch has written to it"_s, u"Upgrade Tidewatch."_s};
+        }
+        if (!applyJournalRecord(record, contents.runs))
+            ++contents.damagedLines;
+    }
+    for (JournalRun& run : contents.runs)
+        run.running = !run.outcome && isRunLocked(path, run.id);
+    return contents;
+}
+
+} // namespace tidewatch

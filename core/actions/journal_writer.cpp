@@ -1,0 +1,101 @@
+#include "core/actions/journal_writer.h"
+
+#include "core/actions/journal_format.h"
+
+#include <QDir>
+#include <QJsonDocument>
+#include <QUuid>
+
+#include <unistd.h>
+
+namespace tidewatch {
+namespace {
+
+QJsonObject intentRecord(int step, const kube::Request& request)
+{
+    return {{"step", step},
+            {"state", toString(JournalStep::State::Intended)},
+            {"request", request.line()},
+            {"body", QString::fromUtf8(request.body)}};
+}
+
+} // namespace
+
+JournalWriter::JournalWriter(QString path, std::function<Time()> clock)
+    : m_path(std::move(path))
+    , m_clock(std::move(clock))
+    , m_run(QUuid::createUuid().toString(QUuid::WithoutBraces))
+    , m_runLock(journal_format::runLockPath(m_path, m_run))
+{
+}
+
+Result<> JournalWriter::begin(const QString& context, const QString& server, const ActionRequest& request,
+                              const Plan& plan)
+{
+    // If either of these fails, so does the append, with the reason.
+    QDir().mkpath(QFileInfo(m_path).path());
+    m_runLock.tryLock();
+
+    QJsonArray titles;
+    for (const Step& step : plan.steps)
+        titles.append(step.title);
+    m_stepCount = int(titles.size());
+    QJsonObject record{{"context", context},  {"server", server},
+                       {"title", plan.title}, {"request", journal_format::toJson(request)},
+                       {"steps", titles},     {"memo", plan.memo}};
+    if (plan.verdict)
+        record["verdict"] = toString(*plan.verdict);
+    if (plan.undo)
+        record["undo"] = journal_format::toJson(*plan.undo);
+    return append(u"begin"_s, record);
+}
+
+Result<> JournalWriter::intend(int step, const kube::Request& request)
+{
+    return append(u"step"_s, intentRecord(step, request));
+}
+
+Result<int> JournalWriter::intendCleanup(const QString& title, const kube::Request& request)
+{
+    QJsonObject record = intentRecord(m_stepCount, request);
+    record["title"] = title;
+    if (const Result<> appended = append(u"step"_s, record); !appended)
+        return appended.error();
+    return m_stepCount++;
+}
+
+// What has happened cannot be refused any more. A record that is lost leaves the run looking interrupted, which is
+// safe.
+void JournalWriter::record(int step, JournalStep::State state, const QString& note)
+{
+    std::ignore = append(u"step"_s, {{"step", step}, {"state", toString(state)}, {"note", note}});
+}
+
+void JournalWriter::end(const Outcome& outcome)
+{
+    std::ignore = append(u"end"_s, {{"outcome", toString(outcome.kind)}, {"message", outcome.message}});
+}
+
+Result<> JournalWriter::append(const QString& type, QJsonObject record)
+{
+    record["format"] = journal_format::version;
+    record["type"] = type;
+    record["run"] = m_run;
+    record["time"] = formatTime(m_clock());
+    QByteArray line = QJsonDocument(record).toJson(QJsonDocument::Compact) + '\n';
+
+    QFile file(m_path);
+    if (file.open(QIODevice::ReadWrite | QIODevice::Append | QIODevice::Unbuffered,
+                  QFile::ReadOwner | QFile::WriteOwner)) {
+        // A line that a crash cut short must not swallow this one.
+        if (file.size() > 0 && file.seek(file.size() - 1) && file.read(1) != "\n")
+            line.prepend('\n');
+        // One write to a file opened for appending, so that two programs' lines never mix.
+        if (file.write(line) == line.size() && ::fsync(file.handle()) == 0)
+            return {};
+    }
+    return Error{Error::Kind::Input, "writing the journal " + m_path, file.errorString(),
+                 u"Nothing is written to a cluster without a record of it. Free some space, or set XDG_STATE_HOME."_s};
+}
+
+} // namespace tidewatch

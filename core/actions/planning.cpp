@@ -1,0 +1,158 @@
+#include "core/actions/planning.h"
+
+#include "core/base/text.h"
+#include "core/rules/analyzer.h"
+
+namespace tidewatch {
+namespace {
+
+void pinUid(ObjectRef& object, const Snapshot& snapshot)
+{
+    if (const ObjectPtr found = snapshot.find(object))
+        object.uid = found->uid;
+}
+
+QString homeOfTarget(const ObjectRef& target, const Snapshot& mirror)
+{
+    const ObjectPtr object = mirror.find(target);
+    return object ? object->homeNamespace() : target.ns;
+}
+
+QList<kube::Write> allWrites(const Plan& plan)
+{
+    QList<kube::Write> writes;
+    for (const Step& step : plan.steps) {
+        writes.append(step.write);
+        if (step.cleanup)
+            writes.append(step.cleanup->write);
+    }
+    return writes;
+}
+
+} // namespace
+
+PlanSource::PlanSource(ClusterLink& link, FixControl& control, ActionRequest request, QString journalPath)
+    : m_link(link)
+    , m_control(control)
+    , m_request(std::move(request))
+    , m_journalPath(std::move(journalPath))
+{
+}
+
+Result<PlanInput> PlanSource::readFresh()
+{
+    const ClusterLink::View view = m_link.view();
+    if (view.trouble)
+        return Error{view.trouble->kind, u"actions are off until the connection is live again"_s,
+                     view.trouble->message(), view.trouble->hint};
+    if (!m_namespace)
+        m_namespace = homeOfTarget(m_request.target, view.mirror);
+    if (!m_namespace->isEmpty() && !view.mirror.inScope(*m_namespace))
+        return refusal(u"Namespace %1 is not being watched, so no result could be observed there."_s.arg(*m_namespace),
+                       u"Choose that namespace, or all of them."_s);
+
+    Result<JournalContents> journal = readJournal(m_journalPath);
+    if (!journal)
+        return journal.error();
+    journal->runs.removeIf([&](const JournalRun& run) { return run.server != view.server; });
+
+    // An object that belongs to no namespace still needs one to keep the lists small.
+    const QString ns = m_namespace->isEmpty() ? view.mirror.scope().value(0, u"default"_s) : *m_namespace;
+    const Result<Snapshot> snapshot = m_link.readFresh(ns, [this] { return m_control.isCancelled(); });
+    if (!snapshot)
+        return snapshot.error();
+    pinUid(m_request.target, *snapshot);
+    for (ObjectRef& other : m_request.others)
+        pinUid(other, *snapshot);
+
+    const Time now = m_link.view().now;
+    return PlanInput{m_request, *snapshot,     allFindings(analyze(*snapshot, now, view.settings)),
+                     now,       view.settings, journal->runs};
+}
+
+PlanInput PlanSource::readMirror(const QList<JournalRun>& journal) const
+{
+    const ClusterLink::View view = m_link.view();
+    QList<Finding> findings;
+    for (const QString& ns : QSet<QString>{homeNamespace(), QString()}) {
+        if (const auto report = view.reports.value(ns))
+            findings += report->findings;
+    }
+    return {m_request, view.mirror, findings, view.now, view.settings, journal};
+}
+
+Result<kube::Response> PlanSource::dryRun(const Step& step)
+{
+    Result<kube::Response> response
+        = m_link.dryRun(stampedWrite(step, m_link.view().now), [this] { return m_control.isCancelled(); });
+    if (!response || !step.checkDryRun)
+        return response;
+    JsonParser parser;
+    const Result<JsonView> returned = parser.parse(response->body);
+    if (!returned)
+        return Error{Error::Kind::Server, u"reading the dry run's answer"_s, returned.error().detail};
+    if (const std::optional<QString> objection = step.checkDryRun(*returned))
+        return refusal(*objection);
+    return response;
+}
+
+Result<Plan> makePlan(const PlanInput& input)
+{
+    const RegisteredAction* action = findAction(input.request.action);
+    if (!action)
+        return refusal(u"There is no action %1."_s.arg(toString(input.request.action)));
+    // Even "it is gone already" argues from absence.
+    if (const Resource* resource = findResource(input.request.target.group, input.request.target.kind)) {
+        if (const Result<> known = requireNoGaps({.reads = {resource->kind}}, input.snapshot); !known)
+            return known.error();
+    }
+    Result<Plan> plan = action->plan(input);
+    if (!plan)
+        return plan;
+    if (const Result<> known = requireNoGaps(*plan, input.snapshot); !known)
+        return known.error();
+    if (plan->confirmation.isEmpty())
+        plan->confirmation = input.request.target.name;
+    return plan;
+}
+
+Result<> requireNoGaps(const Plan& plan, const Snapshot& snapshot)
+{
+    QStringList gaps;
+    for (const Gap& gap : snapshot.gaps(plan.reads, snapshot.scope().value(0)))
+        gaps.append(gap.describe());
+    if (gaps.isEmpty())
+        return {};
+    return refusal(u"This action rests on lists that are not at hand: %1."_s.arg(listed(gaps)));
+}
+
+std::optional<QString> planDifference(const Plan& confirmed, const Plan& current)
+{
+    if (current.steps.isEmpty())
+        return u"there is nothing left to do"_s;
+    if (confirmed.verdict != current.verdict)
+        return current.verdict ? u"the verdict is now %1"_s.arg(toString(*current.verdict)) : u"the finding is gone"_s;
+    if (confirmed.danger != current.danger || confirmed.confirmation != current.confirmation)
+        return u"its consequences would be different"_s;
+    if (allWrites(confirmed) != allWrites(current))
+        return u"an object has changed, so its requests would be different"_s;
+    return std::nullopt;
+}
+
+kube::Write stampedWrite(const Step& step, Time now)
+{
+    kube::Write write = step.write;
+    if (step.stamp)
+        step.stamp(write, now);
+    return write;
+}
+
+QString explain(const Error& error)
+{
+    QString text = error.doing.isEmpty() ? error.detail : capitalized(error.message());
+    if (!text.endsWith(u'.'))
+        text += u'.';
+    return error.hint.isEmpty() ? text : text + u' ' + error.hint;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/actions/cluster_link.h"
+#include "core/actions/fix_control.h"
+
+namespace tidewatch {
+
+/// Gathers what one request's planner and guards look at.
+class PlanSource {
+public:
+    PlanSource(ClusterLink& link, FixControl& control, ActionRequest request, QString journalPath);
+
+    /// After the first fresh read, the targets that exist have their UIDs.
+    const ActionRequest& request() const { return m_request; }
+    QString homeNamespace() const { return m_namespace.value_or(QString()); }
+
+    /// Fails while the mirror is not live, since no result could be observed.
+    Result<PlanInput> readFresh();
+    /// The same from the mirror: good enough to wait on, never to write on.
+    PlanInput readMirror(const QList<JournalRun>& journal) const;
+    Result<kube::Response> dryRun(const Step& step);
+
+private:
+    ClusterLink& m_link;
+    FixControl& m_control;
+    ActionRequest m_request;
+    QString m_journalPath;
+    std::optional<QString> m_namespace;
+};
+
+/// Runs the action's planner, and refuses a plan that rests on a gap.
+Result<Plan> makePlan(const PlanInput& input);
+Result<> requireNoGaps(const Plan& plan, const Snapshot& snapshot);
+/// What differs, as a clause, between the plan that was confirmed and the one that fresh reads give now.
+std::optional<QString> planDifference(const Plan& confirmed, const Plan& current);
+/// The step's write as it would be sent at `now`.
+kube::Write stampedWrite(const Step& step, Time now);
+/// The message and the hint as sentences.
+QString explain(const Error& error);
+
+} // namespace tidewatch

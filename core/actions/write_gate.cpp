@@ -1,0 +1,31 @@
+#include "core/actions/write_gate.h"
+
+#include "core/actions/plan.h"
+
+namespace tidewatch {
+
+Result<kube::Request> requestFor(const kube::Write& write, const Snapshot& snapshot, kube::RunMode mode)
+{
+    const std::optional<kube::ApiResource> resource = snapshot.served(write.target.group, write.target.kind);
+    if (!resource)
+        return refusal(u"This server does not serve the kind %1."_s.arg(write.target.kind));
+    return kube::toRequest(write, *resource, mode);
+}
+
+Result<kube::CallPtr> WriteGate::send(kube::Client& client, const kube::Write& write, const Snapshot& snapshot,
+                                      kube::RunMode mode, kube::Client::Done done) const
+{
+    if (isReadOnly())
+        return readOnlyRefusal();
+    const Result<kube::Request> request = requestFor(write, snapshot, mode);
+    if (!request)
+        return request.error();
+    return client.send(*request, std::move(done));
+}
+
+Error WriteGate::readOnlyRefusal()
+{
+    return refusal(u"Read-only mode is on, so nothing is sent, not even a dry run."_s);
+}
+
+} // namespace tidewatch

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/kube/client.h"
+#include "core/kube/write.h"
+#include "core/mirror/snapshot.h"
+
+#include <atomic>
+
+namespace tidewatch {
+
+/// The request for a write, addressed as the snapshot's server serves its kind.
+Result<kube::Request> requestFor(const kube::Write& write, const Snapshot& snapshot, kube::RunMode mode);
+
+/// The only way from this program to a request that is not a GET. Read-only mode is enforced here, for dry runs too.
+class WriteGate {
+public:
+    explicit WriteGate(bool readOnly)
+        : m_readOnly(readOnly)
+    {
+    }
+
+    /// These two are safe on any thread.
+    bool isReadOnly() const { return m_readOnly; }
+    void setReadOnly(bool readOnly) { m_readOnly = readOnly; }
+
+    /// `done` runs only if this succeeds.
+    Result<kube::CallPtr> send(kube::Client& client, const kube::Write& write, const Snapshot& snapshot,
+                               kube::RunMode mode, kube::Client::Done done) const;
+
+    static Error readOnlyRefusal();
+
+private:
+    std::atomic<bool> m_readOnly;
+};
+
+} // namespace tidewatch

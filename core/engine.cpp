@@ -1,0 +1,195 @@
+#include "core/engine.h"
+
+namespace tidewatch {
+namespace {
+
+constexpr Duration coalescingPeriod = 150ms;
+// With no change at all, verdicts still age and the time of last contact moves.
+constexpr Duration idlePeriod = 1s;
+
+} // namespace
+
+Engine::Engine(SessionOptions options)
+    : m_options(std::move(options))
+    , m_gate(m_options.readOnly)
+{
+    m_publishTimer.setSingleShot(true);
+    connect(&m_publishTimer, &QTimer::timeout, this, &Engine::publish);
+}
+
+State Engine::latestState() const
+{
+    const std::lock_guard lock(m_mutex);
+    return m_state;
+}
+
+SessionOptions Engine::latestOptions() const
+{
+    const std::lock_guard lock(m_mutex);
+    return m_options;
+}
+
+void Engine::start()
+{
+    const Result<kube::Endpoint> endpoint = kube::resolveEndpoint(m_options.connection);
+    if (!endpoint) {
+        m_configError = endpoint.error();
+        publish();
+        return;
+    }
+
+    QStringList namespaces = m_options.allNamespaces ? QStringList() : m_options.namespaces;
+    if (namespaces.isEmpty() && !m_options.allNamespaces && !endpoint->contextNamespace.isEmpty())
+        namespaces = {endpoint->contextNamespace};
+    namespaces.removeDuplicates();
+
+    m_client = std::make_unique<kube::Client>(*endpoint);
+    m_mirror
+        = std::make_unique<Mirror>(*m_client,
+                                   Mirror::Options{namespaces, endpoint->contextNamespace,
+                                                   m_options.watch ? kube::Follow::Watch : kube::Follow::ListOnce});
+    m_mirror->setOtherResources(m_options.otherResources);
+    m_prober = std::make_unique<Prober>(*m_client, m_gate, m_mirror->store(), [this] { schedulePublish(); });
+    connect(m_client.get(), &kube::Client::loginOutput, this, &Engine::loginOutput);
+    connect(m_mirror.get(), &Mirror::otherResourceRefused, this, &Engine::otherResourceRefused);
+    connect(m_mirror.get(), &Mirror::changed, this, &Engine::schedulePublish);
+    publish();
+}
+
+void Engine::setRuleSettings(const RuleSettings& settings)
+{
+    {
+        const std::lock_guard lock(m_mutex);
+        m_options.rules = settings;
+    }
+    reconsider();
+}
+
+void Engine::setOtherResources(const QStringList& names)
+{
+    if (m_mirror)
+        m_mirror->setOtherResources(names);
+}
+
+void Engine::reconsider()
+{
+    m_rerunAll = true;
+    schedulePublish();
+}
+
+void Engine::schedulePublish()
+{
+    // Someone is waiting for the first result, and for each answer of a scan that does not watch.
+    const bool urgent = !m_options.watch || (!m_loaded && m_mirror && m_mirror->loading().isEmpty());
+    const Duration delay = urgent ? 0ms : coalescingPeriod;
+    if (!m_publishTimer.isActive() || m_publishTimer.intervalAsDuration() > delay)
+        m_publishTimer.start(delay);
+}
+
+Connection Engine::describeConnection() const
+{
+    using enum Connection::Phase;
+    if (!m_client)
+        return {.phase = Failed, .error = m_configError, .context = m_options.connection.context};
+
+    const kube::Endpoint& endpoint = m_client->endpoint();
+    Connection connection{.context = endpoint.context,
+                          .server = endpoint.server,
+                          .serverVersion = m_mirror->serverVersion(),
+                          .insecure = endpoint.insecure,
+                          .loading = m_mirror->loading(),
+                          .lastContact = m_client->lastContact(),
+                          .clockOffset = m_client->clockOffset()};
+    if ((connection.error = m_mirror->failure()))
+        connection.phase = Failed;
+    else if (!m_mirror->isDiscovered())
+        connection.phase = Connecting;
+    else if (!m_loaded && !connection.loading.isEmpty())
+        connection.phase = Loading;
+    else if ((connection.error = m_mirror->staleness()))
+        connection.phase = Stale;
+    else
+        connection.phase = Live;
+    return connection;
+}
+
+void Engine::publish()
+{
+    State state{.connection = describeConnection()};
+    QStringList changedParts;
+    // Rules wait for the first lists: before that, they could only say that nothing is known.
+    m_loaded |= state.connection.phase == Connection::Phase::Live || state.connection.phase == Connection::Phase::Stale;
+    if (m_loaded) {
+        const DirtyParts dirty = m_mirror->store().takeDirtyParts();
+        state.snapshot = m_mirror->snapshot();
+        changedParts = std::exchange(m_rerunAll, false) || dirty.all
+            ? m_analyzer.updateAll(state.snapshot, state.now(), m_options.rules)
+            : m_analyzer.update(state.snapshot, dirty.parts, state.now(), m_options.rules);
+        state.parts = m_analyzer.reports();
+        for (const QString& ns : std::as_const(changedParts)) {
+            if (const auto report = state.parts.value(ns); report && m_options.probes)
+                m_prober->ask(ns, report->probes);
+        }
+        state.unansweredProbes = m_prober->unanswered();
+    }
+    {
+        const std::lock_guard lock(m_mutex);
+        m_state = state;
+    }
+    if (m_client)
+        m_publishTimer.start(idlePeriod);
+    emit published(state, changedParts);
+}
+
+Error Engine::notConnected() const
+{
+    return m_configError.value_or(Error{.kind = Error::Kind::Network, .detail = u"Not connected."_s});
+}
+
+kube::Client::Done Engine::releasing(quint64 call, const kube::Client::Done& done)
+{
+    return [this, call, done](Result<kube::Response> response) {
+        done(std::move(response));
+        m_calls.erase(call);
+    };
+}
+
+void Engine::get(const kube::Request& request, const kube::Client::Done& done)
+{
+    if (!m_client)
+        return done(notConnected());
+    const quint64 call = m_nextCall++;
+    m_calls[call]
+        = m_client->send({.path = request.path, .query = request.query, .doing = request.doing}, releasing(call, done));
+}
+
+void Engine::write(const kube::Write& write, kube::RunMode mode, const kube::Client::Done& done)
+{
+    if (!m_client)
+        return done(notConnected());
+    const quint64 call = m_nextCall++;
+    Result<kube::CallPtr> sent = m_gate.send(*m_client, write, m_mirror->snapshot(), mode, releasing(call, done));
+    if (!sent)
+        return done(sent.error());
+    m_calls[call] = std::move(*sent);
+}
+
+void Engine::readFresh(const QString& ns, const std::function<void(Result<Snapshot>)>& done)
+{
+    if (!m_client)
+        return done(notConnected());
+    const quint64 call = m_nextCall++;
+    m_freshReads[call]
+        = std::make_unique<Mirror>(*m_client, Mirror::Options{.namespaces = {ns}, .follow = kube::Follow::ListOnce});
+    const Mirror* mirror = m_freshReads[call].get();
+    connect(mirror, &Mirror::changed, this, [this, call, mirror, done] {
+        const std::optional<Error> failure = mirror->failure();
+        if (!failure && !(mirror->isDiscovered() && mirror->loading().isEmpty()))
+            return;
+        done(failure ? Result<Snapshot>(*failure) : mirror->snapshot());
+        mirror->disconnect(this);
+        QTimer::singleShot(0, this, [this, call] { m_freshReads.erase(call); });
+    });
+}
+
+} // namespace tidewatch

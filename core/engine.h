@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/actions/prober.h"
+#include "core/mirror/mirror.h"
+#include "core/session.h"
+
+#include <mutex>
+
+namespace tidewatch {
+
+/// The reconcile loop of one session: client, mirror, rules and probes, all on the thread that it is moved to.
+class Engine : public QObject {
+    Q_OBJECT
+public:
+    explicit Engine(SessionOptions options);
+
+    /// These three are safe on any thread.
+    State latestState() const;
+    SessionOptions latestOptions() const;
+    WriteGate& gate() { return m_gate; }
+
+    void start();
+    void setRuleSettings(const RuleSettings& settings);
+    void setOtherResources(const QStringList& names);
+    /// Asks the questions that read-only mode held back.
+    void reconsider();
+
+    /// Each calls `done` once, unless the engine ends first.
+    void get(const kube::Request& request, const kube::Client::Done& done);
+    void write(const kube::Write& write, kube::RunMode mode, const kube::Client::Done& done);
+    void readFresh(const QString& ns, const std::function<void(Result<Snapshot>)>& done);
+
+signals:
+    void published(const tidewatch::State& state, const QStringList& changedParts);
+    void loginOutput(const QString& text);
+    void otherResourceRefused(const QString& name, const QString& reason);
+
+private:
+    void schedulePublish();
+    void publish();
+    Connection describeConnection() const;
+    kube::Client::Done releasing(quint64 call, const kube::Client::Done& done);
+    Error notConnected() const;
+
+    mutable std::mutex m_mutex; ///< for the two members below, which only this thread changes
+    SessionOptions m_options;
+    State m_state;
+
+    WriteGate m_gate;
+    std::optional<Error> m_configError;
+    std::unique_ptr<kube::Client> m_client;
+    std::unique_ptr<Mirror> m_mirror;
+    std::unique_ptr<Prober> m_prober;
+    std::map<quint64, kube::CallPtr> m_calls;
+    std::map<quint64, std::unique_ptr<Mirror>> m_freshReads;
+    quint64 m_nextCall = 0;
+    Analyzer m_analyzer;
+    bool m_loaded = false;
+    bool m_rerunAll = false;
+    QTimer m_publishTimer{this};
+};
+
+} // namespace tidewatch

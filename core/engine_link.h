@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/actions/cluster_link.h"
+
+namespace tidewatch {
+
+class Engine;
+
+/// Lets an executor's thread use an engine, and wait for its answers.
+class EngineLink : public ClusterLink {
+public:
+    explicit EngineLink(Engine& engine)
+        : m_engine(engine)
+    {
+    }
+
+    View view() const override;
+    bool isReadOnly() const override;
+    Result<Snapshot> readFresh(const QString& ns, const Abandon& abandon) override;
+    Result<kube::Response> dryRun(const kube::Write& write, const Abandon& abandon) override;
+    Result<kube::Response> write(const kube::Write& write) override;
+
+private:
+    Engine& m_engine;
+};
+
+} // namespace tidewatch

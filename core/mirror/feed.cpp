@@ -1,0 +1,93 @@
+#include "core/mirror/feed.h"
+
+namespace tidewatch {
+
+Feed::Feed(kube::Client& client, Store& store, const Resource& resource, kube::ApiResource served, QString ns,
+           kube::Follow follow, std::function<void()> changed)
+    : m_client(client)
+    , m_store(store)
+    , m_resource(resource)
+    , m_served(std::move(served))
+    , m_ns(std::move(ns))
+    , m_changed(std::move(changed))
+{
+    m_store.setCoverage(m_resource, m_ns, m_coverage);
+    m_reflector
+        = kube::reflect(client, {m_served, m_ns, resource.labelSelector, resource.fieldSelector}, follow, *this);
+}
+
+void Feed::listStarted()
+{
+    m_staged.clear();
+}
+
+void Feed::listItem(const JsonView& object)
+{
+    m_staged.append(m_store.listed(m_resource, object));
+}
+
+void Feed::listFinished()
+{
+    m_store.replace(m_resource, m_ns, std::exchange(m_staged, {}));
+    resumed();
+}
+
+void Feed::watchEvent(Event event, const JsonView& object)
+{
+    if (event == Event::Deleted)
+        m_store.deleted(m_resource, object);
+    else
+        m_store.changed(m_resource, object, m_client.serverNow());
+    if (std::exchange(m_coverage.polled, false))
+        m_store.setCoverage(m_resource, m_ns, m_coverage);
+    m_changed();
+}
+
+void Feed::interrupted(const Error& cause)
+{
+    using enum Coverage::State;
+    constexpr qsizetype mostOutages = 32;
+    if (state() == Live) {
+        m_coverage.outages.append({.from = m_client.serverNow()});
+        if (m_coverage.outages.size() > mostOutages)
+            m_coverage.outages.removeFirst();
+    }
+    if (cause.kind == Error::Kind::Forbidden) {
+        // What may no longer be read would only grow old.
+        if (state() != Forbidden)
+            m_store.replace(m_resource, m_ns, {});
+        m_coverage.state = Forbidden;
+    } else if (state() == Live) {
+        m_coverage.state = Stale;
+    }
+    m_staged.clear();
+    m_error = cause;
+    m_coverage.message = cause.detail;
+    publishCoverage();
+}
+
+void Feed::resumed()
+{
+    const Time now = m_client.serverNow();
+    if (!m_coverage.outages.isEmpty() && !m_coverage.outages.last().until)
+        m_coverage.outages.last().until = now;
+    m_coverage.watchedSince = m_coverage.watchedSince.value_or(now);
+    m_coverage.state = Coverage::State::Live;
+    m_coverage.message.clear();
+    m_error.reset();
+    publishCoverage();
+}
+
+void Feed::polling()
+{
+    m_coverage.polled = true;
+    publishCoverage();
+}
+
+void Feed::publishCoverage()
+{
+    m_store.setCoverage(m_resource, m_ns, m_coverage);
+    m_changed();
+}
+
+} // namespace tidewatch

@@ -1,0 +1,227 @@
+#include "core/mirror/mirror.h"
+
+namespace tidewatch {
+namespace {
+
+// Watching CRDs takes a right that many users lack, so new ones are found by asking again.
+constexpr Duration rediscoveryPeriod = 15s;
+constexpr Duration reconnectPeriod = 4s;
+
+std::optional<kube::ApiResource> bestServedVersion(const Resource& resource, const QList<kube::ApiResource>& served)
+{
+    for (const QString& version : resource.versions.isEmpty() ? QStringList{QString()} : resource.versions) {
+        for (const kube::ApiResource& candidate : served) {
+            if (candidate.plural == resource.plural && candidate.group == resource.group
+                && (version.isEmpty() || candidate.version == version))
+                return candidate;
+        }
+    }
+    return std::nullopt;
+}
+
+const kube::ApiResource* servedAs(const QString& group, const QString& plural, const QList<kube::ApiResource>& served)
+{
+    const auto found = std::ranges::find_if(served, [&](const kube::ApiResource& candidate) {
+        return candidate.plural == plural && candidate.group == group;
+    });
+    return found == served.end() ? nullptr : &*found;
+}
+
+} // namespace
+
+Mirror::Mirror(kube::Client& client, Options options, QObject* parent)
+    : QObject(parent)
+    , m_client(client)
+    , m_options(std::move(options))
+{
+    m_store.setScope(m_options.namespaces);
+    m_rediscovery.setSingleShot(true);
+    connect(&m_rediscovery, &QTimer::timeout, this, &Mirror::discover);
+    // Feeds call back from inside their reflectors, where none of them may be destroyed.
+    m_feedsChanged.setSingleShot(true);
+    connect(&m_feedsChanged, &QTimer::timeout, this, [this] {
+        adjustFallbacks();
+        emit changed();
+    });
+    discover();
+}
+
+void Mirror::setOtherResources(const QStringList& names)
+{
+    if (names == m_otherNames)
+        return;
+    m_otherNames = names;
+    discover();
+}
+
+void Mirror::discover()
+{
+    QStringList groups;
+    for (const Resource* resource : standardResources())
+        groups.append(resource->group);
+    for (const QString& name : std::as_const(m_otherNames))
+        groups.append(name.section(u'.', 1));
+    groups.removeDuplicates();
+    groups.removeAll(QString());
+    m_discovering
+        = kube::discover(m_client, groups, [this](const Result<kube::Discovery>& result) { discovered(result); });
+}
+
+void Mirror::discovered(const Result<kube::Discovery>& result)
+{
+    if (m_options.follow == kube::Follow::Watch)
+        m_rediscovery.start(result ? rediscoveryPeriod : reconnectPeriod);
+    if (!result) {
+        m_discoveryError = result.error();
+        emit changed();
+        return;
+    }
+
+    m_discovery = *result;
+    m_discovered = true;
+    m_discoveryError.reset();
+    resolveOtherResources();
+    for (const Resource* resource : standardResources() + m_others)
+        follow(*resource);
+    QList<kube::ApiResource> served;
+    for (const auto& feed : m_feeds) {
+        if (!served.contains(feed->served()))
+            served.append(feed->served());
+    }
+    m_store.setServed(served);
+    emit changed();
+}
+
+void Mirror::resolveOtherResources()
+{
+    QList<const Resource*> wanted;
+    for (const QString& name : std::as_const(m_otherNames)) {
+        const kube::ApiResource* served
+            = servedAs(name.section(u'.', 1), name.section(u'.', 0, 0), m_discovery.resources);
+        if (!served)
+            emit otherResourceRefused(
+                name, u"This server has no such resource. Give its plural and group, as in widgets.example.com."_s);
+        else if (served->group.isEmpty() && served->plural == "secrets"_L1)
+            emit otherResourceRefused(name, u"Secrets are never watched."_s);
+        else if (const Resource* known = findResource(served->group, served->kind);
+                 !known || known->kind == Kind::Other)
+            wanted.append(otherResource(served->group, served->plural, served->kind, served->namespaced));
+    }
+    for (const Resource* resource : std::exchange(m_others, wanted)) {
+        if (!wanted.contains(resource))
+            stopFeeds(*resource, {});
+    }
+}
+
+void Mirror::follow(const Resource& resource)
+{
+    const Feed* running = feedOf(resource);
+    if (const auto failure = m_discovery.failedGroups.constFind(resource.group);
+        failure != m_discovery.failedGroups.constEnd()) {
+        // A group that could not be read is not thereby absent.
+        const bool forbidden = failure->kind == Error::Kind::Forbidden;
+        if (!running)
+            m_store.setCoverage(resource, {},
+                                {forbidden ? Coverage::State::Forbidden : Coverage::State::Missing, failure->detail});
+        return;
+    }
+
+    const std::optional<kube::ApiResource> served = bestServedVersion(resource, m_discovery.resources);
+    if (!served) {
+        const kube::ApiResource* unreadable = servedAs(resource.group, resource.plural, m_discovery.resources);
+        stopFeeds(resource,
+                  unreadable ? Coverage{Coverage::State::Missing,
+                                        u"It is served only as %1, which this release cannot read."_s.arg(
+                                            unreadable->apiVersion())}
+                             : Coverage{Coverage::State::NotServed});
+    } else if (!running || running->served() != *served) {
+        stopFeeds(resource, {});
+        const bool whole = m_options.namespaces.isEmpty() || resource.scope != Resource::Scope::Namespaced;
+        for (const QString& ns : whole ? QStringList{QString()} : m_options.namespaces)
+            startFeed(resource, *served, ns);
+    }
+}
+
+void Mirror::startFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns)
+{
+    m_feeds.push_back(
+        std::make_unique<Feed>(m_client, m_store, resource, served, ns, m_options.follow, [this] { feedChanged(); }));
+}
+
+void Mirror::stopFeeds(const Resource& resource, const Coverage& coverage)
+{
+    for (const auto& feed : m_feeds) {
+        if (&feed->resource() == &resource) {
+            m_store.replace(resource, feed->ns(), {});
+            m_store.clearCoverage(resource, feed->ns());
+        }
+    }
+    std::erase_if(m_feeds, [&](const auto& feed) { return &feed->resource() == &resource; });
+    m_store.setCoverage(resource, {}, coverage);
+}
+
+void Mirror::feedChanged()
+{
+    if (!m_feedsChanged.isActive())
+        m_feedsChanged.start(0ms);
+}
+
+void Mirror::adjustFallbacks()
+{
+    const QString& fallback = m_options.fallbackNamespace;
+    if (fallback.isEmpty() || !m_options.namespaces.isEmpty())
+        return;
+    for (const Resource* resource : standardResources() + m_others) {
+        const Feed* everywhere = feedOf(*resource, QString());
+        if (!everywhere || resource->scope != Resource::Scope::Namespaced)
+            continue;
+        const Feed* narrow = feedOf(*resource, fallback);
+        if (!narrow && everywhere->state() == Coverage::State::Forbidden) {
+            startFeed(*resource, everywhere->served(), fallback);
+        } else if (narrow && everywhere->state() == Coverage::State::Live) {
+            std::erase_if(m_feeds, [narrow](const auto& feed) { return feed.get() == narrow; });
+            m_store.clearCoverage(*resource, fallback);
+        }
+    }
+}
+
+const Feed* Mirror::feedOf(const Resource& resource, const std::optional<QString>& ns) const
+{
+    const auto found = std::ranges::find_if(
+        m_feeds, [&](const auto& feed) { return &feed->resource() == &resource && (!ns || feed->ns() == *ns); });
+    return found == m_feeds.end() ? nullptr : found->get();
+}
+
+QStringList Mirror::loading() const
+{
+    QStringList names;
+    for (const auto& feed : m_feeds) {
+        if (feed->isLoading())
+            names.append(feed->resource().plural);
+    }
+    names.removeDuplicates();
+    return names;
+}
+
+std::optional<Error> Mirror::failure() const
+{
+    if (!m_discovered)
+        return m_discoveryError;
+    const bool nothingRead = std::ranges::all_of(
+        m_feeds, [](const auto& feed) { return feed->state() == Coverage::State::Missing && feed->error(); });
+    return nothingRead && !m_feeds.empty() ? m_feeds.front()->error() : std::nullopt;
+}
+
+std::optional<Error> Mirror::staleness() const
+{
+    for (const auto& feed : m_feeds) {
+        // A resource that answers 404 has lost its CRD, which is a gap until discovery says so, and no fault of the
+        // link.
+        if (feed->state() == Coverage::State::Stale && feed->resource().need == Resource::Need::Required
+            && feed->error()->kind != Error::Kind::NotFound)
+            return feed->error();
+    }
+    return std::nullopt;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,142 @@
+#include "core/mirror/store.h"
+
+#include "core/mirror/records/node.h"
+#include "core/mirror/records/storage.h"
+
+namespace tidewatch {
+namespace {
+
+bool isSameVersion(const ObjectPtr& object, const JsonView& json)
+{
+    const JsonView metadata = json["metadata"];
+    return object && object->uid == metadata["uid"].text()
+        && object->resourceVersion == metadata["resourceVersion"].text();
+}
+
+bool hasHistory(const Resource& resource)
+{
+    // Events change by design, and an operator's Deployment has its history as a workload.
+    return resource.kind != Kind::ClaimEvent && resource.kind != Kind::OperatorDeployment;
+}
+
+/// Nodes report in every few minutes, and hardly any report changes what a rule reads.
+bool isNodeHeartbeat(const ObjectPtr& before, const ObjectPtr& after)
+{
+    const auto* old = dynamic_cast<const Node*>(before.get());
+    const auto* current = dynamic_cast<const Node*>(after.get());
+    return old && current && old->ready == current->ready && old->labels == current->labels;
+}
+
+} // namespace
+
+ObjectPtr Store::stored(const Resource& resource, const JsonView& json) const
+{
+    return m_snapshot.find(resource, json["metadata"]["namespace"].text(), json["metadata"]["name"].text());
+}
+
+ObjectPtr Store::listed(const Resource& resource, const JsonView& json) const
+{
+    const ObjectPtr known = stored(resource, json);
+    if (isSameVersion(known, json))
+        return known;
+    return decodeObject(resource, json, known ? KeepJson::Always : KeepJson::IfNeeded);
+}
+
+void Store::replace(const Resource& resource, const QString& ns, const QList<ObjectPtr>& objects)
+{
+    QSet<QString> present;
+    for (const ObjectPtr& object : objects) {
+        present.insert(object->uid);
+        if (const ObjectPtr before = m_snapshot.find(resource, object->ns, object->name); before != object)
+            put(before, object);
+    }
+    for (const ObjectPtr& object : m_snapshot.collection(resource, ns)) {
+        if (!present.contains(object->uid))
+            remove(object);
+    }
+}
+
+void Store::changed(const Resource& resource, const JsonView& json, Time seen)
+{
+    const ObjectPtr before = stored(resource, json);
+    if (isSameVersion(before, json))
+        return;
+    const bool recorded = before && before->uid == json["metadata"]["uid"].text() && hasHistory(resource);
+    const ObjectPtr after = decodeObject(resource, json, recorded ? KeepJson::Always : KeepJson::IfNeeded);
+    put(before, after);
+    if (recorded)
+        m_recorder.record(m_snapshot, *before, *after, seen);
+}
+
+void Store::deleted(const Resource& resource, const JsonView& json)
+{
+    const ObjectPtr object = stored(resource, json);
+    if (object && object->uid == json["metadata"]["uid"].text())
+        remove(object);
+}
+
+void Store::put(const ObjectPtr& before, const ObjectPtr& after)
+{
+    if (before && before->uid != after->uid)
+        remove(before);
+    m_snapshot.put(after);
+    if (isNodeHeartbeat(before, after)) {
+        m_dirty.parts.insert({});
+        return;
+    }
+    if (before)
+        markReadersOf(*before);
+    markReadersOf(*after);
+}
+
+void Store::remove(const ObjectPtr& object)
+{
+    if (hasHistory(*object->resource))
+        m_recorder.forget(m_snapshot, object->ref());
+    m_snapshot.remove(object);
+    markReadersOf(*object);
+}
+
+void Store::markReadersOf(const Object& object)
+{
+    m_dirty.parts.insert(object.ns);
+    m_dirty.parts.insert(object.homeNamespace());
+    switch (object.resource->kind) {
+    case Kind::Node:
+    case Kind::StorageClass:
+    case Kind::VolumeSnapshotClass:
+    case Kind::OperatorDeployment: m_dirty.all = true; break;
+    case Kind::VolumeAttachment:
+        if (const auto* volume = m_snapshot.find<Volume>({}, static_cast<const VolumeAttachment&>(object).volumeName))
+            m_dirty.parts.insert(volume->homeNamespace());
+        break;
+    case Kind::Claim:
+        if (const auto& source = static_cast<const Claim&>(object).dataSource)
+            m_dirty.parts.insert(source->ns);
+        break;
+    default: break;
+    }
+}
+
+void Store::setCoverage(const Resource& resource, const QString& ns, const Coverage& coverage)
+{
+    const Coverage before = m_snapshot.coverage(resource, ns);
+    m_snapshot.setCoverage(resource, ns, coverage);
+    if (before.state != coverage.state || before.polled != coverage.polled)
+        m_dirty.all = true;
+}
+
+void Store::clearCoverage(const Resource& resource, const QString& ns)
+{
+    m_snapshot.clearCoverage(resource, ns);
+    m_dirty.all = true;
+}
+
+void Store::setAnswer(const QString& ns, const QString& key, const QString& version,
+                      std::shared_ptr<const ProbeAnswer> answer)
+{
+    m_snapshot.setAnswer(ns, key, version, std::move(answer));
+    m_dirty.parts.insert(ns);
+}
+
+} // namespace tidewatch

@@ -1,0 +1,137 @@
+#include "core/session.h"
+
+#include "core/mirror/records/event.h"
+#include "core/session_threads.h"
+
+#include <QJsonDocument>
+#include <QPointer>
+#include <QUrl>
+
+namespace tidewatch {
+namespace {
+
+using EventList = QList<std::shared_ptr<const Event>>;
+
+/// Sends a GET and decodes its body on the engine's thread, then hands the value to `receiver` on the session's.
+template <typename T>
+void fetchFor(Session* session, Engine* engine, const kube::Request& request, Result<T> (*decode)(const QByteArray&),
+              QObject* receiver, std::function<void(Result<T>)> done)
+{
+    const auto deliver = [session, decode, guard = QPointer(receiver),
+                          done = std::move(done)](const Result<kube::Response>& response) {
+        const Result<T> value = response ? decode(response->body) : response.error();
+        QMetaObject::invokeMethod(session, [guard, done, value] {
+            if (guard)
+                done(value);
+        });
+    };
+    QMetaObject::invokeMethod(engine, [engine, request, deliver] { engine->get(request, deliver); });
+}
+
+Result<QJsonObject> decodeWholeObject(const QByteArray& body)
+{
+    const QJsonDocument document = QJsonDocument::fromJson(body);
+    if (!document.isObject())
+        return Error{.kind = Error::Kind::Server, .detail = u"The server's answer is not an object."_s};
+    return document.object();
+}
+
+Result<EventList> decodeEventList(const QByteArray& body)
+{
+    JsonParser parser;
+    const Result<JsonView> list = parser.parse(body);
+    if (!list)
+        return list.error();
+    EventList events = (*list)["items"].map([](const JsonView& item) {
+        return std::static_pointer_cast<const Event>(decodeObject(*findResource({}, u"Event"_s), item));
+    });
+    std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
+    return events;
+}
+
+} // namespace
+
+QStringList SessionOptions::commandFlags(const QString& context) const
+{
+    QStringList flags;
+    const auto add = [&flags](const char* flag, const QString& value) {
+        if (!value.isEmpty())
+            flags << QString::fromLatin1(flag) << value;
+    };
+    add("--kubeconfig", connection.kubeconfig);
+    add("--context", context);
+    add("--cluster", connection.cluster);
+    add("--user", connection.user);
+    add("--server", QUrl(connection.server).toString(QUrl::RemoveUserInfo));
+    add("--as", connection.impersonate);
+    add("--as-uid", connection.impersonateUid);
+    for (const QString& group : connection.impersonateGroups)
+        add("--as-group", group);
+    if (rules.grace != RuleSettings().grace)
+        add("--grace", formatDuration(rules.grace));
+    if (rules.helmBaselines)
+        flags << "--helm";
+    return flags;
+}
+
+Session::Session(SessionOptions options, QObject* parent)
+    : QObject(parent)
+    , m_options(std::move(options))
+    , m_threads(std::make_unique<Threads>(m_options))
+{
+    const Engine* engine = &m_threads->engine();
+    connect(engine, &Engine::published, this, [this](const State& state, const QStringList& changedParts) {
+        m_state = state;
+        emit updated(changedParts);
+    });
+    connect(engine, &Engine::loginOutput, this, &Session::loginOutput);
+    connect(engine, &Engine::otherResourceRefused, this, &Session::otherResourceRefused);
+    m_threads->startEngine();
+}
+
+Session::~Session() = default;
+
+void Session::setReadOnly(bool readOnly)
+{
+    if (std::exchange(m_options.readOnly, readOnly) == readOnly)
+        return;
+    m_threads->engine().gate().setReadOnly(readOnly);
+    QMetaObject::invokeMethod(&m_threads->engine(), &Engine::reconsider);
+    emit readOnlyChanged(readOnly);
+}
+
+void Session::setRuleSettings(const RuleSettings& settings)
+{
+    m_options.rules = settings;
+    Engine* engine = &m_threads->engine();
+    QMetaObject::invokeMethod(engine, [engine, settings] { engine->setRuleSettings(settings); });
+}
+
+void Session::setOtherResources(const QStringList& names)
+{
+    m_options.otherResources = names;
+    Engine* engine = &m_threads->engine();
+    QMetaObject::invokeMethod(engine, [engine, names] { engine->setOtherResources(names); });
+}
+
+void Session::readObject(const ObjectRef& object, QObject* receiver, std::function<void(Result<QJsonObject>)> done)
+{
+    const std::optional<kube::ApiResource> resource = m_state.snapshot.served(object.group, object.kind);
+    const Result<QString> path = resource
+        ? kube::objectPath(*resource, object.ns, object.name)
+        : Error{.kind = Error::Kind::NotFound, .detail = u"The kind %1 is not watched."_s.arg(object.kind)};
+    if (!path)
+        return QTimer::singleShot(0, receiver, [done, path] { done(path.error()); });
+    fetchFor(this, &m_threads->engine(), {.path = *path, .doing = "reading " + object.path()}, decodeWholeObject,
+             receiver, std::move(done));
+}
+
+void Session::readEvents(const ObjectRef& object, QObject* receiver, std::function<void(Result<EventList>)> done)
+{
+    const kube::Request request{.path = kube::collectionPath({{}, u"v1"_s, u"events"_s, u"Event"_s}, object.ns),
+                                .query = {{u"fieldSelector"_s, "involvedObject.uid=" + object.uid}},
+                                .doing = "listing the events of " + object.path()};
+    fetchFor(this, &m_threads->engine(), request, decodeEventList, receiver, std::move(done));
+}
+
+} // namespace tidewatch
