@@ -12,6 +12,10 @@ add_library(tidewatch-sandbox-lib OBJECT)
 tidewatch_sources(tidewatch-sandbox-lib ${CMAKE_CURRENT_SOURCE_DIR}/sandbox)
 target_link_libraries(tidewatch-sandbox-lib PUBLIC tidewatch-fixtures Qt6::Network ZLIB::ZLIB)
 
+add_executable(tidewatch-sandbox)
+tidewatch_sources(tidewatch-sandbox ${CMAKE_CURRENT_SOURCE_DIR}/sandbox_program)
+target_link_libraries(tidewatch-sandbox PRIVATE tidewatch-sandbox-lib)
+
 add_library(tidewatch-test-support STATIC)
 tidewatch_sources(tidewatch-test-support ${CMAKE_CURRENT_SOURCE_DIR}/support)
 target_link_libraries(tidewatch-test-support PUBLIC tidewatch-core tidewatch-fixtures Qt6::Test)
@@ -38,6 +42,7 @@ endfunction()
 
 tidewatch_suite(base)
 tidewatch_suite(harness)
+add_dependencies(test-harness tidewatch-sandbox)
 tidewatch_suite(kube OpenSSL::Crypto)
 tidewatch_suite(mirror)
 tidewatch_suite(audit)

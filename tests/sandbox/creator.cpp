@@ -1,6 +1,7 @@
 #include "tests/sandbox/creator.h"
 
 #include "tests/fixtures/tidb.h"
+#include "tests/sandbox/stand_ins/objects.h"
 #include "tests/sandbox/waiting.h"
 
 #include <QJsonDocument>
@@ -30,9 +31,23 @@ bool isMadeByStatefulSet(const Manifest& pod, const Estate& estate)
     return false;
 }
 
+bool countsItsPods(const Api& api, const Manifest& fixture)
+{
+    const Manifest set = api.get(fixture);
+    QList<Manifest> pods = api.list("Pod", set.ns());
+    pods.removeIf([&](const Manifest& pod) {
+        return pod.text("metadata.ownerReferences[0].uid") != set.uid()
+            || conditionOf(pod, "Ready").text("status") != "True";
+    });
+    return set.has("status.observedGeneration") && set.number("status.readyReplicas") == pods.size()
+        && set.number("status.availableReplicas") == pods.size();
+}
+
 bool isSharedByEstates(const Manifest& object)
 {
-    return QStringList{"Namespace", "Node", "StorageClass"}.contains(object.kind());
+    const bool isOperator
+        = object.kind() == "Deployment" && QStringList{"tidb-controller-manager", "kubeblocks"}.contains(object.name());
+    return isOperator || QStringList{"Namespace", "Node", "StorageClass"}.contains(object.kind());
 }
 
 } // namespace
@@ -60,6 +75,12 @@ void Creator::create(const Estate& estate)
     }
     for (qsizetype index = 0; index < created.size(); ++index)
         finish(estate.objects()[index], created[index]);
+    if (!m_controllersRun)
+        return;
+    for (const Manifest& set : estate.all("StatefulSet")) {
+        if (set.apiVersion() == "apps/v1")
+            await("the status of StatefulSet " + set.name(), [&] { return countsItsPods(m_api, set); });
+    }
 }
 
 Api Creator::authorOf(const Manifest& fixture) const
@@ -101,7 +122,10 @@ Manifest Creator::createObject(const Manifest& fixture, const Estate& estate)
         return adoptPod(fixture);
     // The binder would call a claim Lost that says it is bound before its volume names its uid.
     const Reply reply = authorOf(fixture).create(withRealUids(fixture).remove(bindCompleted));
-    return reply.code == 409 && isSharedByEstates(fixture) ? m_api.get(fixture) : reply.orThrow();
+    return (reply.code == 409 && isSharedByEstates(fixture)
+                ? m_api.patch(fixture, Manifest().merge("metadata.labels", fixture.map("metadata.labels")))
+                : reply)
+        .orThrow();
 }
 
 Manifest Creator::createService(const Manifest& fixture) const

@@ -172,6 +172,8 @@ void Sandbox::playScenes(const QStringList& sceneNames)
         if (const auto& isEstablished = scenes()[name].isEstablished)
             await("scene " + name, [&] { return isEstablished(*this); });
     }
+    for (const auto& runner : m_runners)
+        runner.second->step();
 }
 
 Runner& Sandbox::standIn(const QString& name)

@@ -75,6 +75,7 @@ public:
     const Api& api() const { return *m_api; }
     Api apiWithToken(const QString& token, const QString& userAgent = "sandbox") const;
     /// Creates the objects in order, with their namespaces and status. Stand-ins see all of them or none.
+    /// A namespace, node, storage class or operator Deployment that exists already only gains the labels.
     Outcome create(const fixtures::Estate& estate);
     /// Creates or replaces definitions, such as those of `crds.h`.
     Outcome install(const fixtures::Estate& definitions);

@@ -1,0 +1,43 @@
+#include "tests/sandbox/scenes/parts.h"
+
+namespace tidewatch::sandbox {
+namespace {
+
+void setUpBlockage(Sandbox& sandbox)
+{
+    const fixtures::TidbOptions options{.ns = "checkout",
+                                        .name = "carts",
+                                        .version = "v7.5.1",
+                                        .operatorVersion = "v1.5.2",
+                                        .service
+                                        = QJsonObject{{"type", "LoadBalancer"}, {"externalTrafficPolicy", "Local"}}};
+    fixtures::Estate estate
+        = fixtures::namespaceNamed(options.ns).label(loadBalancerLabel, "aws") + operatedTidb(options);
+    const Manifest cluster = estate.edit("TidbCluster", options.name).set("spec.tidb.replicas", 3);
+
+    // As first created: the operator has yet to record the node ports, and that is the update that is refused.
+    const Manifest firstWish = fixtures::tidbServices(cluster, "tidb", options.operatorVersion).last();
+    Manifest& service = estate.edit("Service", "carts-tidb")
+                            .annotate(fixtures::tidbLastApplied, fixtures::compactJson(firstWish.map("spec")));
+    if (sandbox.options().withoutStandIns)
+        service.set("spec.loadBalancerClass", awsLoadBalancerClass);
+    else
+        sandbox.standIn("aws-load-balancer");
+    sandbox.create(estate).orThrow();
+}
+
+bool isBlocked(Sandbox& sandbox)
+{
+    return !sandbox.standIn("tidb-operator").log().filter("carts-tidb").filter("may not change once set").isEmpty();
+}
+
+const bool blockedServiceRegistered = registerScene(
+    {.name = "blocked-service",
+     .description
+     = "The server refuses operator 1.5.2's update of Service checkout/carts-tidb, and a third TiDB waits.",
+     .standIns = withNodes({"tidb-operator", "aws-load-balancer"}),
+     .setUp = setUpBlockage,
+     .isEstablished = isBlocked});
+
+} // namespace
+} // namespace tidewatch::sandbox

@@ -1,0 +1,18 @@
+#pragma once
+
+// How a test or a scene tells the stand-ins what kind of cluster they are playing.
+namespace tidewatch::sandbox {
+
+/// A label on a Namespace, `metallb` or `aws`: who serves its LoadBalancer Services.
+inline constexpr char loadBalancerLabel[] = "sandbox/load-balancer";
+/// An annotation on a TidbCluster or a KubeBlocks Cluster: its operator leaves it exactly as it was written.
+inline constexpr char ignoredAnnotation[] = "sandbox/ignored";
+/// An annotation on a StorageClass: its driver grows a file system only while mounting it.
+inline constexpr char needsRemountAnnotation[] = "sandbox/needs-remount";
+/// A pod whose first image contains this mounts its volumes and never starts.
+inline constexpr char unpullableImage[] = "unpullable";
+
+inline constexpr char metalLbPoolAnnotation[] = "metallb.io/ip-allocated-from-pool";
+inline constexpr char awsLoadBalancerClass[] = "service.k8s.aws/nlb";
+
+} // namespace tidewatch::sandbox

@@ -1,0 +1,74 @@
+#include "tests/fixtures/kubernetes.h"
+#include "tests/sandbox/stand_ins/objects.h"
+
+namespace tidewatch::sandbox {
+namespace {
+
+void provision(Pass& pass, const Manifest& claim)
+{
+    const Manifest storageClass = pass.cache.find("StorageClass", {}, claim.text("spec.storageClassName"));
+    const QString name = "pvc-" + claim.uid();
+    // The binder sets this annotation once it has found no volume, and under WaitForFirstConsumer a node is chosen.
+    if (claim.annotationValue("volume.kubernetes.io/storage-provisioner") != fixtures::csiDriver
+        || storageClass.isEmpty() || !pass.cache.find("PersistentVolume", {}, name).isEmpty())
+        return;
+    Manifest volume = fixtures::bound(claim).objects().first();
+    volume.set("metadata.name", name)
+        .set("spec.csi.volumeHandle", name)
+        .set("spec.persistentVolumeReclaimPolicy", storageClass.at("reclaimPolicy"));
+    pass.api.create(volume).orThrow();
+}
+
+Manifest wiped(const Manifest& volume)
+{
+    const QString provisioner = "pv.kubernetes.io/provisioned-by";
+    return Manifest("v1", volume.kind(), {}, volume.name())
+        .annotate(provisioner, volume.annotationValue(provisioner))
+        .set("spec", volume.at("spec"))
+        .remove("spec.claimRef");
+}
+
+/// The provisioners of `csiDriver` and of local disks. Both destroy a Released volume whose policy is Delete. The
+/// first also makes volumes for claims; the second publishes the wiped disk again, under the same name.
+class Provisioner : public StandIn {
+public:
+    void sync(Pass& pass) override
+    {
+        for (const Manifest& claim : pass.cache.all("PersistentVolumeClaim")) {
+            if (!claim.has("spec.volumeName") && !isTerminating(claim))
+                pass.attempt([&] { provision(pass, claim); });
+        }
+        for (const Manifest& volume : pass.cache.all("PersistentVolume")) {
+            if (volume.text("status.phase") == "Released"
+                && volume.text("spec.persistentVolumeReclaimPolicy") == "Delete" && !isTerminating(volume))
+                pass.attempt([&] { destroy(pass, volume); });
+        }
+        for (const QString& name : m_wiped.keys()) {
+            if (pass.cache.find("PersistentVolume", {}, name).isEmpty())
+                pass.api.create(m_wiped.take(name)).orThrow();
+        }
+    }
+
+private:
+    void destroy(Pass& pass, const Manifest& volume)
+    {
+        const QString provisioner = volume.annotationValue("pv.kubernetes.io/provisioned-by");
+        const bool isLocal = provisioner.startsWith(fixtures::localProvisioner);
+        if (!isLocal && provisioner != fixtures::csiDriver)
+            return;
+        pass.api.remove(volume, onlyThis(volume)).orThrow();
+        if (isLocal)
+            m_wiped.insert(volume.name(), wiped(volume));
+    }
+
+    QMap<QString, Manifest> m_wiped; ///< waiting for the old object to go
+};
+
+const bool provisionerRegistered
+    = registerStandIn<Provisioner>({.name = "provisioner",
+                                    .user = "system:serviceaccount:kube-system:provisioner",
+                                    .userAgent = "provisioner/v1.0.0",
+                                    .wakesOn = {"PersistentVolumeClaim", "PersistentVolume"}});
+
+} // namespace
+} // namespace tidewatch::sandbox
