@@ -148,7 +148,7 @@ void ControlPlane::startControllers(const QString& kubeconfig, const QStringList
                                   "disruption"};
     launch("kube-controller-manager",
            {"--kubeconfig=" + kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500",
-            "--kube-api-burst=500", "--pvclaimbinder-sync-period=3s", "--flex-volume-plugin-dir=" + filePath("flex"),
+            "--kube-api-burst=500", "--pvclaimbinder-sync-period=1s", "--flex-volume-plugin-dir=" + filePath("flex"),
             "--controllers=" + (controllers + extraControllers).join(',')});
 }
 

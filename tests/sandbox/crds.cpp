@@ -61,6 +61,14 @@ bool isDiscovered(const Api& api, const Manifest& definition)
     });
 }
 
+// The server holds each create for two seconds while it believes a definition to be less than five seconds old.
+void backdate(Manifest& definition)
+{
+    for (int index = 0; index < definition.items("status.conditions").size(); ++index)
+        definition.set(QString("status.conditions[%1].lastTransitionTime").arg(index),
+                       fixtures::ago(std::chrono::hours(1)));
+}
+
 Manifest createOrReplace(const Api& api, const QByteArray& definition)
 {
     const QString path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -154,6 +162,8 @@ void installCrds(Connection& connection, const Api& api, const QList<QByteArray>
         installed.append(createOrReplace(api, definition));
     for (const Manifest& definition : installed) {
         await(definition.name(), [&] { return isDiscovered(api, definition); });
+        if (definition.flag("spec.versions[0].schema.openAPIV3Schema.x-kubernetes-preserve-unknown-fields"))
+            api.editStatus(definition, backdate).orThrow(); // rewriting a real one would take longer than it saves
         connection.learnKind(definition.text("spec.names.kind"), storedVersionOf(definition));
     }
 }

@@ -6,6 +6,8 @@
 
 #include <QJsonDocument>
 
+#include <algorithm>
+
 namespace tidewatch::sandbox {
 namespace {
 
@@ -70,8 +72,10 @@ void Creator::create(const Estate& estate)
         created.append(createObject(fixture, estate));
         if (!fixture.uid().isEmpty())
             m_realUids.insert(fixture.uid(), created.last().uid());
-        if (fixture.has(bindCompleted))
-            completeBinding(fixture, estate);
+    }
+    for (const Manifest& claim : estate.all("PersistentVolumeClaim")) {
+        if (claim.has(bindCompleted))
+            completeBinding(claim, estate);
     }
     for (qsizetype index = 0; index < created.size(); ++index)
         finish(estate.objects()[index], created[index]);
@@ -168,17 +172,17 @@ Manifest Creator::adoptPod(const Manifest& fixture) const
 
 void Creator::completeBinding(const Manifest& claim, const Estate& estate) const
 {
-    bool hasVolume = false;
-    for (const Manifest& volume : estate.all("PersistentVolume")) {
-        if (volume.text("spec.claimRef.uid") != claim.uid())
-            continue;
-        hasVolume = true;
-        m_api.patch(volume, Manifest().set("spec.claimRef.uid", m_realUids.value(claim.uid()))).orThrow();
+    const QList<Manifest> volumes = estate.all("PersistentVolume");
+    const auto volume = std::find_if(volumes.begin(), volumes.end(), [&](const Manifest& candidate) {
+        return candidate.text("spec.claimRef.uid") == claim.uid();
+    });
+    if (volume != volumes.end() && m_controllersRun) {
+        await("claim " + claim.name() + " to bind", [&] { return m_api.get(claim).text("status.phase") == "Bound"; });
+        return;
     }
-    if (m_controllersRun && hasVolume)
-        await("claim " + claim.name() + " to bind", [&] { return m_api.get(claim).has(bindCompleted); });
-    else
-        m_api.patch(claim, Manifest().set(bindCompleted, claim.at(bindCompleted))).orThrow();
+    if (volume != volumes.end())
+        m_api.patch(*volume, Manifest().set("spec.claimRef.uid", m_realUids.value(claim.uid()))).orThrow();
+    m_api.patch(claim, Manifest().set(bindCompleted, claim.at(bindCompleted))).orThrow();
 }
 
 void Creator::finish(const Manifest& fixture, const Manifest& created) const
