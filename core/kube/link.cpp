@@ -11,7 +11,7 @@ Link::Link(Endpoint target, const Timings& limits)
     , m_lastPulse(localNow())
 {
     connect(&m_reads, &Transport::heard, this, [this] {
-        m_silence.restart();
+        endSilence();
         m_lastContact = localNow();
     });
     connect(&m_writes, &Transport::heard, this, [this] { m_lastContact = localNow(); });
@@ -65,29 +65,33 @@ void Link::checkPulse()
         m_clockSamples.clear();
         dropConnections(u"this computer was asleep, or its clock was changed"_s);
     } else if (!m_reads.isBusy()) {
-        m_silence.restart();
-    } else if (!m_probe && m_silence.elapsed() >= timings.silence) {
+        endSilence();
+    } else if (!m_sinceProbe && m_silence.elapsed() >= timings.silence) {
         probe();
+    } else if (m_sinceProbe && m_sinceProbe->elapsed() >= timings.probe) {
+        // Timed here, because libcurl does not time a request that is queued behind a handshake.
+        dropConnections(u"%1 has sent nothing for %2"_s.arg(endpoint.server, describeDuration(m_silence.elapsed())));
     }
 }
 
-// Any answer will do, even a 401. The last credential is used so that the request takes the watches' connection.
+// Any answer ends the silence, even a 401. With the last credential, the request takes the watches' connection.
 void Link::probe()
 {
-    const auto finished = [this](const Answer& answer) {
-        m_probe.reset();
-        if (answer.code == 0 && m_silence.elapsed() >= timings.silence)
-            dropConnections(
-                u"%1 has sent nothing for %2"_s.arg(endpoint.server, describeDuration(m_silence.elapsed())));
-    };
-    m_probe = start({.target = prefixed(u"/version"_s), .credential = m_lastUsed, .limit = timings.probe},
-                    {.finished = finished});
+    m_sinceProbe = Stopwatch();
+    m_probe = start({.target = prefixed(u"/version"_s), .credential = m_lastUsed, .limit = timings.read},
+                    {.finished = [this](const Answer&) { m_probe.reset(); }});
+}
+
+void Link::endSilence()
+{
+    m_silence.restart();
+    m_sinceProbe.reset();
 }
 
 void Link::dropConnections(const QString& why)
 {
     m_probe.reset();
-    m_silence.restart();
+    endSilence();
     m_unreachable = true;
     m_reads.reset({Error::Kind::Network, {}, why, u"Check your network or VPN."_s});
 }

@@ -31,6 +31,7 @@ private:
     void noteAnswer(const Answer& answer);
     void checkPulse();
     void probe();
+    void endSilence();
     void dropConnections(const QString& why);
 
     Transport m_reads;
@@ -41,6 +42,7 @@ private:
     Stopwatch m_sincePulse;
     Time m_lastPulse;
     Stopwatch m_silence;
+    std::optional<Stopwatch> m_sinceProbe;
     CallPtr m_probe;
     Credential m_lastUsed;
 

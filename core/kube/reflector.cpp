@@ -58,6 +58,8 @@ public:
         m_pause.callOnTimeout(this, &Reflector::proceed);
         m_catchUp.setSingleShot(true);
         m_catchUp.callOnTimeout(this, &Reflector::caughtUp);
+        m_unanswered.setSingleShot(true);
+        m_unanswered.callOnTimeout(this, &Reflector::shortenWatches);
         connect(&client, &Client::worthRetrying, this, &Reflector::hurry);
         connect(&client, &QObject::destroyed, &m_catchUp, &QTimer::stop);
         m_pause.start(0ms);
@@ -181,19 +183,38 @@ private:
 
     void startWatch()
     {
-        const auto span = std::chrono::ceil<std::chrono::seconds>(
-            upToTwice(m_client->multiplexed() ? m_timings.watch : m_timings.loneWatch));
+        const bool brief = m_headersHeld || !m_client->multiplexed();
+        const auto span
+            = std::chrono::ceil<std::chrono::seconds>(upToTwice(brief ? m_timings.briefWatch : m_timings.watch));
+        if (!brief)
+            m_unanswered.start(headerWait());
         Request watch = request(u"watching"_s);
         watch.query += {{u"watch"_s, u"true"_s},
                         {u"resourceVersion"_s, m_version},
                         {u"allowWatchBookmarks"_s, u"true"_s},
                         {u"timeoutSeconds"_s, QString::number(span.count())}};
         m_watching = {};
-        StreamHandlers handlers{.opened = [this] { m_catchUp.start(m_timings.catchUp); },
+        StreamHandlers handlers{.opened = [this] { watchOpened(); },
                                 .received = [this](QByteArrayView bytes) { received(bytes); },
                                 .delayed = [this](const Error& cause) { interrupt(cause); }};
         m_call = m_client->stream(watch, span + m_timings.watchGrace, std::move(handlers),
                                   [this](const Result<Response>& end) { watchEnded(end); });
+    }
+
+    Duration headerWait() const { return m_timings.watchGrace / 3; }
+
+    // A gateway that holds back the headers may hold back events too. The end of a brief watch flushes them.
+    void shortenWatches()
+    {
+        m_headersHeld = true;
+        proceed();
+    }
+
+    void watchOpened()
+    {
+        m_unanswered.stop();
+        m_headersHeld = m_watching.age.elapsed() > headerWait();
+        m_catchUp.start(m_timings.catchUp);
     }
 
     // A 200 alone proves little: the refusal of an old version comes inside it.
@@ -244,8 +265,9 @@ private:
     void watchEnded(const Result<Response>& end)
     {
         const Duration age = m_watching.age.elapsed();
+        m_unanswered.stop();
         if (end && (m_watching.progressed || age >= 1s)) {
-            if (age >= m_timings.loneWatch)
+            if (age >= m_timings.briefWatch)
                 m_failures = 0;
             // A watch that keeps ending at once must not become a busy loop.
             m_pause.start(age < 1s ? m_timings.firstBackoff / 8 : 0ms);
@@ -299,6 +321,7 @@ private:
 
     void interrupt(const Error& cause)
     {
+        m_unanswered.stop();
         if (m_interruption && m_interruption->kind == cause.kind && m_interruption->detail == cause.detail)
             return;
         m_interruption = cause;
@@ -317,9 +340,11 @@ private:
     std::optional<Error> m_interruption;
     int m_failures = 0;
     int m_polls = 0;
+    bool m_headersHeld = false;
     CallPtr m_call;
     QTimer m_pause;
     QTimer m_catchUp;
+    QTimer m_unanswered;
 };
 
 } // namespace

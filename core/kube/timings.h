@@ -16,7 +16,7 @@ struct Timings {
     Duration probe = 15s;   ///< for the answer
 
     Duration watch = 5min;     ///< and up to twice that, at random
-    Duration loneWatch = 15s;  ///< likewise, without HTTP/2, where only its own end shows that a watch was connected
+    Duration briefWatch = 15s; ///< likewise, where only its own end shows that a watch was connected
     Duration watchGrace = 10s; ///< for the server to end a watch that is due
     Duration catchUp = 500ms;  ///< for a resumed watch to deliver its backlog, or to be refused
     Duration firstBackoff = 800ms;

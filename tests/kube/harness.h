@@ -73,6 +73,6 @@ private:
 /// Fails the test unless the text holds the part, and shows the text.
 #define TIDEWATCH_VERIFY_CONTAINS(text, part)                                                                          \
     do {                                                                                                               \
-        const QString wholeText = (text);                                                                              \
+        const QString& wholeText = (text);                                                                             \
         QVERIFY2(wholeText.contains(part), qPrintable(wholeText));                                                     \
     } while (false)

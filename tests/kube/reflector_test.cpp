@@ -161,7 +161,7 @@ private slots:
     void aQuietClusterIsNotInterrupted()
     {
         Timings timings = quickTimings();
-        timings.loneWatch = 1500ms;
+        timings.briefWatch = 1500ms;
         timings.watchGrace = timings.probe = 2min;
         timings.silence = 100ms;
         FaultProxy proxy(m_server.gateway());
@@ -179,6 +179,7 @@ private slots:
         Timings timings = quickTimings();
         timings.silence = 300ms;
         timings.probe = 2s;
+        timings.connect = timings.read = 1h;
         Relay relay(m_server.port());
         Client client(m_server.endpoint(relay.port()), timings);
         std::deque<Store> stores;
@@ -191,21 +192,43 @@ private slots:
         m_server.put("silent", "unseen");
         TIDEWATCH_EVENTUALLY(allOf(stores, [](const Store& store) { return !store.live; }));
         TIDEWATCH_VERIFY_CONTAINS(stores.front().interruptions.first().detail, "has sent nothing for");
+        TIDEWATCH_EVENTUALLY(relay.connections().size() > 1); // a retry is now stuck in its handshake
         relay.silenceNewConnections(false);
         TIDEWATCH_EVENTUALLY(allOf(stores, [this](const Store& store) { return isCurrent(store, "silent"); }));
     }
 
     void noticesOneSilentWatchWithoutHttp2()
     {
-        QVERIFY(2 * Timings().loneWatch + Timings().watchGrace < 45s);
+        QVERIFY(2 * Timings().briefWatch + Timings().watchGrace < 45s);
         Timings timings = quickTimings();
-        timings.loneWatch = timings.watchGrace = 2s;
+        timings.briefWatch = timings.watchGrace = 2s;
         FaultProxy proxy(m_server.gateway());
         Client client(endpointOf(proxy), timings);
         const Store store(client, "lone");
         TIDEWATCH_EVENTUALLY(proxy.breakWatches(WatchFault::Silence) == 1);
         m_server.put("lone", "unseen");
         TIDEWATCH_EVENTUALLY(!store.interruptions.isEmpty() && isCurrent(store, "lone"));
+    }
+
+    void noticesAWatchThatIsNeverAnswered()
+    {
+        struct SilencingStore : Store {
+            using Store::Store;
+            void listFinished() override
+            {
+                Store::listFinished();
+                relay->silence();
+            }
+            Relay* relay = nullptr;
+        };
+        Timings timings = quickTimings();
+        timings.briefWatch = timings.watchGrace = 500ms;
+        timings.silence = 1h;
+        Relay relay(m_server.port());
+        Client client(m_server.endpoint(relay.port()), timings);
+        SilencingStore store(client, "quiet");
+        store.relay = &relay;
+        TIDEWATCH_EVENTUALLY(store.lists == 1 && !store.live);
     }
 
     void makesDoWithTheRightsItHas()
@@ -283,6 +306,28 @@ private slots:
         m_server.put("restart", "after");
         TIDEWATCH_EVENTUALLY(isCurrent(store, "restart"));
         QCOMPARE(store.interruptions.value(0, {Error::Kind::Input}).kind, Error::Kind::Network);
+    }
+
+    // Last, because it replaces the server.
+    void copesWithAStreamLimitAndGoaway()
+    {
+        TIDEWATCH_VERIFY_OK(
+            m_server.startBare({.apiServerFlags = {"--http2-max-streams-per-connection=8", "--goaway-chance=0.02"}}));
+        Timings timings = quickTimings();
+        timings.watch = 1500ms;
+        timings.watchGrace = 1h;
+        Client client(m_server.endpoint(), timings);
+        std::deque<Store> stores;
+        for (int number = 0; number < 60; ++number)
+            stores.emplace_back(client, "crowd");
+        for (int number = 0; number < 30; ++number) {
+            m_server.put("crowd", u"map-%1"_s.arg(number), QString(20'000, 'x'));
+            const StringMap expected = m_server.freshList("crowd");
+            TIDEWATCH_EVENTUALLY(
+                allOf(stores, [&](const Store& store) { return store.live && store.objects == expected; }));
+        }
+        for (const Store& store : stores)
+            QVERIFY2(store.interruptions.isEmpty(), qPrintable(store.interruptions.value(0).message()));
     }
 };
 
