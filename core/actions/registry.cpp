@@ -7,6 +7,11 @@ namespace tidewatch {
 // Services
 
 // Expansion
+Result<Plan> planMountOnce(const PlanInput& input);
+Result<Plan> planRemoveHelper(const PlanInput& input);
+Result<Plan> planRestartPod(const PlanInput& input);
+Result<Plan> planRollingRestart(const PlanInput& input);
+Result<Plan> planSetSize(const PlanInput& input);
 
 // Claims
 
@@ -16,6 +21,9 @@ const RegisteredAction* findAction(Action action)
         // Services
 
         // Expansion
+        {Action::MountOnce, planMountOnce, true}, {Action::RemoveHelper, planRemoveHelper},
+        {Action::RestartPod, planRestartPod},     {Action::RollingRestart, planRollingRestart},
+        {Action::SetSize, planSetSize, true},
 
         // Claims
     };

@@ -2,6 +2,8 @@
 
 #include "core/operators/cluster_summary.h"
 #include "core/operators/kubeblocks/operator.h"
+#include "core/operators/roster.h"
+#include "core/operators/sizing.h"
 #include "core/operators/statefulsets/operator.h"
 #include "core/operators/tidb_v1/operator.h"
 #include "core/operators/tidb_v2/operator.h"
@@ -44,5 +46,20 @@ std::shared_ptr<services::Baseline> Operator::serviceBaseline(const Snapshot&, c
 // Claims
 
 // Sizes and restarts
+
+std::optional<Sizing> Operator::sizing(const Snapshot&, const Claim&) const
+{
+    return std::nullopt;
+}
+
+std::optional<SizeControl> Operator::sizeControl(const Snapshot&, const Claim&) const
+{
+    return std::nullopt;
+}
+
+std::optional<Roster> Operator::roster(const Snapshot&, const Pod&) const
+{
+    return std::nullopt;
+}
 
 } // namespace tidewatch

@@ -5,6 +5,11 @@
 namespace tidewatch {
 
 struct ClusterSummary;
+struct Claim;
+struct Pod;
+struct Roster;
+struct SizeControl;
+struct Sizing;
 struct Service;
 namespace services {
 struct Baseline;
@@ -26,6 +31,12 @@ public:
     // Claims
 
     // Sizes and restarts
+    /// The size that it wants the claim to have.
+    virtual std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const;
+    /// Set for a claim whose size must be changed through this operator, even if that cannot be done now.
+    virtual std::optional<SizeControl> sizeControl(const Snapshot& snapshot, const Claim& claim) const;
+    /// Who has to be there while the pod restarts.
+    virtual std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const;
 };
 
 /// The most specific first: TiDB v2 objects carry v1's labels too, and several operators are built on StatefulSets.

@@ -9,6 +9,8 @@ namespace tidewatch {
 // Services
 
 // Expansion
+void findStuckExpansions(const RuleInput& input, PartReport& report);
+void findLeftoverHelpers(const RuleInput& input, PartReport& report);
 
 // Claims
 
@@ -20,6 +22,8 @@ const QList<RegisteredRule>& registeredRules()
         // Services
 
         // Expansion
+        {findStuckExpansions},
+        {findLeftoverHelpers},
 
         // Claims
     };

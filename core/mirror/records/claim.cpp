@@ -91,6 +91,7 @@ std::shared_ptr<Object> Claim::decode(const JsonView& json)
     claim->dataSource = decodeDataSource(json);
 
     claim->request = spec["resources"]["requests"]["storage"].quantity().value_or(Quantity());
+    claim->requestAsWritten = spec["resources"]["requests"]["storage"].text();
     claim->capacity = status["capacity"]["storage"].quantity();
     claim->allocated = status["allocatedResources"]["storage"].quantity();
     claim->requestOwner = findFieldOwner(json, {"spec", "resources", "requests", "storage"});

@@ -32,6 +32,7 @@ struct Claim : Object {
     std::optional<ObjectRef> dataSource; ///< its namespace is always filled in
 
     Quantity request;
+    QString requestAsWritten;
     std::optional<Quantity> capacity;
     std::optional<Quantity> allocated;
     std::optional<FieldOwner> requestOwner;

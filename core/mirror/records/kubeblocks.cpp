@@ -183,6 +183,7 @@ std::shared_ptr<Object> KubeBlocksInstanceSet::decode(const JsonView& json)
                     .votes = role["participatesInQuorum"].boolean() || role["canVote"].boolean(),
                     .leader = role["isLeader"].boolean()};
     });
+    set->paused = spec["paused"].boolean();
     set->readyReplicas = json["status"]["readyReplicas"].count();
     set->updatedReplicas = json["status"]["updatedReplicas"].count();
     return set;

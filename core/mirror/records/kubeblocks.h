@@ -82,6 +82,7 @@ struct KubeBlocksInstanceSet : Object {
     QList<int> defaultOrdinals; ///< of the pods that belong to no instance template, where it lists them
     QStringList namedClaims;
     QList<Role> roles;
+    bool paused = false;
     int readyReplicas = 0;
     int updatedReplicas = 0;
 

@@ -229,6 +229,7 @@ std::shared_ptr<Object> TidbCluster::decode(const JsonView& json)
     cluster->version = spec["version"].text();
     cluster->paused = spec["paused"].boolean();
     cluster->recoveryMode = spec["recoveryMode"].boolean();
+    cluster->enablePvcReplace = spec["enablePVCReplace"].boolean();
     cluster->enablePvReclaim = spec["enablePVReclaim"].boolean();
     if (const JsonView policy = spec["pvReclaimPolicy"])
         cluster->pvReclaimPolicy = decodeReclaimPolicy(policy);

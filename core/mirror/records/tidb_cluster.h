@@ -70,6 +70,7 @@ struct TidbCluster : Object {
     bool paused = false;
     bool recoveryMode = false;
     bool enablePvReclaim = false;
+    bool enablePvcReplace = false;
     std::optional<ReclaimPolicy> pvReclaimPolicy; ///< unset acts as Retain
     bool preferIpv6 = false;
     bool acrossKubernetes = false;

@@ -16,6 +16,9 @@ public:
     // Claims
 
     // Sizes and restarts
+    std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const override;
+    std::optional<SizeControl> sizeControl(const Snapshot& snapshot, const Claim& claim) const override;
+    std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;
 };
 
 } // namespace tidewatch

@@ -1,0 +1,264 @@
+#include "core/actions/expansion/member_restart.h"
+
+#include "core/base/text.h"
+#include "core/mirror/records/node.h"
+#include "core/mirror/records/volume.h"
+#include "core/rules/expansion/claim_state.h"
+#include "core/rules/expansion/wording.h"
+
+namespace tidewatch::expansion {
+namespace {
+
+/// Why the pod would come back without one of its volumes, or not at all.
+std::optional<QString> volumeHazard(const Snapshot& snapshot, const Pod& pod)
+{
+    const Node* node = snapshot.find<Node>({}, pod.node);
+    for (const PodVolume& podVolume : pod.volumes) {
+        if (podVolume.claimName.isEmpty())
+            continue;
+        if (podVolume.source == PodVolume::Source::Ephemeral)
+            return u"claim %1 is ephemeral, and would be deleted with the pod"_s.arg(podVolume.claimName);
+        const auto* claim = snapshot.find<Claim>(pod.ns, podVolume.claimName);
+        if (!claim || claim->deleting)
+            return u"claim %1 has been deleted, and only this pod still holds it in place"_s.arg(podVolume.claimName);
+        if (std::ranges::count(claim->owners, pod.uid, &OwnerRef::uid) > 0)
+            return u"claim %1 is owned by the pod, and would be deleted with it"_s.arg(claim->name);
+        const auto* volume = snapshot.find<Volume>({}, claim->volumeName);
+        if (node && node->cordoned && volume && !volume->pinnedNode().isEmpty())
+            return u"volume %1 is tied to node %2, which is cordoned"_s.arg(volume->name, node->name);
+    }
+    return std::nullopt;
+}
+
+QStringList risksFor(const Roster& roster, const Pod& pod)
+{
+    QStringList risks = roster.risks;
+    if (const Roster::Member* member = roster.member(pod.name); roster.handover && member && member->reportedDown)
+        risks.append(u"the operator does not restart %1 while it is down, so it has to be evicted"_s.arg(pod.name));
+    return risks;
+}
+
+kube::Patch handoverPatch(const Roster::Handover& handover, bool hasAnnotations, const QString& expiry)
+{
+    const QString annotations = u"/metadata/annotations"_s;
+    const QString request = kube::Patch::pointer(annotations, handover.annotation);
+    kube::Patch patch;
+    // A test for null passes where the field is absent.
+    if (hasAnnotations)
+        patch.test(request, QJsonValue::Null);
+    else
+        patch.test(annotations, QJsonValue::Null).add(annotations, QJsonObject());
+    return patch.add(kube::Patch::pointer(annotations, handover.expiryAnnotation), expiry)
+        .add(request, u"delete-pod"_s);
+}
+
+void askOperator(Step& step, const Pod& pod, const Roster::Handover& handover, Duration timeout)
+{
+    const bool hasAnnotations = !pod.annotations.isEmpty();
+    step.title = u"Have the operator restart pod %1"_s.arg(pod.name);
+    // The operator drops a request whose expiry it cannot read, so the placeholder could never leave one armed.
+    step.write = {.target = pod.ref(),
+                  .patch = handoverPatch(handover, hasAnnotations, formatDuration(timeout) + " after sending")};
+    step.stamp = [=](kube::Write& write, Time now) {
+        write.patch = handoverPatch(handover, hasAnnotations, formatTime(now + timeout));
+    };
+
+    kube::Patch withdrawal;
+    for (const QString& key : {handover.annotation, handover.expiryAnnotation})
+        withdrawal.remove(kube::Patch::pointer(u"/metadata/annotations"_s, key));
+    step.cleanup = {u"Withdraw the restart request from pod %1"_s.arg(pod.name),
+                    {.target = pod.ref(), .patch = withdrawal},
+                    Step::Cleanup::When::IfUnfinished};
+}
+
+/// Go once every disk has grown, and one of them still needs the restart.
+Readiness claimsReadiness(const Snapshot& snapshot, const MemberRestart& restart)
+{
+    Readiness readiness{Readiness::State::Skip, u"Its claims have grown without a restart."_s};
+    for (const MemberRestart::Growth& growth : restart.growths) {
+        const auto* claim = snapshot.find<Claim>(growth.claim);
+        if (!claim)
+            return {Readiness::State::Stop, u"Claim %1 is gone."_s.arg(growth.claim.name)};
+        if (claim->capacity >= growth.size)
+            continue;
+        const Diagnosis diagnosis = diagnoseAlone(snapshot, *claim);
+        if (!leadsToRestart(diagnosis.cause) && diagnosis.cause != Cause::PodNotStarted
+            && diagnosis.cause != Cause::NoPod)
+            return {Readiness::State::Stop,
+                    u"A restart would no longer finish claim %1. Its finding says why."_s.arg(claim->name)};
+        if (diagnosis.stage() == Stage::Request)
+            readiness = {Readiness::State::Wait,
+                         u"Waiting for the operator to raise the request of claim %1."_s.arg(claim->name)};
+        else if (diagnosis.stage() == Stage::Disk)
+            readiness = {Readiness::State::Wait, u"Waiting for the disk of claim %1 to grow."_s.arg(claim->name)};
+        else if (diagnosis.cause != Cause::Mounted)
+            readiness = {Readiness::State::Wait, u"Waiting for a pod to mount claim %1."_s.arg(claim->name)};
+        else if (readiness.state == Readiness::State::Skip)
+            readiness = {};
+    }
+    return readiness;
+}
+
+Readiness restartReadiness(const PlanInput& fresh, const MemberRestart& restart)
+{
+    if (Readiness claims = claimsReadiness(fresh.snapshot, restart); claims.state != Readiness::State::Go)
+        return claims;
+    const auto* pod = fresh.snapshot.find<Pod>(restart.pod);
+    if (!pod)
+        return {Readiness::State::Stop, u"Pod %1 has been replaced by someone else."_s.arg(restart.pod.name)};
+    if (const auto hazard = volumeHazard(fresh.snapshot, *pod))
+        return {Readiness::State::Stop, capitalized(*hazard) + u'.'};
+
+    const Roster roster = rosterOf(fresh.snapshot, *pod);
+    if (const Result<> turn = checkTurn(roster, *pod); !turn)
+        return {Readiness::State::Wait, turn.error().detail};
+    for (const QString& risk : risksFor(roster, *pod)) {
+        if (!restart.risks.contains(risk))
+            return {Readiness::State::Stop, capitalized(risk) + u'.'};
+    }
+    if (!restart.handover && roster.member(pod->name)->leader && restart.yieldsIfLeader)
+        return {Readiness::State::Stop,
+                u"Pod %1 has become the leader. Ask again, and it will go last."_s.arg(pod->name)};
+    for (const Roster::Member& member : roster.members) {
+        if (restart.followsAnother && member.provenAt > fresh.now)
+            return {Readiness::State::Wait, u"Waiting for the operator to report on the new pod %1."_s.arg(member.pod)};
+    }
+    return {};
+}
+
+Progress departureProgress(const Snapshot& mirror, const Pod& old, const MemberRestart& restart)
+{
+    if (old.deleting || !restart.handover)
+        return {Progress::State::Waiting, u"Waiting for pod %1 to terminate."_s.arg(old.name)};
+    // The request stays armed until the operator acts on it, and must not fire once someone else is away.
+    if (const QStringList away = rosterOf(mirror, old).absentBesides(old.name); !away.isEmpty())
+        return {Progress::State::Failed, u"Pod %1 cannot be spared any more: %2."_s.arg(old.name, listed(away, 3))};
+    return {Progress::State::Waiting,
+            u"Waiting for the operator to move leadership away from %1 and delete it."_s.arg(old.name)};
+}
+
+Progress restartProgress(const Snapshot& mirror, const MemberRestart& restart)
+{
+    if (const auto* old = mirror.find<Pod>(restart.pod))
+        return departureProgress(mirror, *old, restart);
+    QList<const Pod*> successors
+        = mirror.lookUp<Pod>(restart.pod.ns, Index::ClaimName, restart.growths.first().claim.name);
+    successors.removeIf(
+        [&](const Pod* pod) { return restart.earlierPodUids.contains(pod->uid) || !pod->controller(); });
+    if (successors.isEmpty())
+        return {Progress::State::Waiting, u"Waiting for a new pod in place of %1."_s.arg(restart.pod.name)};
+
+    const Pod& pod = *successors.first();
+    const Roster roster = rosterOf(mirror, pod);
+    const Roster::Member* member = roster.member(pod.name);
+    if (!member || !member->absence.isEmpty()) {
+        const QString detail = pod.whyUnschedulable().value_or(pod.waitingReason);
+        const QString absence = member ? member->absence : pod.name + " is not a member";
+        return {Progress::State::Waiting,
+                "Waiting for the new pod: " + absence + (detail.isEmpty() ? u"."_s : u" (%1)."_s.arg(detail))};
+    }
+    if (member->healthUnknown)
+        return {Progress::State::Waiting, u"Waiting for the operator to report on the new pod %1."_s.arg(pod.name)};
+    for (const MemberRestart::Growth& growth : restart.growths) {
+        if (Progress grown = capacityReached(mirror, growth.claim, growth.size); grown.state != Progress::State::Done)
+            return grown;
+    }
+    return {Progress::State::Done,
+            u"Pod %1 is back, with %2."_s.arg(pod.name, restart.growths.first().size.describe())};
+}
+
+Step restartStep(const Pod& pod, const MemberRestart& restart, Duration timeout)
+{
+    Step step{.title = u"Evict pod %1"_s.arg(pod.name),
+              .write = {.verb = kube::Write::Verb::Evict, .target = pod.ref()},
+              .ready = [restart](const PlanInput& fresh) { return restartReadiness(fresh, restart); },
+              .done = [restart](const Snapshot& mirror, Time) { return restartProgress(mirror, restart); }};
+    if (restart.handover)
+        askOperator(step, pod, *restart.handover, timeout);
+    return step;
+}
+
+} // namespace
+
+bool leadsToRestart(Cause cause)
+{
+    return QList{Cause::Queued, Cause::OwnerSilent, Cause::NoResizer, Cause::DiskGrowing, Cause::Mounted}.contains(
+        cause);
+}
+
+QList<Diagnosis> growingClaimsOf(const Snapshot& snapshot, const Pod& pod)
+{
+    QList<Diagnosis> growing;
+    for (const PodVolume& volume : pod.volumes) {
+        const auto* claim = snapshot.find<Claim>(pod.ns, volume.claimName);
+        if (!claim || volume.readOnly || !pod.mounts(volume.name))
+            continue;
+        if (Diagnosis diagnosis = diagnoseAlone(snapshot, *claim); diagnosis.stage() != Stage::Done)
+            growing.append(std::move(diagnosis));
+    }
+    return growing;
+}
+
+Result<> checkTurn(const Roster& roster, const Pod& pod)
+{
+    const QString cannot = u"Pod %1 cannot be restarted now: %2."_s;
+    if (const QStringList away = roster.absentBesides(pod.name); !away.isEmpty())
+        return refusal(cannot.arg(pod.name, listed(away, 3)),
+                       u"Try again when every other member is back. --accept-risk does not override this."_s);
+    if (!roster.obstacles.isEmpty())
+        return refusal(cannot.arg(pod.name, listed(roster.obstacles, 3)));
+    const Roster::Member* member = roster.member(pod.name);
+    if (!member)
+        return refusal(cannot.arg(pod.name, roster.title + " no longer wants it, and would not replace it"));
+    if (member->restarting)
+        return refusal(cannot.arg(pod.name, member->absence), u"Let that restart finish or expire."_s);
+    return {};
+}
+
+Result<MemberRestart> prepareRestart(const PlanInput& input, const Pod& pod, const QList<Diagnosis>& claims)
+{
+    if (const auto hazard = volumeHazard(input.snapshot, pod))
+        return refusal(u"Pod %1 must not be restarted: %2."_s.arg(pod.name, *hazard));
+    const Roster roster = rosterOf(input.snapshot, pod);
+    MemberRestart restart{.pod = pod.ref(), .risks = risksFor(roster, pod)};
+    if (restart.risks.isEmpty())
+        restart.handover = roster.handover;
+    else if (!input.request.acceptRisk)
+        return refusal(capitalized(listed(restart.risks)) + u'.',
+                       u"Pass --accept-risk to evict pod %1 all the same."_s.arg(pod.name));
+    for (const Diagnosis& diagnosis : claims) {
+        restart.growths.append({diagnosis.claim->ref(), diagnosis.nodeTarget()});
+        for (const Pod* user : input.snapshot.lookUp<Pod>(pod.ns, Index::ClaimName, diagnosis.claim->name))
+            restart.earlierPodUids.append(user->uid);
+    }
+    return restart;
+}
+
+Plan restartPlan(const PlanInput& input, const Target& target, const Roster& roster,
+                 const QList<MemberRestart>& restarts)
+{
+    Plan plan{.danger = Plan::Danger::Restarts, .verdict = Verdict::NeedsRestart, .reads = target.reads};
+    for (const MemberRestart& restart : restarts) {
+        const Pod& pod = *input.snapshot.find<Pod>(restart.pod);
+        plan.steps.append(restartStep(pod, restart, input.request.timeout));
+        for (const QString& risk : restart.risks)
+            plan.consequences.append(capitalized(risk) + u'.');
+        if (restart.handover) {
+            plan.consequences += {
+                restart.handover->effect,
+                u"A request that the operator has not carried out expires after %1. It is withdrawn at once if you cancel, or if another member goes away."_s
+                    .arg(describeDuration(input.request.timeout))};
+        } else {
+            plan.consequences.append(
+                u"If a disruption budget refuses an eviction, that is final: the pod is not deleted instead."_s);
+        }
+        if (const QStringList scratch = emptyDirMounts(pod); !scratch.isEmpty())
+            plan.irreversible.append(
+                u"Pod %1 loses what is in its emptyDir mounts: %2."_s.arg(pod.name, listed(scratch, scratch.size())));
+    }
+    plan.consequences += roster.effects;
+    plan.consequences.removeDuplicates();
+    return plan;
+}
+
+} // namespace tidewatch::expansion

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/actions/expansion/target.h"
+#include "core/operators/roster.h"
+
+namespace tidewatch::expansion {
+
+/// The restart of one pod, as values that outlive the snapshot.
+struct MemberRestart {
+    struct Growth {
+        ObjectRef claim;
+        Quantity size;
+    };
+
+    ObjectRef pod;
+    QList<Growth> growths;
+    std::optional<Roster::Handover> handover; ///< without one, the pod is evicted
+    QStringList risks;                        ///< those that the user has accepted
+    QStringList earlierPodUids;               ///< every pod that used its claims, so that a new one can be told apart
+    bool followsAnother = false;              ///< another member is restarted just before it
+    bool yieldsIfLeader = false;              ///< it was put before others only because it did not lead
+};
+
+/// Refuses what would lose data or would not come back, and a risk that has not been accepted.
+/// Whether the other members can spare the pod is for checkTurn().
+Result<MemberRestart> prepareRestart(const PlanInput& input, const Pod& pod, const QList<Diagnosis>& claims);
+/// Refuses while another member is away, or the operator is busy with the database.
+Result<> checkTurn(const Roster& roster, const Pod& pod);
+
+/// The plan for these restarts, in this order, but for its title and result.
+Plan restartPlan(const PlanInput& input, const Target& target, const Roster& roster,
+                 const QList<MemberRestart>& restarts);
+
+/// The claims that the pod mounts read-write and that have yet to grow.
+QList<Diagnosis> growingClaimsOf(const Snapshot& snapshot, const Pod& pod);
+/// Whether a restart will finish it, now or once the operator and the driver have done their part.
+bool leadsToRestart(Cause cause);
+
+} // namespace tidewatch::expansion

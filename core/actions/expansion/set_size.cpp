@@ -1,0 +1,219 @@
+#include "core/actions/expansion/target.h"
+#include "core/base/text.h"
+#include "core/mirror/records/kubeblocks.h"
+#include "core/mirror/records/volume.h"
+#include "core/operators/operator.h"
+
+namespace tidewatch {
+namespace expansion {
+namespace {
+
+constexpr auto requestPointer = "/spec/resources/requests/storage"_L1;
+constexpr qint64 gibibyte = qint64(1) << 30;
+
+/// One new size, and everything that it touches.
+struct Resize {
+    Quantity size;
+    Quantity present;                   ///< what the field says now
+    std::optional<SizeControl> control; ///< unset where the claim itself is written
+    Sizing sizing;                      ///< of the operator, where there is `control`
+    QList<Diagnosis> claims;
+
+    QString holder() const { return control ? sizing.ownerTitle() : "claim " + claims.first().claim->name; }
+    bool lowers(const Diagnosis& claim) const { return size < claim.sizes.request; }
+    bool lowersAny() const
+    {
+        return std::ranges::any_of(claims, [this](const Diagnosis& claim) { return lowers(claim); });
+    }
+};
+
+Result<Resize> scopeOf(const Snapshot& snapshot, const Target& target, Quantity size)
+{
+    const Diagnosis& diagnosis = target.diagnosis;
+    Resize resize{.size = size,
+                  .present = diagnosis.sizes.request,
+                  .control = askOperators(&Operator::sizeControl, snapshot, target.claim())};
+    if (!resize.control) {
+        resize.claims = {diagnosis};
+        return resize;
+    }
+    if (!resize.control->danger.isEmpty())
+        return refusal(u"The size of claim %1 cannot be set: %2."_s.arg(target.claim().name, resize.control->danger));
+    if (!diagnosis.sizing || !diagnosis.sizes.wanted)
+        return refusal(u"Claim %1 is not one that its operator keeps at a size."_s.arg(target.claim().name),
+                       u"Name the claim of a member that is in service."_s);
+    resize.sizing = *diagnosis.sizing;
+    resize.present = *diagnosis.sizes.wanted;
+    resize.claims = target.family.members;
+    resize.claims.removeIf([](const Diagnosis& member) { return !member.sizes.wanted; });
+    return resize;
+}
+
+Error notAboveCapacity(const Diagnosis& claim, Quantity size)
+{
+    const QString capacity = claim.sizes.capacity.describe();
+    return refusal(u"%1 is not above the %2 that claim %3 has, and volumes never shrink."_s.arg(
+                       size.toString(), capacity, claim.claim->name),
+                   u"Choose a size above %1."_s.arg(capacity));
+}
+
+Result<> checkClaim(const Snapshot& snapshot, const Resize& resize, const Diagnosis& claim)
+{
+    const Sizes& sizes = claim.sizes;
+    const QString& name = claim.claim->name;
+    if (resize.size < sizes.capacity || (resize.size == sizes.capacity && resize.lowers(claim)))
+        return notAboveCapacity(claim, resize.size);
+    if (resize.lowers(claim) && sizes.volume > resize.size) {
+        return refusal(u"The disk of claim %1 has already grown to %2, which a smaller request cannot undo."_s.arg(
+                           name, sizes.volume.value_or(sizes.request).describe()),
+                       u"Complete that expansion instead."_s);
+    }
+    if (const auto objection = classObjection(snapshot, *claim.claim);
+        objection && resize.size > sizes.request && resize.size > sizes.capacity)
+        return refusal(u"Claim %1 cannot grow: %2."_s.arg(name, *objection),
+                       u"If its driver can grow volumes, set allowVolumeExpansion on the class."_s);
+    return {};
+}
+
+Result<> checkResize(const PlanInput& input, const Resize& resize)
+{
+    if (resize.size != Quantity::fromBytes(resize.size.bytes()))
+        return refusal(u"That size is not a whole number of bytes, so no disk can have it."_s,
+                       u"Use a whole number of a smaller unit, such as 1100Mi for 1.1Gi."_s);
+    for (const Diagnosis& claim : resize.claims) {
+        if (Result<> fits = checkClaim(input.snapshot, resize, claim); !fits)
+            return fits;
+    }
+    if (resize.control && resize.control->recreatesLoweredClaims && resize.lowersAny() && !input.request.acceptRisk) {
+        return refusal(u"To lower a request, KubeBlocks may delete the claim and create it again on the same volume."_s,
+                       u"Pass --accept-risk to let it."_s);
+    }
+    return {};
+}
+
+Step sizeStep(const Resize& resize, const Claim& claim)
+{
+    kube::Patch patch;
+    if (resize.control) {
+        for (const auto& [pointer, value] : resize.control->premises)
+            patch.test(pointer, value);
+    } else {
+        patch.test(requestPointer, claim.requestAsWritten);
+    }
+    patch.replace(resize.control ? resize.control->pointer : QString(requestPointer), resize.size.toString());
+
+    const auto shows = [ref = claim.ref(), size = resize.size,
+                        atOwner = resize.control.has_value()](const Snapshot& mirror, Time) -> Progress {
+        // By name alone: KubeBlocks answers a lower size with a new claim.
+        const auto* live = mirror.find<Claim>(ref.ns, ref.name);
+        const auto sizing = live && atOwner ? askOperators(&Operator::sizing, mirror, *live) : std::nullopt;
+        if (atOwner ? sizing && sizing->size == size : live && live->request == size)
+            return {Progress::State::Done, u"The size is %1."_s.arg(size.toString())};
+        return {Progress::State::Waiting, u"Waiting for the new size to show."_s};
+    };
+    return {.title = u"Change the size in %1 from %2 to %3"_s.arg(resize.holder(), resize.present.toString(),
+                                                                  resize.size.toString()),
+            .write = {.target = resize.control ? resize.sizing.owner : claim.ref(), .patch = patch},
+            .done = shows};
+}
+
+QStringList effectsOnClaims(const Snapshot& snapshot, const Resize& resize)
+{
+    QStringList lines;
+    for (const Diagnosis& claim : resize.claims) {
+        const QString& name = claim.claim->name;
+        if (claim.sizes.capacity < resize.size)
+            lines.append(
+                u"Claim %1 grows from %2 to %3."_s.arg(name, claim.sizes.capacity.describe(), resize.size.describe()));
+        const auto* volume = snapshot.find<Volume>({}, claim.claim->volumeName);
+        if (volume && volume->source != Volume::Source::Csi && volume->source != Volume::Source::Other)
+            lines.append(
+                u"Claim %1 has a local, hostPath or NFS volume, which Kubernetes has no resizer for."_s.arg(name));
+    }
+    if (resize.lowersAny())
+        lines.append(
+            u"The API server accepts a lower request only from Kubernetes 1.32, or with the gate RecoverVolumeExpansionFailure."_s);
+    return lines;
+}
+
+QStringList effectsOfOwner(const Target& target, const Resize& resize)
+{
+    QStringList lines;
+    if (!resize.control) {
+        if (const auto& sizing = target.diagnosis.sizing)
+            lines.append(u"The template of %1 and its other claims keep their size."_s.arg(sizing->ownerTitle()));
+        else if (const OwnerRef* controller = target.claim().controller())
+            lines.append(u"%1 %2 controls this claim, and may have a size of its own for it."_s.arg(controller->kind,
+                                                                                                    controller->name));
+        return lines;
+    }
+    if (resize.sizing.rollout == Sizing::Rollout::OneAtATime) {
+        lines.append(
+            u"The operator creates the StatefulSet anew, leaving the pods running, and then grows one member at a time."_s);
+        if (resize.size.bytes() % gibibyte != 0)
+            lines.append(
+                u"This is not a whole number of Gi. If the driver rounds it up, the operator stops after the first member."_s);
+    }
+    if (!resize.control->holdup.isEmpty())
+        lines.append(u"Nothing will grow yet: %1. %2"_s.arg(resize.control->holdup, resize.control->remedy));
+    if (resize.control->recreatesLoweredClaims && resize.lowersAny())
+        lines.append(
+            u"KubeBlocks may delete each claim whose request is lowered, and create it again on the same volume."_s);
+    if (const KubeBlocksOperation* operation = target.family.operation; operation && operation->isUnfinished())
+        lines.append(u"Operation %1 waits for its own size, and will not succeed."_s.arg(operation->name));
+    return lines;
+}
+
+/// Once the volume has followed, only the journal tells a repeated command from one that asks for no growth.
+bool wasSetBefore(const PlanInput& input, const Claim& claim)
+{
+    return std::ranges::any_of(input.journal, [&](const JournalRun& run) {
+        return run.request.action == Action::SetSize && run.request.target.uid == claim.uid
+            && run.request.size == input.request.size;
+    });
+}
+
+} // namespace
+} // namespace expansion
+
+Result<Plan> planSetSize(const PlanInput& input)
+{
+    using namespace expansion;
+    if (!input.request.size)
+        return refusal(u"set-size needs a size."_s, u"Pass --size, such as --size 200Gi."_s);
+    const Quantity size = *input.request.size;
+    const Result<Target> target = findTarget(input);
+    if (!target)
+        return target.error();
+    const Result<Resize> resize = scopeOf(input.snapshot, *target, size);
+    if (!resize)
+        return resize.error();
+
+    const bool grows = size > target->diagnosis.sizes.capacity;
+    if (size == resize->present && (grows || wasSetBefore(input, target->claim())))
+        return alreadyDone(u"%1 already asks for %2."_s.arg(capitalized(resize->holder()), size.toString()));
+    if (!grows)
+        return notAboveCapacity(target->diagnosis, size);
+    if (const Result<> sound = checkResize(input, *resize); !sound)
+        return sound.error();
+
+    Plan plan{.title = u"Set the size in %1 to %2"_s.arg(resize->holder(), size.toString()),
+              .reads = target->reads + QList{Kind::StorageClass},
+              .steps = {sizeStep(*resize, target->claim())},
+              .consequences = effectsOnClaims(input.snapshot, *resize) + effectsOfOwner(*target, *resize),
+              .irreversible = {u"A volume that has grown can never shrink."_s},
+              .result = u"%1 now asks for %2. The volumes grow in the background."_s.arg(capitalized(resize->holder()),
+                                                                                         size.toString())};
+    plan.consequences.append(u"This restarts no pod. If the driver needs that, Tidewatch will offer it."_s);
+    if (resize->lowersAny())
+        plan.reads.append(Kind::Volume);
+    if (resize->lowersAny() && resize->control && resize->control->recreatesLoweredClaims)
+        plan.danger = Plan::Danger::DeletesClaim;
+    if (const qint64 factor = size.bytes() / std::max<qint64>(1, target->diagnosis.sizes.capacity.bytes());
+        factor >= 10)
+        plan.irreversible.append(
+            u"%1 is at least %2 times the present capacity. Check the unit."_s.arg(size.toString()).arg(factor));
+    return plan;
+}
+
+} // namespace tidewatch

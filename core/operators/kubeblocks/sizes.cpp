@@ -1,0 +1,162 @@
+#include "core/mirror/records/claim.h"
+#include "core/operators/kubeblocks/facts.h"
+#include "core/operators/kubeblocks/operator.h"
+#include "core/operators/roster.h"
+#include "core/operators/sizing.h"
+
+namespace tidewatch {
+namespace {
+
+struct TemplatePlace {
+    QString pointer;
+    QString instanceTemplate;
+};
+
+TemplatePlace placeOfTemplate(const KubeBlocksComponent& component, const ClaimTemplate* storage)
+{
+    const auto pointerIn = [storage](const QList<ClaimTemplate>& templates) {
+        for (qsizetype index = 0; index < templates.size(); ++index) {
+            if (&templates[index] == storage)
+                return u"/volumeClaimTemplates/%1"_s.arg(index);
+        }
+        return QString();
+    };
+    for (qsizetype index = 0; index < component.instanceTemplates.size(); ++index) {
+        const KubeBlocksComponent::InstanceTemplate& instances = component.instanceTemplates[index];
+        if (const QString pointer = pointerIn(instances.claimTemplates); !pointer.isEmpty())
+            return {component.pointer + "/instances/" + QString::number(index) + pointer, instances.name};
+    }
+    return {component.pointer + pointerIn(component.claimTemplates)};
+}
+
+/// Up to 0.8 the roles are not declared where they can be read, and their names have to tell.
+KubeBlocksInstanceSet::Role roleOfPod(const KubeBlocksInstanceSet* set, const Pod& pod)
+{
+    const QString name = kubeblocks::roleLabel(pod);
+    if (set) {
+        const auto& roles = set->roles;
+        if (const auto declared = std::ranges::find(roles, name, &KubeBlocksInstanceSet::Role::name);
+            declared != roles.end()) {
+            KubeBlocksInstanceSet::Role role = *declared;
+            const auto [lowest, highest] = std::ranges::minmax(roles, {}, &KubeBlocksInstanceSet::Role::updatePriority);
+            role.leader = role.leader
+                || (role.updatePriority == highest.updatePriority && role.updatePriority > lowest.updatePriority);
+            return role;
+        }
+    }
+    return {.name = name,
+            .votes = name == "leader" || name == "follower",
+            .leader = name == "leader" || name == "primary" || name == "master"};
+}
+
+void addReplicas(const Snapshot& snapshot, const kubeblocks::ReplicaGroup& group, Roster& roster)
+{
+    const QString& ns = group.cluster->ns;
+    const auto* set = snapshot.find<KubeBlocksInstanceSet>(ns, group.workload());
+    const QStringList wanted = kubeblocks::wantedPods(snapshot, group);
+    const bool hasRoles = (set && !set->roles.isEmpty()) || std::ranges::any_of(wanted, [&](const QString& name) {
+                              const Pod* pod = snapshot.find<Pod>(ns, name);
+                              return pod && !kubeblocks::roleLabel(*pod).isEmpty();
+                          });
+    qsizetype voters = 0;
+    for (const QString& name : wanted) {
+        Roster::Member member = memberByPod(snapshot, ns, name);
+        if (const Pod* pod = snapshot.find<Pod>(ns, name)) {
+            const KubeBlocksInstanceSet::Role role = roleOfPod(set, *pod);
+            member.leader = role.leader || pod->name == group.component->leaderPod;
+            if (hasRoles && role.name.isEmpty() && member.absence.isEmpty())
+                member.absence = u"pod %1 has no role yet"_s.arg(name);
+            voters += role.votes ? 1 : 0;
+        }
+        roster.members.append(member);
+    }
+    // A member that is away has no role to count, and is most likely a voter like the rest.
+    if (voters > 0)
+        voters += std::ranges::count_if(wanted, [&](const QString& name) {
+            const Pod* pod = snapshot.find<Pod>(ns, name);
+            return !pod || kubeblocks::roleLabel(*pod).isEmpty();
+        });
+    roster.requireSpare(wanted.size(), voters);
+    if (hasRoles)
+        roster.effects.append(u"If the leader restarts, writes pause until another member takes over."_s);
+}
+
+} // namespace
+
+std::optional<Sizing> KubeBlocksOperator::sizing(const Snapshot& snapshot, const Claim& claim) const
+{
+    const auto seat = kubeblocks::seatOf(snapshot, claim);
+    if (!seat)
+        return std::nullopt;
+    const kubeblocks::ReplicaGroup& group = seat->group;
+    return Sizing{.owner = group.cluster->ref(),
+                  .cluster = group.cluster->name,
+                  .component = group.component->name,
+                  .claimTemplate = seat->storage->name,
+                  .variant = placeOfTemplate(*group.component, seat->storage).instanceTemplate,
+                  .size = seat->storage->size,
+                  .sizeOwner = group.cluster->componentsOwner,
+                  .rollout = Sizing::Rollout::AllAtOnce,
+                  .inService = kubeblocks::wantedPods(snapshot, group).contains(seat->pod)};
+}
+
+std::optional<SizeControl> KubeBlocksOperator::sizeControl(const Snapshot& snapshot, const Claim& claim) const
+{
+    if (!kubeblocks::hasBaseLabels(claim))
+        return std::nullopt;
+    const auto seat = kubeblocks::seatOf(snapshot, claim);
+    if (!seat)
+        return SizeControl{.danger = u"it has KubeBlocks' labels, but no Cluster declares it"_s};
+    const KubeBlocksCluster& cluster = *seat->group.cluster;
+    const KubeBlocksComponent& component = *seat->group.component;
+
+    // Only the spec moves a Cluster's generation, so this one test covers every index in the pointer.
+    SizeControl control{.pointer
+                        = placeOfTemplate(component, seat->storage).pointer + "/spec/resources/requests/storage",
+                        .premises = {{u"/metadata/generation"_s, cluster.generation}},
+                        .recreatesLoweredClaims = true};
+    if (kubeblocks::isStopped(cluster, component)) {
+        control.holdup = u"component %1 is stopped"_s.arg(component.name);
+        control.remedy = u"Start the component."_s;
+    } else if (cluster.observedGeneration < cluster.generation) {
+        control.holdup = u"KubeBlocks has not acted on the latest change to Cluster %1"_s.arg(cluster.name);
+        control.remedy = u"Check that KubeBlocks is running, and read the Cluster's events."_s;
+    }
+    return control;
+}
+
+std::optional<Roster> KubeBlocksOperator::roster(const Snapshot& snapshot, const Pod& pod) const
+{
+    if (!kubeblocks::hasBaseLabels(pod))
+        return std::nullopt;
+    const auto seat = kubeblocks::seatOf(snapshot, pod);
+    if (!seat) {
+        return Roster{.title = "pod " + pod.name,
+                      .obstacles = {u"pod %1 has KubeBlocks' labels, but no Cluster declares it"_s.arg(pod.name)}};
+    }
+    const kubeblocks::ReplicaGroup& group = seat->group;
+    const KubeBlocksCluster& cluster = *group.cluster;
+
+    Roster roster{.title = group.name + " of " + cluster.name};
+    addReplicas(snapshot, group, roster);
+    for (const Pod* other : snapshot.lookUp<Pod>(pod.ns, Index::InstanceLabel, cluster.name)) {
+        if (other->deleting && !roster.member(other->name) && kubeblocks::seatOf(snapshot, *other))
+            roster.absentElsewhere.append(u"pod %1 is terminating"_s.arg(other->name));
+    }
+
+    const auto* set = snapshot.find<KubeBlocksInstanceSet>(pod.ns, group.workload());
+    if (set ? set->deleting || set->paused : !snapshot.find<StatefulSet>(pod.ns, group.workload()))
+        roster.obstacles.append(
+            u"nothing would create pod %1 again: workload %2 is paused or gone"_s.arg(pod.name, group.workload()));
+    if (cluster.deleting || kubeblocks::isStopped(cluster, *group.component))
+        roster.obstacles.append(u"%1 is being stopped or deleted"_s.arg(roster.title));
+    if (cluster.observedGeneration < cluster.generation)
+        roster.obstacles.append(u"KubeBlocks has not acted on the latest change to Cluster %1"_s.arg(cluster.name));
+    for (const KubeBlocksOperation* operation : kubeblocks::unfinishedOperations(snapshot, cluster)) {
+        if (operation->type != "VolumeExpansion")
+            roster.obstacles.append(u"the %1 operation %2 has not finished"_s.arg(operation->type, operation->name));
+    }
+    return roster;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,231 @@
+#include "core/mirror/records/workload.h"
+#include "core/operators/roster.h"
+#include "core/operators/tidb_v1/facts.h"
+#include "core/operators/tidb_v1/operator.h"
+
+namespace tidewatch {
+namespace {
+
+constexpr auto evictLeaderAnnotation = "tidb.pingcap.com/evict-leader"_L1;
+constexpr auto transferLeaderAnnotation = "tidb.pingcap.com/pd-transfer-leader"_L1;
+// The operator refreshes a cluster's status every 30 s.
+constexpr Duration statusLag = 35s;
+
+bool holdsQuorum(const TidbComponent& component)
+{
+    return component.type == TidbComponent::Type::Pd || component.type == TidbComponent::Type::TiKv;
+}
+
+QString restartRequestOn(const Pod& pod)
+{
+    for (const QLatin1StringView key :
+         {evictLeaderAnnotation, transferLeaderAnnotation, "tidb.pingcap.com/tidb-graceful-shutdown"_L1,
+          "tidb.pingcap.com/evict-leader-for-resize"_L1, "tidb.pingcap.com/replace-volume"_L1}) {
+        if (pod.annotations.contains(key))
+            return key;
+    }
+    return {};
+}
+
+QString describeUnhealthy(const TidbComponent& component, const TidbComponent::Member& entry)
+{
+    if (component.hasStores())
+        return u"%1 store %2 (%3) is %4"_s.arg(component.title(), entry.id, entry.pod, entry.state);
+    return u"%1 member %2 is unhealthy"_s.arg(component.title(), entry.pod);
+}
+
+/// A pod's name can also be on a store that it had before, so a healthy entry is preferred.
+const TidbComponent::Member* statusEntryOf(const TidbComponent& component, const QString& pod)
+{
+    const TidbComponent::Member* found = nullptr;
+    for (const TidbComponent::Member& entry : component.members) {
+        if (entry.pod == pod && (!found || entry.healthy))
+            found = &entry;
+    }
+    return found;
+}
+
+void applyMemberStatus(const TidbComponent& component, const Pod& pod, Roster::Member& member)
+{
+    const TidbComponent::Member* entry = statusEntryOf(component, pod.name);
+    member.leader = entry && entry->leader;
+    member.reportedDown = !entry || !entry->healthy;
+    if (!member.absence.isEmpty())
+        return;
+    const Condition* ready = findCondition(pod.conditions, u"Ready"_s);
+    if (!entry)
+        member.absence = u"pod %1 has not joined %2"_s.arg(pod.name, component.title());
+    else if (!entry->healthy)
+        member.absence = describeUnhealthy(component, *entry);
+    else if (ready && ready->since && entry->since < pod.created)
+        member.provenAt = *ready->since + statusLag;
+}
+
+QList<Roster::Member> componentMembers(const Snapshot& snapshot, const TidbCluster& cluster,
+                                       const TidbComponent& component)
+{
+    const bool statusIsCurrent = !tidb_v1::statusDoubt(snapshot, cluster, component);
+    QList<Roster::Member> members;
+    for (const int ordinal : tidb_v1::wantedOrdinals(snapshot, cluster, component)) {
+        Roster::Member member = memberByPod(snapshot, cluster.ns, cluster.podName(component, ordinal));
+        const Pod* pod = snapshot.find<Pod>(cluster.ns, member.pod);
+        if (pod && statusIsCurrent)
+            applyMemberStatus(component, *pod, member);
+        member.healthUnknown = !statusIsCurrent && holdsQuorum(component);
+        const QString request = pod ? restartRequestOn(*pod) : QString();
+        member.restarting
+            = (pod && pod->deleting) || !request.isEmpty() || component.evictingLeaders.contains(member.pod);
+        if (!request.isEmpty())
+            member.absence = u"pod %1 carries the restart request %2"_s.arg(member.pod, request);
+        else if (member.restarting && member.absence.isEmpty())
+            member.absence = u"the operator is still evicting leaders from %1"_s.arg(member.pod);
+        members.append(member);
+    }
+    return members;
+}
+
+/// Stores and members that no wanted pod stands for: those of other clusters, and those on their way out.
+QStringList absentStrangers(const TidbComponent& component, const QList<Roster::Member>& members)
+{
+    const auto isWanted
+        = [&members](const QString& pod) { return std::ranges::count(members, pod, &Roster::Member::pod) > 0; };
+    QStringList absences;
+    for (const TidbComponent::Member& entry : component.members) {
+        if (!entry.healthy && (!isWanted(entry.pod) || statusEntryOf(component, entry.pod) != &entry))
+            absences.append(describeUnhealthy(component, entry));
+    }
+    for (const TidbComponent::Member& peer : component.peers) {
+        if (!peer.healthy)
+            absences.append(describeUnhealthy(component, peer));
+    }
+    for (const QString& pod : component.evictingLeaders) {
+        if (!isWanted(pod))
+            absences.append(u"the operator is still evicting leaders from %1"_s.arg(pod));
+    }
+    return absences;
+}
+
+/// The clusters of this namespace that share one PD with `cluster`, itself included.
+QList<const TidbCluster*> clustersOfDatabase(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    const auto root = [](const TidbCluster& part) { return part.joins.value_or(part.ref()).path(); };
+    QList<const TidbCluster*> parts = snapshot.all<TidbCluster>(cluster.ns);
+    parts.removeIf([&](const TidbCluster* part) { return root(*part) != root(cluster); });
+    return parts;
+}
+
+void addComponent(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component,
+                  const TidbComponent& own, Roster& roster)
+{
+    const bool isOwn = &component == &own;
+    // Before it moves a TiKV's leaders, the operator waits for TiFlash's stores as well.
+    const bool mustBeWhole
+        = isOwn || holdsQuorum(component) || (component.hasStores() && own.type == TidbComponent::Type::TiKv);
+    const QList<Roster::Member> members = componentMembers(snapshot, cluster, component);
+    if (isOwn) {
+        roster.members = members;
+    } else {
+        for (const Roster::Member& member : members) {
+            if (member.restarting || (mustBeWhole && !member.absence.isEmpty()))
+                roster.absentElsewhere.append(member.absence);
+        }
+    }
+    if (!mustBeWhole)
+        return;
+
+    const QString title = component.title() + " of " + cluster.name;
+    const std::optional<QString> doubt = tidb_v1::statusDoubt(snapshot, cluster, component);
+    if (!doubt)
+        roster.absentElsewhere += absentStrangers(component, members);
+    else if (holdsQuorum(component))
+        roster.obstacles.append(u"the health of %1 is unknown: %2"_s.arg(title, *doubt));
+    if (component.suspended || component.phase != TidbComponent::Phase::Normal)
+        roster.obstacles.append(u"%1 is not in phase Normal"_s.arg(title));
+    if (component.replacingVolumes)
+        roster.obstacles.append(u"the operator is replacing the volumes of %1"_s.arg(title));
+}
+
+/// A claim keeps the mark of a scale-in even when it is used again, and the cleaner spares it only while its pod
+/// exists.
+QStringList claimsAwaitingCleaner(const Snapshot& snapshot, const TidbCluster& cluster, const Pod& pod)
+{
+    QStringList names;
+    for (const PodVolume& volume : pod.volumes) {
+        const auto* claim = snapshot.find<Claim>(pod.ns, volume.claimName);
+        if (cluster.enablePvReclaim && claim && claim->annotations.contains(u"tidb.pingcap.com/pvc-defer-deleting"_s))
+            names.append(claim->name);
+    }
+    return names;
+}
+
+void chooseHandover(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component,
+                    Roster& roster)
+{
+    const std::optional<QVersionNumber> version = tidb_v1::installationOf(snapshot, cluster).version;
+    if (version && *version < QVersionNumber(1, 5)) {
+        roster.risks.append(
+            u"TiDB Operator %1 cannot be asked for a restart that expires, so leaders are not moved first"_s.arg(
+                version->toString()));
+    } else if (cluster.instance() != cluster.name) {
+        roster.risks.append(
+            u"the operator ignores restart requests for a cluster whose instance label is not its name, so leaders are not moved first"_s);
+    } else if (component.type == TidbComponent::Type::TiKv) {
+        roster.handover = {evictLeaderAnnotation, u"tidb.pingcap.com/tikv-evict-leader-expiration-time"_s,
+                           u"The operator moves a store's region leaders away before it deletes the pod."_s};
+    } else {
+        roster.handover = {transferLeaderAnnotation, u"tidb.pingcap.com/pd-evict-leader-expiration-time"_s,
+                           u"If a member leads, the operator hands the leadership over before it deletes the pod."_s};
+    }
+}
+
+} // namespace
+
+std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod& pod) const
+{
+    if (!tidb_v1::hasBaseLabels(pod))
+        return std::nullopt;
+    const auto seat = tidb_v1::seatOf(snapshot, pod);
+    if (!seat) {
+        return Roster{.title = "pod " + pod.name,
+                      .obstacles
+                      = {u"pod %1 has TiDB Operator's labels, but no single TidbCluster declares it"_s.arg(pod.name)}};
+    }
+    const TidbCluster& cluster = *seat->cluster;
+    const TidbComponent& own = *seat->component;
+
+    Roster roster{.title = own.title() + " of " + cluster.name};
+    qsizetype localMembers = 0;
+    for (const TidbCluster* part : clustersOfDatabase(snapshot, cluster)) {
+        for (const TidbComponent& component : part->components) {
+            addComponent(snapshot, *part, component, own, roster);
+            localMembers += component.type == own.type ? component.replicas : 0;
+        }
+    }
+    roster.absentElsewhere.removeDuplicates();
+
+    const auto* set = snapshot.find<StatefulSet>(pod.ns, cluster.statefulSetName(own));
+    if (!set || set->deleting || !set->ordinals().contains(seat->ordinal))
+        roster.obstacles.append(u"no StatefulSet would create pod %1 again"_s.arg(pod.name));
+    for (const QString& claim : claimsAwaitingCleaner(snapshot, cluster, pod))
+        roster.obstacles.append(
+            u"claim %1 is marked as retired and enablePVReclaim is on, so the operator could destroy it while its pod is away"_s
+                .arg(claim));
+    if (cluster.deleting || cluster.recoveryMode)
+        roster.obstacles.append(
+            u"TidbCluster %1 is being %2"_s.arg(cluster.name, cluster.deleting ? "deleted" : "restored"));
+
+    if (holdsQuorum(own)) {
+        const qsizetype voters = roster.members.size() + own.peers.size();
+        roster.requireSpare(voters, voters);
+        chooseHandover(snapshot, cluster, own, roster);
+    } else {
+        roster.requireSpare(std::max(localMembers, roster.members.size() + own.peers.size()), 0);
+    }
+    if (own.type == TidbComponent::Type::TiFlash)
+        roster.effects.append(u"Tables with one TiFlash replica lose it while its pod is away."_s);
+    if (own.type == TidbComponent::Type::TiDb || own.type == TidbComponent::Type::TiProxy)
+        roster.effects.append(u"Client connections to a restarted pod are dropped."_s);
+    return roster;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,144 @@
+#include "core/mirror/records/claim.h"
+#include "core/operators/roster.h"
+#include "core/operators/sizing.h"
+#include "core/operators/tidb_v2/facts.h"
+#include "core/operators/tidb_v2/operator.h"
+
+namespace tidewatch {
+namespace {
+
+/// The place, in its group's template, of the volume that a claim was made for.
+std::optional<qsizetype> volumeIndexOf(const std::optional<tidb_v2::Seat>& seat)
+{
+    if (!seat || !seat->group || !seat->storage)
+        return std::nullopt;
+    const auto& volumes = seat->group->volumes;
+    const auto found = std::ranges::find(volumes, seat->storage->name, &TidbV2Part::Storage::name);
+    return found == volumes.end() ? std::nullopt : std::optional(found - volumes.begin());
+}
+
+/// "TiKV" for a TiKVGroup.
+QString groupComponentTitle(const TidbV2Group& group)
+{
+    return group.resource->apiKind.chopped("Group"_L1.size());
+}
+
+Roster::Member memberByInstance(const Snapshot& snapshot, const TidbV2Instance& instance)
+{
+    Roster::Member member = memberByPod(snapshot, instance.ns, tidb_v2::podName(instance));
+    const Pod* pod = snapshot.find<Pod>(instance.ns, member.pod);
+    const Condition* ready = findCondition(instance.conditions, u"Ready"_s);
+    const QString title = instance.resource->apiKind + u' ' + instance.name;
+    member.leader = instance.leader;
+    member.restarting = pod && pod->deleting;
+    if (!member.absence.isEmpty())
+        return member;
+    if (instance.deleting || instance.offline)
+        member.absence = title + " is being scaled in";
+    else if (!instance.storeState.isEmpty() && instance.storeState != "Serving")
+        member.absence = u"the store of %1 is %2"_s.arg(title, instance.storeState);
+    else if (!ready || !ready->isTrue)
+        member.absence = title + " is not Ready";
+    return member;
+}
+
+bool groupVotes(const TidbV2Group& group)
+{
+    return group.component() == "pd" || group.component() == "tikv";
+}
+
+void addGroup(const Snapshot& snapshot, const TidbV2Group& group, const TidbV2Group& own, Roster& roster)
+{
+    const bool mustBeWhole = groupVotes(group) || group.component() == own.component();
+    const QList<const TidbV2Instance*> instances = tidb_v2::instancesOf(snapshot, group);
+    for (const TidbV2Instance* instance : instances) {
+        const Roster::Member member = memberByInstance(snapshot, *instance);
+        if (&group == &own)
+            roster.members.append(member);
+        else if (member.restarting || (mustBeWhole && !member.absence.isEmpty()))
+            roster.absentElsewhere.append(member.absence);
+    }
+    const bool changing = instances.size() != group.replicas || group.updatedReplicas < group.replicas
+        || group.observedGeneration < group.generation;
+    if (mustBeWhole && changing)
+        roster.obstacles.append(u"%1 %2 is being scaled or updated"_s.arg(group.resource->apiKind, group.name));
+}
+
+} // namespace
+
+std::optional<Sizing> TidbV2Operator::sizing(const Snapshot& snapshot, const Claim& claim) const
+{
+    const auto seat = tidb_v2::seatOf(snapshot, claim);
+    const auto index = volumeIndexOf(seat);
+    if (!index)
+        return std::nullopt;
+    const TidbV2Group& group = *seat->group;
+    return Sizing{.owner = group.ref(),
+                  .cluster = group.cluster,
+                  .component = groupComponentTitle(group),
+                  .claimTemplate = seat->storage->name,
+                  .size = group.volumes[*index].size,
+                  .sizeOwner = group.volumesOwner,
+                  .rollout = Sizing::Rollout::AllAtOnce,
+                  .inService = !seat->instance->offline && !seat->instance->deleting};
+}
+
+std::optional<SizeControl> TidbV2Operator::sizeControl(const Snapshot& snapshot, const Claim& claim) const
+{
+    const auto seat = tidb_v2::seatOf(snapshot, claim);
+    if (!seat && !tidb_v2::hasBaseLabels(claim))
+        return std::nullopt;
+    const auto index = volumeIndexOf(seat);
+    if (!index)
+        return SizeControl{.danger = u"it belongs to TiDB Operator, but no group declares it"_s};
+
+    const QString volume = u"/spec/template/spec/volumes/%1"_s.arg(*index);
+    SizeControl control{.pointer = volume + "/storage",
+                        .premises = {{volume + "/name", seat->storage->name},
+                                     {volume + "/storage", seat->group->volumes[*index].sizeAsWritten}}};
+    if (!seat->cluster)
+        return control;
+    if (seat->cluster->paused || seat->cluster->suspended) {
+        control.holdup = u"Cluster %1 is %2"_s.arg(seat->cluster->name, seat->cluster->paused ? "paused" : "suspended");
+        control.remedy = u"Resume the cluster."_s;
+    } else if (const auto doubt = tidb_v2::statusDoubt(snapshot, *seat->cluster)) {
+        control.holdup = *doubt;
+        control.remedy = u"Get the operator running again."_s;
+    }
+    return control;
+}
+
+std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod& pod) const
+{
+    const auto seat = tidb_v2::seatOf(snapshot, pod);
+    if (!seat && !tidb_v2::hasBaseLabels(pod))
+        return std::nullopt;
+    if (!seat || !seat->group || !seat->cluster) {
+        return Roster{
+            .title = "pod " + pod.name,
+            .obstacles
+            = {u"pod %1 belongs to TiDB Operator, but its instance, group or cluster is gone"_s.arg(pod.name)}};
+    }
+    const TidbV2Group& own = *seat->group;
+    const TidbV2Cluster& cluster = *seat->cluster;
+
+    Roster roster{.title = groupComponentTitle(own) + " of " + cluster.name};
+    qsizetype replicas = 0;
+    for (const TidbV2Group* group : tidb_v2::groupsOf(snapshot, cluster)) {
+        addGroup(snapshot, *group, own, roster);
+        replicas += group->component() == own.component() ? group->replicas : 0;
+    }
+    roster.requireSpare(replicas, groupVotes(own) ? replicas : 0);
+    if (const auto doubt = tidb_v2::statusDoubt(snapshot, cluster))
+        roster.obstacles.append(u"nothing would create pod %1 again: %2"_s.arg(pod.name, *doubt));
+    if (cluster.suspended || cluster.deleting || own.deleting)
+        roster.obstacles.append(u"%1 is being suspended or deleted"_s.arg(roster.title));
+
+    if (own.component() == "tikv")
+        roster.effects.append(u"The operator moves a store's region leaders away while its pod terminates."_s);
+    if (own.component() == "pd")
+        roster.effects.append(u"If the leader restarts, PD pauses for a few seconds to elect another."_s);
+    return roster;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,183 @@
+#include "core/rules/expansion/expansion.h"
+
+#include "core/mirror/records/event.h"
+#include "core/mirror/records/kubeblocks.h"
+#include "core/rules/expansion/claim_state.h"
+
+namespace tidewatch::expansion {
+namespace {
+
+// KubeBlocks looks at an operation's claims once a minute.
+constexpr Duration operationRecheck = 2min;
+
+QString familyKey(const Diagnosis& diagnosis)
+{
+    if (!diagnosis.sizing)
+        return diagnosis.claim->name;
+    const Sizing& sizing = *diagnosis.sizing;
+    return QStringList{sizing.owner.uid, sizing.owner.name, sizing.component, sizing.claimTemplate, sizing.variant}
+        .join(u'/');
+}
+
+/// An operator that goes member by member waits at the first claim that is not exactly at the wanted size.
+void markQueue(Family& family)
+{
+    const Diagnosis* head = nullptr;
+    for (Diagnosis& member : family.members) {
+        if (!member.sizes.wanted)
+            continue;
+        const bool overshot
+            = member.sizes.request == member.sizes.wanted && member.sizes.capacity > member.sizes.request;
+        if (head && member.cause == Cause::OwnerSilent) {
+            member.cause = Cause::Queued;
+            member.waitsFor = head->claim->name;
+        } else if (!head && (member.stage() != Stage::Done || overshot)) {
+            head = &member;
+        }
+    }
+}
+
+const KubeBlocksOperation* latestOperation(const QList<const KubeBlocksOperation*>& operations, const Sizing& sizing)
+{
+    const auto rank = [](const KubeBlocksOperation* operation) {
+        return std::tuple(operation->phase == KubeBlocksOperation::Phase::Running, operation->created);
+    };
+    const KubeBlocksOperation* latest = nullptr;
+    for (const KubeBlocksOperation* operation : operations) {
+        if (operation->cluster == sizing.cluster && operationTarget(*operation, sizing)
+            && (!latest || rank(operation) > rank(latest)))
+            latest = operation;
+    }
+    return latest;
+}
+
+bool hasJustGrown(const Snapshot& snapshot, const Claim& claim, Time now)
+{
+    return std::ranges::any_of(
+        snapshot.lookUp<Event>(claim.ns, Index::SubjectUid, claim.uid), [now](const Event* event) {
+            return event->reason.endsWith("ResizeSuccessful") && now - event->lastSeen < operationRecheck;
+        });
+}
+
+void markLaggingOperation(const Snapshot& snapshot, Family& family, Quantity target, Time now)
+{
+    const KubeBlocksOperation& operation = *family.operation;
+    const Time started = operation.started.value_or(operation.created);
+    if (operation.phase != KubeBlocksOperation::Phase::Running)
+        return;
+    for (const Diagnosis& member : std::as_const(family.members)) {
+        if (member.sizes.wanted
+            && (member.stage() != Stage::Done || member.sizes.capacity < target
+                || hasJustGrown(snapshot, *member.claim, now)))
+            return;
+    }
+    const bool overdue = now - started >= operationLimit + operationRecheck;
+    for (Diagnosis& member : family.members) {
+        if (member.sizes.wanted && (overdue || member.sizes.request != target || member.sizes.capacity != target)) {
+            member.cause = Cause::OperationLagging;
+            member.since = started;
+        }
+    }
+}
+
+} // namespace
+
+Stage Diagnosis::stage() const
+{
+    if (cause < Cause::ClassForbids)
+        return Stage::Done;
+    if (cause < Cause::NoResizer)
+        return Stage::Request;
+    return cause < Cause::NodeFailing ? Stage::Disk : Stage::FileSystem;
+}
+
+Quantity Diagnosis::nodeTarget() const
+{
+    if (stage() != Stage::FileSystem)
+        return sizes.goal();
+    return std::min(sizes.request, sizes.volume.value_or(sizes.request));
+}
+
+std::optional<Verdict> Diagnosis::verdict(Time now) const
+{
+    if (cause == Cause::Settled)
+        return std::nullopt;
+    if (cause != Cause::NotMounted && cause != Cause::OwnerWantsLess && isYoung(now))
+        return Verdict::InProgress;
+    switch (cause) {
+    case Cause::OwnerWantsLess:
+    case Cause::TemplateOnly:
+    case Cause::OwnerHeldUp:
+    case Cause::Queued:
+    case Cause::OwnerSilent: return Verdict::NotRequested;
+    case Cause::OperationLagging: return Verdict::OperationLagging;
+    case Cause::ClassForbids: return Verdict::NotExpandable;
+    case Cause::NoResizer: return Verdict::NoResizer;
+    case Cause::DiskGrowing:
+    case Cause::DiskFailing:
+    case Cause::DiskRefused:
+    case Cause::NodeFailing: return Verdict::Failing;
+    case Cause::NeedsDetach: return Verdict::NeedsDetach;
+    case Cause::Mounted: return Verdict::NeedsRestart;
+    case Cause::NotMounted: return Verdict::NotMounted;
+    case Cause::ReadOnly: return Verdict::ReadOnly;
+    case Cause::PodNotStarted:
+    case Cause::NoPod: return Verdict::NoConsumer;
+    case Cause::Settled:
+    case Cause::PodsUnknown: break;
+    }
+    return std::nullopt;
+}
+
+const Diagnosis* Family::find(const QString& claimName) const
+{
+    const auto found
+        = std::ranges::find_if(members, [&](const Diagnosis& member) { return member.claim->name == claimName; });
+    return found == members.end() ? nullptr : &*found;
+}
+
+bool byOrdinal(const QString& a, const QString& b)
+{
+    return a.size() != b.size() ? a.size() < b.size() : a < b;
+}
+
+std::optional<Quantity> operationTarget(const KubeBlocksOperation& operation, const Sizing& sizing)
+{
+    if (sizing.owner.group != "apps.kubeblocks.io")
+        return std::nullopt;
+    for (const KubeBlocksOperation::Expansion& expansion : operation.expansions) {
+        if (expansion.component == sizing.component && expansion.claimTemplate == sizing.claimTemplate)
+            return expansion.size;
+    }
+    return std::nullopt;
+}
+
+QList<Family> diagnose(const Snapshot& snapshot, const QString& ns, Time now)
+{
+    QList<const Claim*> claims = snapshot.all<Claim>(ns);
+    std::ranges::sort(claims, byOrdinal, &Claim::name);
+    QMap<QString, Family> families;
+    for (const Claim* claim : std::as_const(claims)) {
+        if (claim->phase != Claim::Phase::Bound || claim->deleting)
+            continue;
+        Diagnosis diagnosis = diagnoseAlone(snapshot, *claim);
+        Family& family = families[familyKey(diagnosis)];
+        family.members.append(std::move(diagnosis));
+    }
+
+    const QList<const KubeBlocksOperation*> operations = snapshot.all<KubeBlocksOperation>(ns);
+    for (Family& family : families) {
+        const std::optional<Sizing> sizing = family.members.first().sizing;
+        if (!sizing)
+            continue;
+        if (sizing->rollout == Sizing::Rollout::OneAtATime)
+            markQueue(family);
+        // An operation does not reach the claims of an instance template that has a size of its own.
+        family.operation = sizing->variant.isEmpty() ? latestOperation(operations, *sizing) : nullptr;
+        if (const auto target = family.operation ? operationTarget(*family.operation, *sizing) : std::nullopt)
+            markLaggingOperation(snapshot, family, *target, now);
+    }
+    return families.values();
+}
+
+} // namespace tidewatch::expansion

@@ -1,0 +1,157 @@
+#include "core/base/text.h"
+#include "core/mirror/records/kubeblocks.h"
+#include "core/operators/roster.h"
+#include "core/rules/expansion/volume_group.h"
+#include "core/rules/expansion/wording.h"
+#include "core/rules/rule.h"
+
+namespace tidewatch {
+namespace expansion {
+namespace {
+
+Severity severityOf(Verdict verdict, Cause cause)
+{
+    const bool benign = cause == Cause::OwnerWantsLess || cause == Cause::OperationLagging || cause == Cause::Queued
+        || cause == Cause::NoPod;
+    return verdict == Verdict::InProgress || benign ? Severity::Info : Severity::Warning;
+}
+
+OperationProgress progressOf(const KubeBlocksOperation& operation)
+{
+    const bool endsSooner = operation.timeout > 0s && operation.timeout < operationLimit;
+    return {.operation = operation.ref(),
+            .phase = toString(operation.phase),
+            .progress = operation.progress,
+            .running = operation.phase == KubeBlocksOperation::Phase::Running,
+            .started = operation.started,
+            .limit = endsSooner ? operation.timeout.value_or(operationLimit) : operationLimit};
+}
+
+Offer sizeOffer(const QString& title, const QString& size)
+{
+    return {Action::SetSize, title, {u"--size"_s, size}};
+}
+
+void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnosis& diagnosis, Finding& finding)
+{
+    const Pod& pod = *diagnosis.users.mounting.first();
+    const Roster roster = rosterOf(snapshot, pod);
+    const QStringList flags = roster.risks.isEmpty() ? QStringList() : QStringList{u"--accept-risk"_s};
+    finding.actions.append({Action::RestartPod, u"Restart pod %1"_s.arg(pod.name), flags});
+    const auto isGrowing = [](const Diagnosis& member) { return member.stage() != Stage::Done; };
+    if (std::ranges::count_if(family.members, isGrowing) > 1)
+        finding.actions.append(
+            {Action::RollingRestart, u"Restart %1, one member at a time"_s.arg(roster.title), flags});
+
+    if (const QStringList obstacles = roster.obstacles + roster.absentBesides(pod.name); !obstacles.isEmpty())
+        finding.evidence.append(u"A restart is refused for now: %1."_s.arg(listed(obstacles, 3)));
+    for (const QString& risk : roster.risks)
+        finding.evidence.append(capitalized(risk) + u'.');
+}
+
+void addOffers(const Snapshot& snapshot, const Family& family, const Diagnosis& diagnosis, Finding& finding)
+{
+    const Diagnosis* head = family.find(diagnosis.waitsFor);
+    if (diagnosis.cause == Cause::Mounted) {
+        offerRestarts(snapshot, family, diagnosis, finding);
+    } else if (diagnosis.cause == Cause::NotMounted && !diagnosis.users.declaring.first()->node.isEmpty()) {
+        finding.actions.append({Action::MountOnce, u"Mount the claim once from a helper pod"_s});
+    } else if (diagnosis.cause == Cause::TemplateOnly) {
+        const QString size = diagnosis.sizes.goal().toString();
+        finding.actions.append(sizeOffer("Raise the claim's request to " + size, size));
+    } else if (diagnosis.cause == Cause::DiskRefused || diagnosis.cause == Cause::DiskFailing) {
+        finding.actions.append(sizeOffer(u"Ask for a smaller size"_s, u"SIZE"_s));
+    } else if (head && head->stage() == Stage::Done) {
+        const QString size = head->sizes.capacity.toString();
+        finding.actions.append(sizeOffer("Set the size to " + size, size));
+    }
+}
+
+QList<ObjectRef> relatedTo(const Family& family, const Diagnosis& diagnosis)
+{
+    QList<ObjectRef> related;
+    if (diagnosis.control && diagnosis.control->blocker)
+        related.append(*diagnosis.control->blocker);
+    if (const Diagnosis* head = family.find(diagnosis.waitsFor))
+        related.append(head->claim->ref());
+    const ClaimUsers& users = diagnosis.users;
+    for (const Pod* pod : users.mounting + users.readOnly + users.starting + users.declaring)
+        related.append(pod->ref());
+    if (diagnosis.sizing)
+        related.append(diagnosis.sizing->owner);
+    if (family.operation)
+        related.append(family.operation->ref());
+    return related;
+}
+
+ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Diagnosis& diagnosis, PartReport& report)
+{
+    ClaimProgress progress{.claim = diagnosis.claim->ref(),
+                           .sizes = diagnosis.sizes,
+                           .cause = diagnosis.cause,
+                           .stage = diagnosis.stage(),
+                           .since = diagnosis.since,
+                           .inService = !diagnosis.sizing || diagnosis.sizing->inService};
+    if (diagnosis.cause == Cause::Settled)
+        return progress;
+    const Explanation text = explain(input.snapshot, family, diagnosis, input.now);
+    progress.summary = text.summary;
+    const std::optional<Verdict> verdict = diagnosis.verdict(input.now);
+    if (!verdict)
+        return progress;
+
+    Finding finding{.rule = Rule::StuckExpansion,
+                    .verdict = *verdict,
+                    .severity = severityOf(*verdict, diagnosis.cause),
+                    .object = progress.claim,
+                    .summary = text.summary,
+                    .evidence = text.evidence,
+                    .advice = text.advice,
+                    .related = relatedTo(family, diagnosis)};
+    if (family.operation)
+        finding.evidence.append(progressOf(*family.operation).describe(input.now));
+    if (verdict != Verdict::InProgress)
+        addOffers(input.snapshot, family, diagnosis, finding);
+    else if (diagnosis.since)
+        report.recheckAt(*diagnosis.since + patience);
+    report.findings.append(finding);
+    return progress;
+}
+
+} // namespace
+
+QString OperationProgress::describe(Time now) const
+{
+    const QString state = u"Operation %1 is in phase %2"_s.arg(operation.name, phase)
+        + (progress.isEmpty() ? QString() : " at " + progress);
+    if (!running || !started)
+        return state + u'.';
+    const Duration left = *started + limit - now;
+    if (left <= 0s)
+        return state + u", past its limit of %1."_s.arg(describeDuration(limit));
+    return state + u", with %1 left of its limit of %2."_s.arg(describeDuration(left), describeDuration(limit));
+}
+
+} // namespace expansion
+
+void findStuckExpansions(const RuleInput& input, PartReport& report)
+{
+    using namespace expansion;
+    const auto ownerless = std::make_shared<VolumeGroup>();
+    for (const Family& family : diagnose(input.snapshot, input.ns, input.now)) {
+        const std::optional<Sizing>& sizing = family.members.first().sizing;
+        const auto group = sizing ? std::make_shared<VolumeGroup>() : ownerless;
+        if (group->claims.isEmpty())
+            report.details.append(group);
+        group->ns = input.ns;
+        group->sizing = sizing;
+        for (const Diagnosis& member : family.members)
+            group->claims.append(reportClaim(input, family, member, report));
+        if (family.operation)
+            group->operation = progressOf(*family.operation);
+        if (family.operation && family.operation->isUnfinished())
+            report.recheckAt(input.now + 1min);
+    }
+}
+
+} // namespace tidewatch

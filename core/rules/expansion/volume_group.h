@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/rules/expansion/expansion.h"
+
+namespace tidewatch::expansion {
+
+struct ClaimProgress {
+    ObjectRef claim;
+    Sizes sizes;
+    Cause cause = Cause::Settled;
+    Stage stage = Stage::Done;
+    std::optional<Time> since;
+    QString summary; ///< empty when it is settled
+    bool inService = true;
+};
+
+struct OperationProgress {
+    ObjectRef operation;
+    QString phase;
+    QString progress; ///< "1/3"
+    bool running = false;
+    std::optional<Time> started;
+    Duration limit{};
+
+    /// One sentence, with the time that it has left.
+    QString describe(Time now) const;
+};
+
+/// The claims of one Family as the page shows them, whether or not any is growing.
+struct VolumeGroup : Detail {
+    QString ns;
+    std::optional<Sizing> sizing; ///< unset for the group of a namespace's claims that have no owner
+    QList<ClaimProgress> claims;
+    std::optional<OperationProgress> operation;
+};
+
+} // namespace tidewatch::expansion

@@ -1,0 +1,282 @@
+#include "core/rules/expansion/wording.h"
+
+#include "core/base/text.h"
+#include "core/mirror/records/kubeblocks.h"
+#include "core/mirror/records/volume.h"
+
+namespace tidewatch::expansion {
+namespace {
+
+QString podsNamed(const QList<const Pod*>& pods)
+{
+    QStringList names;
+    for (const Pod* pod : pods)
+        names.append(pod->name);
+    return (pods.size() == 1 ? "pod " : "pods ") + listed(names, 3);
+}
+
+QString sizesSentence(const Diagnosis& diagnosis)
+{
+    const Sizes& sizes = diagnosis.sizes;
+    QStringList parts;
+    if (diagnosis.sizing && sizes.wanted)
+        parts.append(diagnosis.sizing->ownerTitle() + " wants " + sizes.wanted->describe());
+    parts.append("the claim requests " + sizes.request.describe());
+    parts.append(sizes.volume ? "the volume has " + sizes.volume->describe() : u"the volume cannot be read"_s);
+    parts.append("the claim's capacity is " + sizes.capacity.describe());
+    return capitalized(listed(parts)) + u'.';
+}
+
+Explanation explainQueue(const Family& family, const Diagnosis& diagnosis)
+{
+    const Diagnosis& head = *family.find(diagnosis.waitsFor);
+    Explanation text{u"Claim %1 is queued behind %2: the operator grows one member at a time."_s.arg(
+        diagnosis.claim->name, diagnosis.waitsFor)};
+    if (head.stage() != Stage::Done) {
+        text.advice = u"Complete the expansion of %1. This claim then follows by itself."_s.arg(diagnosis.waitsFor);
+        return text;
+    }
+    text.evidence = {u"The driver rounded %1 up to %2, and the operator waits for exactly %3."_s.arg(
+        diagnosis.waitsFor, head.sizes.capacity.toString(), head.sizes.request.toString())};
+    text.advice = u"Set the size to %1, so that the operator moves on."_s.arg(head.sizes.capacity.toString());
+    return text;
+}
+
+Explanation explainOwner(const Family& family, const Diagnosis& diagnosis, const Sizing& sizing,
+                         const Snapshot& snapshot)
+{
+    const QString& name = diagnosis.claim->name;
+    const QString owner = sizing.ownerTitle();
+    const QString wanted = diagnosis.sizes.wanted.value_or(Quantity()).describe();
+    const QString wants = u"%1 wants %2 for claim %3"_s.arg(owner, wanted, name);
+    const SizeControl control = diagnosis.control.value_or(SizeControl());
+    switch (diagnosis.cause) {
+    case Cause::OwnerWantsLess:
+        return {wants + ", which is less than the " + diagnosis.sizes.capacity.describe() + " that its disk has.",
+                {u"Volumes never shrink, so the operator cannot apply this size."_s},
+                u"Write %1 into %2, so that it says what is there, or set a larger size."_s.arg(
+                    diagnosis.sizes.capacity.toString(), owner)};
+    case Cause::ClassForbids:
+        return {
+            wants + ", but " + classObjection(snapshot, *diagnosis.claim).value_or(QString()) + u'.',
+            {u"The API server refuses a larger request unless the claim's class has allowVolumeExpansion: true."_s},
+            u"If the driver can grow volumes, set allowVolumeExpansion on the class. If not, move the data to a larger volume, or put %1 back in %2."_s
+                .arg(diagnosis.sizes.request.toString(), owner)};
+    case Cause::TemplateOnly:
+        return {wants + ", but a StatefulSet applies its template to new claims only.",
+                {},
+                u"Set the size on the claim itself."_s};
+    case Cause::OwnerHeldUp: return {wants + ", but " + control.holdup + u'.', {}, control.remedy};
+    case Cause::Queued: return explainQueue(family, diagnosis);
+    default:
+        return {
+            wants + ", and its operator has not raised the request.",
+            {},
+            u"Read the operator's log and the events of %1. A storage quota in the namespace can refuse the request."_s
+                .arg(owner)};
+    }
+}
+
+Explanation explainLag(const Diagnosis& diagnosis, const KubeBlocksOperation& operation, Quantity target)
+{
+    const Sizes& sizes = diagnosis.sizes;
+    Explanation text{u"Claim %1 has grown to %2, but operation %3 cannot see that it is done."_s.arg(
+        diagnosis.claim->name, sizes.capacity.describe(), operation.name)};
+    text.advice
+        = u"The volume needs nothing more. The operation ends as Failed after 30 minutes, and nothing is rolled back."_s;
+    if (sizes.request != target) {
+        text.evidence = {u"The operation waits for a request of exactly %1."_s.arg(target.toString())};
+    } else if (sizes.capacity != target) {
+        text.evidence = {u"The driver rounded %1 up, and KubeBlocks up to 0.8.3 waits for exactly that capacity."_s.arg(
+            target.toString())};
+    } else {
+        text.evidence = {u"KubeBlocks should have ended the operation by now, one way or the other."_s};
+        text.advice = u"The volume needs nothing more. Check that KubeBlocks is running."_s;
+    }
+    return text;
+}
+
+Explanation explainNoResizer(const Snapshot& snapshot, const Diagnosis& diagnosis)
+{
+    Explanation text{u"Claim %1 requests %2, and no resizer has picked that up."_s.arg(
+                         diagnosis.claim->name, diagnosis.sizes.request.describe()),
+                     {u"The claim has no resize condition for this request. A restart would change nothing."_s},
+                     u"Check that the storage driver can grow volumes and that its resizer is running."_s};
+    const auto* volume = snapshot.find<Volume>({}, diagnosis.claim->volumeName);
+    if (volume && volume->source == Volume::Source::Csi) {
+        text.advice = u"Check that the csi-resizer container of driver %1 is running, and read its log."_s.arg(
+            volume->csiDriver);
+    } else if (volume && volume->source != Volume::Source::Other) {
+        text.evidence.append(
+            u"Volume %1 is a local, hostPath or NFS volume. Kubernetes has no resizer for those."_s.arg(volume->name));
+        text.advice = u"Move the data to a larger volume. Editing the volume's capacity by hand grows nothing."_s;
+    }
+    if (const auto objection = classObjection(snapshot, *diagnosis.claim))
+        text.evidence.append(capitalized(*objection) + u'.');
+    return text;
+}
+
+Explanation explainDisk(const Snapshot& snapshot, const Diagnosis& diagnosis, bool young)
+{
+    const QString growth
+        = u"the disk of claim %1 to %2"_s.arg(diagnosis.claim->name, diagnosis.sizes.request.describe());
+    const QString lower = u"set a smaller size that is still above %1"_s.arg(diagnosis.sizes.capacity.describe());
+    switch (diagnosis.cause) {
+    case Cause::DiskGrowing:
+        if (young)
+            return {"The driver is growing " + growth + u'.'};
+        return {
+            "The resizer began to grow " + growth + ", and has not finished.",
+            {u"No error is on record. Before Kubernetes 1.31 a driver's errors show only in events, which expire."_s},
+            u"Read the log of the driver's csi-resizer container. A very large disk may just need longer."_s};
+    case Cause::DiskFailing:
+        return {"The driver fails to grow " + growth + u'.',
+                {},
+                "Remove the cause that the driver names; the resizer retries by itself. Or " + lower + u'.'};
+    case Cause::DiskRefused:
+        return {"The driver refuses to grow " + growth + u'.',
+                {u"The resizer has marked the request as infeasible."_s},
+                capitalized(lower) + u'.'};
+    case Cause::NeedsDetach:
+        return {
+            "The driver will grow " + growth + " only while no pod uses it.",
+            {},
+            u"Stop every pod that uses the claim until the volume has grown, then start it again. A restart is not enough: the new pod attaches the disk too soon."_s};
+    default: return explainNoResizer(snapshot, diagnosis);
+    }
+}
+
+QString mountsOf(const Container& container)
+{
+    QStringList mounts;
+    for (const Container::Mount& mount : container.mounts) {
+        if (!mount.volume.startsWith("kube-api-access-"))
+            mounts.append(mount.volume + " at " + mount.path);
+    }
+    return u"Container %1 mounts %2."_s.arg(container.name, mounts.isEmpty() ? u"nothing"_s : listed(mounts, 8));
+}
+
+QString lastingRemedy(const Diagnosis& diagnosis, const QString& volumeName)
+{
+    const QString list = diagnosis.claim->volumeMode == VolumeMode::Block ? u"volumeDevices"_s : u"volumeMounts"_s;
+    if (diagnosis.sizing && diagnosis.sizing->owner.group == "apps.kubeblocks.io") {
+        return u"For good, add %1 to a container's %2 in the definition of component %3, or drop the claim template if the component stores nothing."_s
+            .arg(volumeName, list, diagnosis.sizing->component);
+    }
+    return u"For good, add %1 to a container's %2 in the pod's template, or drop the volume if nothing needs it."_s.arg(
+        volumeName, list);
+}
+
+Explanation explainNotMounted(const Diagnosis& diagnosis, const QString& grown)
+{
+    const Pod& pod = *diagnosis.users.declaring.first();
+    const QString volumeName = std::ranges::find(pod.volumes, diagnosis.claim->name, &PodVolume::claimName)->name;
+    Explanation text{
+        grown + u", but no container of pod %1 mounts it, so no restart can finish the expansion."_s.arg(pod.name)};
+    text.evidence.append(
+        u"The pod declares the claim as volume %1. The kubelet neither mounts nor grows a volume that no container uses."_s
+            .arg(volumeName));
+    for (const Container& container : pod.containers)
+        text.evidence.append(mountsOf(container));
+    if (const QStringList scratch = emptyDirMounts(pod); !scratch.isEmpty())
+        text.evidence.append(
+            u"What the pod writes under %1 is in an emptyDir, and a restart would erase it."_s.arg(listed(scratch)));
+    text.advice = (pod.node.isEmpty() ? u"Once the pod is on a node, mount the claim from a helper pod. "_s
+                                      : u"Mount the claim once from a helper pod; the database keeps running. "_s)
+        + lastingRemedy(diagnosis, volumeName);
+    return text;
+}
+
+Explanation explainNotStarted(const Pod& pod, const QString& grown)
+{
+    Explanation text{grown + u", and pod %1, which would mount it, is not running."_s.arg(pod.name),
+                     {},
+                     u"Get the pod running. The expansion finishes when the claim is mounted."_s};
+    if (const auto why = pod.whyUnschedulable())
+        text.evidence.append("The pod cannot be scheduled: " + *why);
+    else if (!pod.waitingReason.isEmpty())
+        text.evidence.append(u"The pod is waiting with reason %1."_s.arg(pod.waitingReason));
+    return text;
+}
+
+Explanation explainNode(const Diagnosis& diagnosis, bool young)
+{
+    const QString grown
+        = u"The disk of claim %1 has grown to %2"_s.arg(diagnosis.claim->name, diagnosis.nodeTarget().describe());
+    const QString follower
+        = diagnosis.claim->volumeMode == VolumeMode::Block ? u"the device on the node"_s : u"the file system"_s;
+    const ClaimUsers& users = diagnosis.users;
+    switch (diagnosis.cause) {
+    case Cause::NodeFailing:
+        return {
+            grown + ", but the node fails to grow " + follower + u'.',
+            {},
+            u"Repair what the error names on the node or in the driver; the kubelet's log has more. A smaller size cannot help, since the disk has grown."_s};
+    case Cause::Mounted:
+        if (young)
+            return {grown + ", and " + follower + " has yet to follow.",
+                    {u"For a mounted volume the kubelet usually does that within a minute or two, with no restart."_s}};
+        return {grown + ", but " + follower + " has not followed while it is in use by " + podsNamed(users.mounting)
+                    + u'.',
+                {u"The kubelet would have grown it by now if the driver could do that while it is mounted."_s},
+                u"Restart the pod, so that the volume is mounted afresh."_s};
+    case Cause::NotMounted: return explainNotMounted(diagnosis, grown);
+    case Cause::ReadOnly:
+        return {grown + ", but it is used read-only by " + podsNamed(users.readOnly) + ", so no node may grow it.",
+                {u"The pod sets persistentVolumeClaim.readOnly. Neither a restart nor a second pod beside it helps."_s},
+                u"Remove readOnly from the pod's claim source, and set it on the container's mount instead."_s};
+    case Cause::PodNotStarted: return explainNotStarted(*users.starting.first(), grown);
+    case Cause::PodsUnknown:
+        return {grown + ". Pods cannot be read, so there is no telling why " + follower + " has not followed."};
+    default:
+        return {grown + ", and no pod uses it.",
+                {},
+                u"Nothing needs doing: the next pod that mounts it finishes the expansion."_s};
+    }
+}
+
+Explanation explainCause(const Snapshot& snapshot, const Family& family, const Diagnosis& diagnosis, bool young)
+{
+    if (diagnosis.stage() == Stage::Disk)
+        return explainDisk(snapshot, diagnosis, young);
+    if (diagnosis.stage() == Stage::FileSystem)
+        return explainNode(diagnosis, young);
+    const Sizing sizing = diagnosis.sizing.value_or(Sizing());
+    if (diagnosis.cause == Cause::OperationLagging)
+        return explainLag(diagnosis, *family.operation,
+                          operationTarget(*family.operation, sizing).value_or(Quantity()));
+    return explainOwner(family, diagnosis, sizing, snapshot);
+}
+
+} // namespace
+
+Explanation explain(const Snapshot& snapshot, const Family& family, const Diagnosis& diagnosis, Time now)
+{
+    const bool young = diagnosis.verdict(now) == Verdict::InProgress;
+    Explanation text = explainCause(snapshot, family, diagnosis, young);
+    if (!diagnosis.driverError.isEmpty())
+        text.evidence.prepend(u"The driver's error: \"%1\""_s.arg(diagnosis.driverError));
+    text.evidence.prepend(sizesSentence(diagnosis));
+
+    const bool mayPass
+        = diagnosis.cause == Cause::NoResizer || diagnosis.cause == Cause::OwnerSilent || text.advice.isEmpty();
+    if (young && mayPass)
+        text.advice = u"Wait. This expansion is less than 5 minutes old."_s;
+    return text;
+}
+
+QStringList emptyDirMounts(const Pod& pod)
+{
+    QStringList mounts;
+    for (const Container& container : pod.containers) {
+        for (const Container::Mount& mount : container.mounts) {
+            const auto volume = std::ranges::find(pod.volumes, mount.volume, &PodVolume::name);
+            if (volume != pod.volumes.end() && volume->source == PodVolume::Source::EmptyDir)
+                mounts.append(u"%1 (%2)"_s.arg(mount.path, mount.volume));
+        }
+    }
+    mounts.removeDuplicates();
+    return mounts;
+}
+
+} // namespace tidewatch::expansion

@@ -1,0 +1,214 @@
+#include "tests/expansion/plan_rows.h"
+
+namespace tidewatch::testing {
+namespace {
+
+const ActionRequest restartRequest{.action = Action::RestartPod};
+const ActionRequest riskyRestart{.action = Action::RestartPod, .acceptRisk = true};
+
+Situation stuckTikv(const fixtures::TidbOptions& options = {})
+{
+    return Situation::tidb(options).cluster("spec.tikv.requests.storage", "200Gi").diskGrown("200Gi");
+}
+
+} // namespace
+
+class RestartTest : public QObject {
+    Q_OBJECT
+private slots:
+    void tidbV1_data()
+    {
+        planColumns();
+        const Situation tikv = stuckTikv({.tiflash = 1});
+        const auto refused = [](const char* name, const Situation& situation, const char* words) {
+            planRow(name, situation, riskyRestart, "refused", words);
+        };
+        const QString now = fixtures::ago(0s);
+        planRow("TiKV", tikv, restartRequest, "evict-leader db-tikv-0", "expires after 5 minutes");
+        planRow("accepting a risk that is not there", tikv, riskyRestart, "evict-leader db-tikv-0");
+        planRow("PD", Situation::tidb().about("pd-db-pd-0").diskGrown("20Gi"), restartRequest,
+                "pd-transfer-leader db-pd-0", "is the leader");
+        planRow("TiFlash", Situation::tidb({.tiflash = 2}).about("data0-db-tiflash-0").diskGrown("200Gi"),
+                restartRequest, "evict db-tiflash-0", "one TiFlash replica");
+        planRow("an unready TiDB is no obstacle", tikv.unready("db-tidb-0"), restartRequest, "evict-leader db-tikv-0");
+        planRow("done already", Situation::tidb(), restartRequest, "nothing");
+        refused("too young", Situation::tidb().diskGrown("200Gi", 1min), "in-progress");
+        refused("not mounted", tikv.pod("db-tikv-0", "spec.containers[0].volumeMounts", QJsonArray()), "not-mounted");
+
+        refused("a store is down", tikv.cluster("status.tikv.stores[102].state", "Down"),
+                "store 102 (db-tikv-1) is Down");
+        refused("the status says Up, the pod is not Ready", tikv.unready("db-tikv-2"), "db-tikv-2 is not Ready");
+        refused("the status says Up, the pod is gone", tikv.without("Pod", "db-tikv-2"), "db-tikv-2 does not exist");
+        refused("the pod says Ready, its node is not",
+                tikv.set("Node", "node-2", "status.conditions[0].status", "Unknown"), "node-2, which is not Ready");
+        refused("a pod is terminating", tikv.pod("db-tikv-1", "metadata.deletionTimestamp", now), "terminating");
+        refused("a TiDB pod is terminating", tikv.pod("db-tidb-1", "metadata.deletionTimestamp", now),
+                "db-tidb-1 is terminating");
+        refused("a pod has no store", tikv.cluster("status.tikv.stores[103]", QJsonValue::Undefined), "has not joined");
+        refused("a sibling is armed",
+                tikv.pod("db-tikv-1", "metadata.annotations[tidb.pingcap.com/evict-leader]", "none"),
+                "restart request");
+        refused("it is armed itself",
+                tikv.pod("db-tikv-0", "metadata.annotations[tidb.pingcap.com/evict-leader]", "delete-pod"),
+                "Let that restart finish");
+        refused("an eviction has not ended", tikv.cluster("status.tikv.evictLeader[db-tikv-2].value", "delete-pod"),
+                "still evicting");
+        refused("a peer store is down",
+                tikv.cluster("status.tikv.peerStores.9",
+                             QJsonObject{{"id", "9"}, {"podName", "far-tikv-0"}, {"state", "Down"}}),
+                "far-tikv-0");
+        refused("an old store of its own name is down",
+                tikv.cluster("status.tikv.stores[7]",
+                             QJsonObject{{"id", "7"}, {"podName", "db-tikv-0"}, {"state", "Down"}}),
+                "store 7");
+        refused("PD is degraded", tikv.cluster("status.pd.members[db-pd-1].health", false), "PD member db-pd-1");
+        refused("a TiFlash store is down", tikv.cluster("status.tiflash.stores[201].state", "Down"),
+                "TiFlash store 201");
+        refused("a joined cluster's pod is away",
+                tikv.with(fixtures::tidbCluster({.name = "extra", .pd = 0, .tikv = 1, .tidb = 0}))
+                    .set("TidbCluster", "extra", "spec.cluster.name", "db")
+                    .unready("extra-tikv-0"),
+                "extra-tikv-0");
+        planRow("another database's pod is away",
+                tikv.with(fixtures::tidbCluster({.name = "other"})).unready("other-tikv-0"), restartRequest,
+                "evict-leader db-tikv-0");
+
+        refused("not synced", tikv.cluster("status.tikv.synced", false), "is unknown");
+        refused("the operator is down", tikv.with(fixtures::tidbOperator().set("status.readyReplicas", 0)),
+                "is unknown");
+        refused("upgrading", tikv.cluster("status.tikv.phase", "Upgrade"), "not in phase Normal");
+        refused("no StatefulSet", tikv.without("StatefulSet", "db-tikv"), "no StatefulSet would create");
+        refused("no TidbCluster", tikv.without("TidbCluster", "db"), "no single TidbCluster");
+        refused("the cleaner would take a marked claim",
+                tikv.cluster("spec.enablePVReclaim", true)
+                    .claim("metadata.annotations[tidb.pingcap.com/pvc-defer-deleting]", now),
+                "destroy");
+        refused("clusters cannot be read", tikv.lacking(Kind::TidbCluster), "tidbclusters");
+        refused("pods are stale", tikv.lacking(Kind::Pod, Coverage::State::Stale), "pods");
+
+        const auto risky = [](const char* name, const Situation& situation, const char* pod, const char* words) {
+            planRow(name, situation, restartRequest, "refused", words);
+            planRow(qPrintable(name + u", accepted"_s), situation, riskyRestart, u"evict "_s + pod, words);
+        };
+        risky("one store", stuckTikv({.tikv = 1}), "db-tikv-0", "only one member");
+        risky("two stores", stuckTikv({.tikv = 2}), "db-tikv-0", "quorum");
+        risky("two PD members", Situation::tidb({.pd = 2}).about("pd-db-pd-1").diskGrown("20Gi"), "db-pd-1", "quorum");
+        risky("its own store is down", tikv.cluster("status.tikv.stores[101].state", "Down"), "db-tikv-0",
+              "while it is down");
+        risky("an operator with no expiry", stuckTikv({.operatorVersion = "v1.4.7"}), "db-tikv-0", "1.4.7");
+        risky("another instance label", stuckTikv({.labels = {{"app.kubernetes.io/instance", "release"}}}), "db-tikv-0",
+              "instance label");
+    }
+    void tidbV1() { checkPlan(); }
+
+    void others_data()
+    {
+        planColumns();
+        const QString now = fixtures::ago(0s);
+        const Situation web = Situation::statefulSet().diskGrown("30Gi");
+        planRow("a StatefulSet", web, restartRequest, "evict web-0", "that is final");
+        planRow("it is the one that is away", web.unready("web-0"), restartRequest, "evict web-0");
+        planRow("another is away", web.unready("web-1"), riskyRestart, "refused", "web-1 is not Ready");
+        planRow("one replica", Situation::statefulSet(1).diskGrown("30Gi"), restartRequest, "refused", "--accept-risk");
+        planRow("one replica, accepted", Situation::statefulSet(1).diskGrown("30Gi"), riskyRestart, "evict web-0",
+                "outage");
+        planRow("two may need a quorum", Situation::statefulSet(2).diskGrown("30Gi"), restartRequest, "refused",
+                "quorum");
+        planRow("being scaled in",
+                web.set("StatefulSet", "web", "spec.replicas", 2).about("data-web-2").diskGrown("30Gi"), riskyRestart,
+                "refused", "no longer wants it");
+        planRow("a bare pod", Situation::bareClaim().diskGrown("30Gi"), riskyRestart, "refused",
+                "nothing would replace it");
+        const auto ownedBy = [](const char* kind) {
+            const Situation bare = Situation::bareClaim().diskGrown("30Gi");
+            const fixtures::Manifest owner("apps/v1", kind, "shop", "app");
+            return bare.with(
+                {fixtures::pod("shop", "app", {"data"}).ownedBy(owner), fixtures::pod("shop", "twin").ownedBy(owner)});
+        };
+        planRow("a ReplicaSet", ownedBy("ReplicaSet"), restartRequest, "evict app");
+        planRow("an unknown controller", ownedBy("Postgres"), restartRequest, "refused", "does not know");
+
+        const auto withSecond = [&](const fixtures::Manifest& claim) {
+            return web.with(fixtures::bound(claim))
+                .pod("web-0", "spec.volumes[1]",
+                     fixtures::jsonObject(R"({"name": "log", "persistentVolumeClaim": {"claimName": "log"}})"));
+        };
+        planRow("another of its claims is terminating",
+                withSecond(fixtures::claim("shop", "log").set("metadata.deletionTimestamp", now)), riskyRestart,
+                "refused", "claim log has been deleted");
+        planRow("a claim that the pod owns",
+                withSecond(fixtures::claim("shop", "log").ownedBy(web.estate().get("Pod", "web-0"))), riskyRestart,
+                "refused", "deleted with it");
+        planRow("a local disk on a cordoned node",
+                web.with(fixtures::asLocal(web.estate().get("PersistentVolume", "pv-shop-data-web-0"), "node-0"))
+                    .set("Node", "node-0", "spec.unschedulable", true),
+                riskyRestart, "refused", "cordoned");
+
+        const Situation mysql = Situation::kubeBlocks().diskGrown("30Gi");
+        const auto pair = [](fixtures::KubeBlocksRelease release) {
+            return Situation::kubeBlocks(
+                       {.release = release, .components = {{.name = "mysql", .replicas = 2, .hasRoles = true}}})
+                .diskGrown("30Gi");
+        };
+        planRow("KubeBlocks", mysql, restartRequest, "evict orders-mysql-0", "emptyDir mounts: /var/log/db (log)");
+        planRow("KubeBlocks, a follower is away", mysql.unready("orders-mysql-2"), riskyRestart, "refused",
+                "orders-mysql-2");
+        planRow("KubeBlocks, a member has no role",
+                mysql.pod("orders-mysql-1", "metadata.labels[kubeblocks.io/role]", QJsonValue::Undefined), riskyRestart,
+                "refused", "no role");
+        planRow("KubeBlocks, paused", mysql.set("InstanceSet", "orders-mysql", "spec.paused", true), riskyRestart,
+                "refused", "paused");
+        planRow("KubeBlocks, another operation",
+                mysql.with(fixtures::volumeExpansion(mysql.estate().get("Cluster", "orders"), "mysql", "30Gi")
+                               .set("spec.type", "Restart")),
+                riskyRestart, "refused", "Restart operation");
+        planRow("KubeBlocks 1.0, two voters", pair(fixtures::KubeBlocksRelease::V1_0), restartRequest, "refused",
+                "quorum");
+        planRow("KubeBlocks 0.7, two voters", pair(fixtures::KubeBlocksRelease::V0_7), restartRequest, "refused",
+                "quorum");
+        planRow("KubeBlocks, two that do not vote",
+                pair(fixtures::KubeBlocksRelease::V1_0)
+                    .set("InstanceSet", "orders-mysql", "spec.roles",
+                         fixtures::jsonArray(R"([{"name": "leader"}, {"name": "follower"}])")),
+                restartRequest, "evict orders-mysql-0");
+    }
+    void others() { checkPlan(); }
+
+    void theRequestExpiresAndCanBeWithdrawn()
+    {
+        const Step step = stuckTikv().plan({.action = Action::RestartPod, .timeout = 10min})->steps.first();
+        kube::Write write = step.write;
+        step.stamp(write, fixtureTime());
+        const QJsonObject expiry = write.patch.operations()[2].toObject();
+        QCOMPARE(expiry["path"].toString(),
+                 "/metadata/annotations/tidb.pingcap.com~1tikv-evict-leader-expiration-time");
+        QCOMPARE(expiry["value"].toString(), formatTime(fixtureTime() + 10min));
+        QCOMPARE(step.cleanup.value_or(Step::Cleanup()).when, Step::Cleanup::When::IfUnfinished);
+    }
+
+    void doneMeansBackHealthyAndGrown()
+    {
+        const Situation before = stuckTikv();
+        const Step step = before.plan(restartRequest)->steps.first();
+        const auto stateIn
+            = [&](const Situation& situation) { return step.done(situation.snapshot(), fixtureTime()).state; };
+        const Situation replaced = before.pod("db-tikv-0", "metadata.uid", "new");
+        const Situation back = replaced.settledAt("200Gi", "200Gi");
+        using State = Progress::State;
+        QCOMPARE(stateIn(back), State::Done);
+        QCOMPARE(stateIn(before.settledAt("200Gi", "200Gi")), State::Waiting);
+        QCOMPARE(stateIn(replaced), State::Waiting);
+        QCOMPARE(stateIn(back.without("Pod", "db-tikv-0")), State::Waiting);
+        QCOMPARE(stateIn(back.unready("db-tikv-0")), State::Waiting);
+        QCOMPARE(stateIn(back.cluster("status.tikv.stores[101].state", "Down")), State::Waiting);
+        QCOMPARE(stateIn(back.cluster("status.tikv.synced", false)), State::Waiting);
+        QCOMPARE(stateIn(back.cluster("status.tikv.evictLeader[db-tikv-0].value", "delete-pod")), State::Waiting);
+        QCOMPARE(stateIn(before.unready("db-tikv-1")), State::Failed);
+    }
+};
+
+TIDEWATCH_TEST(RestartTest)
+
+} // namespace tidewatch::testing
+
+#include "restart_test.moc"

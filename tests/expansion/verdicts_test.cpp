@@ -1,0 +1,371 @@
+#include "core/rules/expansion/volume_group.h"
+#include "tests/expansion/situation.h"
+#include "tests/support/suite.h"
+
+namespace tidewatch::testing {
+namespace {
+
+void verdictColumns()
+{
+    QTest::addColumn<Situation>("situation");
+    QTest::addColumn<QString>("expected"); // the verdict, then the actions
+    QTest::addColumn<QString>("words");
+}
+
+void verdictRow(const char* name, const Situation& situation, const char* expected, const char* words = "")
+{
+    QTest::newRow(name) << situation << QString(expected) << QString(words);
+}
+
+void checkVerdict()
+{
+    QFETCH(Situation, situation);
+    QFETCH(QString, expected);
+    QFETCH(QString, words);
+    const std::optional<Finding> finding = situation.finding();
+    QStringList actual{finding ? toString(finding->verdict) : u"none"_s};
+    for (const Offer& offer : finding ? finding->actions : QList<Offer>())
+        actual += QStringList{toString(offer.action)} + offer.flags;
+    QCOMPARE(actual.join(u' '), expected);
+    if (finding) {
+        TIDEWATCH_CONTAINS(wordsOf(*finding), words);
+        QVERIFY(!finding->advice.isEmpty());
+    }
+}
+
+constexpr char resizeStatusPath[] = "status.allocatedResourceStatuses.storage";
+const QJsonValue absentField = QJsonValue::Undefined;
+
+} // namespace
+
+class VerdictsTest : public QObject {
+    Q_OBJECT
+private slots:
+    void states_data()
+    {
+        verdictColumns();
+        const Situation settled = Situation::statefulSet();
+        const Situation asked = settled.requested("30Gi");
+        const Situation grown = settled.diskGrown("30Gi");
+        verdictRow("settled", settled, "none");
+        verdictRow("a driver rounded up", settled.settledAt("20G", "20Gi"), "none");
+        verdictRow("20G is less than 20Gi", settled.requested("20G"), "none");
+        verdictRow("20Gi is more than 20G", settled.settledAt("20G", "20G").requested("20Gi"), "no-resizer");
+        verdictRow("another spelling of the same size", settled.requested("21474836480"), "none");
+        verdictRow("a template smaller than its claims", settled.settledAt("30Gi", "30Gi"), "none");
+        verdictRow("not bound", asked.claim("status", QJsonObject{{"phase", "Pending"}}), "none");
+        verdictRow("being deleted", grown.claim("metadata.deletionTimestamp", fixtures::ago(1min)), "none");
+        verdictRow(
+            "never reached the claim",
+            settled.set("StatefulSet", "web", "spec.volumeClaimTemplates[0].spec.resources.requests.storage", "30Gi"),
+            "not-requested set-size --size 30Gi", "to new claims only");
+        verdictRow("nobody picked it up", asked.event("ExternalExpanding", "waiting for an external controller"),
+                   "no-resizer", "driver disk.csi.example.com");
+        verdictRow(
+            "a local volume has no resizer",
+            asked.with(fixtures::asLocal(asked.estate().get("PersistentVolume", "pv-shop-data-web-0"), "node-0")),
+            "no-resizer", "Move the data");
+        verdictRow("the volume was edited by hand",
+                   asked.set("PersistentVolume", "pv-shop-data-web-0", "spec.capacity.storage", "30Gi"), "no-resizer");
+        verdictRow("backend growing", asked.condition("Resizing", {}, 1min), "in-progress", "The driver is growing");
+        verdictRow("backend silent, its events expired", asked.condition("Resizing", {}, 3h), "failing",
+                   "No error is on record");
+        verdictRow("backend failing, by condition",
+                   asked.condition("ControllerResizeError", "quota SSD_TOTAL_GB exceeded"),
+                   "failing set-size --size SIZE", "\"quota SSD_TOTAL_GB exceeded\"");
+        verdictRow("backend failing, by event", asked.condition("Resizing").event("VolumeResizeFailed", "wait 6 hours"),
+                   "failing set-size --size SIZE", "\"wait 6 hours\"");
+        verdictRow("backend refuses", asked.claim(resizeStatusPath, "ControllerResizeInfeasible"),
+                   "failing set-size --size SIZE", "still above 20Gi");
+        verdictRow("offline-only driver",
+                   asked.condition("ControllerResizeError", "FailedPrecondition")
+                       .event("VolumeResizeFailed",
+                              "CSI driver x only supports offline expansion and volume is currently in-use"),
+                   "needs-detach", "A restart is not enough");
+        verdictRow("node step, mounted", grown, "needs-restart restart-pod", "pod web-0");
+        verdictRow("node step, no pod", grown.without("Pod", "web-0"), "no-consumer", "the next pod");
+        verdictRow("node step, only a finished pod", grown.pod("web-0", "status.phase", "Succeeded"), "no-consumer");
+        verdictRow("node step, unscheduled pod",
+                   grown.with(fixtures::asUnschedulable(grown.estate().get("Pod", "web-0"))), "no-consumer",
+                   "0/3 nodes");
+        verdictRow("node step, declared but unmounted",
+                   grown.pod("web-0", "spec.containers[0].volumeMounts", absentField), "not-mounted mount-once",
+                   "add data to a container's volumeMounts");
+        verdictRow("node step, read-only", grown.pod("web-0", "spec.volumes[0].persistentVolumeClaim.readOnly", true),
+                   "read-only");
+        verdictRow("node step failing", grown.condition("NodeResizeError", "resize2fs: bad superblock"), "failing",
+                   "\"resize2fs: bad superblock\"");
+        verdictRow("node step failing, by event",
+                   grown.event("VolumeResizeFailed", "NodeExpandVolume.NodeExpandVolume failed: xfs_growfs"), "failing",
+                   "xfs_growfs");
+    }
+    void states() { checkVerdict(); }
+
+    void versions_data()
+    {
+        verdictColumns();
+        const Situation asked = Situation::statefulSet().requested("30Gi");
+        const Situation gateOff = Situation::statefulSet()
+                                      .diskGrown("30Gi")
+                                      .claim("status.allocatedResourceStatuses", absentField)
+                                      .claim("status.allocatedResources", absentField);
+        const Situation statusOnly = gateOff.claim("status.conditions", absentField).requested("30Gi");
+        verdictRow("gate off", gateOff, "needs-restart restart-pod");
+        verdictRow("1.24 controller in progress",
+                   asked.requested("30Gi", 1min).claim("status.resizeStatus", "ControllerExpansionInProgress"),
+                   "in-progress", "is growing");
+        verdictRow("1.24 controller failed", asked.claim("status.resizeStatus", "ControllerExpansionFailed"),
+                   "failing set-size --size SIZE", "refuses");
+        verdictRow("1.24 node pending", statusOnly.claim("status.resizeStatus", "NodeExpansionPending"),
+                   "needs-restart restart-pod");
+        verdictRow("1.24 node failed", gateOff.claim("status.resizeStatus", "NodeExpansionFailed"), "failing",
+                   "the node fails");
+        verdictRow("1.28 controller failed", asked.claim(resizeStatusPath, "ControllerResizeFailed"),
+                   "failing set-size --size SIZE", "refuses");
+        verdictRow("1.28 node in progress", statusOnly.claim(resizeStatusPath, "NodeResizeInProgress"),
+                   "needs-restart restart-pod");
+        verdictRow("1.28 node failed", gateOff.claim(resizeStatusPath, "NodeResizeFailed"), "failing",
+                   "the node fails");
+        verdictRow("1.31 node infeasible", gateOff.claim(resizeStatusPath, "NodeResizeInfeasible"), "failing",
+                   "the node fails");
+        verdictRow("an unknown status", gateOff.claim(resizeStatusPath, "SomethingNew"), "needs-restart restart-pod");
+        verdictRow("a condition that is not about size", asked.condition("ModifyVolumeError", "iops"), "no-resizer");
+        verdictRow("a false condition",
+                   asked.condition("ControllerResizeError").claim("status.conditions[0].status", "False"),
+                   "no-resizer");
+
+        verdictRow("pending wins over Resizing", gateOff.condition("Resizing"), "needs-restart restart-pod");
+        verdictRow("a newer error wins over pending", gateOff.condition("ControllerResizeError", "quota", 6min),
+                   "failing set-size --size SIZE");
+        verdictRow("an error that was overcome", gateOff.condition("ControllerResizeError", "quota", 20min),
+                   "needs-restart restart-pod");
+        verdictRow("a disk error's event, after the disk grew", gateOff.event("VolumeResizeFailed", "quota", 2min),
+                   "needs-restart restart-pod");
+        verdictRow("an event of an earlier expansion", asked.event("VolumeResizeFailed", "quota", 50min), "no-resizer");
+        verdictRow("raised again, and the resizer is at it", gateOff.requested("40Gi").condition("Resizing", {}, 1min),
+                   "failing", "began to grow");
+        verdictRow("raised again behind the node step", Situation::statefulSet().diskGrown("30Gi").requested("40Gi"),
+                   "needs-restart restart-pod", "has grown to 30Gi");
+    }
+    void versions() { checkVerdict(); }
+
+    void ages_data()
+    {
+        verdictColumns();
+        const Situation settled = Situation::statefulSet();
+        verdictRow("just under 5 minutes", settled.diskGrown("30Gi", 299s), "in-progress", "with no restart");
+        verdictRow("5 minutes", settled.diskGrown("30Gi", 300s), "needs-restart restart-pod");
+        verdictRow("the oldest condition counts", settled.diskGrown("30Gi", 1min).condition("Resizing", {}, 6min),
+                   "needs-restart restart-pod");
+        verdictRow("a condition counts before the request", settled.requested("30Gi", 1h).diskGrown("30Gi", 1min),
+                   "in-progress");
+        verdictRow("a young request", settled.requested("30Gi", 1min), "in-progress", "Wait.");
+        verdictRow("a young error is quoted",
+                   settled.requested("30Gi", 1min).condition("ControllerResizeError", "quota", 1min), "in-progress",
+                   "\"quota\"");
+        verdictRow("retries renew the conditions",
+                   settled.requested("30Gi", 1h).condition("ControllerResizeError", "quota", 1min),
+                   "failing set-size --size SIZE");
+        verdictRow("no time on record", settled.claim("spec.resources.requests.storage", "30Gi"), "no-resizer");
+        verdictRow("not-mounted needs no waiting",
+                   settled.diskGrown("30Gi", 1s).pod("web-0", "spec.containers[0].volumeMounts", absentField),
+                   "not-mounted mount-once");
+        const Situation raised = Situation::tidb().cluster("spec.tikv.requests.storage", "200Gi");
+        verdictRow("the owner's size is young",
+                   raised.cluster("metadata.managedFields", writtenAgo({"spec", "tikv", "requests", "storage"}, 1min)),
+                   "in-progress");
+        verdictRow("the owner's size is old",
+                   raised.cluster("metadata.managedFields", writtenAgo({"spec", "tikv", "requests", "storage"}, 6min)),
+                   "not-requested");
+    }
+    void ages() { checkVerdict(); }
+
+    /// What a real kubelet was seen to do, and the verdict that follows from it.
+    void kubelet_data()
+    {
+        verdictColumns();
+        const Situation mounted = Situation::bareClaim().diskGrown("30Gi");
+        const Situation declared = mounted.pod("app", "spec.containers[0].volumeMounts", absentField);
+        const Situation readOnly = mounted.pod("app", "spec.volumes[0].persistentVolumeClaim.readOnly", true);
+        const fixtures::Manifest container = mounted.estate().get("Pod", "app").map("spec.containers[0]");
+        const fixtures::Manifest second = fixtures::pod("shop", "second", {"data"});
+        const Situation exclusive = declared.claim("spec.accessModes[0]", "ReadWriteOncePod");
+        verdictRow("mounted: it finishes online", Situation::bareClaim().diskGrown("30Gi", 58s), "in-progress");
+        verdictRow("an init container counts as a mount",
+                   declared.pod("app", "spec.initContainers[0]", container.json()), "needs-restart restart-pod");
+        verdictRow("an ephemeral container counts too",
+                   declared.pod("app", "spec.ephemeralContainers[0]", container.json()), "needs-restart restart-pod");
+        verdictRow("only declared", declared, "not-mounted mount-once", "Container app mounts nothing");
+        verdictRow("only declared, and re-created",
+                   declared.pod("app", "metadata.creationTimestamp", fixtures::ago(1min)), "not-mounted mount-once");
+        verdictRow("a mount with the claim's name is another volume",
+                   mounted.pod("app", "spec.containers[0].volumeMounts[0].name", "data"), "not-mounted mount-once",
+                   "data at /var/lib/volume-0");
+        verdictRow("a second pod mounts it", declared.with(second), "needs-restart restart-pod", "pod second");
+        verdictRow("a read-only container mount is no obstacle",
+                   mounted.pod("app", "spec.containers[0].volumeMounts[0].readOnly", true),
+                   "needs-restart restart-pod");
+        verdictRow("a finished read-only pod left an event",
+                   declared.event("FileSystemResizeFailed", "requested read-only file system"),
+                   "not-mounted mount-once");
+        verdictRow("no allocatedResourceStatuses", declared.claim("status.allocatedResourceStatuses", absentField),
+                   "not-mounted mount-once");
+        verdictRow("an exited pod does nothing for the next expansion",
+                   declared.with(second).pod("second", "status.phase", "Succeeded"), "not-mounted mount-once");
+        verdictRow("read-only, with the kubelet's event",
+                   readOnly.event("FileSystemResizeFailed", "requested read-only file system"), "read-only",
+                   "requested read-only");
+        verdictRow(
+            "read-only, after a second pod failed",
+            readOnly.with(second).pod("second", "status.phase", "Pending").condition("NodeResizeError", "read-only"),
+            "read-only");
+        verdictRow("read-only beside a declaring pod",
+                   readOnly.with(second).pod("second", "spec.containers[0].volumeMounts", absentField), "read-only");
+        verdictRow("no pod", mounted.without("Pod", "app"), "no-consumer");
+        verdictRow("ReadWriteOncePod, only declared", exclusive, "not-mounted mount-once");
+        verdictRow("declared by an unscheduled pod",
+                   declared.with(fixtures::asUnschedulable(declared.estate().get("Pod", "app"))), "not-mounted",
+                   "Once the pod is on a node");
+
+        const Situation block = declared.claim("spec.volumeMode", "Block");
+        verdictRow("a block device in use",
+                   block.pod("app", "spec.containers[0].volumeDevices[0]",
+                             QJsonObject{{"name", "volume-0"}, {"devicePath", "/dev/x"}}),
+                   "needs-restart restart-pod", "the device on the node");
+        verdictRow("a block device only declared", block, "not-mounted mount-once", "volumeDevices");
+    }
+    void kubelet() { checkVerdict(); }
+
+    void tidbV1_data()
+    {
+        verdictColumns();
+        const Situation healthy = Situation::tidb({.tiflash = 1, .retiredTikv = {3}});
+        const Situation raised = healthy.cluster("spec.tikv.requests.storage", "200Gi");
+        verdictRow("healthy", healthy, "none");
+        verdictRow("the operator is silent", raised, "not-requested", "TidbCluster db wants 200Gi");
+        verdictRow("first in the queue", raised.diskGrown("200Gi"), "needs-restart restart-pod rolling-restart");
+        verdictRow("queued", raised.diskGrown("200Gi").about("tikv-db-tikv-2"), "not-requested",
+                   "queued behind tikv-db-tikv-0");
+        verdictRow(
+            "queued behind a rounded size",
+            healthy.cluster("spec.tikv.requests.storage", "200G").settledAt("200G", "187Gi").about("tikv-db-tikv-1"),
+            "not-requested set-size --size 187Gi", "waits for exactly 200G");
+        verdictRow("a retired claim is not waited for", raised.about("tikv-db-tikv-3"), "none");
+        verdictRow("the class forbids it", raised.set("StorageClass", "standard", "allowVolumeExpansion", absentField),
+                   "not-expandable", "class standard does not allow");
+        verdictRow("the class is gone", raised.without("StorageClass", "standard"), "not-expandable", "does not exist");
+        verdictRow("classes cannot be read", raised.lacking(Kind::StorageClass), "not-requested");
+        verdictRow("not Normal", raised.cluster("status.tikv.phase", "Upgrade"), "not-requested",
+                   "not in phase Normal");
+        verdictRow("replacing volumes", raised.cluster("status.tikv.volReplaceInProgress", true), "not-requested",
+                   "replacing the volumes");
+        verdictRow("no pod", raised.without("Pod", "db-tikv-0"), "not-requested", "pod db-tikv-0 does not exist");
+        verdictRow("the operator is down", raised.with(fixtures::tidbOperator().set("status.readyReplicas", 0)),
+                   "not-requested", "no ready replica");
+        verdictRow("smaller than the disk", healthy.cluster("spec.tikv.requests.storage", "50Gi"), "not-requested",
+                   "less than the 100Gi");
+        verdictRow("a static disk larger than all", healthy.settledAt("100Gi", "2Ti"), "none");
+        verdictRow("TiFlash",
+                   healthy.cluster("spec.tiflash.storageClaims[0].resources.requests.storage", "1Ti")
+                       .about("data0-db-tiflash-0"),
+                   "not-requested", "wants 1Ti");
+        verdictRow("one store", Situation::tidb({.tikv = 1}).diskGrown("200Gi"),
+                   "needs-restart restart-pod --accept-risk", "outage");
+        verdictRow("a store is down", raised.diskGrown("200Gi").cluster("status.tikv.stores[102].state", "Down"),
+                   "needs-restart restart-pod rolling-restart", "refused for now: TiKV store 102");
+    }
+    void tidbV1() { checkVerdict(); }
+
+    void kubeBlocks_data()
+    {
+        verdictColumns();
+        const auto sizePath = u"spec.componentSpecs[0].volumeClaimTemplates[0].spec.resources.requests.storage"_s;
+        for (const auto release : {fixtures::KubeBlocksRelease::V0_7, fixtures::KubeBlocksRelease::V1_0}) {
+            const auto row = [release](const char* name, const Situation& situation, const char* expected,
+                                       const char* words = "") {
+                verdictRow(qPrintable((release == fixtures::KubeBlocksRelease::V0_7 ? u"0.7: "_s : u"1.0: "_s) + name),
+                           situation, expected, words);
+            };
+            const Situation healthy
+                = Situation::kubeBlocks({.release = release, .components = {{.name = "mysql", .mountsData = false}}});
+            const Situation raised = healthy.set("Cluster", "orders", sizePath, "21Gi");
+            const auto operated = [&](std::chrono::seconds age) {
+                return raised.with(
+                    fixtures::volumeExpansion(raised.estate().get("Cluster", "orders"), "mysql", "21Gi", age));
+            };
+            row("healthy", healthy, "none");
+            row("the incident", operated(7min).diskGrown("21Gi", 7min), "not-mounted mount-once",
+                "at 0/1, with 23 minutes left of its limit of 30 minutes");
+            row("the mounts are named", raised.diskGrown("21Gi"), "not-mounted mount-once",
+                "Container mysql mounts log at /var/log/db");
+            row("the lasting remedy", raised.diskGrown("21Gi"), "not-mounted mount-once",
+                "definition of component mysql");
+            row("stopped", raised.set("Cluster", "orders", "spec.componentSpecs[0].stop", true), "not-requested",
+                "is stopped");
+            row("not observed", raised.set("Cluster", "orders", "metadata.generation", 2), "not-requested",
+                "has not acted");
+            row("done, and about to be seen", operated(7min).settledAt("21Gi", "21Gi"), "none");
+            row("rounded up", operated(7min).settledAt("21Gi", "32Gi"), "operation-lagging", "rounded 21Gi up");
+            row("rounded up a moment ago",
+                operated(7min).settledAt("21Gi", "32Gi").event("FileSystemResizeSuccessful", "ok", 5s), "none");
+            row("long past its limit", operated(2h).settledAt("21Gi", "21Gi"), "operation-lagging", "past its limit");
+            row("failed long ago",
+                operated(2h)
+                    .settledAt("21Gi", "32Gi")
+                    .set("OpsRequest", "orders-expand-mysql", "status.phase", "Failed"),
+                "none");
+        }
+    }
+    void kubeBlocks() { checkVerdict(); }
+
+    void gaps_data()
+    {
+        verdictColumns();
+        const Situation grown = Situation::statefulSet().diskGrown("30Gi");
+        verdictRow("forbidden pods are not no pods", grown.lacking(Kind::Pod), "none");
+        verdictRow("stale pods prove nothing",
+                   grown.pod("web-0", "spec.containers[0].volumeMounts", absentField)
+                       .lacking(Kind::Pod, Coverage::State::Stale),
+                   "none");
+        verdictRow("the claim tells of an unreadable volume", grown.lacking(Kind::Volume), "needs-restart restart-pod",
+                   "the volume cannot be read");
+        verdictRow("an error needs no pods", grown.condition("NodeResizeError", "bad").lacking(Kind::Pod), "failing");
+    }
+    void gaps() { checkVerdict(); }
+
+    void linksToTheBlockedService()
+    {
+        const Situation blocked
+            = Situation::tidb({.operatorVersion = "v1.5.2", .service = QJsonObject{{"type", "LoadBalancer"}}})
+                  .set("Service", "db-tidb", "spec.loadBalancerClass", "service.k8s.aws/nlb")
+                  .cluster("spec.tidb.service.port", 4001)
+                  .cluster("spec.tikv.requests.storage", "200Gi");
+        const Finding finding = blocked.finding().value_or(Finding());
+        QCOMPARE(toString(finding.verdict), "not-requested");
+        TIDEWATCH_CONTAINS(finding.summary, "Service db-tidb is refused");
+        QCOMPARE(finding.related.value(0).name, "db-tidb");
+    }
+
+    void looksAgainWhenPatienceEnds()
+    {
+        const PartReports reports = analyze(Situation::bareClaim().diskGrown("30Gi", 280s).snapshot(), fixtureTime());
+        QCOMPARE(reports.value("shop")->validUntil, fixtureTime() + 20s);
+    }
+
+    void groupsByComponentInOrdinalOrder()
+    {
+        const Situation situation = Situation::tidb({.tikv = 11}).with(Situation::bareClaim().estate());
+        QStringList groups;
+        for (const auto& group :
+             analyze(situation.snapshot(), fixtureTime()).value("shop")->detailsOf<expansion::VolumeGroup>())
+            groups.append(group->claims.first().claim.name + ".." + group->claims.last().claim.name);
+        groups.sort();
+        QCOMPARE(groups.join(u' '), "data..data pd-db-pd-0..pd-db-pd-2 tikv-db-tikv-0..tikv-db-tikv-10");
+    }
+};
+
+TIDEWATCH_TEST(VerdictsTest)
+
+} // namespace tidewatch::testing
+
+#include "verdicts_test.moc"
