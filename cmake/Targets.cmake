@@ -3,7 +3,6 @@
 # Qt's headers cost more to compile and lint than most of our files do. The release build and clang-tidy therefore
 # read each folder as one unit, and file-local names must be unique within a folder.
 
-find_program(TIDEWATCH_CLANG_TIDY clang-tidy)
 add_custom_target(lint)
 
 # Adds the target lint-<folder>, which runs again only when something that the folder includes has changed.
@@ -18,7 +17,7 @@ function(tidewatch_lint_folder target folder)
     set(flags -std=c++20 -fPIC -I${PROJECT_SOURCE_DIR} "-isystem$<JOIN:${includes},$<SEMICOLON>-isystem>"
         "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,$<SEMICOLON>-D>")
     add_custom_command(OUTPUT ${unit}.passed
-        COMMAND ${TIDEWATCH_CLANG_TIDY} --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy ${unit} -- ${flags}
+        COMMAND clang-tidy --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy ${unit} -- ${flags}
         COMMAND ${CMAKE_CXX_COMPILER} ${flags} -MM -MT ${unit}.passed -MF ${unit}.d ${unit}
         COMMAND ${CMAKE_COMMAND} -E touch ${unit}.passed
         DEPENDS ${unit} ${PROJECT_SOURCE_DIR}/.clang-tidy

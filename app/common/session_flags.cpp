@@ -1,0 +1,91 @@
+#include "app/common/session_flags.h"
+
+#include <QRegularExpression>
+
+namespace tidewatch {
+namespace {
+
+kube::ConnectionOptions connectionFrom(const QCommandLineParser& parser)
+{
+    return {.kubeconfig = parser.value("kubeconfig"),
+            .context = parser.value("context"),
+            .cluster = parser.value("cluster"),
+            .user = parser.value("user"),
+            .server = parser.value("server"),
+            .token = parser.value("token"),
+            .certificateAuthority = parser.value("certificate-authority"),
+            .clientCertificate = parser.value("client-certificate"),
+            .clientKey = parser.value("client-key"),
+            .tlsServerName = parser.value("tls-server-name"),
+            .insecureSkipTlsVerify = parser.isSet("insecure-skip-tls-verify") ? std::optional(true) : std::nullopt,
+            .impersonate = parser.value("as"),
+            .impersonateUid = parser.value("as-uid"),
+            .impersonateGroups = parser.values("as-group")};
+}
+
+} // namespace
+
+void addSessionFlags(QCommandLineParser& parser)
+{
+    parser.addOptions({
+        {{"n", "namespace"},
+         "Look at this namespace; repeat for more. The default is the context's if it names one, else all.",
+         "NAME"},
+        {{"A", "all-namespaces"}, "Look at all namespaces."},
+        {"read-only", "Send no write at all, not even as a dry run."},
+        {"grace", "How long a retired claim is held before it is called safe (default 1h).", "DURATION"},
+        {"helm", "Compare Services with their Helm release. This reads the release's Secret."},
+        {"also-watch", "Watch another resource for churn, such as configmaps; repeat for more.", "RESOURCE"},
+        {"kubeconfig", "Use this file instead of $KUBECONFIG or ~/.kube/config.", "FILE"},
+        {"context", "Use this context instead of the current one.", "NAME"},
+        {"cluster", "Use this cluster entry of the kubeconfig.", "NAME"},
+        {"user", "Use this user entry of the kubeconfig.", "NAME"},
+        {{"s", "server"}, "The API server's address.", "URL"},
+        {"token", "A bearer token.", "TOKEN"},
+        {"certificate-authority", "The authority that signed the server's certificate.", "FILE"},
+        {"client-certificate", "A client certificate.", "FILE"},
+        {"client-key", "Its key.", "FILE"},
+        {"tls-server-name", "The name to expect in the server's certificate.", "NAME"},
+        {"insecure-skip-tls-verify", "Do not check the server's certificate."},
+        {"as", "Act as this user.", "USER"},
+        {"as-uid", "Act with this UID.", "UID"},
+        {"as-group", "Act as a member of this group; repeat for more.", "GROUP"},
+    });
+}
+
+Result<SessionOptions> sessionOptionsFrom(const QCommandLineParser& parser)
+{
+    SessionOptions options{.connection = connectionFrom(parser),
+                           .namespaces = parser.values("namespace"),
+                           .allNamespaces = parser.isSet("all-namespaces"),
+                           .readOnly = parser.isSet("read-only"),
+                           .otherResources = parser.values("also-watch")};
+    // An unset shell variable must not turn "-n $NS" into every namespace.
+    static const QRegularExpression label(uR"(\A[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?\z)"_s);
+    for (const QString& ns : std::as_const(options.namespaces)) {
+        if (!label.match(ns).hasMatch())
+            return usageError(u"\"%1\" is not the name of a namespace. Repeat -n for each one."_s.arg(ns));
+    }
+    const Result<Duration> grace = durationFlag(parser, u"grace"_s, options.rules.grace);
+    if (!grace)
+        return grace.error();
+    options.rules.grace = *grace;
+    options.rules.helmBaselines = parser.isSet("helm");
+    return options;
+}
+
+Error usageError(const QString& detail)
+{
+    return {.kind = Error::Kind::Input, .detail = detail};
+}
+
+Result<Duration> durationFlag(const QCommandLineParser& parser, const QString& name, Duration otherwise)
+{
+    if (!parser.isSet(name))
+        return otherwise;
+    if (const std::optional<Duration> duration = parseDuration(parser.value(name)))
+        return *duration;
+    return usageError(u"--%1 takes a duration such as 90s, 5m, 1h or 0, not \"%2\"."_s.arg(name, parser.value(name)));
+}
+
+} // namespace tidewatch

@@ -1,0 +1,199 @@
+#include "app/plugin/fix_output.h"
+#include "app/plugin/fix_target.h"
+#include "app/plugin/interrupts.h"
+#include "app/plugin/report_text.h"
+#include "app/plugin/waiting.h"
+#include "core/base/text.h"
+#include "core/fix.h"
+
+#include <QEventLoop>
+#include <QSocketNotifier>
+#include <QTextStream>
+
+#include <termios.h>
+#include <unistd.h>
+
+namespace tidewatch::plugin {
+namespace {
+
+/// What the command line says, before there is a cluster to look in.
+struct FixArguments {
+    QList<ObjectRef> named;
+    std::optional<Action> action;
+    ActionRequest options;
+};
+
+Result<FixArguments> parseFixArguments(const Invocation& invocation)
+{
+    const QCommandLineParser& flags = invocation.flags;
+    FixArguments arguments{.action = parseAction(flags.value("action")),
+                           .options = {.releaseVolume = flags.isSet("release-volume"),
+                                       .acceptRisk = flags.isSet("accept-risk"),
+                                       .snapshotFirst = flags.isSet("snapshot-first"),
+                                       .size = Quantity::parse(flags.value("size")),
+                                       .helperImage = flags.value("helper-image")}};
+    if (flags.isSet("action") && !arguments.action)
+        return usageError(
+            u"There is no action \"%1\". A scan ends each finding with the commands that apply to it."_s.arg(
+                flags.value("action")));
+    if (flags.isSet("size") && !arguments.options.size)
+        return usageError(u"--size takes a quantity such as 200Gi or 1.5T, not \"%1\"."_s.arg(flags.value("size")));
+    if (arguments.action == Action::SetSize && !arguments.options.size)
+        return usageError(u"set-size needs --size, such as --size 200Gi."_s);
+    if (invocation.arguments.size() > 1 && arguments.action != Action::DeleteClaim)
+        return usageError(u"Only --action delete-claim takes several objects."_s);
+    const Result<Duration> timeout = durationFlag(flags, u"timeout"_s, arguments.options.timeout);
+    if (!timeout)
+        return timeout.error();
+    arguments.options.timeout = *timeout;
+
+    for (const QString& argument : invocation.arguments) {
+        const Result<ObjectRef> named = parseTarget(argument);
+        if (!named)
+            return named.error();
+        if (!arguments.named.contains(*named))
+            arguments.named.append(*named);
+    }
+    return arguments;
+}
+
+/// The action to take when none was named, or how the command ends without one.
+std::variant<Action, Outcome> chooseAction(const ObjectRef& target, const Session& session)
+{
+    const State& state = session.state();
+    QList<Finding> findings = allFindings(state.parts);
+    findings.removeIf([&](const Finding& finding) { return finding.object.uid != target.uid; });
+    const QString subject = target.kind + u' ' + target.path();
+    if (findings.isEmpty()) {
+        const QList<Gap> gaps = state.snapshot.gaps();
+        if (gaps.isEmpty())
+            return Outcome{Outcome::Kind::AlreadyDone, u"No rule finds fault with %1."_s.arg(subject)};
+        return Outcome{
+            Outcome::Kind::Refused,
+            u"There is no finding for %1, but not every check could run: %2."_s.arg(subject, gaps.first().describe())};
+    }
+
+    const auto fixable
+        = std::ranges::find_if(findings, [](const Finding& finding) { return !finding.actions.isEmpty(); });
+    if (fixable == findings.end())
+        return Outcome{
+            Outcome::Kind::Refused,
+            u"There is no action for %1. %2 %3"_s.arg(subject, findings.first().summary, findings.first().advice)};
+    if (const RegisteredAction* first = findAction(fixable->actions.first().action); first && first->harmless)
+        return first->action;
+    err().paragraph("", fixable->summary);
+    printOffers(err(), *fixable, session.options().commandFlags(state.connection.context));
+    return Outcome{Outcome::Kind::Refused,
+                   u"This would delete or restart something, so it has to be named with --action."_s};
+}
+
+void askForConfirmation(Fix& fix, const QString& expected)
+{
+    // What was typed before the plan was on the screen is no answer to it.
+    tcflush(STDIN_FILENO, TCIFLUSH);
+    err().prompt(u"Type \"%1\" to go ahead: "_s.arg(expected));
+    auto* input = new QSocketNotifier(STDIN_FILENO, QSocketNotifier::Read, &fix);
+    QObject::connect(input, &QSocketNotifier::activated, &fix, [&fix, input] {
+        input->setEnabled(false);
+        fix.confirm(QTextStream(stdin).readLine().trimmed());
+    });
+}
+
+Exit carryOut(Session& session, const ActionRequest& request, const QCommandLineParser& flags, FixOutput& output)
+{
+    QEventLoop loop;
+    Fix fix(session, request);
+    onInterrupt(&fix, [&fix] { fix.cancel(); });
+    std::optional<Preview> unconfirmed;
+    QObject::connect(&fix, &Fix::planned, &loop, [&](const Preview& preview) {
+        output.showPlan(preview);
+        if (preview.obstacle)
+            return;
+        const bool canBeConfirmed = flags.isSet("confirm") || isatty(STDIN_FILENO) != 0;
+        if (flags.isSet("dry-run") || !canBeConfirmed) {
+            unconfirmed = preview;
+            fix.cancel();
+        } else if (flags.isSet("confirm")) {
+            fix.confirm(flags.value("confirm"));
+        } else {
+            askForConfirmation(fix, preview.plan.confirmation);
+        }
+    });
+    QObject::connect(&fix, &Fix::stepChanged, &loop,
+                     [&](int step, const StepStatus& status) { output.showStep(step, status); });
+    Outcome outcome;
+    QObject::connect(&fix, &Fix::finished, &loop, [&](const Outcome& last) {
+        outcome = last;
+        loop.quit();
+    });
+    loop.exec();
+
+    if (unconfirmed && flags.isSet("dry-run"))
+        return output.finishDryRun();
+    if (unconfirmed)
+        outcome.message += u" Without a terminal, add --confirm %1."_s.arg(shellQuoted(unconfirmed->plan.confirmation));
+    return output.finish(outcome);
+}
+
+Exit fix(const Invocation& invocation)
+{
+    const Result<FixArguments> arguments = parseFixArguments(invocation);
+    if (!arguments)
+        return fail(arguments.error());
+    SessionOptions options = invocation.session;
+    options.probes = false;
+    Session session(options);
+    if (const Result<> loaded = waitUntilLoaded(session); !loaded)
+        return fail(loaded.error());
+
+    ActionRequest request = arguments->options;
+    for (const ObjectRef& named : arguments->named) {
+        const Result<ObjectRef> target = resolveTarget(named, session.state(), arguments->action);
+        if (!target)
+            return fail(target.error());
+        request.others.append(*target);
+    }
+    request.target = request.others.takeFirst();
+    if (std::ranges::count(request.others, request.target.ns, &ObjectRef::ns) != request.others.size())
+        return fail(usageError(u"The objects of one fix must be in one namespace."_s));
+
+    FixOutput output(invocation.output, session.state().connection, request.target);
+    const std::variant<Action, Outcome> choice
+        = arguments->action ? *arguments->action : chooseAction(request.target, session);
+    if (const auto* outcome = std::get_if<Outcome>(&choice))
+        return output.finish(*outcome);
+    request.action = std::get<Action>(choice);
+    return carryOut(session, request, invocation.flags, output);
+}
+
+} // namespace
+
+Command fixCommand()
+{
+    return {.name = "fix",
+            .syntax = "svc|pvc|pv|pod/NAME",
+            .summary
+            = "Show the plan for one object, dry-run it on the server, and carry it out once you type the name.",
+            .examples
+            = "  # Stop a Service from being rewritten; asks before it writes\n"
+              "  kubectl tidewatch fix svc/db-tidb -n shop\n"
+              "  # See what deleting a retired claim and destroying its data would do\n"
+              "  kubectl tidewatch fix pvc/tikv-db-tikv-3 -n shop --action delete-claim --release-volume --dry-run\n"
+              "  # From a script\n"
+              "  kubectl tidewatch fix pvc/data-db-0 -n shop --action mount-once --confirm data-db-0",
+            .options = {{"action",
+                         "The action, as a scan offers it. The default is the finding's first, if that deletes and "
+                         "restarts nothing.",
+                         "ID"},
+                        {"dry-run", "Stop after the server's dry run."},
+                        {"confirm", "Confirm with the object's name instead of being asked.", "NAME"},
+                        {"timeout", "How long to wait for each step's result (default 5m).", "DURATION"},
+                        {"release-volume", "Also destroy the data on the volume."},
+                        {"snapshot-first", "Take a snapshot, and delete the claim only once it is ready."},
+                        {"accept-risk", "Go ahead where nothing proves that it is safe. It never overrides a hold."},
+                        {"size", "The new size, for set-size.", "QUANTITY"},
+                        {"helper-image", "The image of the pod that mount-once runs.", "IMAGE"}},
+            .run = fix};
+}
+
+} // namespace tidewatch::plugin

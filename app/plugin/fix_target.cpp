@@ -1,0 +1,76 @@
+#include "app/plugin/fix_target.h"
+
+#include "app/common/session_flags.h"
+#include "core/base/text.h"
+
+namespace tidewatch::plugin {
+namespace {
+
+std::optional<ObjectRef> targetInJournal(const ObjectRef& named, const State& state, Action action)
+{
+    const Result<JournalContents> journal = readJournal();
+    std::optional<ObjectRef> latest;
+    for (const JournalRun& run : journal ? journal->runs : QList<JournalRun>()) {
+        if (run.server != state.connection.server || run.request.action != action)
+            continue;
+        for (const ObjectRef& target : QList{run.request.target} + run.request.others) {
+            if (target.kind == named.kind && target.name == named.name
+                && (target.ns.isEmpty() || state.snapshot.inScope(target.ns)))
+                latest = target;
+        }
+    }
+    return latest;
+}
+
+} // namespace
+
+Result<ObjectRef> parseTarget(const QString& argument)
+{
+    static const QMap<QString, QString> shortNames{
+        {"svc", "Service"}, {"pvc", "PersistentVolumeClaim"}, {"pv", "PersistentVolume"}, {"po", "Pod"}};
+    const QStringList parts = argument.split(u'/');
+    const QString type = parts.first().toLower();
+    for (const auto [shortName, kind] : shortNames.asKeyValueRange()) {
+        if (parts.size() == 2 && !parts.last().isEmpty()
+            && (type == shortName || type == kind.toLower() || type == kind.toLower() + u's'))
+            return ObjectRef{.kind = kind, .name = parts.last()};
+    }
+    return usageError(
+        u"\"%1\" names no object. Write svc/NAME, pvc/NAME, pv/NAME or pod/NAME, and give the namespace with -n."_s.arg(
+            argument));
+}
+
+Result<ObjectRef> resolveTarget(const ObjectRef& named, const State& state, std::optional<Action> action)
+{
+    const Snapshot& snapshot = state.snapshot;
+    const Resource& resource = *findResource({}, named.kind);
+    QList<ObjectRef> matches;
+    QStringList places;
+    for (const QString& ns :
+         resource.scope == Resource::Scope::Namespaced ? snapshot.namespaces() : QStringList{QString()}) {
+        if (const ObjectPtr object = snapshot.find(resource, ns, named.name)) {
+            matches.append(object->ref());
+            places.append(ns);
+        }
+    }
+    if (matches.size() > 1)
+        return usageError(
+            u"There is a %1 %2 in each of %3. Choose one with -n."_s.arg(named.kind, named.name, listed(places)));
+
+    // A list that could not be read may hold the object, or a second one of that name.
+    for (const Gap& gap : snapshot.gaps()) {
+        if (gap.resource == &resource && (matches.isEmpty() || snapshot.scope().size() != 1))
+            return Error{Error::Kind::Forbidden, u"looking for %1 %2"_s.arg(named.kind, named.name), gap.describe(),
+                         u"If you have rights in its namespace, name that with -n."_s};
+    }
+    if (!matches.isEmpty())
+        return matches.first();
+    if (const std::optional<ObjectRef> earlier = action ? targetInJournal(named, state, *action) : std::nullopt)
+        return *earlier;
+    const bool narrowed = !snapshot.scope().isEmpty() && resource.scope == Resource::Scope::Namespaced;
+    return Error{.kind = Error::Kind::NotFound,
+                 .detail = u"There is no %1 %2%3."_s.arg(named.kind, named.name,
+                                                         narrowed ? " in " + listed(snapshot.scope()) : QString())};
+}
+
+} // namespace tidewatch::plugin

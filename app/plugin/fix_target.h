@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/actions/journal.h"
+#include "core/state.h"
+
+namespace tidewatch::plugin {
+
+/// `pvc/NAME` as a kind and a name.
+Result<ObjectRef> parseTarget(const QString& argument);
+/// The one object in scope with that kind and name. If there is none, the one that an earlier `action` on this server
+/// was about, so that it can be finished or found done.
+Result<ObjectRef> resolveTarget(const ObjectRef& named, const State& state, std::optional<Action> action);
+
+} // namespace tidewatch::plugin

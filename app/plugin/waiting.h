@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/session.h"
+
+namespace tidewatch::plugin {
+
+/// Runs the event loop until the session's state satisfies `reached`, or for at most `limit`.
+void waitFor(const Session& session, const std::function<bool(const State&)>& reached,
+             std::optional<Duration> limit = {});
+/// Waits for the first lists, passing on what a login plugin prints.
+Result<> waitUntilLoaded(const Session& session);
+
+} // namespace tidewatch::plugin
