@@ -74,7 +74,7 @@ std::deque<Resource> describeStandardResources()
     all.back().fieldSelector = "involvedObject.kind=PersistentVolumeClaim";
     all.push_back(
         resourceOf<OperatorDeployment>("apps", "deployments", "Deployment", v1, Scope::AnyNamespace, Need::Optional));
-    all.back().labelSelector = "app.kubernetes.io/component in (controller-manager,tidb-operator)";
+    all.back().labelSelector = "app.kubernetes.io/component in (controller-manager,tidb-operator,apps)";
     return all;
 }
 

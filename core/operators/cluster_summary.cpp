@@ -19,4 +19,40 @@ QString toString(Health health)
     return nameIn(names, health);
 }
 
+QString toString(MemberState state)
+{
+    static constexpr Named<MemberState> names[] = {
+        {MemberState::Away, "away"},       {MemberState::Unknown, "unknown"}, {MemberState::Restarting, "restarting"},
+        {MemberState::Joining, "joining"}, {MemberState::Leaving, "leaving"}, {MemberState::Stopped, "stopped"},
+        {MemberState::Serving, "serving"}, {MemberState::Retired, "retired"}};
+    return nameIn(names, state);
+}
+
+Quantity MemberSummary::storage() const
+{
+    Quantity total;
+    for (const MemberClaim& claim : claims)
+        total += claim.size;
+    return total;
+}
+
+Quantity ClusterSummary::storage() const
+{
+    Quantity total;
+    for (const ComponentSummary& component : components) {
+        for (const MemberSummary& member : component.members)
+            total += member.storage();
+    }
+    return total;
+}
+
+QString ClusterSummary::describeOperator() const
+{
+    if (operatorType == OperatorType::KubeBlocks)
+        return "KubeBlocks " + (operatorVersion.isEmpty() ? u"(version unknown)"_s : operatorVersion);
+    if (operatorVersion.isEmpty())
+        return u"TiDB Operator v%1 (version unknown)"_s.arg(operatorType == OperatorType::TidbV1 ? 1 : 2);
+    return "TiDB Operator " + operatorVersion;
+}
+
 } // namespace tidewatch

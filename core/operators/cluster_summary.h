@@ -1,8 +1,10 @@
 #pragma once
 
 #include "core/base/object_ref.h"
+#include "core/base/quantity.h"
+#include "core/base/time.h"
 
-#include <QList>
+#include <QStringList>
 
 namespace tidewatch {
 
@@ -13,10 +15,62 @@ enum class Health { Down, Degraded, Unknown, Changing, Suspended, Healthy };
 QString toString(OperatorType type);
 QString toString(Health health);
 
+/// Worst first.
+enum class MemberState {
+    Away,
+    Unknown,
+    Restarting, ///< as part of a change, and not for long
+    Joining,
+    Leaving,
+    Stopped,
+    Serving,
+    Retired, ///< only its claims are left
+};
+QString toString(MemberState state);
+
+struct MemberClaim {
+    ObjectRef object;
+    Quantity size; ///< its capacity or, until it has one, its request
+};
+
+struct MemberSummary {
+    QString name; ///< its pod's, whether or not that exists; unique in its cluster
+    std::optional<ObjectRef> pod;
+    std::optional<ObjectRef> instance; ///< under TiDB Operator v2
+    QString group;                     ///< its v2 group or KubeBlocks shard
+    MemberState state = MemberState::Unknown;
+    QString status;  ///< a word or two: "Down", "CrashLoopBackOff"
+    QString reason;  ///< a clause that names it and explains the state
+    bool up = false; ///< at work now, as a leaving member may still be
+    QString role;    ///< "leader", "owner", "secondary", "failover"
+    bool leads = false;
+    QString storeId;
+    std::optional<int> leaderCount;
+    QString node;
+    QString zone;
+    int restarts = 0;
+    QString version;
+    QList<MemberClaim> claims;
+
+    Quantity storage() const;
+};
+
+struct ChangeProgress {
+    int done = 0;
+    int total = 0;
+};
+
 struct ComponentSummary {
-    QString name;
+    QString name; ///< "tikv"
     int ready = 0;
     int desired = 0;
+    QString title; ///< "TiKV"
+    Health health = Health::Unknown;
+    QString reason;
+    std::optional<ChangeProgress> progress;
+    std::optional<int> tolerance; ///< how many more members it can lose, where that is known
+    QString toleranceText;        ///< "PD tolerates 1 more failure"
+    QList<MemberSummary> members;
 };
 
 struct ClusterSummary {
@@ -24,8 +78,16 @@ struct ClusterSummary {
     OperatorType operatorType = OperatorType::TidbV1;
     QString version;
     Health health = Health::Unknown;
-    QString reason; ///< one sentence that explains the health
+    QString reason; ///< one clause that explains the health
     QList<ComponentSummary> components;
+    QString operatorVersion; ///< empty if unknown
+    Time created;
+    QStringList notes; ///< sentences on what is unusual and no fault: paused, heterogeneous, failed over
+
+    /// Of all its members' claims, retired ones included.
+    Quantity storage() const;
+    /// "TiDB Operator 1.6.1", "TiDB Operator v1 (version unknown)"
+    QString describeOperator() const;
 };
 
 } // namespace tidewatch

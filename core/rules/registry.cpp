@@ -5,6 +5,7 @@ namespace tidewatch {
 // Each rule is defined in the file of its name, and they run in this order.
 
 // Clusters
+void summarizeClusters(const RuleInput& input, PartReport& report);
 
 // Services
 
@@ -18,6 +19,7 @@ const QList<RegisteredRule>& registeredRules()
 {
     static const QList<RegisteredRule> rules{
         // Clusters
+        {summarizeClusters},
 
         // Services
 

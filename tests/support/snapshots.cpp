@@ -17,7 +17,8 @@ ObjectPtr putDecoded(Snapshot& snapshot, const QJsonObject& object, KeepJson kee
 
     // The server's label selector puts an operator's Deployment in a second list.
     const std::string_view component = json["metadata"]["labels"]["app.kubernetes.io/component"].utf8();
-    if (resource->apiKind == "Deployment" && (component == "controller-manager" || component == "tidb-operator"))
+    if (resource->apiKind == "Deployment"
+        && (component == "controller-manager" || component == "tidb-operator" || component == "apps"))
         snapshot.put(
             decodeObject(**std::ranges::find(standardResources(), Kind::OperatorDeployment, &Resource::kind), json));
 

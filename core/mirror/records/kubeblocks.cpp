@@ -173,10 +173,7 @@ std::shared_ptr<Object> KubeBlocksInstanceSet::decode(const JsonView& json)
     set->offlineInstances = spec["offlineInstances"].texts();
     set->defaultOrdinals
         = decodeOrdinals(spec["defaultTemplateOrdinals"], set->replicas + set->offlineInstances.size());
-    for (const JsonView& volume : spec["template"]["spec"]["volumes"].items()) {
-        if (const JsonView claim = volume["persistentVolumeClaim"])
-            set->namedClaims.append(claim["claimName"].text());
-    }
+    set->namedClaims = claimsNamedIn(spec["template"]["spec"]);
     set->roles = spec["roles"].map([](const JsonView& role) {
         return Role{.name = role["name"].text(),
                     .updatePriority = role["updatePriority"].count(),

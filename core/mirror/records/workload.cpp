@@ -1,7 +1,6 @@
 #include "core/mirror/records/workload.h"
 
 namespace tidewatch {
-namespace {
 
 QStringList claimsNamedIn(const JsonView& podSpec)
 {
@@ -12,8 +11,6 @@ QStringList claimsNamedIn(const JsonView& podSpec)
     }
     return names;
 }
-
-} // namespace
 
 ClaimTemplate decodeClaimTemplate(const JsonView& json)
 {

@@ -11,6 +11,7 @@ struct ClaimTemplate {
 };
 /// Reads both a StatefulSet's form, named in `metadata`, and KubeBlocks', named at the top.
 ClaimTemplate decodeClaimTemplate(const JsonView& json);
+QStringList claimsNamedIn(const JsonView& podSpec);
 /// A JSON array of ordinals in an annotation. As for the operator, anything else counts as empty.
 QList<int> parseDeleteSlots(const QString& annotation);
 /// The lowest `count` integers from `start` on that are not `skipped`.
@@ -52,7 +53,7 @@ struct Workload : Object {
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
-/// A Deployment labelled as a TiDB operator is, in any namespace: `snapshot.all<OperatorDeployment>()`.
+/// A Deployment labelled as TiDB Operator or KubeBlocks is, in any namespace: `snapshot.all<OperatorDeployment>()`.
 /// Other products use those labels too.
 struct OperatorDeployment : Object {
     static constexpr Kind kind = Kind::OperatorDeployment;

@@ -8,6 +8,7 @@ namespace tidewatch {
 class TidbV2Operator : public Operator {
 public:
     // Clusters
+    QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
 
     // Services
     std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,

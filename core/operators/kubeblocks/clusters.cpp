@@ -1,0 +1,380 @@
+#include "core/base/text.h"
+#include "core/mirror/records/claim.h"
+#include "core/operators/health/component.h"
+#include "core/operators/health/member.h"
+#include "core/operators/kubeblocks/facts.h"
+#include "core/operators/kubeblocks/operator.h"
+
+#include <QSet>
+
+#include <algorithm>
+
+namespace tidewatch {
+namespace {
+
+/// What is read once for a cluster.
+struct KubeBlocksSurvey {
+    const health::Survey& survey;
+    const KubeBlocksCluster& cluster;
+    QList<const KubeBlocksOperation*> operations;
+    std::optional<QString> doubt;
+    QMap<QString, QStringList> podsByGroup;
+    QMap<QString, QMap<QString, QStringList>> claimsByGroupAndPod;
+
+    bool statusLags() const
+    {
+        return cluster.observedGeneration > 0 && cluster.observedGeneration < cluster.generation;
+    }
+};
+
+QString describeOperation(const KubeBlocksOperation& operation)
+{
+    const bool waits = operation.phase == KubeBlocksOperation::Phase::Pending;
+    return u"the %1 operation %2 is %3"_s.arg(operation.type, operation.name, waits ? u"waiting"_s : u"running"_s);
+}
+
+std::optional<ChangeProgress> progressOf(const KubeBlocksOperation& operation)
+{
+    const ChangeProgress progress{operation.progress.section(u'/', 0, 0).toInt(),
+                                  operation.progress.section(u'/', 1).toInt()};
+    return progress.total > 0 ? std::optional(progress) : std::nullopt;
+}
+
+/// Judges one component, or one shard.
+class ReplicaGroupReader {
+    using Phase = KubeBlocksComponent::Phase;
+    using Role = KubeBlocksInstanceSet::Role;
+
+public:
+    ReplicaGroupReader(const KubeBlocksSurvey& cluster, const kubeblocks::ReplicaGroup& group)
+        : m_cluster(cluster)
+        , m_survey(cluster.survey)
+        , m_group(group)
+        , m_component(*group.component)
+        , m_set(m_survey.snapshot.find<KubeBlocksInstanceSet>(m_survey.ns, group.workload()))
+        , m_roles(m_set ? m_set->roles : QList<Role>())
+        , m_claims(cluster.claimsByGroupAndPod.value(group.name))
+        , m_wanted(kubeblocks::wantedPods(m_survey.snapshot, group))
+        , m_stopped(kubeblocks::isStopped(cluster.cluster, m_component))
+    {
+    }
+
+    ComponentSummary read() const
+    {
+        const ComponentSummary summary{
+            .name = m_component.name, .desired = int(m_wanted.size()), .title = m_group.name, .members = members()};
+        health::ComponentEvidence evidence{.duty
+                                           = needsMajority(summary) ? health::Duty::Majority : health::Duty::AnyOne,
+                                           .stopped = m_stopped,
+                                           .doubt = m_cluster.doubt,
+                                           .change = change(summary)};
+        if (!evidence.doubt && phase() != Phase::Running)
+            evidence.doubt = m_survey.podGap;
+        evidence.complaint = complaint(summary, evidence.change.has_value());
+        for (const MemberSummary& member : summary.members) {
+            const auto role = std::ranges::find(m_roles, member.role, &Role::name);
+            if (evidence.duty == health::Duty::Majority
+                && (role == m_roles.end() ? member.role == "learner"_L1 : !role->votes))
+                evidence.abstainers.append(member.name);
+        }
+        return health::judgeComponent(summary, evidence);
+    }
+
+private:
+    /// Up to 0.9 a sharding has no phase of its own.
+    Phase phase() const { return m_component.phase == Phase::Unset ? m_cluster.cluster.phase : m_component.phase; }
+    bool isStarting() const
+    {
+        return phase() == Phase::Unset || phase() == Phase::Creating || phase() == Phase::Starting;
+    }
+
+    const KubeBlocksOperation* operation() const
+    {
+        const auto found = std::ranges::find_if(m_cluster.operations, [this](const KubeBlocksOperation* candidate) {
+            return candidate->components.isEmpty() || candidate->components.contains(m_component.name);
+        });
+        return found == m_cluster.operations.end() ? nullptr : *found;
+    }
+
+    /// The phase alone is no sign: it reads Updating whenever a pod is not ready.
+    std::optional<int> updatedInRollout() const
+    {
+        const auto* legacy = m_survey.snapshot.find<StatefulSet>(m_survey.ns, m_group.workload());
+        if (phase() != Phase::Updating || (!m_set && !legacy))
+            return std::nullopt;
+        const int updated = m_set ? m_set->updatedReplicas : legacy->updatedReplicas;
+        const bool outdatedPods = updated < m_cluster.podsByGroup.value(m_group.name).size();
+        return outdatedPods ? std::optional(updated) : std::nullopt;
+    }
+
+    /// The role that the addon marks as leading or, from 1.0, the one that alone is updated last.
+    QString leadingRole() const
+    {
+        if (const auto marked = std::ranges::find(m_roles, true, &Role::leader); marked != m_roles.end())
+            return marked->name;
+        const auto last = std::ranges::max_element(m_roles, {}, &Role::updatePriority);
+        const bool unique
+            = m_roles.size() > 1 && std::ranges::count(m_roles, last->updatePriority, &Role::updatePriority) == 1;
+        return unique ? last->name : QString();
+    }
+
+    /// Up to 0.9 every role votes by default, so there only the names of a consensus group count.
+    bool needsMajority(const ComponentSummary& summary) const
+    {
+        if (!m_roles.isEmpty() && std::ranges::none_of(m_roles, &Role::leader))
+            return std::ranges::any_of(m_roles, &Role::votes);
+        return leadingRole() == "leader"_L1 || std::ranges::any_of(summary.members, [](const MemberSummary& member) {
+                   return member.role == "leader"_L1 || member.role == "follower"_L1;
+               });
+    }
+
+    health::Excuse excuseOf(const QString& name, const Pod* pod) const
+    {
+        using health::Excuse;
+        if (m_cluster.doubt)
+            return Excuse::None;
+        const KubeBlocksOperation* running = operation();
+        const QString type
+            = running && running->phase != KubeBlocksOperation::Phase::Pending ? running->type : QString();
+        if (isStarting() || type == "Start"_L1)
+            return Excuse::Newcomer;
+        const bool hasNewDisk = std::ranges::all_of(m_claims.value(name), [this](const QString& claim) {
+            return m_survey.isRecent(m_survey.snapshot.find<Claim>(m_survey.ns, claim)->created);
+        });
+        const bool changing = phase() == Phase::Updating || m_cluster.statusLags() || type == "HorizontalScaling"_L1;
+        if (changing && hasNewDisk && m_survey.snapshot.isKnown(Kind::Claim, m_survey.ns)
+            && (!pod || (m_survey.isRecent(pod->created) && kubeblocks::roleLabel(*pod).isEmpty())))
+            return Excuse::Newcomer;
+        static const QStringList restarting{u"Restart"_s, u"Upgrade"_s, u"VerticalScaling"_s, u"Reconfiguring"_s,
+                                            u"RebuildInstance"_s};
+        return restarting.contains(type) || updatedInRollout() ? Excuse::Restart : Excuse::None;
+    }
+
+    MemberSummary memberNamed(const QString& name, bool wanted) const
+    {
+        const Pod* pod = m_survey.pod(name);
+        MemberSummary member{.name = name, .group = m_component.shards ? m_group.name : QString()};
+        if (pod)
+            member.role = kubeblocks::roleLabel(*pod);
+        member.leads = !member.role.isEmpty()
+            && (m_roles.isEmpty() ? name == m_component.leaderPod : member.role == leadingRole());
+        // Pods say more than the phase does, so it speaks for them only when they cannot be read.
+        const health::Testimony testimony{phase() == Phase::Running ? health::Testimony::Says::Up
+                                                                    : health::Testimony::Says::Nothing};
+        return health::judgeMember(m_survey, member,
+                                   {.pod = pod,
+                                    .claims = m_claims.value(name),
+                                    .wanted = wanted,
+                                    .stopped = m_stopped,
+                                    .statusTrusted = !m_cluster.doubt,
+                                    .testimony = testimony,
+                                    .excuse = excuseOf(name, pod)});
+    }
+
+    QList<MemberSummary> members() const
+    {
+        QList<MemberSummary> members;
+        QSet<QString> seen(m_wanted.begin(), m_wanted.end());
+        for (const QString& name : m_wanted)
+            members.append(memberNamed(name, true));
+        for (const QString& name : m_cluster.podsByGroup.value(m_group.name)) {
+            if (!seen.contains(name))
+                members.append(memberNamed(name, false));
+            seen.insert(name);
+        }
+        for (auto left = m_claims.begin(); left != m_claims.end(); ++left) {
+            if (!seen.contains(left.key()))
+                members.append(health::retiredMember(m_survey, left.key(), left.value()));
+        }
+        return members;
+    }
+
+    std::optional<health::Change> change(const ComponentSummary& summary) const
+    {
+        if (const KubeBlocksOperation* running = operation())
+            return health::Change{describeOperation(*running), progressOf(*running)};
+        if (isStarting())
+            return health::creationOf(summary);
+        if (const std::optional<int> updated = updatedInRollout())
+            return health::rolloutOf(summary, m_component.serviceVersion, *updated);
+        const bool settled = std::ranges::all_of(
+            summary.members, [](const MemberSummary& member) { return member.state >= MemberState::Serving; });
+        if (settled && phase() == Phase::Updating && m_component.phase != Phase::Unset)
+            return health::Change{summary.title + " is being updated"};
+        return std::nullopt;
+    }
+
+    std::optional<QString> complaint(const ComponentSummary& summary, bool changing) const
+    {
+        if (m_cluster.doubt)
+            return std::nullopt;
+        if (m_component.phase == Phase::Failed || m_component.phase == Phase::Abnormal) {
+            const QString detail = m_component.message.isEmpty() ? QString() : ": " + m_component.message;
+            return u"KubeBlocks reports %1 as %2%3"_s.arg(m_component.name, toString(m_component.phase), detail);
+        }
+        const bool led = std::ranges::any_of(summary.members,
+                                             [](const MemberSummary& member) { return member.up && member.leads; });
+        if (!led && !changing && !m_survey.podGap && !m_wanted.isEmpty() && !leadingRole().isEmpty())
+            return u"no member of %1 has the role %2"_s.arg(m_group.name, leadingRole());
+        return std::nullopt;
+    }
+
+    const KubeBlocksSurvey& m_cluster;
+    const health::Survey& m_survey;
+    const kubeblocks::ReplicaGroup& m_group;
+    const KubeBlocksComponent& m_component;
+    const KubeBlocksInstanceSet* m_set;
+    QList<Role> m_roles;
+    QMap<QString, QStringList> m_claims;
+    QStringList m_wanted;
+    bool m_stopped;
+};
+
+/// Each shard holds data of its own, so a sharding is as well as its worst shard.
+ComponentSummary readSharding(const KubeBlocksSurvey& cluster, const KubeBlocksComponent& sharding, int wantedShards)
+{
+    QList<ComponentSummary> shards;
+    for (const kubeblocks::ReplicaGroup& group :
+         kubeblocks::groupsOf(cluster.survey.snapshot, cluster.cluster, sharding))
+        shards.append(ReplicaGroupReader(cluster, group).read());
+
+    ComponentSummary all{.name = sharding.name,
+                         .title = sharding.name,
+                         .health = Health::Healthy,
+                         .reason = counted(shards.size(), u"shard is"_s, u"shards are"_s) + " serving"};
+    all.desired = int(std::clamp<qint64>(qint64(wantedShards) * sharding.replicas, 0, std::numeric_limits<int>::max()));
+    const auto worsen = [&all](Health health, const QString& reason, const std::optional<ChangeProgress>& progress) {
+        if (health < all.health)
+            std::tie(all.health, all.reason, all.progress) = std::tie(health, reason, progress);
+    };
+    for (const ComponentSummary& shard : std::as_const(shards)) {
+        all.ready += shard.ready;
+        all.members += shard.members;
+        worsen(shard.health, shard.reason, shard.progress);
+        if (shard.tolerance && (!all.tolerance || shard.tolerance < all.tolerance))
+            std::tie(all.tolerance, all.toleranceText) = std::tie(shard.tolerance, shard.toleranceText);
+    }
+    if (all.health == Health::Down)
+        std::tie(all.tolerance, all.toleranceText) = std::pair(std::nullopt, QString());
+
+    const std::optional<QString> doubt = cluster.doubt ? cluster.doubt : cluster.survey.podGap;
+    if (kubeblocks::isStopped(cluster.cluster, sharding))
+        std::tie(all.health, all.reason) = std::pair(Health::Suspended, sharding.name + " is stopped on purpose");
+    else if (shards.size() != wantedShards && doubt)
+        worsen(Health::Unknown, *doubt, std::nullopt);
+    else if (shards.size() != wantedShards)
+        worsen(Health::Changing,
+               u"%1 has %2, and is being scaled to %3"_s.arg(sharding.name, counted(shards.size(), u"shard"_s),
+                                                             QString::number(wantedShards)),
+               std::nullopt);
+    return all;
+}
+
+QList<const OperatorDeployment*> kubeBlocksInstallations(const Snapshot& snapshot)
+{
+    QList<const OperatorDeployment*> deployments = snapshot.all<OperatorDeployment>();
+    deployments.removeIf([](const OperatorDeployment* deployment) {
+        return deployment->labels.value(u"app.kubernetes.io/name"_s) != "kubeblocks"_L1;
+    });
+    return deployments;
+}
+
+std::optional<QString> kubeBlocksDoubt(const KubeBlocksSurvey& read)
+{
+    const health::Survey& survey = read.survey;
+    const KubeBlocksCluster& cluster = read.cluster;
+    if (std::optional<QString> gap = survey.gapIn({Kind::KubeBlocksCluster}))
+        return gap;
+    const QList<const OperatorDeployment*> deployments = kubeBlocksInstallations(survey.snapshot);
+    if (!deployments.isEmpty() && survey.snapshot.isKnown(Kind::OperatorDeployment, {})
+        && std::ranges::count(deployments, 0, &OperatorDeployment::readyReplicas) == deployments.size())
+        return u"KubeBlocks has no ready replica"_s;
+    if (cluster.phase == KubeBlocksCluster::Phase::Unset && !survey.isRecent(cluster.created))
+        return u"KubeBlocks has written no status for it"_s;
+    if (cluster.phase == KubeBlocksCluster::Phase::Unknown)
+        return u"KubeBlocks reports a phase that Tidewatch does not know"_s;
+    const std::optional<Time> changed = cluster.componentsOwner ? cluster.componentsOwner->time : std::nullopt;
+    if (read.statusLags() && changed && !survey.isRecent(*changed))
+        return u"its status is older than its spec, so KubeBlocks is not following it"_s;
+    return std::nullopt;
+}
+
+KubeBlocksSurvey surveyKubeBlocks(const health::Survey& survey, const KubeBlocksCluster& cluster)
+{
+    KubeBlocksSurvey read{survey, cluster, kubeblocks::unfinishedOperations(survey.snapshot, cluster)};
+    read.doubt = kubeBlocksDoubt(read);
+    for (const Pod* pod : survey.snapshot.lookUp<Pod>(survey.ns, Index::InstanceLabel, cluster.name)) {
+        if (const std::optional<kubeblocks::Seat> seat = kubeblocks::seatOf(survey.snapshot, *pod);
+            seat && !survey.podGap)
+            read.podsByGroup[seat->group.name].append(pod->name);
+    }
+    for (const Claim* claim : survey.snapshot.lookUp<Claim>(survey.ns, Index::InstanceLabel, cluster.name)) {
+        if (const std::optional<kubeblocks::Seat> seat = kubeblocks::seatOf(survey.snapshot, *claim))
+            read.claimsByGroupAndPod[seat->group.name][seat->pod].append(claim->name);
+    }
+    return read;
+}
+
+QString kubeBlocksVersion(const KubeBlocksCluster& cluster)
+{
+    const auto versioned = std::ranges::find_if(
+        cluster.components, [](const KubeBlocksComponent& component) { return !component.serviceVersion.isEmpty(); });
+    return versioned == cluster.components.end() ? cluster.version : versioned->serviceVersion;
+}
+
+/// What the cluster's own phase adds to its components. It also covers those that only a topology declares.
+void judgeKubeBlocksPhase(const KubeBlocksSurvey& read, health::ClusterJudge& judge)
+{
+    using Phase = KubeBlocksCluster::Phase;
+    const KubeBlocksCluster& cluster = read.cluster;
+    const QString reported = "KubeBlocks reports the cluster as " + toString(cluster.phase);
+    if (read.doubt)
+        judge.add(Health::Unknown, *read.doubt);
+    else if (cluster.phase == Phase::Failed || cluster.phase == Phase::Abnormal)
+        judge.add(Health::Degraded, cluster.message.isEmpty() ? reported : reported + ": " + cluster.message);
+    else if (cluster.phase == Phase::Creating || cluster.phase == Phase::Updating)
+        judge.add(Health::Changing, reported);
+    else if (read.statusLags())
+        judge.add(Health::Changing, u"KubeBlocks has yet to apply the latest change"_s);
+}
+
+ClusterSummary summarizeKubeBlocks(const health::Survey& survey, const KubeBlocksCluster& cluster)
+{
+    const KubeBlocksSurvey read = surveyKubeBlocks(survey, cluster);
+    const QList<const OperatorDeployment*> deployments = kubeBlocksInstallations(survey.snapshot);
+    health::ClusterJudge judge({.object = cluster.ref(),
+                                .operatorType = OperatorType::KubeBlocks,
+                                .version = kubeBlocksVersion(cluster),
+                                .operatorVersion = deployments.size() == 1
+                                    ? deployments.first()->labels.value(u"app.kubernetes.io/version"_s)
+                                    : QString(),
+                                .created = cluster.created});
+    for (const KubeBlocksComponent& component : cluster.components) {
+        const kubeblocks::ReplicaGroup whole{&cluster, &component, component.name};
+        judge.add(component.shards ? readSharding(read, component, *component.shards)
+                                   : ReplicaGroupReader(read, whole).read(),
+                  health::Weight::Needed);
+        if (!component.offlineInstances.isEmpty())
+            judge.note(u"Taken offline: %1."_s.arg(listed(component.offlineInstances)));
+    }
+    judgeKubeBlocksPhase(read, judge);
+    for (const KubeBlocksOperation* operation : read.operations.mid(1))
+        judge.note(capitalized(describeOperation(*operation)) + u'.');
+
+    const bool deletionBlocked = cluster.deleting && cluster.terminationPolicy == "DoNotTerminate"_L1;
+    if (deletionBlocked)
+        judge.note(u"It has been asked to be deleted, and only its policy DoNotTerminate keeps it."_s);
+    return judge.verdict(cluster.deleting && !deletionBlocked);
+}
+
+} // namespace
+
+QList<ClusterSummary> KubeBlocksOperator::clusters(const Snapshot& snapshot, const QString& ns, Time now) const
+{
+    QList<ClusterSummary> summaries;
+    for (const KubeBlocksCluster* cluster : snapshot.all<KubeBlocksCluster>(ns))
+        summaries.append(summarizeKubeBlocks({snapshot, ns, now}, *cluster));
+    return summaries;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,320 @@
+#include "core/base/text.h"
+#include "core/mirror/records/workload.h"
+#include "core/operators/health/member.h"
+#include "core/operators/health/tidb.h"
+#include "core/operators/ordinal.h"
+#include "core/operators/tidb_v1/facts.h"
+#include "core/operators/tidb_v1/operator.h"
+#include "core/operators/tidb_v2/facts.h"
+
+#include <QSet>
+
+#include <algorithm>
+
+namespace tidewatch {
+namespace {
+
+/// Weighs a component's spec, status, StatefulSet and pods against each other.
+class TidbV1ComponentReader {
+    using Type = TidbComponent::Type;
+    using Phase = TidbComponent::Phase;
+    using Says = health::Testimony::Says;
+
+public:
+    TidbV1ComponentReader(const health::Survey& survey, const TidbCluster& cluster, const TidbComponent& component)
+        : m_survey(survey)
+        , m_cluster(cluster)
+        , m_component(component)
+        , m_setName(cluster.statefulSetName(component))
+        , m_set(survey.snapshot.find<StatefulSet>(cluster.ns, m_setName))
+        , m_setOrdinals(m_set ? m_set->ordinals() : QList<int>())
+        , m_wanted(tidb_v1::wantedOrdinals(survey.snapshot, cluster, component))
+        , m_starting(isStarting())
+        , m_doubt(survey.gapIn({Kind::TidbCluster}))
+    {
+        const bool unused = m_wanted.isEmpty() && component.members.isEmpty();
+        if (!m_doubt && !m_starting && !unused)
+            m_doubt = tidb_v1::statusDoubt(survey.snapshot, cluster, component);
+        for (const TidbComponent::Member& entry : component.members)
+            m_entries[entry.pod].append(&entry);
+    }
+
+    ComponentSummary read(const health::TidbRole& role) const
+    {
+        const ComponentSummary summary{.name = role.name,
+                                       .desired = tidb_v1::wantedReplicas(m_component),
+                                       .title = role.title,
+                                       .members = members()};
+        health::ComponentEvidence evidence{
+            .duty = role.duty, .stopped = m_component.suspended, .doubt = m_doubt, .change = change(summary)};
+        // Peers that a frozen status calls unhealthy may have recovered.
+        evidence.peers = int(m_component.peers.size());
+        evidence.peersUp = int(std::ranges::count_if(m_component.peers, [this](const TidbComponent::Member& peer) {
+            return m_doubt || peer.healthy || peer.state == "Offline"_L1;
+        }));
+        return health::judgeComponent(summary, evidence);
+    }
+
+private:
+    /// Being created, or resumed after a suspension: a status with no members is then no cause for doubt.
+    bool isStarting() const
+    {
+        if (!m_component.members.isEmpty() || m_component.suspended || m_wanted.isEmpty() || m_cluster.paused)
+            return false;
+        if (m_set && !m_survey.isRecent(m_set->created))
+            return false;
+        if (const Pod* first = podAt(m_wanted.first()); first && !m_survey.isRecent(first->created))
+            return false;
+        if (tidb_v1::installationOf(m_survey.snapshot, m_cluster).running == false)
+            return false;
+        if (const auto block = tidb_v1::blockedSync(m_survey.snapshot, m_cluster);
+            block && block->component <= m_component.type)
+            return false;
+        return m_survey.isRecent(m_cluster.created)
+            || std::ranges::any_of(m_cluster.components, &TidbComponent::hasStatus);
+    }
+
+    const Pod* podAt(int ordinal) const
+    {
+        const Pod* pod = m_survey.pod(m_cluster.podName(m_component, ordinal));
+        return pod && !tidb_v2::hasBaseLabels(*pod) ? pod : nullptr;
+    }
+
+    QStringList claimsAt(int ordinal) const
+    {
+        QStringList names;
+        for (const TidbComponent::Storage& storage : m_component.storage)
+            names.append(storage.claimTemplate + u'-' + m_cluster.podName(m_component, ordinal));
+        return names;
+    }
+
+    /// Every ordinal that is wanted, or that has a pod, a store or a claim.
+    QList<int> ordinalsInSight() const
+    {
+        QSet<int> ordinals(m_wanted.begin(), m_wanted.end());
+        const auto add = [&](const QString& stem, const QString& name) {
+            if (const std::optional<int> ordinal = ordinalAfter(stem, name))
+                ordinals.insert(*ordinal);
+        };
+        for (const TidbComponent::Member& entry : m_component.members)
+            add(m_setName, entry.pod);
+        for (const Pod* pod : m_survey.snapshot.lookUp<Pod>(m_cluster.ns, Index::InstanceLabel, m_cluster.instance()))
+            add(m_setName, pod->name);
+        for (const Claim* claim :
+             m_survey.snapshot.lookUp<Claim>(m_cluster.ns, Index::InstanceLabel, m_cluster.instance())) {
+            for (const TidbComponent::Storage& storage : m_component.storage)
+                add(storage.claimTemplate + u'-' + m_setName, claim->name);
+        }
+        QList<int> sorted = ordinals.values();
+        std::ranges::sort(sorted);
+        return sorted;
+    }
+
+    /// A pod that lost its disk has two stores. The one that is up, or else the newest, is its own.
+    const TidbComponent::Member* entryOf(const QString& pod) const
+    {
+        const QList<const TidbComponent::Member*> entries = m_entries.value(pod);
+        const auto best = std::ranges::max_element(entries, {}, [](const TidbComponent::Member* entry) {
+            return std::pair(entry->healthy, entry->id.toULongLong());
+        });
+        return best == entries.end() ? nullptr : *best;
+    }
+
+    health::Testimony testimonyOf(const TidbComponent::Member* entry) const
+    {
+        if (!entry)
+            return {Says::Unwell,
+                    m_component.hasStores() ? u"without a store in PD"_s : u"missing from the operator's status"_s};
+        if (entry->healthy)
+            return {Says::Up};
+        if (entry->state == "Offline"_L1)
+            return {Says::Leaving, entry->state};
+        return {entry->state == "Down"_L1 ? Says::Lost : Says::Unwell,
+                entry->state.isEmpty() ? u"unhealthy"_s : entry->state, entry->since};
+    }
+
+    /// The operator labels a member's claims once it has joined.
+    bool hasJoinedBefore(int ordinal) const
+    {
+        return std::ranges::any_of(claimsAt(ordinal), [this](const QString& name) {
+            const auto* claim = m_survey.snapshot.find<Claim>(m_cluster.ns, name);
+            return claim
+                && (claim->labels.contains(u"tidb.pingcap.com/store-id"_s)
+                    || claim->labels.contains(u"tidb.pingcap.com/member-id"_s));
+        });
+    }
+
+    health::Excuse excuseOf(int ordinal, const Pod* pod, const TidbComponent::Member* entry) const
+    {
+        using health::Excuse;
+        const bool scaling = !m_doubt && m_component.phase == Phase::Scale;
+        if (m_starting)
+            return Excuse::Newcomer;
+        if (!entry && (scaling || (!pod && m_set && !m_setOrdinals.contains(ordinal))))
+            return Excuse::Queued;
+        if (!entry && pod && !hasJoinedBefore(ordinal))
+            return Excuse::Newcomer;
+        // TiDB's members are listed from the moment that they are wanted.
+        if (scaling && m_component.type == Type::TiDb && pod && m_survey.isRecent(pod->created))
+            return Excuse::Newcomer;
+        return !m_doubt && m_component.phase == Phase::Upgrade ? Excuse::Restart : Excuse::None;
+    }
+
+    MemberSummary identityOf(const QString& name, const TidbComponent::Member* entry) const
+    {
+        MemberSummary member{.name = name};
+        if (entry && m_component.hasStores())
+            member.storeId = entry->id;
+        if (!entry || m_doubt)
+            return member;
+        if (m_component.type == Type::TiKv)
+            member.leaderCount = entry->leaderCount;
+        member.leads = entry->leader;
+        if (entry->leader)
+            member.role = m_component.type == Type::TiCdc ? u"owner"_s : u"leader"_s;
+        return member;
+    }
+
+    std::optional<MemberSummary> memberAt(int ordinal) const
+    {
+        const QString name = m_cluster.podName(m_component, ordinal);
+        const Pod* pod = podAt(ordinal);
+        const TidbComponent::Member* entry = entryOf(name);
+        const qsizetype rank = std::ranges::lower_bound(m_wanted, ordinal) - m_wanted.begin();
+        const bool wanted = m_wanted.value(rank, -1) == ordinal;
+        if (!wanted && !pod && !(entry && (m_component.hasStores() || m_survey.podGap))) {
+            const MemberSummary retired = health::retiredMember(m_survey, name, claimsAt(ordinal));
+            return retired.claims.isEmpty() ? std::nullopt : std::optional(retired);
+        }
+        MemberSummary member = identityOf(name, entry);
+        if (wanted && rank >= m_component.replicas && member.role.isEmpty())
+            member.role = m_component.failures.isEmpty() ? u"spare"_s : u"failover"_s;
+        return health::judgeMember(m_survey, member,
+                                   {.pod = pod,
+                                    .container = m_component.name(),
+                                    .claims = claimsAt(ordinal),
+                                    .wanted = wanted,
+                                    .stopped = m_component.suspended,
+                                    .statusTrusted = !m_doubt,
+                                    .testimony = testimonyOf(entry),
+                                    .excuse = excuseOf(ordinal, pod, entry)});
+    }
+
+    QList<MemberSummary> members() const
+    {
+        QList<MemberSummary> members;
+        for (const int ordinal : ordinalsInSight()) {
+            if (const std::optional<MemberSummary> member = memberAt(ordinal))
+                members.append(*member);
+        }
+        for (const TidbComponent::Member& entry : m_component.members) {
+            if (m_component.hasStores() && !m_doubt && !entry.healthy && entryOf(entry.pod) != &entry)
+                members.append(health::judgeMember(m_survey, identityOf("store " + entry.id, &entry),
+                                                   {.wanted = false, .testimony = testimonyOf(&entry)}));
+        }
+        return members;
+    }
+
+    int updatedMembers(const ComponentSummary& summary) const
+    {
+        return int(std::ranges::count_if(summary.members, [this](const MemberSummary& member) {
+            const Pod* pod = m_survey.pod(member.name);
+            if (!pod || !member.up)
+                return false;
+            return m_set ? pod->labels.value(u"controller-revision-hash"_s) == m_set->updateRevision
+                         : member.version == m_component.version;
+        }));
+    }
+
+    std::optional<health::Change> change(const ComponentSummary& summary) const
+    {
+        if (m_starting)
+            return health::creationOf(summary);
+        if (m_component.phase == Phase::Upgrade)
+            return health::rolloutOf(summary, m_component.version,
+                                     m_survey.podGap && m_set ? m_set->updatedReplicas : updatedMembers(summary));
+        if (m_component.replacingVolumes)
+            return health::Change{summary.title + "'s volumes are being replaced"};
+        const bool showsInMembers = std::ranges::any_of(summary.members, [](const MemberSummary& member) {
+            return member.state == MemberState::Joining || member.state == MemberState::Leaving;
+        });
+        if (m_component.phase == Phase::Scale && !showsInMembers)
+            return health::Change{
+                u"%1 is being scaled to %2"_s.arg(summary.title, counted(summary.desired, u"member"_s))};
+        return std::nullopt;
+    }
+
+    const health::Survey& m_survey;
+    const TidbCluster& m_cluster;
+    const TidbComponent& m_component;
+    QString m_setName;
+    const StatefulSet* m_set;
+    QList<int> m_setOrdinals;
+    QList<int> m_wanted;
+    bool m_starting;
+    std::optional<QString> m_doubt;
+    QHash<QString, QList<const TidbComponent::Member*>> m_entries;
+};
+
+QStringList tidbV1Notes(const TidbCluster& cluster)
+{
+    QStringList notes;
+    if (cluster.paused)
+        notes.append(u"Paused: the operator applies no change to its StatefulSets or Services."_s);
+    if (cluster.recoveryMode)
+        notes.append(u"In recovery mode: a restore is at work on it."_s);
+    if (cluster.joins)
+        notes.append(u"Joins the PD of %1."_s.arg(cluster.joins->path()));
+    for (const TidbComponent& component : cluster.components) {
+        QStringList failed;
+        for (const TidbComponent::Failure& failure : component.failures)
+            failed.append(failure.pod);
+        if (!failed.isEmpty())
+            notes.append(u"%1 has failed over from %2."_s.arg(component.title(), listed(failed)));
+    }
+    return notes;
+}
+
+/// Old manifests name an image for each component, and no version.
+QString runningVersionOf(const ClusterSummary& cluster)
+{
+    for (const ComponentSummary& component : cluster.components) {
+        for (const MemberSummary& member : component.members) {
+            if (!member.version.isEmpty())
+                return member.version;
+        }
+    }
+    return {};
+}
+
+ClusterSummary summarizeTidbV1(const health::Survey& survey, const TidbCluster& cluster)
+{
+    const std::optional<QVersionNumber> release = tidb_v1::installationOf(survey.snapshot, cluster).version;
+    health::ClusterJudge judge({.object = cluster.ref(),
+                                .operatorType = OperatorType::TidbV1,
+                                .version = cluster.version,
+                                .operatorVersion = release ? release->toString() : QString(),
+                                .created = cluster.created,
+                                .notes = tidbV1Notes(cluster)});
+    for (const health::TidbRole& role : health::tidbRoles) {
+        const std::optional<TidbComponent::Type> type = parseTidbComponent(QString(role.name));
+        if (const TidbComponent* component = type ? cluster.component(*type) : nullptr)
+            judge.add(TidbV1ComponentReader(survey, cluster, *component).read(role), role.weight);
+    }
+    ClusterSummary summary = judge.verdict(cluster.deleting.has_value());
+    if (summary.version.isEmpty())
+        summary.version = runningVersionOf(summary);
+    return summary;
+}
+
+} // namespace
+
+QList<ClusterSummary> TidbV1Operator::clusters(const Snapshot& snapshot, const QString& ns, Time now) const
+{
+    QList<ClusterSummary> summaries;
+    for (const TidbCluster* cluster : snapshot.all<TidbCluster>(ns))
+        summaries.append(summarizeTidbV1({snapshot, ns, now}, *cluster));
+    return summaries;
+}
+
+} // namespace tidewatch

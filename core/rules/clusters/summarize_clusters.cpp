@@ -1,0 +1,20 @@
+#include "core/operators/cluster_summary.h"
+#include "core/operators/operator.h"
+#include "core/rules/rule.h"
+
+namespace tidewatch {
+
+void summarizeClusters(const RuleInput& input, PartReport& report)
+{
+    for (const Operator* candidate : operators()) {
+        for (ClusterSummary& cluster : candidate->clusters(input.snapshot, input.ns, input.now)) {
+            // Its sentence counts minutes, and a change that stalls turns into a fault by time alone.
+            if (cluster.health < Health::Suspended)
+                report.recheckAt(input.now + 30s);
+            report.clusters.append(std::make_shared<const ClusterSummary>(std::move(cluster)));
+        }
+    }
+    std::ranges::stable_sort(report.clusters, {}, [](const auto& cluster) { return cluster->object.name; });
+}
+
+} // namespace tidewatch

@@ -1,0 +1,56 @@
+#include "tests/clusters/health_cases.h"
+#include "tests/sandbox/sandbox.h"
+#include "tests/support/suite.h"
+
+namespace tidewatch::testing {
+
+/// The health table is worth only as much as its fixtures resemble what the operators write.
+class RealCrdsTest : public QObject {
+    Q_OBJECT
+
+    static bool isOfRelease(const fixtures::Estate& estate, fixtures::KubeBlocksRelease release)
+    {
+        const bool old = std::ranges::any_of(estate.objects(), [](const fixtures::Manifest& object) {
+            return object.apiVersion() == "apps.kubeblocks.io/v1alpha1";
+        });
+        return old == (release == fixtures::KubeBlocksRelease::V0_7);
+    }
+
+private slots:
+    void acceptEveryFixture_data()
+    {
+        QTest::addColumn<fixtures::KubeBlocksRelease>("release");
+        QTest::newRow("TiDB v1, TiDB v2 and KubeBlocks 1.0") << fixtures::KubeBlocksRelease::V1_0;
+        QTest::newRow("KubeBlocks 0.7") << fixtures::KubeBlocksRelease::V0_7;
+    }
+
+    void acceptEveryFixture()
+    {
+        QFETCH(fixtures::KubeBlocksRelease, release);
+        TIDEWATCH_REQUIRE_SANDBOX();
+        TIDEWATCH_REQUIRE_REAL_CRDS();
+        sandbox::Sandbox server;
+        TIDEWATCH_VERIFY_OK(server.start({.crds = sandbox::Crds::Real, .kubeBlocks = release}));
+
+        QSet<QByteArray> accepted;
+        for (const HealthCase& row : tidbV1Cases() + tidbV2Cases() + kubeBlocksCases()) {
+            for (fixtures::Manifest object : isOfRelease(row.estate, release) ? row.estate : fixtures::Estate()) {
+                const bool custom
+                    = object.apiVersion().contains("pingcap.com") || object.apiVersion().contains("kubeblocks.io");
+                if (!custom || accepted.contains(object.bytes()))
+                    continue;
+                accepted.insert(object.bytes());
+                object.set("metadata.name", u"fixture-%1"_s.arg(accepted.size())).remove("metadata.managedFields");
+                const sandbox::Outcome outcome = server.create(object);
+                QVERIFY2(outcome.ok(), qPrintable(row.name + u": "_s + outcome.message()));
+            }
+        }
+        QVERIFY(accepted.size() >= 3);
+    }
+};
+
+TIDEWATCH_TEST(RealCrdsTest)
+
+} // namespace tidewatch::testing
+
+#include "real_crds_test.moc"
