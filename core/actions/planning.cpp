@@ -1,6 +1,7 @@
 #include "core/actions/planning.h"
 
 #include "core/base/text.h"
+#include "core/mirror/records/claim.h"
 #include "core/rules/analyzer.h"
 
 namespace tidewatch {
@@ -16,6 +17,15 @@ QString homeOfTarget(const ObjectRef& target, const Snapshot& mirror)
 {
     const ObjectPtr object = mirror.find(target);
     return object ? object->homeNamespace() : target.ns;
+}
+
+// A claim of another namespace can be copying one of these, and the fresh lists do not reach it.
+void addForeignClones(Snapshot& fresh, const QString& ns, const Snapshot& mirror)
+{
+    for (const Claim* clone : mirror.lookUpAnywhere<Claim>(Index::CloneSource, ns)) {
+        if (clone->ns != ns)
+            fresh.put(mirror.find(clone->ref()));
+    }
 }
 
 QList<kube::Write> allWrites(const Plan& plan)
@@ -58,9 +68,10 @@ Result<PlanInput> PlanSource::readFresh()
 
     // An object that belongs to no namespace still needs one to keep the lists small.
     const QString ns = m_namespace->isEmpty() ? view.mirror.scope().value(0, u"default"_s) : *m_namespace;
-    const Result<Snapshot> snapshot = m_link.readFresh(ns, [this] { return m_control.isCancelled(); });
+    Result<Snapshot> snapshot = m_link.readFresh(ns, [this] { return m_control.isCancelled(); });
     if (!snapshot)
         return snapshot.error();
+    addForeignClones(*snapshot, ns, view.mirror);
     pinUid(m_request.target, *snapshot);
     for (ObjectRef& other : m_request.others)
         pinUid(other, *snapshot);

@@ -14,6 +14,10 @@ Result<Plan> planRollingRestart(const PlanInput& input);
 Result<Plan> planSetSize(const PlanInput& input);
 
 // Claims
+Result<Plan> planDeleteClaim(const PlanInput& input);
+Result<Plan> planRestoreClaim(const PlanInput& input);
+Result<Plan> planReleaseVolume(const PlanInput& input);
+Result<Plan> planEnableReclaim(const PlanInput& input);
 
 const RegisteredAction* findAction(Action action)
 {
@@ -26,6 +30,10 @@ const RegisteredAction* findAction(Action action)
         {Action::SetSize, planSetSize, true},
 
         // Claims
+        {Action::DeleteClaim, planDeleteClaim},
+        {Action::RestoreClaim, planRestoreClaim, true},
+        {Action::ReleaseVolume, planReleaseVolume},
+        {Action::EnableReclaim, planEnableReclaim},
     };
     const auto found = std::ranges::find(actions, action, &RegisteredAction::action);
     return found == actions.end() ? nullptr : &*found;

@@ -34,6 +34,7 @@ enum class Index {
     OwnerUid,
     InstanceLabel,  ///< the value of `app.kubernetes.io/instance`
     ClaimName,      ///< pods that declare the claim
+    CloneSource,    ///< unbound claims, by the namespace of the claim that they copy
     ClaimNamespace, ///< volumes by their `claimRef`
     VolumeName,     ///< attachments
     SubjectUid,     ///< events

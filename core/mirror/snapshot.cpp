@@ -117,6 +117,14 @@ QList<const Object*> Snapshot::indexed(Kind kind, const QString& ns, const Index
     return part(ns).table(kind).index.value(key);
 }
 
+QList<const Object*> Snapshot::indexedAnywhere(Kind kind, const IndexKey& key) const
+{
+    QList<const Object*> objects;
+    for (const auto& part : d->parts)
+        objects += part->table(kind).index.value(key);
+    return objects;
+}
+
 ObjectPtr Snapshot::find(const Resource& resource, const QString& ns, const QString& name) const
 {
     return part(partName(resource, ns)).table(resource.kind).objects.value(tableKey(resource, ns, name));

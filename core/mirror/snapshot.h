@@ -41,6 +41,12 @@ public:
     {
         return downcast<T>(indexed(T::kind, ns, {index, key}));
     }
+    /// The same in every namespace, at a cost that grows with their number.
+    template <typename T>
+    QList<const T*> lookUpAnywhere(Index index, const QString& key) const
+    {
+        return downcast<T>(indexedAnywhere(T::kind, {index, key}));
+    }
     /// Null if it is gone or, where `ref` has a UID, was re-created.
     ObjectPtr find(const ObjectRef& ref) const;
     template <typename T>
@@ -92,6 +98,7 @@ private:
 
     const Object* object(Kind kind, const QString& ns, const QString& name) const;
     QList<const Object*> indexed(Kind kind, const QString& ns, const IndexKey& key) const;
+    QList<const Object*> indexedAnywhere(Kind kind, const IndexKey& key) const;
     const Part& part(const QString& ns) const;
     Part& ownPart(const QString& ns);
 

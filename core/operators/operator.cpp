@@ -4,6 +4,7 @@
 #include "core/operators/kubeblocks/operator.h"
 #include "core/operators/roster.h"
 #include "core/operators/sizing.h"
+#include "core/operators/standing.h"
 #include "core/operators/statefulsets/operator.h"
 #include "core/operators/tidb_v1/operator.h"
 #include "core/operators/tidb_v2/operator.h"
@@ -44,6 +45,16 @@ std::shared_ptr<services::Baseline> Operator::serviceBaseline(const Snapshot&, c
 }
 
 // Claims
+
+std::optional<Standing> Operator::claimStanding(const Snapshot&, const Claim&) const
+{
+    return std::nullopt;
+}
+
+std::optional<Standing> Operator::volumeStanding(const Snapshot&, const Volume&) const
+{
+    return std::nullopt;
+}
 
 // Sizes and restarts
 

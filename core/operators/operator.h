@@ -4,12 +4,14 @@
 
 namespace tidewatch {
 
-struct ClusterSummary;
 struct Claim;
+struct ClusterSummary;
 struct Pod;
 struct Roster;
 struct SizeControl;
 struct Sizing;
+struct Standing;
+struct Volume;
 struct Service;
 namespace services {
 struct Baseline;
@@ -29,6 +31,10 @@ public:
                                                                 const QJsonObject& liveSpec) const;
 
     // Claims
+    /// Whose claim it is, and the checks that only its operator can make.
+    virtual std::optional<Standing> claimStanding(const Snapshot& snapshot, const Claim& claim) const;
+    /// The same for a volume whose claim is gone.
+    virtual std::optional<Standing> volumeStanding(const Snapshot& snapshot, const Volume& volume) const;
 
     // Sizes and restarts
     /// The size that it wants the claim to have.

@@ -14,6 +14,9 @@ void findStuckExpansions(const RuleInput& input, PartReport& report);
 void findLeftoverHelpers(const RuleInput& input, PartReport& report);
 
 // Claims
+void findOrphanedClaims(const RuleInput& input, PartReport& report);
+void findReleasedVolumes(const RuleInput& input, PartReport& report);
+void findStarvedClaims(const RuleInput& input, PartReport& report);
 
 const QList<RegisteredRule>& registeredRules()
 {
@@ -28,6 +31,9 @@ const QList<RegisteredRule>& registeredRules()
         {findLeftoverHelpers},
 
         // Claims
+        {findOrphanedClaims},
+        {findReleasedVolumes},
+        {findStarvedClaims, RegisteredRule::Reach::Estate},
     };
     return rules;
 }

@@ -69,6 +69,14 @@ QList<LabelRequirement> decodeRequirements(const JsonView& matchExpressions)
     });
 }
 
+QList<IndexKey> Claim::indexKeys() const
+{
+    QList<IndexKey> keys = Object::indexKeys();
+    if (phase == Phase::Pending && dataSource && dataSource->kind == resource->apiKind)
+        keys.append({Index::CloneSource, dataSource->ns});
+    return keys;
+}
+
 std::shared_ptr<Object> Claim::decode(const JsonView& json)
 {
     static constexpr Named<Phase> phases[] = {{Phase::Bound, "Bound"}, {Phase::Lost, "Lost"}};

@@ -39,6 +39,7 @@ struct Claim : Object {
     Resize resize = Resize::None;
     QList<Condition> conditions;
 
+    QList<IndexKey> indexKeys() const override;
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

@@ -159,6 +159,10 @@ TidbComponent decodeTidbComponent(ComponentType type, const ComponentJson& json)
     component.deleteSlots = parseDeleteSlots(
         json.cluster["metadata"]["annotations"][component.name().toStdString() + ".tidb.pingcap.com/delete-slots"]
             .text());
+    for (const JsonView& volume : json.spec["additionalVolumes"].items()) {
+        if (const JsonView claim = volume["persistentVolumeClaim"])
+            component.namedClaims.append(claim["claimName"].text());
+    }
     decodeTidbStorage(json, component);
     decodeTidbStatus(json.status, component);
     return component;
@@ -227,6 +231,7 @@ std::shared_ptr<Object> TidbCluster::decode(const JsonView& json)
     const JsonView spec = json["spec"];
     auto cluster = std::make_shared<TidbCluster>();
     cluster->version = spec["version"].text();
+    cluster->clusterId = json["status"]["clusterID"].text();
     cluster->paused = spec["paused"].boolean();
     cluster->recoveryMode = spec["recoveryMode"].boolean();
     cluster->enablePvcReplace = spec["enablePVCReplace"].boolean();

@@ -43,6 +43,7 @@ struct TidbComponent {
     bool suspended = false;             ///< by its own `suspendAction`, else the cluster's
     int spareReplicas = 1;
     QList<int> deleteSlots;
+    QStringList namedClaims; ///< those in its `additionalVolumes`
 
     bool hasStatus = false;
     Phase phase = Phase::Unset;
@@ -67,6 +68,7 @@ struct TidbCluster : Object {
     static constexpr Kind kind = Kind::TidbCluster;
 
     QString version;
+    QString clusterId; ///< PD's, which a database keeps for life
     bool paused = false;
     bool recoveryMode = false;
     bool enablePvReclaim = false;

@@ -12,6 +12,7 @@ public:
     // Services
 
     // Claims
+    std::optional<Standing> claimStanding(const Snapshot& snapshot, const Claim& claim) const override;
 
     // Sizes and restarts
     std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const override;

@@ -15,6 +15,7 @@ public:
                                                         const QJsonObject& liveSpec) const override;
 
     // Claims
+    std::optional<Standing> claimStanding(const Snapshot& snapshot, const Claim& claim) const override;
 
     // Sizes and restarts
     std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const override;

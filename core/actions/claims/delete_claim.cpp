@@ -1,0 +1,235 @@
+#include "core/actions/claims/deletion_record.h"
+#include "core/actions/claims/steps.h"
+#include "core/base/text.h"
+
+namespace tidewatch {
+namespace {
+
+/// What the user saw of one claim, and agreed to.
+struct AgreedDeletion {
+    ObjectRef claim;
+    QString claimVersion; ///< empty where a snapshot is taken first, which puts a finalizer on the claim for a time
+    ObjectRef volume;
+    Verdict verdict = Verdict::Hold;
+    ReclaimPolicy policy = ReclaimPolicy::Unknown;
+    bool keepsData = true;
+    bool snapshotFirst = false;
+};
+
+Readiness stillAsAgreed(const PlanInput& fresh, const AgreedDeletion& agreed)
+{
+    const auto stop = [&](const QString& change) {
+        return Readiness{Readiness::State::Stop, u"Claim %1 %2"_s.arg(agreed.claim.name, change)};
+    };
+    const auto found = actionableClaim(fresh, agreed.claim);
+    if (!found)
+        return {Readiness::State::Stop, found.error().detail};
+    const Leftover& leftover = **found;
+    if (leftover.verdict != agreed.verdict)
+        return stop(u"is now %1, not %2"_s.arg(toString(leftover.verdict), toString(agreed.verdict)));
+    if (leftover.volume->ref() != agreed.volume || leftover.volume->policy != agreed.policy
+        || (agreed.keepsData && !leftover.keepsData()))
+        return stop(u"has another volume or reclaim policy now"_s);
+    if (!agreed.claimVersion.isEmpty() && fresh.snapshot.find(agreed.claim)->resourceVersion != agreed.claimVersion)
+        return stop(u"has been changed since the plan was made"_s);
+    return {};
+}
+
+Readiness readyToDelete(const PlanInput& fresh, const AgreedDeletion& agreed)
+{
+    if (agreed.snapshotFirst) {
+        if (!isSnapshotReady(fresh.snapshot, agreed.claim))
+            return {Readiness::State::Stop,
+                    u"VolumeSnapshot %1 is not ready to use"_s.arg(snapshotBefore(agreed.claim).name)};
+        const ObjectPtr claim = fresh.snapshot.find(agreed.claim);
+        if (claim && claim->finalizers.contains(u"snapshot.storage.kubernetes.io/pvc-as-source-protection"_s))
+            return {Readiness::State::Wait, u"Waiting for the snapshot controller to let go of the claim"_s};
+    }
+    return stillAsAgreed(fresh, agreed);
+}
+
+Progress deletionProgress(const Snapshot& mirror, const AgreedDeletion& agreed)
+{
+    using State = Progress::State;
+    if (const ObjectPtr claim = mirror.find(agreed.claim)) {
+        const QString holders
+            = claim->finalizers.isEmpty() ? QString() : u", which waits for "_s + listed(claim->finalizers);
+        return {State::Waiting, u"Claim %1 is being deleted"_s.arg(claim->name) + holders};
+    }
+    if (agreed.policy == ReclaimPolicy::Delete) {
+        Progress removal = removalProgress(mirror, agreed.volume, agreed.claim.uid);
+        if (removal.state == State::Repeat)
+            removal = {State::Failed, removal.note + u" before its claim went. Ask again to release it"_s};
+        return removal;
+    }
+    const auto* volume = mirror.find<Volume>(agreed.volume);
+    if (agreed.keepsData && (!volume || volume->policy != ReclaimPolicy::Retain))
+        return {State::Failed,
+                u"Claim %1 is gone, but something else has taken volume %2 off policy Retain"_s.arg(
+                    agreed.claim.name, agreed.volume.name)};
+    return {State::Done, u"Claim %1 is gone"_s.arg(agreed.claim.name)};
+}
+
+Result<> checkDeletionGuards(const ActionRequest& request, const Leftover& leftover)
+{
+    const QString& name = leftover.object.name;
+    const Volume& volume = *leftover.volume;
+    if (leftover.verdict != Verdict::Safe) {
+        const Check* doubt = leftover.worstCheck();
+        const QString reason
+            = u"Claim %1 needs a review: %2"_s.arg(name, doubt ? doubt->fact : u"no operator has retired it"_s);
+        if (!request.others.isEmpty())
+            return refusal(reason, u"Only safe claims can be deleted together."_s);
+        if (!request.acceptRisk)
+            return refusal(reason, u"If you know that its data is unwanted, add --accept-risk."_s);
+    }
+    if (volume.policy != ReclaimPolicy::Retain && volume.policy != ReclaimPolicy::Delete)
+        return refusal(u"Volume %1 has reclaim policy %2, whose outcome cannot be followed"_s.arg(
+                           volume.name, toString(volume.policy)),
+                       u"Set it to Retain first."_s);
+    if (!request.releaseVolume && !leftover.keepsData()) {
+        const QString cause = volume.policy == ReclaimPolicy::Retain
+            ? u"the pvReclaimPolicy of %1 is not Retain"_s.arg(leftover.standing.cluster)
+            : u"volume %1 has reclaim policy Delete"_s.arg(volume.name);
+        return refusal(u"Deleting claim %1 would destroy its data: %2"_s.arg(name, cause),
+                       u"If that is what you want, add --release-volume."_s);
+    }
+    return {};
+}
+
+void explainDeletion(Plan& plan, const ActionRequest& request, const Leftover& leftover)
+{
+    const Volume& volume = *leftover.volume;
+    if (const Check* doubt = leftover.worstCheck())
+        plan.consequences.append(u"Nothing proves that this data is unwanted: %1."_s.arg(doubt->fact));
+    if (request.releaseVolume) {
+        if (volume.policy == ReclaimPolicy::Delete)
+            plan.consequences.append(
+                u"Volume %1 has reclaim policy Delete, so deleting the claim is the step that destroys its data."_s.arg(
+                    volume.name));
+        return;
+    }
+    plan.consequences.append(u"Volume %1 turns Released and keeps the data. It takes up %2 until you release it."_s.arg(
+        volume.name, volume.capacity.describe()));
+    if (leftover.standing.ownerReclaims == true) {
+        plan.consequences.append(
+            u"%1 has enablePVReclaim on: its operator may destroy the volume first, and the claim cannot be restored."_s
+                .arg(leftover.standing.cluster));
+    } else if (plan.undo) {
+        plan.undo->others.append(volume.ref());
+    } else {
+        plan.undo = ActionRequest{.action = Action::RestoreClaim, .target = volume.ref()};
+    }
+}
+
+Result<> appendDeletion(Plan& plan, const PlanInput& input, const Leftover& leftover)
+{
+    const ActionRequest& request = input.request;
+    if (Result<> guarded = checkDeletionGuards(request, leftover); !guarded)
+        return guarded;
+    const Claim& claim = *input.snapshot.find<Claim>(leftover.object);
+    const Volume& volume = *leftover.volume;
+    const AgreedDeletion agreed{.claim = claim.ref(),
+                                .claimVersion = request.snapshotFirst ? QString() : claim.resourceVersion,
+                                .volume = volume.ref(),
+                                .verdict = leftover.verdict,
+                                .policy = volume.policy,
+                                .keepsData = !request.releaseVolume,
+                                .snapshotFirst = request.snapshotFirst};
+    if (request.snapshotFirst) {
+        if (Result<> taken = appendSnapshot(plan, input, leftover,
+                                            [agreed](const PlanInput& fresh) { return stillAsAgreed(fresh, agreed); });
+            !taken)
+            return taken;
+    }
+    recordDeletion(plan, claim, leftover);
+    const bool destroys = volume.policy == ReclaimPolicy::Delete;
+    plan.steps.append(
+        {.title = u"Delete claim "_s + claim.name + (destroys ? u", which destroys its data"_s : QString()),
+         .write = {.verb = kube::Write::Verb::Delete, .target = agreed.claim, .resourceVersion = agreed.claimVersion},
+         .ready = [agreed](const PlanInput& fresh) { return readyToDelete(fresh, agreed); },
+         .done = [agreed](const Snapshot& mirror, Time) { return deletionProgress(mirror, agreed); }});
+    explainDeletion(plan, request, leftover);
+    if (destroys)
+        warnOfDestruction(plan, volume);
+    else if (request.releaseVolume)
+        appendRelease(plan, volume);
+    return {};
+}
+
+/// For a claim that an earlier run deleted. Returns what there is to say if nothing is left to do.
+Result<std::optional<QString>> appendRemainder(Plan& plan, const PlanInput& input, const ObjectRef& claim)
+{
+    const Volume* volume = volumeLeftBy(input.snapshot, claim);
+    if (!volume)
+        return std::optional(u"Claim %1 was deleted, and no volume names it any more."_s.arg(claim.name));
+    if (!input.request.releaseVolume)
+        return std::optional(
+            u"Claim %1 is deleted already, and left volume %2 behind."_s.arg(claim.name, volume->name));
+    if (input.request.snapshotFirst && !isSnapshotReady(input.snapshot, claim))
+        return refusal(u"Claim %1 is gone, and has no snapshot that is ready to use"_s.arg(claim.name),
+                       u"Restore the claim to take one."_s);
+    return appendGuardedRelease(plan, input, *volume);
+}
+
+QString deletionResult(const ActionRequest& request, const QString& subject)
+{
+    const bool several = !request.others.isEmpty();
+    const QString deleted = capitalized(subject) + (several ? u" are deleted"_s : u" is deleted"_s);
+    if (request.releaseVolume)
+        return deleted + (several ? u", and their volumes are released."_s : u", and its volume is released."_s);
+    return deleted + u". The data is kept: restore-claim brings it back, and release-volume frees the space."_s;
+}
+
+} // namespace
+
+Result<Plan> planDeleteClaim(const PlanInput& input)
+{
+    const ActionRequest& request = input.request;
+    Plan plan{.danger = Plan::Danger::DeletesClaim, .reads = claimReads()};
+    QStringList seen;
+    QStringList clusters;
+    QStringList settled;
+    for (const ObjectRef& claim : QList{request.target} + request.others) {
+        if (claim.kind != u"PersistentVolumeClaim" || claim.ns != request.target.ns)
+            return refusal(
+                u"delete-claim takes claims of one namespace, and %1 is not one of them"_s.arg(claim.path()));
+        if (seen.contains(claim.name))
+            return refusal(u"Claim %1 is named twice"_s.arg(claim.name));
+        seen.append(claim.name);
+
+        if (const auto record = recordedDeletion(input.journal, claim.uid); record && !input.snapshot.find(claim)) {
+            const auto remainder = appendRemainder(plan, input, claim);
+            if (!remainder)
+                return remainder.error();
+            settled.append(remainder->value_or(QString()));
+            clusters.append(record->cluster);
+            plan.verdict = record->verdict;
+            continue;
+        }
+        const auto leftover = actionableClaim(input, claim);
+        if (!leftover)
+            return leftover.error();
+        if (const Result<> added = appendDeletion(plan, input, **leftover); !added)
+            return added.error();
+        clusters.append((*leftover)->standing.cluster);
+        plan.verdict = (*leftover)->verdict;
+    }
+    clusters.removeDuplicates();
+    if (clusters.size() > 1)
+        return refusal(u"These claims belong to %1"_s.arg(listed(clusters)),
+                       u"Delete one cluster's claims at a time."_s);
+
+    const QString subject = seen.size() == 1 ? u"claim "_s + seen.first()
+                                             : u"%1 of %2"_s.arg(counted(seen.size(), u"claim"_s), clusters.first());
+    plan.title = u"Delete %1 and %2 the data"_s.arg(subject, request.releaseVolume ? u"destroy"_s : u"keep"_s);
+    plan.result = plan.steps.isEmpty() ? settled.join(u' ') : deletionResult(request, subject);
+    if (seen.size() > 1)
+        plan.confirmation = clusters.first() + u' ' + QString::number(seen.size());
+    if (request.snapshotFirst && request.releaseVolume)
+        plan.consequences.append(
+            u"Some storage systems drop a snapshot together with its volume. Make sure that yours does not."_s);
+    return plan;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,138 @@
+#include "core/actions/claims/deletion_record.h"
+#include "core/actions/claims/steps.h"
+
+namespace tidewatch {
+namespace {
+
+Result<> checkReleasable(const PlanInput& input, const Volume& volume)
+{
+    const auto leftover = actionableVolume(input, volume);
+    if (!leftover)
+        return leftover.error();
+    if (const auto need = (*leftover)->standing.stillNeeded)
+        return refusal(u"Volume %1 may be needed: %2"_s.arg(volume.name, *need),
+                       u"Bring its claim back with restore-claim."_s);
+    return {};
+}
+
+Readiness readyToRelease(const PlanInput& fresh, const ObjectRef& ref, const ObjectRef& claim)
+{
+    using State = Readiness::State;
+    const auto* volume = fresh.snapshot.find<Volume>(ref);
+    if (!volume)
+        return {State::Skip, u"Volume %1 is gone already"_s.arg(ref.name)};
+    if (!volume->claim || volume->claim->uid != claim.uid)
+        return {State::Stop, u"Volume %1 has been given to another claim"_s.arg(ref.name)};
+    if (fresh.snapshot.find<Claim>(claim) || volume->phase == Volume::Phase::Bound)
+        return {State::Wait, u"Waiting for claim %1 to let go of its volume"_s.arg(claim.name)};
+    if (volume->policy == ReclaimPolicy::Delete)
+        return {State::Skip, u"Volume %1 is under policy Delete already"_s.arg(ref.name)};
+    const Result<> releasable = checkReleasable(fresh, *volume);
+    return releasable ? Readiness() : Readiness{State::Stop, releasable.error().detail};
+}
+
+} // namespace
+
+Progress removalProgress(const Snapshot& mirror, const ObjectRef& ref, const QString& claimUid)
+{
+    using State = Progress::State;
+    const auto* volume = mirror.find<Volume>(ref);
+    if (!volume)
+        return {State::Done, u"Volume %1 is gone"_s.arg(ref.name)};
+    if (!volume->claim || volume->claim->uid != claimUid)
+        return {State::Failed, u"Volume %1 was offered to another claim before it could be removed"_s.arg(ref.name)};
+    if (volume->policy == ReclaimPolicy::Retain)
+        return {State::Repeat, u"Something put volume %1 back under policy Retain"_s.arg(ref.name)};
+    const QString remover = removerOf(*volume);
+    if (remover.isEmpty()) {
+        return {volume->phase == Volume::Phase::Failed ? State::Failed : State::Waiting,
+                u"No provisioner will remove volume %1, and its data is still there. %2"_s.arg(
+                    ref.name, manualRemovalAdvice(*volume))};
+    }
+    if (volume->phase == Volume::Phase::Failed)
+        return {State::Waiting, u"Removing volume %1 has failed so far: %2"_s.arg(ref.name, volume->message)};
+    return {State::Waiting,
+            u"Waiting for %1 to remove volume %2; if it stays, check that this provisioner is running"_s.arg(remover,
+                                                                                                             ref.name)};
+}
+
+void warnOfDestruction(Plan& plan, const Volume& volume)
+{
+    plan.danger = Plan::Danger::DestroysData;
+    plan.irreversible.append(
+        u"The data on volume %1 (%2) is destroyed."_s.arg(volume.name, volume.capacity.describe()));
+    if (removerOf(volume).isEmpty()) {
+        plan.consequences.append(
+            u"No provisioner is known for volume %1, so it will probably turn Failed and keep its data. %2"_s.arg(
+                volume.name, manualRemovalAdvice(volume)));
+    }
+}
+
+// TiDB Operator puts Retain back for as long as the claim exists, so the policy is changed only afterwards.
+void appendRelease(Plan& plan, const Volume& volume)
+{
+    const ObjectRef ref = volume.ref();
+    const ObjectRef claim = volume.claim.value_or(ObjectRef());
+    Step step{.title = u"Release volume %1, which destroys its data"_s.arg(volume.name), .write = {.target = ref}};
+    step.write.patch.test(claimUidPointer, claim.uid)
+        .test(reclaimPolicyPointer, toString(volume.policy))
+        .replace(reclaimPolicyPointer, toString(ReclaimPolicy::Delete));
+    step.ready = [ref, claim](const PlanInput& fresh) { return readyToRelease(fresh, ref, claim); };
+    step.done = [ref, claim](const Snapshot& mirror, Time) { return removalProgress(mirror, ref, claim.uid); };
+    plan.steps.append(step);
+    warnOfDestruction(plan, volume);
+}
+
+Result<std::optional<QString>> appendGuardedRelease(Plan& plan, const PlanInput& input, const Volume& volume)
+{
+    const bool unbound = volume.phase == Volume::Phase::Released || volume.phase == Volume::Phase::Failed;
+    if (unbound && volume.policy == ReclaimPolicy::Delete) {
+        if (volume.phase == Volume::Phase::Failed || removerOf(volume).isEmpty())
+            return refusal(u"Volume %1 is under policy Delete already, but nothing has removed it"_s.arg(volume.name),
+                           manualRemovalAdvice(volume));
+        return std::optional(u"Volume %1 is released already, and is waiting for %2 to remove it."_s.arg(
+            volume.name, removerOf(volume)));
+    }
+    if (const Result<> releasable = checkReleasable(input, volume); !releasable)
+        return releasable.error();
+
+    const ObjectRef claim = volume.claim.value_or(ObjectRef());
+    const auto record = recordedDeletion(input.journal, claim.uid);
+    if (record && record->provesSafe(volume)) {
+        plan.consequences.append(
+            u"The journal shows that claim %1 had passed every check when it was deleted."_s.arg(claim.path()));
+    } else if (input.request.acceptRisk) {
+        plan.consequences.append(
+            u"Nothing proves that the data of claim %1 is unwanted. It may be the only copy."_s.arg(claim.path()));
+    } else {
+        return refusal(
+            u"The journal does not show that claim %1 was safe to delete, so volume %2 may hold the only copy of its data"_s
+                .arg(claim.path(), volume.name),
+            u"If you know that the data is unwanted, add --accept-risk."_s);
+    }
+    appendRelease(plan, volume);
+    return std::optional<QString>();
+}
+
+Result<Plan> planReleaseVolume(const PlanInput& input)
+{
+    if (const Result<> plain = takesNoBatchOrSnapshot(input.request); !plain)
+        return plain.error();
+    const Result<const Volume*> found = requestedVolume(input, input.request.target);
+    if (!found)
+        return found.error();
+    Plan plan{.reads = volumeReads(), .result = u"Volume %1 is gone already."_s.arg(input.request.target.name)};
+    const Volume* volume = *found;
+    if (!volume)
+        return plan;
+    const auto needless = appendGuardedRelease(plan, input, *volume);
+    if (!needless)
+        return needless.error();
+    plan.title = u"Destroy the data on volume "_s + volume->name;
+    plan.verdict = Verdict::Review;
+    plan.result
+        = needless->value_or(u"Volume %1 is gone, which frees %2."_s.arg(volume->name, volume->capacity.describe()));
+    return plan;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,212 @@
+#include "core/actions/claims/deletion_record.h"
+#include "core/actions/claims/steps.h"
+#include "core/base/text.h"
+#include "core/operators/tidb_v1/claims.h"
+
+#include <QJsonArray>
+
+#include <algorithm>
+
+namespace tidewatch {
+namespace {
+
+bool isReservedFor(const Volume& volume, const ObjectRef& claim)
+{
+    return volume.claim && volume.claim->uid.isEmpty() && volume.claim->ns == claim.ns
+        && volume.claim->name == claim.name;
+}
+
+bool restoreWasBegun(const PlanInput& input, const Volume& volume)
+{
+    return std::ranges::any_of(input.journal, [&](const JournalRun& run) {
+        return run.memo.value(u"restores").toArray().contains(volume.uid)
+            && std::ranges::any_of(run.steps, mayHaveBeenSent);
+    });
+}
+
+/// What the claim was: from the journal, or else as far as its volume shows.
+DeletionRecord formerClaimOf(const PlanInput& input, const Volume& volume, const ObjectRef& claim)
+{
+    for (const DeletionRecord& record : recordedDeletions(input.journal)) {
+        if (record.volumeUid == volume.uid && (claim.uid.isEmpty() || claim.uid == record.claimUid))
+            return record;
+    }
+    DeletionRecord derived{.labels = volume.labels,
+                           .annotations = operatorAnnotations(volume.annotations),
+                           .accessModes = volume.accessModes};
+    derived.labels.removeIf([](StringMap::iterator label) {
+        return label.key() == u"app.kubernetes.io/namespace"
+            || !(label.key().startsWith(u"app.kubernetes.io/") || label.key().startsWith(u"tidb.pingcap.com/"));
+    });
+    if (const QString key = u"tidb.pingcap.com/pod-name"_s; derived.annotations.contains(key))
+        derived.labels.insert(key, derived.annotations.value(key));
+    return derived;
+}
+
+QJsonObject restoredClaim(const DeletionRecord& former, const Volume& volume, const QString& restoredAt)
+{
+    StringMap annotations = former.annotations;
+    annotations.insert(restoredMark, restoredAt);
+    const Quantity request = std::min(former.request.value_or(volume.capacity), volume.capacity);
+    return {
+        {"metadata", QJsonObject{{"labels", toJsonObject(former.labels)}, {"annotations", toJsonObject(annotations)}}},
+        {"spec",
+         QJsonObject{{"volumeName", volume.name},
+                     {"storageClassName", volume.storageClass},
+                     {"accessModes", QJsonArray::fromStringList(former.accessModes)},
+                     {"volumeMode", volume.volumeMode == VolumeMode::Block ? "Block" : "Filesystem"},
+                     {"resources", QJsonObject{{"requests", QJsonObject{{"storage", request.toString()}}}}}}}};
+}
+
+Result<Standing> checkRestoreGuards(const PlanInput& input, const Volume& volume, const ObjectRef& claim)
+{
+    if (!isReservedFor(volume, claim) || !restoreWasBegun(input, volume)) {
+        if (const auto leftover = actionableVolume(input, volume); !leftover)
+            return leftover.error();
+    }
+    if (input.snapshot.find<Claim>(claim.ns, claim.name))
+        return refusal(u"The name %1 is taken by another claim"_s.arg(claim.path()),
+                       u"The data stays on volume %1."_s.arg(volume.name));
+    const Standing standing = standingOfVolume(input.snapshot, volume);
+    if (const auto held = std::ranges::find_if(standing.checks, &Check::holds); held != standing.checks.end())
+        return refusal(u"Volume %1 is on hold: %2"_s.arg(volume.name, held->fact));
+    if (standing.ownerReclaims == true) {
+        return refusal(
+            u"%1 has enablePVReclaim on, so its operator would destroy the restored claim and its data at once"_s.arg(
+                standing.cluster),
+            u"Set spec.enablePVReclaim to false first."_s);
+    }
+    return standing;
+}
+
+std::function<Readiness(const PlanInput&)> stillRestorable(const Volume& volume, const ObjectRef& claim, bool reserved)
+{
+    return [ref = volume.ref(), claim, reserved](const PlanInput& fresh) -> Readiness {
+        const auto* now = fresh.snapshot.find<Volume>(ref);
+        if (!now || (reserved ? !isReservedFor(*now, claim) : now->claim != claim))
+            return {Readiness::State::Stop, u"Volume %1 is gone, or has been given to another claim"_s.arg(ref.name)};
+        const auto guarded = checkRestoreGuards(fresh, *now, claim);
+        return guarded ? Readiness() : Readiness{Readiness::State::Stop, guarded.error().detail};
+    };
+}
+
+// The volume keeps naming the claim, so no other can take the data. Creating the claim first would let its operator
+// put a policy of Delete on a volume that is still Released.
+Step reservationStep(const Volume& volume, const ObjectRef& claim)
+{
+    Step step{.title = u"Reserve volume %1 for a new claim of the old name"_s.arg(volume.name),
+              .write = {.target = volume.ref()}};
+    step.write.patch.test(claimUidPointer, claim.uid)
+        .replace(
+            u"/spec/claimRef"_s,
+            QJsonObject{{"apiVersion", "v1"}, {"kind", claim.kind}, {"namespace", claim.ns}, {"name", claim.name}});
+    if (volume.policy == ReclaimPolicy::Retain)
+        step.write.patch.test(reclaimPolicyPointer, toString(ReclaimPolicy::Retain));
+    else
+        step.write.patch.replace(reclaimPolicyPointer, toString(ReclaimPolicy::Retain));
+    step.ready = stillRestorable(volume, claim, false);
+    step.done = [ref = volume.ref(), claim](const Snapshot& mirror, Time) -> Progress {
+        const auto* now = mirror.find<Volume>(ref);
+        if (!now)
+            return {Progress::State::Failed, u"Volume %1 is gone"_s.arg(ref.name)};
+        if (now->claim && now->claim->uid == claim.uid)
+            return {Progress::State::Waiting, u"Waiting for volume %1 to be reserved"_s.arg(ref.name)};
+        return {Progress::State::Done};
+    };
+    return step;
+}
+
+Progress bindingProgress(const Snapshot& mirror, const ObjectRef& claim, const ObjectRef& volume)
+{
+    const auto* created = mirror.find<Claim>(claim.ns, claim.name);
+    const auto* bound = mirror.find<Volume>(volume);
+    if (!bound)
+        return {Progress::State::Failed, u"Volume %1 is gone"_s.arg(volume.name)};
+    if (created && created->phase == Claim::Phase::Bound && bound->claim && bound->claim->uid == created->uid)
+        return {Progress::State::Done, u"Claim %1 is bound to volume %2"_s.arg(claim.name, volume.name)};
+    return {Progress::State::Waiting,
+            u"Waiting for Kubernetes to bind claim %1 to volume %2"_s.arg(claim.name, volume.name)};
+}
+
+Step creationStep(const Volume& volume, ObjectRef claim, const DeletionRecord& former)
+{
+    claim.uid.clear();
+    return {.title = u"Create claim %1, bound to that volume"_s.arg(claim.name),
+            .write = {.verb = kube::Write::Verb::Create,
+                      .target = claim,
+                      .object = restoredClaim(former, volume, u"the time of sending"_s)},
+            .ready = stillRestorable(volume, claim, true),
+            .stamp = [former, volume](kube::Write& write,
+                                      Time now) { write.object = restoredClaim(former, volume, formatTime(now)); },
+            .done = [claim, ref = volume.ref()](const Snapshot& mirror,
+                                                Time) { return bindingProgress(mirror, claim, ref); }};
+}
+
+void explainRestore(Plan& plan, const ObjectRef& claim, const DeletionRecord& former, const Standing& standing)
+{
+    plan.consequences.append(
+        u"Claim %1 comes back with a new UID and the annotation %2, so deleting it again takes a review."_s.arg(
+            claim.name, restoredMark));
+    if (former.claimUid.isEmpty())
+        plan.consequences.append(
+            u"This journal has no record of the old claim, so the new one gets only the labels that its volume shows, and no mark of retirement."_s);
+    if (former.annotations.contains(tidb_v1::retiredMark))
+        plan.consequences.append(
+            u"It is marked as retired again, so the operator deletes it when %1 scales out over it."_s.arg(
+                standing.cluster));
+    if (standing.enforcedPolicy.value_or(ReclaimPolicy::Retain) != ReclaimPolicy::Retain)
+        plan.consequences.append(
+            u"The operator will take the volume off policy Retain, as the pvReclaimPolicy of %1 asks."_s.arg(
+                standing.cluster));
+}
+
+Result<> appendRestore(Plan& plan, const PlanInput& input, const Volume& volume, const ObjectRef& claim)
+{
+    const Result<Standing> standing = checkRestoreGuards(input, volume, claim);
+    if (!standing)
+        return standing.error();
+    if (!isReservedFor(volume, claim))
+        plan.steps.append(reservationStep(volume, claim));
+    const DeletionRecord former = formerClaimOf(input, volume, claim);
+    plan.steps.append(creationStep(volume, claim, former));
+    explainRestore(plan, claim, former, *standing);
+
+    QJsonArray volumes = plan.memo.value(u"restores").toArray();
+    volumes.append(volume.uid);
+    plan.memo.insert(u"restores", volumes);
+    return {};
+}
+
+} // namespace
+
+Result<Plan> planRestoreClaim(const PlanInput& input)
+{
+    Plan plan{.reads = volumeReads()};
+    QStringList names;
+    QStringList results;
+    for (const ObjectRef& target : QList{input.request.target} + input.request.others) {
+        const Result<const Volume*> found = requestedVolume(input, target);
+        if (!found)
+            return found.error();
+        const Volume* volume = *found;
+        if (!volume)
+            return refusal(u"Volume %1 is gone, and its data with it"_s.arg(target.name));
+        if (!volume->claim)
+            return refusal(u"Volume %1 names no claim that could be brought back"_s.arg(volume->name));
+        const ObjectRef claim = *volume->claim;
+        names.append(claim.name);
+        results.append(u"Claim %1 is back on volume %2."_s.arg(claim.name, volume->name));
+        const auto* present = input.snapshot.find<Claim>(claim);
+        if (present && present->volumeName == volume->name && present->annotations.contains(restoredMark))
+            continue;
+        if (const Result<> added = appendRestore(plan, input, *volume, claim); !added)
+            return added.error();
+    }
+    if (names.removeDuplicates() > 0)
+        return refusal(u"Two of these volumes would bring back the same claim"_s);
+    plan.title = (names.size() == 1 ? u"Bring back claim "_s : u"Bring back claims "_s) + listed(names);
+    plan.result = results.join(u' ');
+    return plan;
+}
+
+} // namespace tidewatch

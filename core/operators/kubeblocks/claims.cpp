@@ -1,0 +1,117 @@
+#include "core/mirror/records/claim.h"
+#include "core/operators/kubeblocks/facts.h"
+#include "core/operators/kubeblocks/operator.h"
+#include "core/operators/standing.h"
+
+namespace tidewatch {
+namespace {
+
+// Offline instances leave gaps in the numbering, so an ordinal at or above `replicas` can be a live member's.
+Check kubeBlocksMemberNotWanted(const Snapshot& snapshot, const std::optional<kubeblocks::Seat>& seat)
+{
+    if (!seat)
+        return Check::unknown(Check::Id::NotWanted, u"its name fits no instance of its component"_s);
+    if (seat->group.component->offlineInstances.contains(seat->pod))
+        return Check::failed(Check::Id::NotWanted,
+                             u"instance %1 was taken offline and may be brought back"_s.arg(seat->pod));
+    if (kubeblocks::wantedPods(snapshot, seat->group).contains(seat->pod))
+        return Check::failed(Check::Id::NotWanted,
+                             u"%1 is one of the instances that its component wants"_s.arg(seat->pod));
+    return Check::passed(Check::Id::NotWanted,
+                         u"%1 is not among the instances that its component wants"_s.arg(seat->pod));
+}
+
+Check kubeBlocksComponentSettled(const kubeblocks::ReplicaGroup& group, const KubeBlocksInstanceSet* set)
+{
+    if (kubeblocks::isStopped(*group.cluster, *group.component) || group.component->replicas == 0)
+        return Check::failed(Check::Id::Settled,
+                             u"component %1 is stopped and needs its claims to start again"_s.arg(group.name));
+    if (set && (set->replicas == 0 || set->readyReplicas < set->replicas))
+        return Check::failed(Check::Id::Settled, u"InstanceSet %1 lacks ready members"_s.arg(set->name));
+    return Check::passed(Check::Id::Settled, u"component %1 is not stopped"_s.arg(group.name));
+}
+
+Check kubeBlocksClusterAtRest(const Snapshot& snapshot, const KubeBlocksCluster& cluster)
+{
+    const auto busy = [&](const QString& state) {
+        return Check::failed(Check::Id::AtRest, u"cluster %1 is %2"_s.arg(cluster.name, state));
+    };
+    if (cluster.deleting)
+        return busy(u"being deleted"_s);
+    if (cluster.phase != KubeBlocksCluster::Phase::Running)
+        return busy(cluster.phase == KubeBlocksCluster::Phase::Unset ? u"not running yet"_s : toString(cluster.phase));
+    if (cluster.observedGeneration < cluster.generation)
+        return busy(u"waiting for KubeBlocks to apply a change"_s);
+    if (const auto operations = kubeblocks::unfinishedOperations(snapshot, cluster); !operations.isEmpty())
+        return busy(u"under OpsRequest %1"_s.arg(operations.first()->name));
+    return Check::passed(Check::Id::AtRest, u"cluster %1 is Running, with no operation under way"_s.arg(cluster.name))
+        .given(snapshot, {Kind::KubeBlocksOperation}, cluster.ns);
+}
+
+Check kubeBlocksClusterGone(const Claim& claim, const KubeBlocksInstanceSet* set)
+{
+    if (set)
+        return Check::failed(Check::Id::Cluster,
+                             u"its cluster is gone, but InstanceSet %1 still exists"_s.arg(set->name));
+    const bool halted = claim.annotations.contains(u"apps.kubeblocks.io/last-applied-cluster"_s);
+    return Check::unproven(
+        Check::Id::Cluster,
+        u"cluster %1 %2, so this may be the only copy of a database"_s.arg(
+            claim.instanceLabel(),
+            halted ? u"was deleted under Halt, which keeps its claims for recovery"_s : u"is gone"_s));
+}
+
+} // namespace
+
+std::optional<Standing> KubeBlocksOperator::claimStanding(const Snapshot& snapshot, const Claim& claim) const
+{
+    if (!kubeblocks::hasBaseLabels(claim))
+        return std::nullopt;
+    const auto* cluster = snapshot.find<KubeBlocksCluster>(claim.ns, claim.instanceLabel());
+    const auto* set = snapshot.find<KubeBlocksInstanceSet>(
+        claim.ns, claim.instanceLabel() + u'-' + kubeblocks::componentLabel(claim));
+    Standing standing{.cluster = claim.instanceLabel()};
+    QList<Check> checks;
+    if (!cluster) {
+        checks = {kubeBlocksClusterGone(claim, set)};
+    } else if (const auto group = kubeblocks::groupOf(snapshot, claim)) {
+        const auto seat = kubeblocks::seatOf(snapshot, claim);
+        standing.pod = seat ? seat->pod : QString();
+        checks = {Check::passed(Check::Id::Cluster,
+                                u"it belongs to component %1 of cluster %2"_s.arg(group->name, cluster->name)),
+                  kubeBlocksMemberNotWanted(snapshot, seat), kubeBlocksComponentSettled(*group, set)};
+    } else {
+        checks
+            = {Check::unknown(Check::Id::Cluster, u"its labels name no component of cluster %1"_s.arg(cluster->name))};
+    }
+    if (cluster) {
+        standing.owner = cluster->ref();
+        checks.append(kubeBlocksClusterAtRest(snapshot, *cluster));
+    }
+    for (const Check& check : checks)
+        standing.checks.append(check.given(snapshot, {Kind::KubeBlocksCluster, Kind::KubeBlocksInstanceSet}, claim.ns));
+    standing.checks += {
+        outsideEverySet(snapshot, claim),
+        Check::unproven(Check::Id::Marked,
+                        u"KubeBlocks deletes the claims that it retires, so this one was kept on purpose"_s),
+    };
+    return standing;
+}
+
+// While KubeBlocks re-creates a claim or rebuilds an instance, a volume with live data is Released for a time.
+std::optional<Standing> KubeBlocksOperator::volumeStanding(const Snapshot&, const Volume& volume) const
+{
+    for (const QString& mark : {u"apps.kubeblocks.io/pvc-name"_s, u"apps.kubeblocks.io/pv-last-claim-policy"_s,
+                                u"apps.kubeblocks.io/source-reclaim-policy"_s}) {
+        if (volume.labels.contains(mark) || volume.annotations.contains(mark)) {
+            return Standing{
+                .cluster = volume.instanceLabel(),
+                .checks = {Check::failed(
+                    Check::Id::NoOtherOwner,
+                    u"it carries %1, which KubeBlocks sets while it moves live data to a new claim"_s.arg(mark))}};
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,48 @@
+#include "core/base/text.h"
+#include "core/mirror/records/claim.h"
+#include "core/mirror/records/workload.h"
+#include "core/operators/standing.h"
+#include "core/operators/statefulsets/operator.h"
+
+namespace tidewatch {
+namespace {
+
+Check plainSetRange(const StatefulSet& set, int ordinal)
+{
+    if (set.replicas == 0) {
+        return Check::failed(Check::Id::OutsideSet,
+                             u"StatefulSet %1 is scaled to 0 and needs its claims to start again"_s.arg(set.name));
+    }
+    if (set.deleting)
+        return Check::failed(Check::Id::OutsideSet, u"StatefulSet %1 is being deleted or re-created"_s.arg(set.name));
+    return Check::passed(Check::Id::OutsideSet,
+                         u"StatefulSet %1 has %2 from ordinal %3, which leaves out %4"_s
+                             .arg(set.name, counted(set.replicas, u"replica"_s))
+                             .arg(set.firstOrdinal)
+                             .arg(ordinal));
+}
+
+} // namespace
+
+std::optional<Standing> StatefulSetOperator::claimStanding(const Snapshot& snapshot, const Claim& claim) const
+{
+    Standing standing;
+    Check range = outsideEverySet(snapshot, claim);
+    Check mark
+        = Check::unproven(Check::Id::Marked, u"nothing names it, and no operator says that its data is unwanted"_s);
+    for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
+        const auto ordinal = claimOrdinalIn(*set, claim.name);
+        if (!ordinal)
+            continue;
+        standing.cluster = set->name;
+        standing.owner = set->ref();
+        standing.pod = set->name + u'-' + QString::number(*ordinal);
+        if (!range.holds())
+            range = plainSetRange(*set, *ordinal);
+        mark.fact = u"StatefulSet %1 left it behind, and would use its data again on growing"_s.arg(set->name);
+    }
+    standing.checks = {range, mark};
+    return standing;
+}
+
+} // namespace tidewatch

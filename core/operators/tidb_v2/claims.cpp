@@ -1,0 +1,57 @@
+#include "core/mirror/records/claim.h"
+#include "core/operators/standing.h"
+#include "core/operators/tidb_v2/facts.h"
+#include "core/operators/tidb_v2/operator.h"
+
+namespace tidewatch {
+namespace {
+
+Check v2InstanceGone(const Snapshot& snapshot, const Claim& claim)
+{
+    if (const auto seat = tidb_v2::seatOf(snapshot, claim)) {
+        return Check::failed(
+            Check::Id::NotWanted,
+            u"it belongs to %1 %2, which still exists"_s.arg(seat->instance->resource->apiKind, seat->instance->name));
+    }
+    return Check::passed(Check::Id::NotWanted, u"the instance that it was made for is gone"_s);
+}
+
+Check v2ClusterAtRest(const TidbV2Cluster& cluster)
+{
+    if (cluster.suspended)
+        return Check::failed(Check::Id::AtRest,
+                             u"cluster %1 is suspended and needs its claims to resume"_s.arg(cluster.name));
+    if (cluster.paused || cluster.deleting) {
+        return Check::failed(
+            Check::Id::AtRest,
+            u"cluster %1 is %2"_s.arg(cluster.name, cluster.paused ? u"paused"_s : u"being deleted"_s));
+    }
+    return Check::passed(Check::Id::AtRest,
+                         u"cluster %1 is not suspended, paused or being deleted"_s.arg(cluster.name));
+}
+
+} // namespace
+
+std::optional<Standing> TidbV2Operator::claimStanding(const Snapshot& snapshot, const Claim& claim) const
+{
+    if (!claim.labels.contains(u"pingcap.com/managed-by"_s))
+        return std::nullopt;
+    Standing standing{.cluster = claim.labels.value(u"pingcap.com/cluster"_s)};
+    Check known
+        = Check::unproven(Check::Id::Cluster, u"its cluster is gone, so this may be the only copy of a database"_s);
+    if (const auto* cluster = snapshot.find<TidbV2Cluster>(claim.ns, standing.cluster)) {
+        standing.owner = cluster->ref();
+        known = Check::passed(Check::Id::Cluster, u"it belongs to cluster %1"_s.arg(cluster->name));
+        standing.checks.append(v2ClusterAtRest(*cluster));
+    }
+    standing.checks += {
+        known.given(snapshot, {Kind::TidbV2Cluster}, claim.ns),
+        v2InstanceGone(snapshot, claim).given(snapshot, {Kind::TidbV2Instance}, claim.ns),
+        Check::unproven(Check::Id::Marked,
+                        u"TiDB Operator 2 deletes the claims that it retires, so someone kept this one"_s),
+        outsideEverySet(snapshot, claim),
+    };
+    return standing;
+}
+
+} // namespace tidewatch

@@ -1,0 +1,126 @@
+#include "core/rules/claims/leftover.h"
+
+#include "core/mirror/records/storage.h"
+#include "core/operators/operator.h"
+
+#include <algorithm>
+
+namespace tidewatch {
+
+const Check* Leftover::worstCheck() const
+{
+    const auto worst = std::ranges::min_element(standing.checks, {}, &Check::answer);
+    return worst == standing.checks.end() || worst->answer == Check::Answer::Passed ? nullptr : &*worst;
+}
+
+bool Leftover::keepsData() const
+{
+    return volume && volume->policy == ReclaimPolicy::Retain
+        && standing.enforcedPolicy.value_or(ReclaimPolicy::Retain) == ReclaimPolicy::Retain;
+}
+
+bool Leftover::canBeFreed() const
+{
+    return volume && verdict != Verdict::Hold && !standing.stillNeeded
+        && (isClaim() || volume->policy != ReclaimPolicy::Delete);
+}
+
+QString Leftover::describeSpace() const
+{
+    if (!volume)
+        return {};
+    QString space = volume->capacity.describe();
+    if (!volume->storageClass.isEmpty())
+        space += u" of class "_s + volume->storageClass;
+    if (const QString node = volume->pinnedNode(); !node.isEmpty())
+        space += u" on "_s + node;
+    return space;
+}
+
+QStringList Leftover::evidence() const
+{
+    QList<Check> checks = standing.checks;
+    std::ranges::stable_sort(checks, {}, &Check::answer);
+    QStringList lines;
+    for (const Check& check : checks)
+        lines.append(toString(check.answer) + u": "_s + check.fact);
+    return lines;
+}
+
+void Leftover::conclude()
+{
+    std::ranges::stable_sort(standing.checks, {}, &Check::id);
+    if (const Check* worst = worstCheck())
+        verdict = worst->holds() ? Verdict::Hold : Verdict::Review;
+    else
+        verdict = standing.retired ? Verdict::Safe : Verdict::Review;
+}
+
+const Volume* volumeLeftBy(const Snapshot& snapshot, const ObjectRef& claim)
+{
+    for (const Volume* volume : snapshot.lookUp<Volume>({}, Index::ClaimNamespace, claim.ns)) {
+        if (!claim.uid.isEmpty() && volume->claim && volume->claim->uid == claim.uid)
+            return volume;
+    }
+    return nullptr;
+}
+
+std::shared_ptr<const Volume> shareVolume(const Snapshot& snapshot, const Volume* volume)
+{
+    return volume ? std::static_pointer_cast<const Volume>(snapshot.find(*volume->resource, {}, volume->name))
+                  : nullptr;
+}
+
+Standing standingOfVolume(const Snapshot& snapshot, const Volume& volume)
+{
+    std::optional<Standing> first;
+    for (const Operator* candidate : operators()) {
+        const std::optional<Standing> standing = candidate->volumeStanding(snapshot, volume);
+        if (first && standing)
+            first->checks += standing->checks;
+        else if (standing)
+            first = standing;
+    }
+    return first.value_or(Standing());
+}
+
+Check volumeDetached(const Snapshot& snapshot, const QString& volumeName)
+{
+    const auto attachments = snapshot.lookUp<VolumeAttachment>({}, Index::VolumeName, volumeName);
+    if (attachments.isEmpty()) {
+        return Check::passed(Check::Id::Detached, u"no VolumeAttachment names the volume"_s)
+            .given(snapshot, {Kind::VolumeAttachment}, {});
+    }
+    const VolumeAttachment& first = *attachments.first();
+    return Check::failed(Check::Id::Detached,
+                         u"the volume is %1 node %2"_s.arg(first.attached ? u"still attached to"_s
+                                                                          : u"being attached to or detached from"_s,
+                                                           first.node));
+}
+
+const VolumeSnapshotClass* snapshotClassFor(const Snapshot& snapshot, const Volume& volume)
+{
+    const VolumeSnapshotClass* best = nullptr;
+    for (const VolumeSnapshotClass* candidate : snapshot.all<VolumeSnapshotClass>()) {
+        if (volume.source == Volume::Source::Csi && candidate->driver == volume.csiDriver
+            && (!best || candidate->isDefault))
+            best = candidate;
+    }
+    return best;
+}
+
+QString removerOf(const Volume& volume)
+{
+    return volume.provisioner().isEmpty() ? volume.csiDriver : volume.provisioner();
+}
+
+QString manualRemovalAdvice(const Volume& volume)
+{
+    QString place = volume.location.isEmpty() ? u"the storage behind it"_s : volume.location;
+    if (const QString node = volume.pinnedNode(); !node.isEmpty())
+        place += u" on node "_s + node;
+    return u"To free the space, erase %1 yourself, then delete PersistentVolume %2 and create it afresh. Do not just "
+           u"clear its claimRef: the next claim would get the old data."_s.arg(place, volume.name);
+}
+
+} // namespace tidewatch

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/operators/standing.h"
+#include "core/rules/finding.h"
+
+namespace tidewatch {
+
+struct VolumeSnapshotClass;
+
+/// On a claim that restore-claim made. Someone wanted its data back, so it is never `safe` again.
+inline constexpr QLatin1StringView restoredMark("tidewatch/restored-at");
+
+/// The detail of an orphaned claim or a released volume.
+struct Leftover : Detail {
+    ObjectRef object;
+    Verdict verdict = Verdict::Hold;
+    Standing standing; ///< with the whole checklist, in its order
+    std::shared_ptr<const Volume> volume;
+    std::optional<Time> graceEnds; ///< set while the grace period alone holds it
+
+    bool isClaim() const { return object.kind == u"PersistentVolumeClaim"; }
+    /// "claim shop/tikv-db-tikv-3"
+    QString describe() const { return (isClaim() ? u"claim "_s : u"volume "_s) + object.path(); }
+    /// The check that decides the verdict; null if all have passed.
+    const Check* worstCheck() const;
+    /// Whether deleting the claim leaves the data on a Released volume.
+    bool keepsData() const;
+    /// Whether an action is on offer that gives its space back.
+    bool canBeFreed() const;
+    /// "100Gi of class local, on node-1"
+    QString describeSpace() const;
+    /// One line for each check, the worst first.
+    QStringList evidence() const;
+    /// Puts the checks in order, and gives the verdict that they allow.
+    void conclude();
+};
+using LeftoverPtr = std::shared_ptr<const Leftover>;
+
+/// The detail of a starved claim.
+struct Starvation : Detail {
+    QString cluster;
+    Quantity request;
+    QString storageClass;
+    QList<LeftoverPtr> supply; ///< those that would satisfy it and can be freed, the safest and smallest first
+};
+
+/// The volume that is, or was, bound to this very claim.
+const Volume* volumeLeftBy(const Snapshot& snapshot, const ObjectRef& claim);
+/// Shares the snapshot's record; null for null.
+std::shared_ptr<const Volume> shareVolume(const Snapshot& snapshot, const Volume* volume);
+/// The first operator's, with the checks of every other that has something to say.
+Standing standingOfVolume(const Snapshot& snapshot, const Volume& volume);
+Check volumeDetached(const Snapshot& snapshot, const QString& volumeName);
+
+/// The class with which the volume can be snapshotted, the default one first; null if there is none.
+const VolumeSnapshotClass* snapshotClassFor(const Snapshot& snapshot, const Volume& volume);
+
+/// The provisioner or driver that destroys the volume under policy Delete; empty if there is none.
+QString removerOf(const Volume& volume);
+/// What to do about a volume that nothing will remove.
+QString manualRemovalAdvice(const Volume& volume);
+
+} // namespace tidewatch

@@ -1,0 +1,109 @@
+#include "core/rules/claims/checklist.h"
+#include "core/rules/rule.h"
+
+namespace tidewatch {
+namespace {
+
+/// A claim that nothing holds goes within a moment; one that stays longer is worth a warning.
+constexpr Duration terminationPatience = 1min;
+
+bool needsChecklist(const Snapshot& snapshot, const Claim& claim)
+{
+    // A claim that never had a volume holds neither data nor space.
+    return claim.deleting || (!claim.volumeName.isEmpty() && !activeUserOf(snapshot, claim));
+}
+
+QList<Offer> orphanOffers(const Leftover& leftover)
+{
+    if (leftover.verdict == Verdict::Hold)
+        return {};
+    Offer deletion{Action::DeleteClaim, u"Delete the claim and keep its data"_s};
+    if (!leftover.keepsData())
+        deletion = {Action::DeleteClaim, u"Delete the claim and destroy its data"_s, {u"--release-volume"_s}};
+    if (leftover.verdict == Verdict::Review)
+        deletion.flags.append(u"--accept-risk"_s);
+    QList<Offer> offers{deletion};
+    if (leftover.verdict == Verdict::Safe && leftover.standing.ownerReclaims == false) {
+        offers.append({Action::EnableReclaim,
+                       u"Let the operator destroy every retired claim of %1"_s.arg(leftover.standing.cluster),
+                       {u"--release-volume"_s}});
+    }
+    return offers;
+}
+
+QString factOf(const Leftover& leftover, Check::Id id)
+{
+    const auto found = std::ranges::find(leftover.standing.checks, id, &Check::id);
+    return found == leftover.standing.checks.end() ? QString() : found->fact;
+}
+
+void explainOrphan(Finding& finding, const Claim& claim, const Leftover& leftover)
+{
+    const Check* worst = leftover.worstCheck();
+    const QString reason = worst ? worst->fact : u"no operator has retired it"_s;
+    if (claim.deleting) {
+        finding.summary = u"Claim %1 is being deleted: %2."_s.arg(claim.name, factOf(leftover, Check::Id::Current));
+        finding.advice = u"A deletion cannot be called off: the claim goes as soon as nothing holds it. "_s
+            + (leftover.keepsData()
+                   ? u"Its volume is under policy Retain, so the data will stay."_s
+                   : u"To keep the data, make sure that its volume is under policy Retain before then."_s);
+    } else if (leftover.verdict == Verdict::Safe) {
+        finding.summary = u"Claim %1 was retired when %2 scaled in, and still holds %3."_s.arg(
+            claim.name, leftover.standing.cluster, leftover.describeSpace());
+        finding.advice = leftover.keepsData()
+            ? u"Deleting the claim can be undone, and frees nothing yet. Releasing its volume, at once or later, destroys the data and frees the space."_s
+            : u"Its volume is not under policy Retain, so deleting the claim destroys the data and frees the space."_s;
+    } else if (leftover.verdict == Verdict::Review) {
+        finding.summary = u"No pod uses claim %1 (%2), but %3."_s.arg(claim.name, leftover.describeSpace(), reason);
+        finding.advice = u"Find out whether anyone still wants this data before you delete it."_s;
+    } else if (leftover.graceEnds) {
+        finding.summary = u"Claim %1 is retired, and %2."_s.arg(claim.name, factOf(leftover, Check::Id::Grace));
+        finding.advice = u"Wait until %1, or choose a shorter grace period."_s.arg(formatTime(*leftover.graceEnds));
+    } else if (worst && worst->answer == Check::Answer::Unknown) {
+        finding.summary = u"Claim %1 could not be checked: %2."_s.arg(claim.name, reason);
+        finding.advice = u"Leave it alone until every check can be made."_s;
+    } else {
+        finding.summary = u"Claim %1 looks unused but may be needed: %2."_s.arg(claim.name, reason);
+        finding.advice = u"Leave it alone for as long as that is so."_s;
+    }
+}
+
+Finding orphanFinding(const Claim& claim, const LeftoverPtr& leftover, Time now)
+{
+    const bool stuck = claim.deleting && now >= *claim.deleting + terminationPatience;
+    Finding finding{.rule = Rule::OrphanedClaim,
+                    .verdict = leftover->verdict,
+                    .severity = stuck || leftover->verdict == Verdict::Safe ? Severity::Warning : Severity::Info,
+                    .object = claim.ref(),
+                    .evidence = leftover->evidence(),
+                    .actions = orphanOffers(*leftover),
+                    .detail = leftover};
+    if (leftover->volume)
+        finding.related.append(leftover->volume->ref());
+    if (leftover->standing.owner)
+        finding.related.append(*leftover->standing.owner);
+    explainOrphan(finding, claim, *leftover);
+    return finding;
+}
+
+} // namespace
+
+void findOrphanedClaims(const RuleInput& input, PartReport& report)
+{
+    QList<const Claim*> claims = input.snapshot.all<Claim>(input.ns);
+    claims.removeIf([&](const Claim* claim) { return !needsChecklist(input.snapshot, *claim); });
+    if (claims.isEmpty())
+        return;
+    const ClaimInspector inspector(input.snapshot, input.ns, input.now, input.settings.grace);
+    for (const Claim* claim : claims) {
+        const auto leftover = std::make_shared<const Leftover>(inspector.inspect(*claim));
+        report.findings.append(orphanFinding(*claim, leftover, input.now));
+        // Each minute, so that the time left stays true.
+        if (const auto retired = leftover->standing.retired; retired && input.now < *retired + input.settings.grace)
+            report.recheckAt(std::min<Time>(*retired + input.settings.grace, input.now + 1min));
+        if (claim->deleting && input.now < *claim->deleting + terminationPatience)
+            report.recheckAt(*claim->deleting + terminationPatience);
+    }
+}
+
+} // namespace tidewatch

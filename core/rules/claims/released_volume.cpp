@@ -1,0 +1,119 @@
+#include "core/mirror/records/claim.h"
+#include "core/rules/claims/leftover.h"
+#include "core/rules/rule.h"
+
+namespace tidewatch {
+namespace {
+
+Check noClaimNames(const Snapshot& snapshot, const Volume& volume, const ObjectRef& former, const Claim* suitor)
+{
+    if (former.uid.isEmpty())
+        return Check::failed(Check::Id::ClaimGone, u"it is reserved for a claim named %1"_s.arg(former.name));
+    if (snapshot.find<Claim>(former))
+        return Check::failed(Check::Id::ClaimGone, u"its claim %1 still exists"_s.arg(former.name));
+    if (suitor)
+        return Check::failed(Check::Id::ClaimGone, u"claim %1 asks for it by name"_s.arg(suitor->name));
+    const QString fact = snapshot.find<Claim>(former.ns, former.name)
+        ? u"its claim is gone; the present %1 is another claim, with another UID and not bound to %2"_s.arg(former.name,
+                                                                                                            volume.name)
+        : u"its claim %1 is gone"_s.arg(former.name);
+    return Check::passed(Check::Id::ClaimGone, fact).given(snapshot, {Kind::Claim}, former.ns);
+}
+
+Check notBeingReclaimed(const Snapshot& snapshot, const Volume& volume)
+{
+    const auto busy = [](const QString& fact) { return Check::failed(Check::Id::NotReclaiming, fact); };
+    if (volume.deleting)
+        return busy(u"it is being deleted"_s);
+    Check check = Check::passed(Check::Id::NotReclaiming, u"its reclaim policy is Retain, so its data stays"_s);
+    if (volume.phase == Volume::Phase::Failed)
+        check = Check::unproven(Check::Id::NotReclaiming,
+                                u"reclaiming it failed: "_s
+                                    + (volume.message.isEmpty() ? u"no reason is given"_s : volume.message));
+    else if (volume.policy == ReclaimPolicy::Delete && !removerOf(volume).isEmpty())
+        return busy(u"its reclaim policy is Delete, and it is waiting for %1 to remove it"_s.arg(removerOf(volume)));
+    else if (volume.policy != ReclaimPolicy::Retain)
+        return busy(u"its reclaim policy is %1"_s.arg(toString(volume.policy)));
+    return check.given(snapshot, {Kind::Volume}, {});
+}
+
+LeftoverPtr inspectVolume(const Snapshot& snapshot, const Volume& volume, const ObjectRef& former, const Claim* suitor)
+{
+    auto leftover = std::make_shared<Leftover>();
+    leftover->object = volume.ref();
+    leftover->volume = shareVolume(snapshot, &volume);
+    leftover->standing = standingOfVolume(snapshot, volume);
+    leftover->standing.checks += {
+        noClaimNames(snapshot, volume, former, suitor),
+        notBeingReclaimed(snapshot, volume),
+        volumeDetached(snapshot, volume.name),
+    };
+    if (const auto need = leftover->standing.stillNeeded)
+        leftover->standing.checks.append(Check::unproven(Check::Id::NoMember, *need));
+    leftover->conclude();
+    return leftover;
+}
+
+QString releasedAdvice(const Volume& volume, const Leftover& leftover)
+{
+    if (leftover.standing.stillNeeded)
+        return u"Do not destroy it: %1. Restoring its claim gives the data back."_s.arg(*leftover.standing.stillNeeded);
+    if (volume.policy == ReclaimPolicy::Delete
+        && (volume.phase == Volume::Phase::Failed || removerOf(volume).isEmpty()))
+        return manualRemovalAdvice(volume);
+    if (volume.policy == ReclaimPolicy::Delete)
+        return u"If it stays, check that %1 is running, and read its log."_s.arg(removerOf(volume));
+    if (leftover.verdict == Verdict::Hold)
+        return u"Leave it alone for as long as that is so."_s;
+    return u"Restore the claim to get the data back, or release the volume to destroy the data and free the space."_s;
+}
+
+Finding releasedFinding(const Volume& volume, const ObjectRef& former, const LeftoverPtr& leftover)
+{
+    Finding finding{.rule = Rule::ReleasedVolume,
+                    .verdict = leftover->verdict,
+                    .severity = volume.phase == Volume::Phase::Failed || leftover->standing.stillNeeded
+                        ? Severity::Warning
+                        : Severity::Info,
+                    .object = volume.ref(),
+                    .evidence = leftover->evidence(),
+                    .advice = releasedAdvice(volume, *leftover),
+                    .related = {former},
+                    .detail = leftover};
+    if (leftover->standing.owner)
+        finding.related.append(*leftover->standing.owner);
+    if (const Check* worst = leftover->worstCheck(); worst && worst->holds()) {
+        finding.summary
+            = u"Volume %1, once of claim %2, is on hold: %3."_s.arg(volume.name, former.path(), worst->fact);
+        return finding;
+    }
+    finding.summary = u"Volume %1 is %2, and still holds the data of the deleted claim %3: %4."_s.arg(
+        volume.name, volume.phase == Volume::Phase::Failed ? u"Failed"_s : u"Released"_s, former.path(),
+        leftover->describeSpace());
+    finding.actions.append({Action::RestoreClaim, u"Bring back claim %1"_s.arg(former.name)});
+    if (leftover->canBeFreed())
+        finding.actions.append({Action::ReleaseVolume, u"Destroy the data and free the space"_s, {u"--accept-risk"_s}});
+    return finding;
+}
+
+} // namespace
+
+void findReleasedVolumes(const RuleInput& input, PartReport& report)
+{
+    QList<const Volume*> volumes = input.snapshot.lookUp<Volume>({}, Index::ClaimNamespace, input.ns);
+    volumes.removeIf([](const Volume* volume) {
+        return volume->phase != Volume::Phase::Released && volume->phase != Volume::Phase::Failed;
+    });
+    if (volumes.isEmpty())
+        return;
+    QHash<QString, const Claim*> suitors;
+    for (const Claim* claim : input.snapshot.all<Claim>(input.ns))
+        suitors.insert(claim->volumeName, claim);
+    for (const Volume* volume : volumes) {
+        const ObjectRef former = volume->claim.value_or(ObjectRef());
+        report.findings.append(releasedFinding(
+            *volume, former, inspectVolume(input.snapshot, *volume, former, suitors.value(volume->name))));
+    }
+}
+
+} // namespace tidewatch

@@ -1,0 +1,167 @@
+#include "tests/claims/estates.h"
+#include "tests/support/suite.h"
+
+using namespace tidewatch;
+using namespace tidewatch::testing;
+
+class TestVolumes : public QObject {
+    Q_OBJECT
+
+    static void addColumns()
+    {
+        QTest::addColumn<EstateEdit>("edit");
+        QTest::addColumn<QString>("expected");
+        QTest::addColumn<QString>("words");
+    }
+
+    static void row(const char* title, const char* expected, const char* words, const EstateEdit& edit)
+    {
+        QTest::newRow(title) << edit << expected << words;
+    }
+
+    static void checkWords(const std::optional<Finding>& finding)
+    {
+        QFETCH(QString, words);
+        const QString text
+            = finding ? (QStringList{finding->summary, finding->advice} + finding->evidence).join(u'\n') : QString();
+        QVERIFY2(words.isEmpty() || text.contains(words), qPrintable(text));
+    }
+
+    static Estate starvedEstate()
+    {
+        return fixtures::infrastructure() + fixtures::localStorageClass("local")
+            + fixtures::tidbCluster({.storageClass = "local", .localVolumes = true, .retiredTikv = {3}})
+            + fixtures::claim("blog", "wanted", "100Gi", "local")
+            + fixtures::asUnschedulable(fixtures::pod("blog", "waiter", {"wanted"}));
+    }
+
+private slots:
+    void released_data()
+    {
+        addColumns();
+        const char* both = "review restore-claim release-volume";
+        const EstateEdit destroying = onVolume("spec.persistentVolumeReclaimPolicy", "Delete");
+        const EstateEdit failed = allOf({onVolume("status.phase", "Failed"), onVolume("status.message", "no deleter")});
+        const EstateEdit namesake = adding(fixtures::bound(
+            fixtures::claim("shop", retiredClaim).set("metadata.uid", "new"), fixtures::volume("fresh")));
+        const auto store = [](const char* state) {
+            return onCluster("status.tikv.stores.104", QJsonObject{{"podName", "db-tikv-3"}, {"state", state}});
+        };
+        row("its claim was deleted", both, "deleted claim shop/tikv-db-tikv-3", {});
+        row("the name is in use again", both, "another UID", namesake);
+        row("its namespace is gone", both, "only copy",
+            [](Estate& estate) { estate = estate.get(volumeKind, retiredVolume); });
+        row("Failed under Retain", both, "is Failed", failed);
+        row("no deleter exists", "review restore-claim", "erase pv-shop-tikv-db-tikv-3 yourself",
+            allOf({destroying, failed}));
+        row("its store is Down", "review restore-claim", "store 104, which is still part",
+            allOf({store("Down"), namesake}));
+        row("its store is Up, with no claim", "review restore-claim", "Do not destroy", store("Up"));
+        row("its store runs from a copy", both, "another UID", allOf({store("Up"), namesake}));
+        row("the provisioner has yet to remove it", "hold", "waiting for disk.csi.example.com", destroying);
+        row("it is being deleted", "hold", "being deleted",
+            onVolume("metadata.deletionTimestamp", fixtures::ago(1min)));
+        row("still attached", "hold", "attached", adding(attachmentOf(retiredVolume)));
+        row("a claim asks for it", "hold", "claim rescue asks",
+            adding(fixtures::claim("shop", "rescue").set("spec.volumeName", retiredVolume)));
+        row("its claim still exists", "hold", "still exists", adding(fixtures::claim("shop", retiredClaim)));
+        row("KubeBlocks is moving it", "hold", "KubeBlocks",
+            onVolume("metadata.labels[apps.kubeblocks.io/pvc-name]", "data-0"));
+        row("KubeBlocks is rebuilding from it", "hold", "KubeBlocks",
+            onVolume("metadata.annotations[apps.kubeblocks.io/source-reclaim-policy]", "Delete"));
+        row("Available", "unlisted", "", onVolume("status.phase", "Available"));
+    }
+    void released()
+    {
+        QFETCH(EstateEdit, edit);
+        const auto finding = findingAbout(Rule::ReleasedVolume, retiredVolume,
+                                          mirrored(edited(edited(scaledInEstate(), deletingClaim()), edit)));
+        QStringList outcome{verdictOf(finding)};
+        for (const Offer& offer : finding ? finding->actions : QList<Offer>())
+            outcome.append(toString(offer.action));
+        QTEST(outcome.join(u' '), "expected");
+        checkWords(finding);
+    }
+
+    void aGapHoldsAReleasedVolume()
+    {
+        const Snapshot whole = mirrored(edited(scaledInEstate(), deletingClaim()));
+        for (const Kind kind : {Kind::Claim, Kind::Volume, Kind::VolumeAttachment, Kind::TidbCluster})
+            QCOMPARE(verdictOf(findingAbout(Rule::ReleasedVolume, retiredVolume,
+                                            withGap(whole, kind, Coverage::State::Stale))),
+                     "hold");
+    }
+
+    void starved_data()
+    {
+        addColumns();
+        const char* fed = "reclaimable tikv-db-tikv-3";
+        const auto wanted
+            = [](const char* path, const QJsonValue& value) { return setOn(claimKind, "wanted", path, value); };
+        const EstateEdit noPod = removing("Pod", "waiter");
+        const EstateEdit immediate = allOf({noPod, setOn("StorageClass", "local", "volumeBindingMode", "Immediate")});
+        const EstateEdit provisioned = allOf({noPod, wanted("spec.storageClassName", "standard")});
+        const EstateEdit young = wanted("metadata.creationTimestamp", fixtures::ago(5s));
+        const EstateEdit spare = adding(fixtures::volume("spare", "100Gi", "local"));
+        row("a leftover in another namespace", fed, "100Gi of class local on node-0, and is safe", {});
+        row("it needs no waiting", fed, "cannot be scheduled", young);
+        row("a smaller request", fed, "", wanted("spec.resources.requests.storage", "100G"));
+        row("a Released volume", "reclaimable pv-shop-tikv-db-tikv-3", "Release volume", deletingClaim());
+        row("the safest first", "reclaimable tikv-db-tikv-3 old", "needs a review",
+            adding(fixtures::bound(fixtures::claim("lab", "old", "100Gi", "local"))));
+        row("the default class", fed, "",
+            allOf({wanted("spec.storageClassName", QJsonValue::Undefined),
+                   setOn("StorageClass", "local", "metadata.annotations[storageclass.kubernetes.io/is-default-class]",
+                         "true")}));
+        row("too small", "no-supply", "Add a volume", wanted("spec.resources.requests.storage", "101Gi"));
+        row("another access mode", "no-supply", "", wanted("spec.accessModes[0]", "ReadWriteMany"));
+        row("another volume mode", "no-supply", "", wanted("spec.volumeMode", "Block"));
+        row("a selector", "no-supply", "", wanted("spec.selector.matchLabels.disk", "ssd"));
+        row("a class that does not exist", "no-supply", "No StorageClass fast",
+            wanted("spec.storageClassName", "fast"));
+        row("a held claim is no supply", "no-supply", "", onCluster("spec.paused", true));
+        row("the grace period is running", "no-supply", "has 50 minutes left",
+            onClaim("metadata.annotations[tidb.pingcap.com/pvc-defer-deleting]", fixtures::ago(10min)));
+        row("waiting for its first pod", "unlisted", "", noPod);
+        row("its pod has not been tried yet", "unlisted", "",
+            setOn("Pod", "waiter", "status.conditions", QJsonArray()));
+        row("immediate binding needs no pod", fed, "", immediate);
+        row("about to be bound", "unlisted", "", allOf({immediate, spare}));
+        row("a free volume where its pod cannot run", fed, "spare is Available", spare);
+        row("its provisioner has only just been asked", "unlisted", "", allOf({provisioned, young}));
+        row("its provisioner never answered", "no-supply", "disk.csi.example.com", provisioned);
+        row("its provisioner failed", "no-supply", "quota exceeded",
+            allOf({provisioned, young,
+                   adding(fixtures::eventAbout(fixtures::claim("blog", "wanted"), "Warning", "ProvisioningFailed",
+                                               "quota exceeded"))}));
+    }
+    void starved()
+    {
+        QFETCH(EstateEdit, edit);
+        const auto finding = findingAbout(Rule::StarvedClaim, "wanted", mirrored(edited(starvedEstate(), edit)));
+        QStringList outcome{verdictOf(finding)};
+        for (const ObjectRef& leftover : finding ? finding->related : QList<ObjectRef>())
+            outcome.append(leftover.name);
+        QTEST(outcome.join(u' '), "expected");
+        checkWords(finding);
+    }
+
+    void unreadVolumesAreNotNoSupply()
+    {
+        QCOMPARE(
+            verdictOf(findingAbout(Rule::StarvedClaim, "wanted", withGap(mirrored(starvedEstate()), Kind::Volume))),
+            "unlisted");
+    }
+
+    void aStarvedClaimFollowsChangesInOtherNamespaces()
+    {
+        Analyzer analyzer;
+        analyzer.updateAll(mirrored(starvedEstate()), claimsNow(), {});
+        QCOMPARE(analyzer.reports().value("blog")->findings.first().related.size(), 1);
+        analyzer.update(mirrored(edited(starvedEstate(), onCluster("spec.paused", true))), {"shop"}, claimsNow(), {});
+        QCOMPARE(analyzer.reports().value("blog")->findings.first().related.size(), 0);
+    }
+};
+
+TIDEWATCH_TEST(TestVolumes)
+#include "volumes_test.moc"
