@@ -126,7 +126,7 @@ QList<Manifest> itemsOf(const Manifest& list)
 {
     QList<Manifest> items = list.items("items");
     for (Manifest& item : items)
-        item.set("apiVersion", list.apiVersion()).set("kind", list.kind().chopped(qstrlen("List")));
+        item.set("apiVersion", list.apiVersion()).set("kind", list.kind().chopped(QLatin1String("List").size()));
     return items;
 }
 
