@@ -24,6 +24,8 @@ struct Sizing {
     Rollout rollout = Rollout::Never;
     bool inService = true; ///< false for the claim of a member that was scaled in
 
+    /// The same for all the claims that take their size from one field.
+    QString key() const { return QStringList{owner.kind, owner.name, component, claimTemplate, variant}.join(u'/'); }
     /// "TidbCluster db"
     QString ownerTitle() const { return owner.kind + u' ' + owner.name; }
 };

@@ -10,15 +10,6 @@ namespace {
 // KubeBlocks looks at an operation's claims once a minute.
 constexpr Duration operationRecheck = 2min;
 
-QString familyKey(const Diagnosis& diagnosis)
-{
-    if (!diagnosis.sizing)
-        return diagnosis.claim->name;
-    const Sizing& sizing = *diagnosis.sizing;
-    return QStringList{sizing.owner.uid, sizing.owner.name, sizing.component, sizing.claimTemplate, sizing.variant}
-        .join(u'/');
-}
-
 /// An operator that goes member by member waits at the first claim that is not exactly at the wanted size.
 void markQueue(Family& family)
 {
@@ -161,7 +152,7 @@ QList<Family> diagnose(const Snapshot& snapshot, const QString& ns, Time now)
         if (claim->phase != Claim::Phase::Bound || claim->deleting)
             continue;
         Diagnosis diagnosis = diagnoseAlone(snapshot, *claim);
-        Family& family = families[familyKey(diagnosis)];
+        Family& family = families[diagnosis.sizing ? diagnosis.sizing->key() : claim->name];
         family.members.append(std::move(diagnosis));
     }
 

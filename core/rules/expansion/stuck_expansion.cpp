@@ -23,6 +23,7 @@ OperationProgress progressOf(const KubeBlocksOperation& operation)
             .phase = toString(operation.phase),
             .progress = operation.progress,
             .running = operation.phase == KubeBlocksOperation::Phase::Running,
+            .succeeded = operation.phase == KubeBlocksOperation::Phase::Succeed,
             .started = operation.started,
             .limit = endsSooner ? operation.timeout.value_or(operationLimit) : operationLimit};
 }

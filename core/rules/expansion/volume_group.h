@@ -19,6 +19,7 @@ struct OperationProgress {
     QString phase;
     QString progress; ///< "1/3"
     bool running = false;
+    bool succeeded = false;
     std::optional<Time> started;
     Duration limit{};
 

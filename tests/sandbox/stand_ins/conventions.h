@@ -9,6 +9,11 @@ inline constexpr char loadBalancerLabel[] = "sandbox/load-balancer";
 inline constexpr char ignoredAnnotation[] = "sandbox/ignored";
 /// An annotation on a StorageClass: its driver grows a file system only while mounting it.
 inline constexpr char needsRemountAnnotation[] = "sandbox/needs-remount";
+/// An annotation on a StorageClass: its resizer dates conditions six minutes back, so that nobody has to wait for an
+/// expansion to count as stuck.
+inline constexpr char backdatesAnnotation[] = "sandbox/backdates";
+/// The driver refuses a larger disk.
+inline constexpr char largestDisk[] = "64Ti";
 /// A pod whose first image contains this mounts its volumes and never starts.
 inline constexpr char unpullableImage[] = "unpullable";
 

@@ -1,8 +1,30 @@
 #include "tests/fixtures/kubernetes.h"
+#include "tests/sandbox/stand_ins/conventions.h"
 #include "tests/sandbox/stand_ins/objects.h"
 
 namespace tidewatch::sandbox {
 namespace {
+
+QString conditionTimeFor(Pass& pass, const Manifest& claim)
+{
+    const Manifest storageClass = pass.cache.find("StorageClass", {}, claim.text("spec.storageClassName"));
+    const bool backdates = !storageClass.annotationValue(backdatesAnnotation).isEmpty();
+    return QDateTime::currentDateTimeUtc().addSecs(backdates ? -6 * 60 : 0).toString(Qt::ISODate);
+}
+
+void refuseToGrow(Pass& pass, const Manifest& claim)
+{
+    if (!conditionOf(claim, "ControllerResizeError").isEmpty())
+        return;
+    const QString error = QString("rpc error: code = OutOfRange desc = the largest disk is ") + largestDisk;
+    Manifest status;
+    status.set("allocatedResources.storage", claim.at("spec.resources.requests.storage"))
+        .set("allocatedResourceStatuses.storage", "ControllerResizeInfeasible")
+        .append("conditions",
+                fixtures::condition("ControllerResizeError", true, conditionTimeFor(pass, claim), {}, error));
+    pass.api.patchStatus(claim, status.json()).orThrow();
+    recordEvent(pass, claim, "Warning", "VolumeResizeFailed", error);
+}
 
 void growDisk(Pass& pass, const Manifest& claim)
 {
@@ -11,8 +33,10 @@ void growDisk(Pass& pass, const Manifest& claim)
     if (volume.text("spec.csi.driver") != fixtures::csiDriver
         || bytesIn(size) <= bytesIn(volume.at("spec.capacity.storage")))
         return;
+    if (bytesIn(size) > bytesIn(largestDisk))
+        return refuseToGrow(pass, claim);
     pass.api.patch(volume, Manifest().set("spec.capacity.storage", size)).orThrow();
-    pass.api.patchStatus(claim, fixtures::nodeResizePending(size.toString(), timestamp())).orThrow();
+    pass.api.patchStatus(claim, fixtures::nodeResizePending(size.toString(), conditionTimeFor(pass, claim))).orThrow();
     recordEvent(pass, claim, "Normal", "FileSystemResizeRequired", "Require file system resize of volume on node");
 }
 

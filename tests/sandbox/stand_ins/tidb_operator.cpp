@@ -41,6 +41,7 @@ void runSteps(TidbSync& sync)
         syncComponent(sync, component);
     labelMembers(sync);
     cleanMarkedClaims(sync);
+    modifyVolumes(sync);
 }
 
 // With no status subresource the whole object is replaced, and a field that this version does not know is lost.
@@ -65,6 +66,7 @@ public:
             if (!hasChanged(sync) && !pass.isResync)
                 continue;
             pass.attempt([&] { runSteps(sync); });
+            pass.attempt([&] { restartAnnotatedPods(sync); });
             updateReadyCondition(sync);
             if (sync.cluster != cluster)
                 pass.attempt([&] { saveStatus(sync); });

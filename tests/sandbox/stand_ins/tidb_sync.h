@@ -49,5 +49,9 @@ void cleanMarkedClaims(TidbSync& sync);
 
 // tidb_volumes.cpp
 void syncVolumeStatus(TidbSync& sync, const QString& component);
+void modifyVolumes(TidbSync& sync);
+
+// tidb_restarts.cpp
+void restartAnnotatedPods(TidbSync& sync);
 
 } // namespace tidewatch::sandbox

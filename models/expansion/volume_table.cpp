@@ -1,0 +1,126 @@
+#include "models/expansion/volume_table.h"
+
+#include "core/base/text.h"
+#include "core/rules/rule.h"
+
+namespace tidewatch {
+namespace {
+
+using expansion::Stage;
+
+QString volumeGroupKey(const VolumeRow& row)
+{
+    if (!row.group)
+        return row.object().ns + "/helpers";
+    return row.group->ns + u'/' + (row.group->sizing ? row.group->sizing->key() : u"ownerless"_s);
+}
+
+QString volumeGroupTitle(const expansion::VolumeGroup& group)
+{
+    if (!group.sizing)
+        return group.ns + " · other claims";
+    const Sizing& sizing = *group.sizing;
+    QStringList parts{group.ns + u'/' + sizing.cluster, sizing.component, sizing.variant};
+    if (sizing.claimTemplate != sizing.component.toLower())
+        parts.append(sizing.claimTemplate);
+    parts.removeAll(QString());
+    return parts.join(" · ");
+}
+
+Cell volumeHeading(const QList<VolumeRow>& rows)
+{
+    const VolumeRow& first = rows.first();
+    if (!first.group)
+        return Cell::strong(first.object().ns + " · helper pods");
+    qsizetype counting = 0;
+    qsizetype done = 0;
+    for (const expansion::ClaimProgress& claim : first.group->claims) {
+        counting += claim.inService || claim.stage != Stage::Done ? 1 : 0;
+        done += claim.inService && claim.stage == Stage::Done ? 1 : 0;
+    }
+    const auto& operation = first.group->operation;
+    QString note
+        = done < counting || operation ? u"%1 of %2 done"_s.arg(done).arg(counting) : counted(rows.size(), u"claim"_s);
+    if (operation)
+        note += u" · operation %1: %2"_s.arg(operation->operation.name, operation->phase);
+    return Cell::strong(volumeGroupTitle(*first.group), note);
+}
+
+Cell volumeSizeCell(const VolumeRow& row)
+{
+    if (!row.progress)
+        return {};
+    const expansion::Sizes& sizes = row.progress->sizes;
+    const QString growth = row.progress->stage == Stage::Done ? QString() : " → " + sizes.goal().describe();
+    return Cell::ranked(double(sizes.capacity.bytes()), sizes.capacity.describe() + growth);
+}
+
+Cell volumeStagesCell(const VolumeRow& row)
+{
+    if (!row.progress || row.progress->stage == Stage::Done)
+        return {};
+    const int stage = int(row.progress->stage);
+    return Cell::ranked(stage, QStringList{"the request", "the disk", "the file system"}.at(stage));
+}
+
+Cell volumeAgeCell(const VolumeRow& row)
+{
+    return row.progress && row.progress->since ? Cell::age(*row.progress->since) : Cell();
+}
+
+} // namespace
+
+const ObjectRef& VolumeRow::object() const
+{
+    return finding ? finding->object : progress->claim;
+}
+
+Cell VolumeRow::state() const
+{
+    if (finding && finding->verdict == Verdict::InProgress)
+        return Cell::badge(Tone::Busy, asWords(toString(finding->verdict)));
+    if (finding)
+        return Cell::verdict(*finding);
+    if (progress->stage != Stage::Done)
+        return Cell::badge(Tone::Unknown, u"Unknown"_s);
+    return progress->inService ? Cell::status(Tone::Good, u"Settled"_s) : Cell::status(Tone::Neutral, u"Scaled in"_s);
+}
+
+QList<VolumeRow> volumeRows(const PartReport& report)
+{
+    QList<VolumeRow> rows;
+    QHash<QString, const Finding*> byClaim;
+    for (const Finding& finding : report.findings) {
+        if (finding.rule == Rule::StuckExpansion)
+            byClaim.insert(finding.object.name, &finding);
+        else if (finding.rule == Rule::LeftoverHelper)
+            rows.append({.finding = finding});
+    }
+    for (const auto& group : report.detailsOf<expansion::VolumeGroup>()) {
+        for (const expansion::ClaimProgress& progress : group->claims) {
+            const Finding* finding = byClaim.value(progress.claim.name);
+            rows.append({group, &progress, finding ? std::optional(*finding) : std::nullopt});
+        }
+    }
+    return rows;
+}
+
+TableSpec<VolumeRow> volumeTable()
+{
+    using Fit = ColumnLayout::Fit;
+    return {
+        .key = [](const VolumeRow& row) { return row.object().kind + u'/' + row.object().path(); },
+        .object = &VolumeRow::object,
+        .columns = {
+            {u"State"_s, &VolumeRow::state},
+            {u"Claim"_s, [](const VolumeRow& row) { return Cell::strong(row.object().name); }, Fit::Rest},
+            {u"Size"_s, volumeSizeCell, Fit::Contents, 140},
+            {u"Waiting for"_s, volumeStagesCell, Fit::Contents, 140},
+            {u"Since"_s, volumeAgeCell, Fit::Number},
+        },
+        .groupKey = volumeGroupKey,
+        .heading = volumeHeading,
+    };
+}
+
+} // namespace tidewatch

@@ -1,0 +1,120 @@
+#include "ui/expansion/expansions_page.h"
+
+#include "core/mirror/records/event.h"
+#include "ui/expansion/size_picture.h"
+#include "ui/shell/finding_view.h"
+#include "ui/widgets/layout.h"
+#include "ui/widgets/notice.h"
+
+#include <QTimer>
+
+namespace tidewatch {
+namespace {
+
+constexpr qsizetype mostClaimEvents = 6;
+
+Explanation explainVolumeRow(const VolumeRow& row)
+{
+    Explanation explanation = row.finding ? Explanation::of(*row.finding) : Explanation{.object = row.object()};
+    explanation.tone = row.state().tone;
+    explanation.badge = row.state().text;
+    if (!row.progress)
+        return explanation;
+
+    const expansion::ClaimProgress& progress = *row.progress;
+    if (!row.finding) {
+        const QString settled = u"Claim %1 has %2, and nothing asks for more."_s.arg(
+            progress.claim.name, progress.sizes.capacity.describe());
+        explanation.sentence = progress.summary.isEmpty() ? settled : progress.summary;
+        if (row.group->sizing)
+            explanation.related = {row.group->sizing->owner};
+    }
+    // As the only button under a stuck claim, it would read as the cure.
+    const bool misleads = explanation.offers.isEmpty() && progress.stage != expansion::Stage::Done;
+    if (progress.inService && !misleads && !(row.finding && row.finding->offers(Action::SetSize)))
+        explanation.offers.append({Action::SetSize, u"Set a new size"_s});
+    return explanation;
+}
+
+} // namespace
+
+ExpansionsPage::ExpansionsPage(PageHost& host)
+    : TablePage(PageId::Expansions, host)
+    , m_rows(new KeyedModel(volumeTable(), this))
+    , m_detail(new FindingView(host))
+    , m_picture(new QWidget)
+    , m_sizes(new SizePicture)
+    , m_operation(new Notice)
+    , m_events(vbox(space::small))
+{
+    m_operation->setObjectName("operation");
+    auto* lines = vbox(space::large, m_picture);
+    lines->addWidget(m_sizes);
+    lines->addWidget(m_operation);
+    lines->addLayout(m_events);
+    m_detail->setPicture(m_picture, FindingView::Placement::Beside);
+    setUp({.model = m_rows,
+           .detail = m_detail,
+           .purpose = u"Why a volume has not grown, and the step that completes it"_s,
+           .emptyTitle = u"No claim is bound to a volume"_s,
+           .emptyText = u"Bound claims show here with their sizes, by cluster and component."_s,
+           .reads = {Kind::Claim, Kind::Pod, Kind::Volume, Kind::StorageClass, Kind::StatefulSet, Kind::TidbCluster,
+                     Kind::TidbV2Group, Kind::KubeBlocksCluster, Kind::KubeBlocksOperation}});
+
+    // "Stuck for 20 s" has to keep counting while nothing changes.
+    auto* clock = new QTimer(this);
+    connect(clock, &QTimer::timeout, this, [this] {
+        if (isVisible())
+            showCurrent();
+    });
+    clock->start(1s);
+}
+
+void ExpansionsPage::updatePart(const QString& part, const PartReport& report)
+{
+    m_rows->replacePart(part, volumeRows(report));
+}
+
+void ExpansionsPage::showCurrent()
+{
+    const VolumeRow* row = m_rows->rowAt(table()->currentIndex());
+    m_detail->present(row ? explainVolumeRow(*row) : Explanation());
+    m_picture->setVisible(row && row->progress);
+    if (!row || !row->progress)
+        return;
+    m_sizes->present(*row->progress, row->state().tone, host().state().now());
+    showOperation(row->group->operation);
+    showEvents(row->object());
+}
+
+void ExpansionsPage::showOperation(const std::optional<expansion::OperationProgress>& operation)
+{
+    if (!operation)
+        return m_operation->clear();
+    const Tone ended = operation->succeeded ? Tone::Good : Tone::Neutral;
+    m_operation->set(operation->running ? Tone::Busy : ended, u"KubeBlocks volume expansion"_s,
+                     operation->describe(host().state().now()));
+}
+
+void ExpansionsPage::showEvents(const ObjectRef& claim)
+{
+    QList<const Event*> events = host().state().snapshot.lookUp<Event>(claim.ns, Index::SubjectUid, claim.uid);
+    std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
+    events = events.mid(0, mostClaimEvents);
+    QStringList texts;
+    for (const Event* event : std::as_const(events)) {
+        const Duration age = host().state().now() - event->lastSeen;
+        const QString when = age < 1min ? u"just now"_s : describeDuration(age) + " ago";
+        texts.append(u"%1, %2: %3"_s.arg(event->reason, when, event->message));
+    }
+    if (std::exchange(m_shownEvents, texts) == texts)
+        return;
+
+    clearLayout(m_events);
+    if (!events.isEmpty())
+        m_events->addWidget(sectionHeading(u"Events"_s));
+    for (qsizetype index = 0; index < events.size(); ++index)
+        m_events->addWidget(glyphLine(events[index]->warning ? Tone::Warning : Tone::Info, texts[index]));
+}
+
+} // namespace tidewatch

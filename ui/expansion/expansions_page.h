@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/expansion/volume_table.h"
+#include "ui/shell/table_page.h"
+
+namespace tidewatch {
+
+class FindingView;
+class Notice;
+class SizePicture;
+
+/// Every bound claim, by cluster and component, with those that have yet to grow first.
+class ExpansionsPage : public TablePage {
+public:
+    explicit ExpansionsPage(PageHost& host);
+
+protected:
+    void updatePart(const QString& part, const PartReport& report) override;
+    void showCurrent() override;
+
+private:
+    void showOperation(const std::optional<expansion::OperationProgress>& operation);
+    void showEvents(const ObjectRef& claim);
+
+    KeyedModel<VolumeRow>* m_rows;
+    FindingView* m_detail;
+    QWidget* m_picture;
+    SizePicture* m_sizes;
+    Notice* m_operation;
+    QBoxLayout* m_events;
+    QStringList m_shownEvents;
+};
+
+} // namespace tidewatch
