@@ -6,3 +6,5 @@ add_executable(kubectl-tidewatch)
 tidewatch_sources(kubectl-tidewatch ${CMAKE_CURRENT_SOURCE_DIR}/plugin)
 target_link_libraries(kubectl-tidewatch PRIVATE tidewatch-cli)
 install(TARGETS kubectl-tidewatch)
+
+add_subdirectory(window)

@@ -1,10 +1,13 @@
 #include "ui/shell/page.h"
 
+#include "ui/journal/journal_page.h"
+
 namespace tidewatch {
 
-QList<Page*> createPages([[maybe_unused]] PageHost& host)
+QList<Page*> createPages(PageHost& host)
 {
     QList<Page*> pages;
+    pages.append(new JournalPage(host));
     return pages;
 }
 

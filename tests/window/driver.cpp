@@ -1,0 +1,274 @@
+#include "tests/window/driver.h"
+
+#include "tests/sandbox/waiting.h"
+#include "ui/widgets/code_box.h"
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/table_view.h"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QComboBox>
+#include <QDir>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPainter>
+
+#include <tuple>
+
+namespace tidewatch::testing {
+namespace {
+
+[[maybe_unused]] const bool windowsAreOffscreen
+    = registerApplication([](int& argc, char** argv) -> std::unique_ptr<QCoreApplication> {
+          qputenv("QT_QPA_PLATFORM", "offscreen");
+          qputenv("XDG_RUNTIME_DIR", qgetenv("HOME"));
+          qunsetenv("QT_QPA_PLATFORMTHEME");
+          return std::make_unique<QApplication>(argc, argv);
+      });
+
+QStringList cellsOfRow(const QModelIndex& row)
+{
+    QStringList cells;
+    for (int column = 0; row.isValid() && column < row.model()->columnCount(); ++column)
+        cells.append(row.siblingAtColumn(column).data().toString());
+    return cells;
+}
+
+QStringList linesOfTable(const TableView& table)
+{
+    QStringList lines;
+    for (const QModelIndex& row : table.shownRows())
+        lines.append(cellsOfRow(row).join(" | "));
+    return lines;
+}
+
+QString textOfWidget(const QWidget* widget)
+{
+    if (const auto* label = qobject_cast<const QLabel*>(widget))
+        return label->text();
+    if (const auto* button = qobject_cast<const QAbstractButton*>(widget))
+        return button->text().replace("&&", "&");
+    if (const auto* combo = qobject_cast<const QComboBox*>(widget))
+        return combo->currentText();
+    if (const auto* badge = dynamic_cast<const Badge*>(widget))
+        return badge->text();
+    if (const auto* box = dynamic_cast<const CodeBox*>(widget))
+        return box->text();
+    if (const auto* table = qobject_cast<const TableView*>(widget))
+        return linesOfTable(*table).join(u'\n');
+    return {};
+}
+
+WindowOptions optionsForNamespace(const QString& ns)
+{
+    WindowOptions options;
+    options.session.namespaces = {ns};
+    return options;
+}
+
+} // namespace
+
+WindowDriver::WindowDriver(const QString& kubeconfig, WindowOptions options, const MainWindow::PageFactory& makePages)
+{
+    options.session.connection.kubeconfig = kubeconfig;
+    m_window = std::make_unique<MainWindow>(options, makePages);
+    if (qEnvironmentVariable("TIDEWATCH_THEME") == "dark"_L1) {
+        Settings settings = m_window->settings();
+        settings.theme = ThemeChoice::Dark;
+        m_window->changeSettings(settings);
+    }
+    const QStringList size = qEnvironmentVariable("TIDEWATCH_WINDOW_SIZE", u"1440x900"_s).split(u'x');
+    m_window->resize(size.value(0).toInt(), size.value(1).toInt());
+    m_window->show();
+    std::ignore = QTest::qWaitForWindowActive(m_window.get());
+}
+
+WindowDriver::WindowDriver(const QString& kubeconfig, const QString& ns)
+    : WindowDriver(kubeconfig, optionsForNamespace(ns))
+{
+}
+
+QWidget* WindowDriver::front() const
+{
+    QWidget* modal = QApplication::activeModalWidget();
+    return modal ? modal : m_window.get();
+}
+
+QWidget* WindowDriver::findVisible(const std::function<bool(QWidget*)>& matches) const
+{
+    for (QWidget* widget : front()->findChildren<QWidget*>()) {
+        if (widget->isVisible() && matches(widget))
+            return widget;
+    }
+    return nullptr;
+}
+
+QString WindowDriver::text() const
+{
+    QStringList lines;
+    for (const QWidget* widget : front()->findChildren<QWidget*>()) {
+        if (widget->isVisible())
+            lines.append(textOfWidget(widget));
+    }
+    lines.removeAll(QString());
+    return lines.join(u'\n');
+}
+
+QStringList WindowDriver::rows() const
+{
+    const auto* table = find<TableView>();
+    return table ? linesOfTable(*table) : QStringList();
+}
+
+QString WindowDriver::currentRow() const
+{
+    const auto* table = find<TableView>();
+    return table ? cellsOfRow(table->currentIndex()).join(" | ") : QString();
+}
+
+bool WindowDriver::giveUp(const QString& what) const
+{
+    qWarning("Gave up on %s. The window says:\n%s", qUtf8Printable(what), qUtf8Printable(text()));
+    screenshot(u"failed-%1"_s.arg(QString::fromLatin1(QTest::currentTestFunction())));
+    return false;
+}
+
+bool WindowDriver::waitUntil(const std::function<bool()>& condition, const QString& what) const
+{
+    QCoreApplication::processEvents();
+    return QTest::qWaitFor(condition, int(Duration(sandbox::patience).count())) || giveUp(what);
+}
+
+bool WindowDriver::waitUntilLive() const
+{
+    return waitUntil([this] { return m_window->state().connection.phase == Connection::Phase::Live; }, u"a live connection"_s);
+}
+
+bool WindowDriver::waitForText(const QString& part) const
+{
+    return waitUntil([&] { return text().contains(part); }, u"the text \"%1\""_s.arg(part));
+}
+
+bool WindowDriver::goTo(PageId page)
+{
+    return (page == PageId::Journal || waitUntilLive()) && click("go:" + toString(page));
+}
+
+bool WindowDriver::selectRow(const QString& cell, const QString& also, Qt::KeyboardModifiers keys)
+{
+    const auto clickRow = [&] {
+        auto* table = find<TableView>();
+        for (const QModelIndex& row : table ? table->shownRows() : QModelIndexList()) {
+            const QStringList cells = cellsOfRow(row);
+            if (cells.contains(cell) && cells.join(" | ").contains(also)) {
+                table->scrollTo(row);
+                QTest::mouseClick(table->viewport(), Qt::LeftButton, keys, table->visualRect(row).center());
+                return true;
+            }
+        }
+        return false;
+    };
+    bool clicked = false;
+    return waitUntil([&] { return clicked = clicked || clickRow(); }, u"the row %1 %2"_s.arg(cell, also));
+}
+
+bool WindowDriver::click(const QString& name)
+{
+    QAbstractButton* button = nullptr;
+    if (!waitUntil([&] { return (button = find<QAbstractButton>(name)) && button->isEnabled(); }, u"the button "_s + name))
+        return false;
+    // A check box takes clicks only on its box and its text, which are at its left.
+    QTest::mouseClick(button, Qt::LeftButton, {}, {10, button->height() / 2});
+    return true;
+}
+
+bool WindowDriver::type(const QString& name, const QString& text)
+{
+    QLineEdit* field = nullptr;
+    if (!waitUntil([&] { return (field = find<QLineEdit>(name)) != nullptr; }, u"the field "_s + name))
+        return false;
+    field->setFocus();
+    field->selectAll();
+    QTest::keyClick(field, Qt::Key_Delete);
+    QTest::keyClicks(field, text);
+    return true;
+}
+
+bool WindowDriver::choose(const QString& name, const QString& item)
+{
+    QComboBox* combo = nullptr;
+    const auto isOffered = [&] { return (combo = find<QComboBox>(name)) && combo->isEnabled() && combo->findText(item) >= 0; };
+    if (!waitUntil(isOffered, u"%1 among the %2"_s.arg(item, name)))
+        return false;
+    combo->showPopup();
+    combo->view()->setCurrentIndex(combo->model()->index(combo->findText(item), 0));
+    QTest::keyClick(combo->view(), Qt::Key_Return);
+    return true;
+}
+
+void WindowDriver::press(Qt::Key key)
+{
+    QWidget* window = front();
+    window->activateWindow();
+    std::ignore = QTest::qWaitForWindowActive(window);
+    QTest::keyClick(window->focusWidget() ? window->focusWidget() : window, key);
+}
+
+bool WindowDriver::review(Action action)
+{
+    return click(toString(action)) && waitForPlan();
+}
+
+bool WindowDriver::waitForPlan() const
+{
+    return waitUntil([this] { return dialog() && dialog()->stage() != FixDialog::Stage::Planning; }, u"a plan"_s);
+}
+
+bool WindowDriver::confirm(const QString& name)
+{
+    if (!waitForPlan())
+        return false;
+    if (!name.isEmpty() && find(u"typedName"_s) && !type(u"typedName"_s, name))
+        return false;
+    const QWidget* button = find(u"confirm"_s);
+    return button && button->isEnabled() ? click(u"confirm"_s) : giveUp(u"confirming"_s);
+}
+
+QString WindowDriver::waitForOutcome() const
+{
+    if (!waitUntil([this] { return dialog() && dialog()->outcome(); }, u"an outcome"_s))
+        return u"none"_s;
+    const Outcome outcome = dialog()->outcome().value_or(Outcome());
+    if (!outcome.succeeded())
+        qInfo("The fix ended with: %s", qUtf8Printable(outcome.message));
+    return toString(outcome.kind);
+}
+
+QString WindowDriver::fix(Action action, const QString& name)
+{
+    if (!review(action) || (!dialog()->outcome() && !confirm(name)))
+        return u"none"_s;
+    const QString word = waitForOutcome();
+    return click(u"dismiss"_s) ? word : u"none"_s;
+}
+
+void WindowDriver::screenshot(const QString& name) const
+{
+    const QString folder = qEnvironmentVariable("TIDEWATCH_SCREENSHOTS");
+    if (folder.isEmpty())
+        return;
+    QTest::qWait(100); // nested layouts settle over several turns of the event loop
+    QPixmap picture = m_window->grab();
+    if (QWidget* dialog = front(); dialog != m_window.get()) {
+        QRect place = dialog->rect();
+        place.moveCenter(m_window->rect().center());
+        QPainter painter(&picture);
+        painter.fillRect(m_window->rect(), QColor(10, 14, 20, 110));
+        painter.fillRect(place.adjusted(-1, -1, 1, 1), colors().outline);
+        painter.drawPixmap(place, dialog->grab());
+    }
+    if (!QDir().mkpath(folder) || !picture.save(QDir(folder).filePath(name + ".png")))
+        qWarning("Could not save the screenshot %s in %s", qUtf8Printable(name), qUtf8Printable(folder));
+}
+
+} // namespace tidewatch::testing

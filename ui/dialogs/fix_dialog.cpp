@@ -1,0 +1,314 @@
+#include "ui/dialogs/fix_dialog.h"
+
+#include "core/fix.h"
+#include "core/session.h"
+#include "ui/dialogs/plan_view.h"
+#include "ui/widgets/button.h"
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/layout.h"
+#include "ui/widgets/notice.h"
+
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QScrollArea>
+
+namespace tidewatch {
+namespace {
+
+QString confirmingVerb(Plan::Danger danger)
+{
+    switch (danger) {
+    case Plan::Danger::Restarts: return u"Restart"_s;
+    case Plan::Danger::DeletesClaim: return u"Delete"_s;
+    case Plan::Danger::DestroysData: return u"Destroy the data"_s;
+    case Plan::Danger::Harmless: break;
+    }
+    return u"Apply"_s;
+}
+
+Button* addNamedButton(QLayout* layout, const char* name, const QString& text)
+{
+    auto* button = new Button(text);
+    button->setObjectName(name);
+    layout->addWidget(button);
+    return button;
+}
+
+} // namespace
+
+std::pair<Tone, QString> headlineOf(Outcome::Kind kind)
+{
+    switch (kind) {
+    case Outcome::Kind::Done: return {Tone::Good, u"Done"_s};
+    case Outcome::Kind::AlreadyDone: return {Tone::Good, u"Nothing to do"_s};
+    case Outcome::Kind::Refused: return {Tone::Warning, u"Refused: nothing was written"_s};
+    case Outcome::Kind::Unverified: return {Tone::Warning, u"Written, but the result was not seen"_s};
+    case Outcome::Kind::Stopped: return {Tone::Critical, u"Stopped part-way"_s};
+    case Outcome::Kind::Failed: break;
+    }
+    return {Tone::Critical, u"Failed: nothing was written"_s};
+}
+
+FixDialog::FixDialog(Session& session, ActionRequest request, const QList<FixOption>& options, QWidget* parent)
+    : QDialog(parent)
+    , m_session(session)
+    , m_request(std::move(request))
+{
+    setWindowTitle(u"Review the fix"_s);
+    auto* lines = vbox(0, this);
+    lines->addWidget(makeHeader());
+    lines->addWidget(makeBody(options), 1);
+    lines->addWidget(makeNameLine());
+    lines->addWidget(makeFooter());
+    setMinimumSize(600, 420);
+    resize(800, std::clamp(parent->height() - 60, 420, 720));
+    m_dismiss->setFocus();
+    plan();
+    if (m_stage == Stage::Unconfirmable)
+        m_options->setFocus();
+}
+
+FixDialog::~FixDialog() = default;
+
+QWidget* FixDialog::makeHeader()
+{
+    const Connection& connection = m_session.state().connection;
+    auto* header = new QWidget;
+    auto* lines = vbox(space::small, header);
+    lines->setContentsMargins(space::page, space::page, space::page, space::medium);
+    m_title = new Label({}, TextStyle::Title);
+    m_notice = new Notice;
+    m_notice->setObjectName("outcome");
+
+    auto* target = hbox();
+    target->addWidget((new Label(u"Context"_s, TextStyle::Body, Ink::Muted))->oneLine());
+    target->addWidget((new Label(connection.context, TextStyle::Strong, Ink::Accent))->oneLine());
+    target->addSpacing(space::small);
+    target->addWidget((new Label(u"Server"_s, TextStyle::Body, Ink::Muted))->oneLine());
+    target->addWidget((new Label(connection.server, TextStyle::Strong))->oneLine());
+    target->addStretch();
+    if (connection.insecure)
+        target->addWidget(new Badge(Tone::Warning, u"Certificate not checked"_s));
+
+    lines->addWidget(m_title);
+    lines->addLayout(target);
+    lines->addSpacing(space::tight);
+    lines->addWidget(m_notice);
+    return header;
+}
+
+QWidget* FixDialog::makeBody(const QList<FixOption>& options)
+{
+    auto* choices = new Card;
+    for (const FixOption& option : options) {
+        QWidget* control = option(m_request, [this](const auto& change) { edit(change); });
+        choices->body()->addWidget(control);
+        if (!choices->focusProxy())
+            choices->setFocusProxy(control);
+    }
+    m_options = choices;
+    m_planning = new Label(u"Reading the cluster again, and trying each step as a dry run…"_s, TextStyle::Body, Ink::Muted);
+    m_planSlot = vbox();
+
+    auto* content = new QWidget;
+    auto* lines = vbox(space::large, content);
+    lines->setContentsMargins(space::page, space::tight, space::page, space::large);
+    lines->addWidget(m_options);
+    lines->addWidget(m_planning);
+    lines->addLayout(m_planSlot);
+    lines->addStretch(1);
+    m_scroll = scrolling(content);
+    m_scroll->setAccessibleName(u"The plan"_s);
+    return m_scroll;
+}
+
+QWidget* FixDialog::makeNameLine()
+{
+    m_nameWanted = new Label({}, TextStyle::Code);
+    m_name = new QLineEdit;
+    m_name->setObjectName("typedName");
+    m_name->setAccessibleName(u"The name to confirm with"_s);
+    m_name->setFont(fontOf(TextStyle::Code));
+    connect(m_name, &QLineEdit::textChanged, this, [this] { m_confirm->setEnabled(mayConfirm()); });
+
+    auto* prompt = vbox(2);
+    prompt->addWidget((new Label(u"To confirm, type"_s, TextStyle::Small, Ink::Muted))->oneLine());
+    prompt->addWidget(m_nameWanted);
+    m_nameLine = footerStrip();
+    auto* line = static_cast<QBoxLayout*>(m_nameLine->layout());
+    line->addLayout(prompt, 1);
+    line->addWidget(m_name, 1);
+    return m_nameLine;
+}
+
+QWidget* FixDialog::makeFooter()
+{
+    QFrame* footer = footerStrip();
+    auto* line = static_cast<QBoxLayout*>(footer->layout());
+    m_busy = new QProgressBar;
+    m_busy->setRange(0, 0);
+    m_busy->setFixedWidth(120);
+
+    // Stop is far from Confirm, so that a double click cannot land on it.
+    m_stop = addNamedButton(line, "stop", u"Cancel the fix"_s);
+    m_pause = addNamedButton(line, "pause", u"Pause"_s);
+    m_again = addNamedButton(line, "planAgain", u"Plan again"_s);
+    line->addWidget(m_busy);
+    line->addStretch();
+    m_dismiss = addNamedButton(line, "dismiss", {});
+    m_confirm = addNamedButton(line, "confirm", confirmingVerb(Plan::Danger::Harmless));
+    m_dismiss->setDefault(true);
+    m_pause->setCheckable(true);
+
+    connect(m_stop, &Button::clicked, this, &FixDialog::stop);
+    connect(m_again, &Button::clicked, this, &FixDialog::plan);
+    connect(m_dismiss, &Button::clicked, this, &FixDialog::reject);
+    connect(m_confirm, &Button::clicked, this, &FixDialog::confirm);
+    connect(m_pause, &Button::clicked, this, [this](bool paused) {
+        m_fix->setPaused(paused);
+        m_pause->setText(paused ? u"Resume"_s : u"Pause"_s);
+        m_notice->set(Tone::Paused, {}, paused ? u"The step under way goes on. The next one waits until you resume."_s : QString());
+    });
+    return footer;
+}
+
+QString FixDialog::title() const
+{
+    return m_title->text();
+}
+
+void FixDialog::edit(const std::function<void(ActionRequest&)>& change)
+{
+    ActionRequest changed = m_request;
+    change(changed);
+    if (m_stage == Stage::Running || fixCommand(changed, {}) == fixCommand(m_request, {}))
+        return;
+    m_request = changed;
+    plan();
+}
+
+void FixDialog::plan()
+{
+    m_fix.reset();
+    m_outcome.reset();
+    m_plan = nullptr;
+    clearLayout(m_planSlot);
+    m_name->clear();
+    m_notice->clear();
+    m_title->setText(u"%1: %2"_s.arg(asWords(toString(m_request.action)), m_request.target.path()));
+    if (m_request.action == Action::SetSize && !m_request.size)
+        return enter(Stage::Unconfirmable);
+
+    m_fix = std::make_unique<Fix>(m_session, m_request);
+    // With the fix as their context, nothing of a plan that was replaced can arrive late.
+    connect(m_fix.get(), &Fix::planned, m_fix.get(), [this](const Preview& preview) { review(preview); });
+    connect(m_fix.get(), &Fix::finished, m_fix.get(), [this](const Outcome& outcome) { end(outcome); });
+    connect(m_fix.get(), &Fix::stepChanged, m_fix.get(), [this](int step, const StepStatus& status) {
+        if (m_stage == Stage::Running)
+            m_scroll->ensureWidgetVisible(m_plan->setStatus(step, status));
+    });
+    enter(Stage::Planning);
+}
+
+void FixDialog::review(const Preview& preview)
+{
+    const Plan& plan = preview.plan;
+    m_confirmation = plan.confirmation.isEmpty() ? m_request.target.name : plan.confirmation;
+    m_needsName = plan.danger != Plan::Danger::Harmless;
+    m_stepCount = preview.steps.size();
+    if (!plan.title.isEmpty())
+        m_title->setText(plan.title);
+    m_nameWanted->setText(m_confirmation);
+    m_confirm->setText(confirmingVerb(plan.danger));
+    m_confirm->setRole(m_needsName ? Button::Role::Danger : Button::Role::Primary);
+    m_plan = new PlanView(preview);
+    m_planSlot->addWidget(m_plan);
+    // Otherwise the fix ends by itself, and says why.
+    if (!preview.obstacle && !preview.steps.isEmpty())
+        enter(Stage::Review);
+}
+
+bool FixDialog::mayConfirm() const
+{
+    return m_stage == Stage::Review && (!m_needsName || m_name->text().trimmed() == m_confirmation);
+}
+
+void FixDialog::confirm()
+{
+    if (!mayConfirm())
+        return;
+    m_plan->showProgress();
+    m_pause->setChecked(false);
+    m_pause->setText(u"Pause"_s);
+    m_stop->setEnabled(true);
+    m_pause->setEnabled(true);
+    m_dismiss->setFocus();
+    enter(Stage::Running);
+    m_fix->confirm(m_needsName ? m_name->text().trimmed() : m_confirmation);
+}
+
+void FixDialog::stop()
+{
+    m_stop->setEnabled(false);
+    m_pause->setEnabled(false);
+    m_notice->set(Tone::Busy, {}, u"Cancelling. No further step is sent."_s);
+    m_fix->cancel();
+}
+
+void FixDialog::askToStopFirst()
+{
+    m_notice->set(Tone::Warning, u"This fix is still running"_s, u"Let it finish, or cancel it, before you close the window."_s);
+    open();
+}
+
+void FixDialog::end(const Outcome& outcome)
+{
+    const auto [tone, headline] = headlineOf(outcome.kind);
+    m_outcome = outcome;
+    m_notice->set(tone, headline, outcome.message);
+    if (m_stage == Stage::Running)
+        m_plan->endProgress();
+    enter(m_stage == Stage::Running ? Stage::Ended : Stage::Unconfirmable);
+}
+
+void FixDialog::enter(Stage stage)
+{
+    m_stage = stage;
+    const bool running = stage == Stage::Running;
+    const bool confirmed = running || stage == Stage::Ended;
+    const bool succeeded = m_outcome && m_outcome->succeeded();
+
+    m_options->setVisible(!confirmed && m_options->layout()->count() > 0);
+    m_planning->setVisible(stage == Stage::Planning);
+    m_busy->setVisible(stage == Stage::Planning || running);
+    m_nameLine->setVisible(stage == Stage::Review && m_needsName);
+    m_stop->setVisible(running);
+    m_pause->setVisible(running && m_stepCount > 1);
+    m_again->setVisible(m_outcome && !succeeded);
+    m_confirm->setVisible(!confirmed && !succeeded);
+    m_confirm->setEnabled(mayConfirm());
+    m_dismiss->setText(running ? u"Hide"_s : m_outcome ? u"Close"_s : u"Cancel"_s);
+    if (m_nameLine->isVisible() && m_dismiss->hasFocus())
+        m_name->setFocus();
+    emit stageChanged();
+}
+
+void FixDialog::reject()
+{
+    if (m_stage != Stage::Running)
+        m_fix.reset();
+    QDialog::reject();
+    if (m_stage != Stage::Running)
+        emit dismissed();
+}
+
+// Enter never confirms. Nor does it throw the plan away from a field, or from another button.
+void FixDialog::keyPressEvent(QKeyEvent* event)
+{
+    const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    if (!isEnter || focusWidget() == m_dismiss)
+        QDialog::keyPressEvent(event);
+}
+
+} // namespace tidewatch

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "core/actions/preview.h"
+#include "models/cell.h"
+#include "ui/dialogs/fix_options.h"
+
+#include <QDialog>
+
+class QBoxLayout;
+class QLineEdit;
+class QProgressBar;
+class QScrollArea;
+
+namespace tidewatch {
+
+class Button;
+class Fix;
+class Label;
+class Notice;
+class PlanView;
+class Session;
+
+/// A glyph and a few words for how a fix ended.
+std::pair<Tone, QString> headlineOf(Outcome::Kind kind);
+
+/// The only way from the window to a write: it shows a plan, takes the confirmation, and follows the steps. It must be
+/// destroyed before its session.
+class FixDialog : public QDialog {
+    Q_OBJECT
+public:
+    enum class Stage {
+        Planning,
+        Review,
+        Unconfirmable, ///< refused, already done, or waiting for an option; nothing was written
+        Running,
+        Ended, ///< after a confirmation
+    };
+
+    FixDialog(Session& session, ActionRequest request, const QList<FixOption>& options, QWidget* parent);
+    ~FixDialog() override;
+
+    Stage stage() const { return m_stage; }
+    QString title() const;
+    const std::optional<Outcome>& outcome() const { return m_outcome; }
+    /// Brings a running fix back in sight, to say why the window stays open.
+    void askToStopFirst();
+
+    /// Cancels a fix that is not confirmed. One that is running goes on out of sight.
+    void reject() override;
+
+signals:
+    void stageChanged();
+    /// The user is done with it, and nothing is running.
+    void dismissed();
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    QWidget* makeHeader();
+    QWidget* makeBody(const QList<FixOption>& options);
+    QWidget* makeNameLine();
+    QWidget* makeFooter();
+
+    void edit(const std::function<void(ActionRequest&)>& change);
+    void plan();
+    void review(const Preview& preview);
+    bool mayConfirm() const;
+    void confirm();
+    void stop();
+    void end(const Outcome& outcome);
+    void enter(Stage stage);
+
+    Session& m_session;
+    ActionRequest m_request;
+    std::unique_ptr<Fix> m_fix;
+    Stage m_stage = Stage::Planning;
+    std::optional<Outcome> m_outcome;
+    QString m_confirmation;
+    bool m_needsName = true;
+    qsizetype m_stepCount = 0;
+
+    Label* m_title = nullptr;
+    QProgressBar* m_busy = nullptr;
+    Notice* m_notice = nullptr;
+    QScrollArea* m_scroll = nullptr;
+    QWidget* m_options = nullptr;
+    Label* m_planning = nullptr;
+    QBoxLayout* m_planSlot = nullptr;
+    PlanView* m_plan = nullptr;
+    QWidget* m_nameLine = nullptr;
+    Label* m_nameWanted = nullptr;
+    QLineEdit* m_name = nullptr;
+    Button* m_pause = nullptr;
+    Button* m_stop = nullptr;
+    Button* m_again = nullptr;
+    Button* m_dismiss = nullptr;
+    Button* m_confirm = nullptr;
+};
+
+} // namespace tidewatch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ui/shell/settings.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+class QLineEdit;
+
+namespace tidewatch {
+
+class Notice;
+
+class SettingsDialog : public QDialog {
+public:
+    SettingsDialog(Settings settings, QWidget* parent);
+
+    /// As they were given, until the dialog is accepted.
+    const Settings& settings() const { return m_settings; }
+    /// Stays open, and says why, if a value cannot be used.
+    void accept() override;
+
+private:
+    QWidget* makeMutes();
+
+    Settings m_settings;
+    QList<Mute> m_mutes;
+    QComboBox* m_theme;
+    QLineEdit* m_grace;
+    QLineEdit* m_helperImage;
+    QCheckBox* m_helm;
+    QLineEdit* m_otherResources;
+    QLineEdit* m_extraPath;
+    Notice* m_problem;
+};
+
+} // namespace tidewatch

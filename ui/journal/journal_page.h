@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/journal_table.h"
+#include "ui/journal/journal_reader.h"
+#include "ui/shell/table_page.h"
+
+namespace tidewatch {
+
+class FindingView;
+class Notice;
+
+/// Every confirmed fix, from this program and from the plugin, in any context.
+class JournalPage : public TablePage {
+public:
+    explicit JournalPage(PageHost& host);
+
+    /// The runs that wait to be finished.
+    PageCount count() const override { return m_unfinished; }
+    bool needsConnection() const override { return false; }
+
+protected:
+    void updatePart(const QString&, const PartReport&) override { }
+    void showCurrent() override;
+
+private:
+    void showJournal();
+    void showSteps(const JournalRun& run);
+    void review(const Offer& offer);
+
+    JournalReader m_reader;
+    PageCount m_unfinished;
+    KeyedModel<JournalRow>* m_model;
+    FindingView* m_detail;
+    Notice* m_problem;
+    QBoxLayout* m_steps;
+    QStringList m_stepsShown; ///< what the cards say, so that they are rebuilt only when it changes
+};
+
+} // namespace tidewatch

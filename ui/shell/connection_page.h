@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/state.h"
+#include "ui/widgets/empty_state.h"
+
+class QProgressBar;
+
+namespace tidewatch {
+
+class Button;
+class CodeBox;
+
+/// Stands in for the pages until there is something to show: what is being waited for, or what went wrong.
+class ConnectionPage : public EmptyState {
+    Q_OBJECT
+public:
+    explicit ConnectionPage(QWidget* parent = nullptr);
+
+    /// `loginOutput` is what a login plugin has printed so far.
+    void present(const Connection& connection, const QString& loginOutput);
+
+signals:
+    void retryWanted();
+    void cancelWanted();
+    void kubeconfigWanted();
+
+private:
+    void presentWait(const Connection& connection, bool loggingIn);
+    void presentFailure(const Connection& connection, const Error& error);
+
+    QProgressBar* m_busy;
+    CodeBox* m_words;
+    Button* m_retry;
+    Button* m_open;
+    Button* m_cancel;
+};
+
+} // namespace tidewatch

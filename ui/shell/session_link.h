@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/session.h"
+
+namespace tidewatch {
+
+/// The window's one session at a time, and the part of its state that is fit to show.
+class SessionLink : public QObject {
+    Q_OBJECT
+public:
+    /// Does not connect yet.
+    explicit SessionLink(SessionOptions options, QObject* parent = nullptr);
+    ~SessionLink() override;
+
+    Session* session() const { return m_session.get(); }
+    /// Without objects until the first lists are complete: half a cluster would read as findings.
+    const State& state() const { return m_state; }
+    bool hasData() const { return m_hasData; }
+    const kube::ContextList& contexts() const { return m_contexts; }
+    /// Those seen in this context, under any scope.
+    QStringList namespaces() const { return m_namespaces; }
+    /// Empty for all namespaces.
+    QStringList scope() const;
+    const QString& loginOutput() const { return m_loginOutput; }
+    bool isReadOnly() const { return m_options.readOnly; }
+
+    // Each of these ends the session, and all but cancel() start another.
+    void reconnect();
+    void useKubeconfig(const QString& path);
+    void useContext(const QString& name);
+    void useNamespaces(const QStringList& names);
+    void cancel();
+
+    void setReadOnly(bool readOnly);
+    void configure(const RuleSettings& rules, const QStringList& otherResources, const QString& extraPath);
+
+signals:
+    /// Whatever holds the session must let go of it now.
+    void sessionEnding();
+    void sessionStarted();
+    void updated(const QStringList& changedParts);
+    void loginOutputChanged();
+    void otherResourceRefused(const QString& name, const QString& reason);
+
+private:
+    void retarget(const QString& kubeconfig, const QString& context);
+    void endSession(const Connection& shown);
+    void follow(const QStringList& changedParts);
+
+    SessionOptions m_options;
+    kube::ConnectionOptions m_given; ///< by the command line, for the context that the window started in
+    kube::ContextList m_contexts;
+    std::unique_ptr<Session> m_session;
+    State m_state;
+    bool m_hasData = false;
+    QStringList m_namespaces;
+    QString m_loginOutput;
+};
+
+} // namespace tidewatch

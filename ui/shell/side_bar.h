@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/shell/page.h"
+
+#include <QFrame>
+
+class QBoxLayout;
+
+namespace tidewatch {
+
+class SideBar : public QFrame {
+    Q_OBJECT
+public:
+    explicit SideBar(QWidget* parent = nullptr);
+
+    /// Its object name is "go:" and the page's.
+    void addPage(PageId id);
+    void setCurrent(PageId id);
+    void setCount(PageId id, const PageCount& count);
+
+signals:
+    void pageChosen(tidewatch::PageId id);
+    void settingsChosen();
+
+private:
+    class Entry;
+
+    QBoxLayout* m_pageLines;
+    QMap<PageId, Entry*> m_entries;
+};
+
+} // namespace tidewatch
