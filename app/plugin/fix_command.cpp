@@ -1,6 +1,6 @@
+#include "app/common/interrupts.h"
 #include "app/plugin/fix_output.h"
 #include "app/plugin/fix_target.h"
-#include "app/plugin/interrupts.h"
 #include "app/plugin/report_text.h"
 #include "app/plugin/waiting.h"
 #include "core/base/text.h"

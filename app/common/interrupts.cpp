@@ -1,11 +1,11 @@
-#include "app/plugin/interrupts.h"
+#include "app/common/interrupts.h"
 
 #include <QSocketNotifier>
 
 #include <csignal>
 #include <unistd.h>
 
-namespace tidewatch::plugin {
+namespace tidewatch {
 namespace {
 
 int interruptPipe[2];
@@ -36,4 +36,4 @@ void onInterrupt(QObject* context, const std::function<void()>& interrupted)
     std::signal(SIGPIPE, SIG_IGN);
 }
 
-} // namespace tidewatch::plugin
+} // namespace tidewatch
