@@ -5,6 +5,11 @@ namespace tidewatch {
 // Each planner is defined in the file of its action's name.
 
 // Services
+namespace services {
+Result<Plan> planDeclareInCluster(const PlanInput& input);
+Result<Plan> planUnmanageService(const PlanInput& input);
+Result<Plan> planRestoreFields(const PlanInput& input);
+} // namespace services
 
 // Expansion
 Result<Plan> planMountOnce(const PlanInput& input);
@@ -23,10 +28,15 @@ const RegisteredAction* findAction(Action action)
 {
     static const QList<RegisteredAction> actions{
         // Services
+        {Action::DeclareInCluster, services::planDeclareInCluster, true},
+        {Action::UnmanageService, services::planUnmanageService, true},
+        {Action::RestoreFields, services::planRestoreFields, true},
 
         // Expansion
-        {Action::MountOnce, planMountOnce, true}, {Action::RemoveHelper, planRemoveHelper},
-        {Action::RestartPod, planRestartPod},     {Action::RollingRestart, planRollingRestart},
+        {Action::MountOnce, planMountOnce, true},
+        {Action::RemoveHelper, planRemoveHelper},
+        {Action::RestartPod, planRestartPod},
+        {Action::RollingRestart, planRollingRestart},
         {Action::SetSize, planSetSize, true},
 
         // Claims

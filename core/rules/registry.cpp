@@ -8,6 +8,7 @@ namespace tidewatch {
 void summarizeClusters(const RuleInput& input, PartReport& report);
 
 // Services
+void checkServices(const RuleInput& input, PartReport& report);
 
 // Expansion
 void findStuckExpansions(const RuleInput& input, PartReport& report);
@@ -25,6 +26,7 @@ const QList<RegisteredRule>& registeredRules()
         {summarizeClusters},
 
         // Services
+        {checkServices},
 
         // Expansion
         {findStuckExpansions},

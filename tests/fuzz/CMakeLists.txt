@@ -19,3 +19,5 @@ endfunction()
 
 tidewatch_fuzzer(audit core/audit/*.cpp core/base/json.cpp core/base/quantity.cpp core/base/text.cpp core/base/time.cpp
     core/rules/finding.cpp)
+tidewatch_fuzzer(diff core/rules/services/comparison.cpp core/rules/services/writers.cpp
+    core/operators/services/baseline.cpp core/operators/services/fields.cpp core/base/time.cpp core/base/text.cpp)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/mirror/records/tidb_cluster.h"
+#include "core/mirror/snapshot.h"
 #include "core/operators/services/baseline.h"
 
 namespace tidewatch::tidb_v1 {

@@ -1,0 +1,145 @@
+#include "core/rules/services/inspection.h"
+
+#include "core/operators/operator.h"
+#include "core/operators/tidb_v1/services.h"
+#include "core/rules/services/applied.h"
+
+#include <QJsonDocument>
+
+namespace tidewatch::services {
+namespace {
+
+QString addressOf(const QJsonObject& service)
+{
+    const QJsonValue ingress = service["status"_L1]["loadBalancer"_L1]["ingress"_L1][0];
+    const QJsonValue spec = service["spec"_L1];
+    for (const QJsonValue& address :
+         {ingress["ip"_L1], ingress["hostname"_L1], spec["clusterIP"_L1], spec["externalName"_L1]}) {
+        if (!address.toString().isEmpty())
+            return address.toString();
+    }
+    return {};
+}
+
+QString whyNoBaseline(const Snapshot& snapshot, const Service& service)
+{
+    const OwnerRef* owner = service.controller();
+    if (!owner)
+        return u"No operator, Helm release or kubectl apply has recorded what it should be."_s;
+    if (tidb_v1::clusterOf(snapshot, service))
+        return u"TidbCluster %1 owns it but no longer declares it, so the operator leaves it alone."_s.arg(owner->name);
+    return u"What its owner, %1 %2, wants of it is not known."_s.arg(owner->kind, owner->name);
+}
+
+void findAppliedBaseline(Inspection& inspection, const Snapshot& snapshot, const RuleSettings& settings)
+{
+    const Service& service = *inspection.service;
+    const auto adopt = [&](const Result<std::shared_ptr<Baseline>>& found) {
+        if (found)
+            inspection.baseline = *found;
+        else
+            inspection.diff.notes << found.error().detail;
+    };
+    const std::optional<HelmRelease> release = HelmRelease::of(service, inspection.live);
+    if (release && settings.helmBaselines) {
+        inspection.probes << release->probe();
+        return adopt(release->baseline(snapshot));
+    }
+    adopt(kubectlBaseline(service));
+    // An apply that does not mention the release may be from before Helm took the Service over.
+    if (release
+        && (!inspection.baseline
+            || !inspection.baseline->desired.annotations.contains(u"meta.helm.sh/release-name"_s))) {
+        inspection.baseline = nullptr;
+        inspection.diff.awaitsHelm = true;
+        inspection.diff.notes << u"Helm release %1 installed it. Helm keeps the manifest in a Secret, which is read "
+                                 "only if you ask."_s.arg(release->name());
+    }
+    if (!inspection.baseline && inspection.diff.notes.isEmpty())
+        inspection.diff.notes << whyNoBaseline(snapshot, service);
+}
+
+UpdateAnswer judgeUpdate(const Result<kube::Response>& reply, const QList<Field>& refused)
+{
+    UpdateAnswer answer;
+    if (reply) {
+        answer.returnedSpec = QJsonDocument::fromJson(reply->body)["spec"_L1].toObject();
+        if (answer.returnedSpec.isEmpty())
+            answer.message = u"the reply was not a Service"_s;
+        else
+            answer.kind = UpdateAnswer::Kind::Accepted;
+        return answer;
+    }
+    // A webhook that allows no dry run, or a login that may not update, says nothing of the field.
+    answer.message = reply.error().detail;
+    const auto named = [&](const Field& field) { return answer.message.contains(field.path()); };
+    if (reply.failedWith(Error::Kind::Invalid) && std::ranges::any_of(refused, named))
+        answer.kind = UpdateAnswer::Kind::Refused;
+    return answer;
+}
+
+Probe updateProbe(const Inspection& inspection, const UpdateQuestion& question, const Shape& sent,
+                  const QList<Field>& refused)
+{
+    // With no resourceVersion, a Service that changes all the time cannot answer with a conflict.
+    QJsonObject metadata = inspection.json["metadata"_L1].toObject();
+    metadata.remove("resourceVersion"_L1);
+    metadata.remove("managedFields"_L1);
+    const kube::Write update{.verb = kube::Write::Verb::Replace,
+                             .target = inspection.service->ref(),
+                             .object = sent.writtenOver({{"metadata", metadata}})};
+    return {question.key, question.version, update, [refused](const Result<kube::Response>& reply) {
+                return std::make_shared<const UpdateAnswer>(judgeUpdate(reply, refused));
+            }};
+}
+
+/// What we expect the server to refuse, unless the server has said otherwise.
+QList<Field> findRefusedFields(Inspection& inspection, const Snapshot& snapshot)
+{
+    const Shape sent = inspection.baseline->nextWrite(inspection.live);
+    const QList<Field> refused = refusedFields(inspection.live.spec, sent.spec);
+    if (refused.isEmpty())
+        return {};
+    const UpdateQuestion question(*inspection.service, inspection.live.spec, sent.spec);
+    inspection.probes << updateProbe(inspection, question, sent, refused);
+    inspection.answered = question.answerIn(snapshot, inspection.service->ns);
+    if (!inspection.answered || inspection.answered->kind != UpdateAnswer::Kind::Accepted)
+        return refused;
+
+    for (const Field& field : refused) {
+        const bool kept = inspection.answered->returnedSpec[field.name] == inspection.live.spec.value(field.name);
+        const QString note = kept ? u"A dry run of the owner's update passed with %1 unchanged: a webhook keeps it."_s
+                                  : u"A dry run of the owner's update passed: this server lets %1 change."_s;
+        inspection.diff.notes << note.arg(field.path());
+    }
+    return {};
+}
+
+} // namespace
+
+Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleSettings& settings)
+{
+    Inspection inspection{.service = &service, .json = jsonOf(service)};
+    inspection.live = Shape::of(inspection.json);
+    inspection.baseline = askOperators(&Operator::serviceBaseline, snapshot, service, inspection.live.spec);
+    if (!inspection.baseline)
+        findAppliedBaseline(inspection, snapshot, settings);
+
+    ServiceDiff& diff = inspection.diff;
+    diff.service = service.ref();
+    diff.type = inspection.live.spec.value("type"_L1).toString(u"ClusterIP"_s);
+    diff.address = addressOf(inspection.json);
+    QList<Field> refused;
+    if (inspection.baseline) {
+        diff.baseline = inspection.baseline->title;
+        diff.hasLastApplied = inspection.baseline->lastApplied.has_value();
+        diff.notes << inspection.baseline->notes;
+        refused = findRefusedFields(inspection, snapshot);
+    }
+    if (inspection.answered && inspection.answered->kind == UpdateAnswer::Kind::Refused)
+        diff.refusal = inspection.answered->message;
+    diff.fields = compareService(inspection.json, inspection.baseline.get(), refused);
+    return inspection;
+}
+
+} // namespace tidewatch::services

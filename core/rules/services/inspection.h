@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/operators/services/update_question.h"
+#include "core/rules/rule.h"
+#include "core/rules/services/service_diff.h"
+
+namespace tidewatch::services {
+
+/// What the Service rules and their actions all start from.
+struct Inspection {
+    const Service* service;
+    QJsonObject json;
+    Shape live;
+    std::shared_ptr<const Baseline> baseline;     ///< null if nothing says what it should be
+    std::shared_ptr<const UpdateAnswer> answered; ///< null until the owner's next write has had its dry run
+    ServiceDiff diff;
+    QList<Probe> probes;
+
+    FieldDiffs fields(Difference difference) const { return withDifference(diff.fields, difference); }
+};
+
+Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleSettings& settings);
+
+} // namespace tidewatch::services

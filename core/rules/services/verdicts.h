@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/mirror/records/tidb_cluster.h"
+#include "core/rules/services/inspection.h"
+
+namespace tidewatch::services {
+
+/// `service-blocked`. It may add to the inspection's probes and diff.
+std::optional<Finding> judgeBlocked(Inspection& inspection, const Snapshot& snapshot);
+/// `service-drift`. A Service that is blocked has nothing pending: that finding lists what waits.
+std::optional<Finding> judgeDrift(const Inspection& inspection, const Snapshot& snapshot, bool blocked);
+
+// Shared with the actions.
+
+/// The TidbCluster whose `spec.tidb.service` describes this Service; null for any other Service.
+const TidbCluster* declaringCluster(const Inspection& inspection, const Snapshot& snapshot);
+/// The changes to this cluster that wait behind a Service of `component`, as clauses.
+QStringList heldUpChanges(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component);
+/// What restoring these fields does to traffic, as clauses. Empty if nothing.
+QStringList trafficRisks(const FieldDiffs& edited);
+
+// For the two rules.
+
+Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, Severity severity,
+                     const FieldDiffs& atFault);
+Offer unmanageOffer(const TidbCluster& cluster);
+/// "spec.type and label app"
+QString listFields(const FieldDiffs& rows);
+/// The value for a sentence, cut short if need be; "unset" if there is none.
+QString spokenValue(const Field& field, const QJsonValue& value);
+/// A manifest for a Service of the user's own, with the same selector and ports.
+QString separateManifest(const Inspection& inspection);
+
+} // namespace tidewatch::services

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/mirror/object.h"
+#include "core/operators/services/fields.h"
+
+#include <QJsonArray>
+
+// Who writes what on a Service.
+namespace tidewatch::services {
+
+struct KnownWriter {
+    enum class Habit {
+        Steady,
+        Changes,    ///< it rewrites the value as the cluster changes
+        OnlyIfUnset ///< users may set the field too, and then it is theirs
+    };
+    QString name;
+    Habit habit = Habit::Steady;
+};
+/// Only for a field that the controller writes. One that it merely reads is the user's.
+std::optional<KnownWriter> knownWriterOf(const Field& field, const QString& manager);
+
+/// A Service's `managedFields`.
+class Ownership {
+public:
+    explicit Ownership(const QJsonObject& service);
+    /// The newest entry that owns it; empty if none does.
+    FieldOwner ownerOf(const Field& field) const;
+
+private:
+    struct Entry {
+        FieldOwner owner;
+        QJsonObject fields;
+    };
+    QList<Entry> m_entries;
+};
+
+/// The tool that deploys the object from somewhere else, and would undo a change made here: "Argo CD application shop".
+std::optional<QString> deployerOf(const Object& object);
+
+} // namespace tidewatch::services

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "models/services/service_rows.h"
+#include "ui/shell/table_page.h"
+
+namespace tidewatch {
+
+class Button;
+class DiffView;
+class FindingView;
+class ManifestCard;
+
+/// Every Service, and for the current one how it differs from what its owner wants.
+class ServicesPage : public TablePage {
+public:
+    explicit ServicesPage(PageHost& host);
+
+protected:
+    void updatePart(const QString& part, const PartReport& report) override;
+    void showCurrent() override;
+
+private:
+    KeyedModel<services::ServiceRow>* m_services;
+    FindingView* m_detail;
+    DiffView* m_diff;
+    ManifestCard* m_manifest;
+    Button* m_readHelm;
+};
+
+} // namespace tidewatch
