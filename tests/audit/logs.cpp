@@ -115,16 +115,20 @@ QByteArray gzipped(const QByteArray& bytes)
     return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
+QString saveFile(const QString& path, const QByteArray& content)
+{
+    QFile file(path);
+    if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size())
+        qFatal("cannot write %s", qPrintable(path));
+    return path;
+}
+
 Result<AuditReport> readAsFiles(const QByteArrayList& contents, const AuditProgressCallback& progress)
 {
     const QTemporaryDir folder;
     QStringList paths;
-    for (const QByteArray& content : contents) {
-        QFile file(folder.filePath(u"%1.log"_s.arg(paths.size())));
-        if (!file.open(QIODevice::WriteOnly) || file.write(content) != content.size())
-            qFatal("cannot write %s", qPrintable(file.fileName()));
-        paths.append(file.fileName());
-    }
+    for (const QByteArray& content : contents)
+        paths.append(saveFile(folder.filePath(u"%1.log"_s.arg(paths.size())), content));
     return readAuditLogs(paths, progress);
 }
 

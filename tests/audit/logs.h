@@ -35,6 +35,8 @@ QByteArray compactJson(const QJsonObject& object);
 QByteArray asLines(const AuditEvents& events);
 QByteArray gzipped(const QByteArray& bytes);
 
+/// Returns the path.
+QString saveFile(const QString& path, const QByteArray& content);
 /// Reads each as a file of its own, named 0.log, 1.log and so on.
 Result<AuditReport> readAsFiles(const QByteArrayList& contents, const AuditProgressCallback& progress = {});
 /// "tuner empty-patch Service shop/db 3; ...", "none", or the error.
