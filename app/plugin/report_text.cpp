@@ -25,6 +25,16 @@ Style styleOf(Health health)
     return Style::Green;
 }
 
+QString describeTrouble(const ClusterSummary& cluster)
+{
+    QStringList sentences{u"%1 is %2: %3."_s.arg(cluster.object.path(), toString(cluster.health), cluster.reason)};
+    for (const ComponentSummary& component : cluster.components) {
+        if (component.tolerance && component.ready < component.desired)
+            sentences.append(component.toleranceText + u'.');
+    }
+    return (sentences + cluster.notes).join(u' ');
+}
+
 void printClusters(const Report& report)
 {
     if (report.clusters.isEmpty()) {
@@ -39,19 +49,19 @@ void printClusters(const Report& report)
                                                 QString::number(component.desired)));
         rows.append({cluster->object.ns,
                      cluster->object.name,
-                     toString(cluster->operatorType),
+                     (toString(cluster->operatorType) + u' ' + cluster->operatorVersion).trimmed(),
                      cluster->version,
                      {toString(cluster->health), styleOf(cluster->health)},
-                     components.join(", ")});
+                     components.join(", "),
+                     cluster->storage().describe()});
     }
-    out().table({"NAMESPACE", "CLUSTER", "OPERATOR", "VERSION", "HEALTH", "READY"}, rows);
+    out().table({"NAMESPACE", "CLUSTER", "OPERATOR", "VERSION", "HEALTH", "READY", "STORAGE"}, rows);
 
     if (report.clusters.first()->health != Health::Healthy)
         out().print();
     for (const auto& cluster : report.clusters) {
         if (cluster->health != Health::Healthy)
-            out().paragraph("",
-                            u"%1 is %2: %3"_s.arg(cluster->object.path(), toString(cluster->health), cluster->reason));
+            out().paragraph("", describeTrouble(*cluster));
     }
 }
 

@@ -39,10 +39,11 @@ struct MemberSummary {
     std::optional<ObjectRef> instance; ///< under TiDB Operator v2
     QString group;                     ///< its v2 group or KubeBlocks shard
     MemberState state = MemberState::Unknown;
-    QString status;  ///< a word or two: "Down", "CrashLoopBackOff"
-    QString reason;  ///< a clause that names it and explains the state
-    bool up = false; ///< at work now, as a leaving member may still be
-    QString role;    ///< "leader", "owner", "secondary", "failover"
+    QString status;    ///< a word or two: "Down", "CrashLoopBackOff"
+    QString reason;    ///< a clause that names it and explains the state
+    bool up = false;   ///< at work now, as a leaving member may still be
+    QString podStatus; ///< "Ready", "CrashLoopBackOff", "No pod"; empty if pods cannot be read
+    QString role;      ///< "leader", "owner", "secondary", "failover"
     bool leads = false;
     QString storeId;
     std::optional<int> leaderCount;

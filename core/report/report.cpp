@@ -29,18 +29,35 @@ QJsonObject gapJson(const Gap& gap)
             {"message", gap.message.isEmpty() ? gap.describe() : gap.message}};
 }
 
+QJsonObject memberJson(const MemberSummary& member)
+{
+    return {{"name", member.name}, {"state", toString(member.state)}, {"reason", member.reason},
+            {"role", member.role}, {"store", member.storeId},         {"node", member.node}};
+}
+
+QJsonObject componentJson(const ComponentSummary& component)
+{
+    return {{"name", component.name},
+            {"ready", component.ready},
+            {"desired", component.desired},
+            {"health", toString(component.health)},
+            {"reason", component.reason},
+            {"tolerates", component.tolerance ? QJsonValue(*component.tolerance) : QJsonValue()},
+            {"members", jsonArrayOf(component.members, memberJson)}};
+}
+
 QJsonObject clusterJson(const std::shared_ptr<const ClusterSummary>& cluster)
 {
-    const auto component = [](const ComponentSummary& summary) {
-        return QJsonObject{{"name", summary.name}, {"ready", summary.ready}, {"desired", summary.desired}};
-    };
     return {{"operator", toString(cluster->operatorType)},
             {"namespace", cluster->object.ns},
             {"name", cluster->object.name},
             {"version", cluster->version},
             {"health", toString(cluster->health)},
             {"reason", cluster->reason},
-            {"components", jsonArrayOf(cluster->components, component)}};
+            {"operatorVersion", cluster->operatorVersion},
+            {"storageBytes", cluster->storage().bytes()},
+            {"notes", QJsonArray::fromStringList(cluster->notes)},
+            {"components", jsonArrayOf(cluster->components, componentJson)}};
 }
 
 } // namespace

@@ -38,6 +38,7 @@ private slots:
         const MemberSummary store = componentOf(estate, 1).members.value(1);
         QCOMPARE(store.pod.value_or(ObjectRef()).uid, estate.get("Pod", "db-tikv-1").uid());
         QCOMPARE(store.status, "CrashLoopBackOff");
+        QCOMPARE(store.podStatus, "CrashLoopBackOff");
         QCOMPARE(store.storeId, "102");
         QCOMPARE(store.leaderCount.value_or(0), 402);
         QCOMPARE(store.node, "node-1");
@@ -66,6 +67,14 @@ private slots:
         QTest::newRow("a wanted ordinal is never retired")
             << withCluster({.tikv = 1, .retiredTikv = {1}}, "spec.tikv.replicas", 2) << 1
             << QStringList{"db-tikv-0 serving", "db-tikv-1 joining"};
+        QTest::newRow("nor one that its StatefulSet still has")
+            << edited(tidbCluster({.tikv = 1, .retiredTikv = {1}}),
+                      [](Estate& e) { e.edit("StatefulSet", "db-tikv").set("spec.replicas", 2); })
+            << 1 << QStringList{"db-tikv-0 serving", "db-tikv-1 leaving"};
+        QTest::newRow("nor a KubeBlocks component at zero replicas") << edited(
+            kubeBlocksCluster({.components = {{.name = "pg"}}}), [](Estate& e) {
+                e.removeAll("Pod").edit("Cluster", "orders").set("spec.componentSpecs[0].replicas", 0);
+            }) << 0 << QStringList{"orders-pg-0 stopped"};
         QTest::newRow("failover") << edited(withCluster({.tikv = 2}, "spec.tikv.replicas", 1), [](Estate& e) {
             e.edit("TidbCluster", "db").set("status.tikv.failureStores.101.podName", "db-tikv-0");
         }) << 1 << QStringList{"db-tikv-0 serving", "db-tikv-1 serving failover"};

@@ -1,5 +1,6 @@
 #include "ui/shell/finding_view.h"
 
+#include "models/clusters/cluster_row.h"
 #include "ui/widgets/action_bar.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
@@ -94,6 +95,9 @@ void FindingView::addTool(QWidget* tool)
 void FindingView::present(const Explanation& explanation)
 {
     const Explanation before = std::exchange(m_shown, explanation);
+    const std::optional<ObjectRef> cluster = clusterOf(m_host.state(), m_shown.object);
+    if (cluster && *cluster != m_shown.object && !m_shown.related.contains(*cluster))
+        m_shown.related.prepend(*cluster);
     m_badge->set(m_shown.tone, m_shown.badge);
     m_badge->setVisible(!m_shown.badge.isEmpty());
     m_object->setText(kindAndPath(m_shown.object));

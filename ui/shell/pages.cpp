@@ -1,5 +1,6 @@
 #include "ui/shell/page.h"
 
+#include "ui/clusters/clusters_page.h"
 #include "ui/journal/journal_page.h"
 
 namespace tidewatch {
@@ -7,6 +8,7 @@ namespace tidewatch {
 QList<Page*> createPages(PageHost& host)
 {
     QList<Page*> pages;
+    pages.append(new ClustersPage(host));
     pages.append(new JournalPage(host));
     return pages;
 }

@@ -173,6 +173,8 @@ MemberSummary judgeMember(const Survey& survey, MemberSummary member, const Memb
 {
     if (evidence.pod)
         describePod(survey, member, *evidence.pod, evidence.container);
+    if (!survey.podGap)
+        member.podStatus = podTrouble(survey, member.name, evidence.pod).value_or(Trouble{u"Ready"_s}).status;
     member.claims = existingClaims(survey, evidence.claims);
     judgeState(survey, member, evidence);
     return member;
@@ -180,6 +182,12 @@ MemberSummary judgeMember(const Survey& survey, MemberSummary member, const Memb
 
 MemberSummary retiredMember(const Survey& survey, const QString& name, const QStringList& claims)
 {
+    if (survey.podGap)
+        return {.name = name,
+                .state = MemberState::Retired,
+                .status = u"Not wanted"_s,
+                .reason = u"%1 is not wanted, and may still have a pod: %2"_s.arg(name, *survey.podGap),
+                .claims = existingClaims(survey, claims)};
     return {.name = name,
             .state = MemberState::Retired,
             .status = u"Retired"_s,

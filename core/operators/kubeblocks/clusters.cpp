@@ -183,8 +183,11 @@ private:
             seen.insert(name);
         }
         for (auto left = m_claims.begin(); left != m_claims.end(); ++left) {
+            // Scaled to zero, these claims hold the whole database.
             if (!seen.contains(left.key()))
-                members.append(health::retiredMember(m_survey, left.key(), left.value()));
+                members.append(m_wanted.isEmpty() ? health::judgeMember(m_survey, {.name = left.key()},
+                                                                        {.claims = left.value(), .stopped = true})
+                                                  : health::retiredMember(m_survey, left.key(), left.value()));
         }
         return members;
     }

@@ -80,6 +80,8 @@ private:
         return pod && !tidb_v2::hasBaseLabels(*pod) ? pod : nullptr;
     }
 
+    bool isInSet(int ordinal) const { return std::ranges::binary_search(m_setOrdinals, ordinal); }
+
     QStringList claimsAt(int ordinal) const
     {
         QStringList names;
@@ -150,7 +152,7 @@ private:
         const bool scaling = !m_doubt && m_component.phase == Phase::Scale;
         if (m_starting)
             return Excuse::Newcomer;
-        if (!entry && (scaling || (!pod && m_set && !m_setOrdinals.contains(ordinal))))
+        if (!entry && (scaling || (!pod && m_set && !isInSet(ordinal))))
             return Excuse::Queued;
         if (!entry && pod && !hasJoinedBefore(ordinal))
             return Excuse::Newcomer;
@@ -182,7 +184,7 @@ private:
         const TidbComponent::Member* entry = entryOf(name);
         const qsizetype rank = std::ranges::lower_bound(m_wanted, ordinal) - m_wanted.begin();
         const bool wanted = m_wanted.value(rank, -1) == ordinal;
-        if (!wanted && !pod && !(entry && (m_component.hasStores() || m_survey.podGap))) {
+        if (!wanted && !pod && !entry && !isInSet(ordinal)) {
             const MemberSummary retired = health::retiredMember(m_survey, name, claimsAt(ordinal));
             return retired.claims.isEmpty() ? std::nullopt : std::optional(retired);
         }

@@ -1,0 +1,212 @@
+#include "models/clusters/cluster_row.h"
+
+#include "core/base/text.h"
+#include "core/operators/kubeblocks/facts.h"
+#include "core/operators/tidb_v2/facts.h"
+
+#include <algorithm>
+
+namespace tidewatch {
+namespace {
+
+/// The objects of one namespace, by the cluster that they belong to.
+class Membership {
+public:
+    Membership(const Snapshot& snapshot, const PartReport& report)
+        : m_snapshot(snapshot)
+        , m_report(report)
+    {
+        for (qsizetype index = 0; index < report.clusters.size(); ++index) {
+            const ClusterSummary& cluster = *report.clusters[index];
+            m_indexes.insert(keyOf(cluster.object), index);
+            for (const ComponentSummary& component : cluster.components) {
+                for (const MemberSummary& member : component.members)
+                    addMember(member, index);
+            }
+        }
+    }
+
+    /// Into the report's clusters; negative for none.
+    qsizetype indexOf(const ObjectRef& ref) const
+    {
+        const ObjectPtr service = ref.kind == "Service"_L1 ? m_snapshot.find(ref) : nullptr;
+        if (!service)
+            return m_indexes.value(keyOf(ref), -1);
+        for (qsizetype index = 0; index < m_report.clusters.size(); ++index) {
+            if (owns(*m_report.clusters[index], *service))
+                return index;
+        }
+        return -1;
+    }
+
+private:
+    static QString keyOf(const ObjectRef& ref) { return QStringList{ref.group, ref.kind, ref.path()}.join(u'|'); }
+
+    static bool owns(const ClusterSummary& cluster, const Object& service)
+    {
+        if (cluster.operatorType == OperatorType::KubeBlocks)
+            return kubeblocks::hasBaseLabels(service) && service.instanceLabel() == cluster.object.name;
+        if (cluster.operatorType == OperatorType::TidbV2)
+            return tidb_v2::hasBaseLabels(service)
+                && service.labels.value(u"pingcap.com/cluster"_s) == cluster.object.name;
+        return service.controller() && service.controller()->uid == cluster.object.uid;
+    }
+
+    void addMember(const MemberSummary& member, qsizetype index)
+    {
+        if (member.pod)
+            m_indexes.insert(keyOf(*member.pod), index);
+        for (const MemberClaim& claim : member.claims)
+            m_indexes.insert(keyOf(claim.object), index);
+    }
+
+    const Snapshot& m_snapshot;
+    const PartReport& m_report;
+    QHash<QString, qsizetype> m_indexes;
+};
+
+Cell healthCell(const ClusterRow& row)
+{
+    Cell cell = Cell::badge(toneOf(row.cluster->health), capitalized(toString(row.cluster->health)));
+    // Among clusters of one health, the one with the worst finding needs its keeper most.
+    const int worstFinding = row.findings.isEmpty() ? 0 : int(row.findings.first().severity) + 1;
+    cell.rank = int(row.cluster->health) * 10 - worstFinding;
+    cell.toolTip = row.cluster->reason;
+    return cell;
+}
+
+Cell componentsCell(const ClusterRow& row)
+{
+    QStringList counts;
+    QStringList reasons;
+    QVariantList healths;
+    for (const ComponentSummary& component : row.cluster->components) {
+        counts.append(
+            u"%1 %2/%3"_s.arg(component.title, QString::number(component.ready), QString::number(component.desired)));
+        reasons.append(counts.last() + ": " + component.reason);
+        healths.append(int(component.health));
+    }
+    return {.text = counts.join(", "), .toolTip = reasons.join(u'\n'), .drawn = healths};
+}
+
+Cell storageCell(const ClusterRow& row)
+{
+    const Quantity total = row.cluster->storage();
+    return Cell::ranked(double(total.bytes()), total == Quantity() ? QString() : total.describe());
+}
+
+Cell findingsCell(const ClusterRow& row)
+{
+    if (row.findings.isEmpty())
+        return {.rank = double(Tone::Neutral)};
+    return Cell::status(toneOf(row.findings.first().severity), QString::number(row.findings.size()));
+}
+
+} // namespace
+
+Tone toneOf(Health health)
+{
+    switch (health) {
+    case Health::Down: return Tone::Critical;
+    case Health::Degraded: return Tone::Warning;
+    case Health::Unknown: return Tone::Unknown;
+    case Health::Changing: return Tone::Busy;
+    case Health::Suspended: return Tone::Paused;
+    case Health::Healthy: break;
+    }
+    return Tone::Good;
+}
+
+Tone toneOf(MemberState state)
+{
+    switch (state) {
+    case MemberState::Away: return Tone::Critical;
+    case MemberState::Unknown: return Tone::Unknown;
+    case MemberState::Restarting:
+    case MemberState::Joining:
+    case MemberState::Leaving: return Tone::Busy;
+    case MemberState::Stopped: return Tone::Paused;
+    case MemberState::Serving: return Tone::Good;
+    case MemberState::Retired: break;
+    }
+    return Tone::Neutral;
+}
+
+QString asSentence(const ClusterSummary& cluster, const QString& clause)
+{
+    const QString first = clause.section(u' ', 0, 0);
+    const bool isName = first.contains(u'-') || first.contains(u'.')
+        || std::ranges::count(cluster.components, first, &ComponentSummary::title) > 0;
+    return (isName ? clause : capitalized(clause)) + (clause.endsWith(u'.') ? "" : ".");
+}
+
+QList<Finding> ClusterRow::findingsOf(const MemberSummary& member) const
+{
+    QList<Finding> own;
+    for (const Finding& finding : findings) {
+        const auto isSubject = [&](const ObjectRef& object) {
+            return object.kind == finding.object.kind && object.name == finding.object.name;
+        };
+        if ((member.pod && isSubject(*member.pod))
+            || std::ranges::any_of(member.claims, isSubject, &MemberClaim::object))
+            own.append(finding);
+    }
+    return own;
+}
+
+const MemberSummary* ClusterRow::member(const QString& name) const
+{
+    for (const ComponentSummary& component : cluster->components) {
+        const auto found = std::ranges::find(component.members, name, &MemberSummary::name);
+        if (found != component.members.end())
+            return &*found;
+    }
+    return nullptr;
+}
+
+QList<ClusterRow> clusterRows(const Snapshot& snapshot, const PartReport& report)
+{
+    QList<ClusterRow> rows;
+    for (const std::shared_ptr<const ClusterSummary>& cluster : report.clusters)
+        rows.append({cluster});
+    if (report.findings.isEmpty())
+        return rows;
+
+    const Membership membership(snapshot, report);
+    for (const Finding& finding : report.findings) {
+        if (const qsizetype index = membership.indexOf(finding.object); index >= 0)
+            rows[index].findings.append(finding);
+    }
+    for (ClusterRow& row : rows)
+        std::ranges::sort(row.findings, worseFirst);
+    return rows;
+}
+
+std::optional<ObjectRef> clusterOf(const State& state, const ObjectRef& object)
+{
+    const std::shared_ptr<const PartReport> report = state.parts.value(object.ns);
+    const qsizetype index = report ? Membership(state.snapshot, *report).indexOf(object) : -1;
+    return index < 0 ? std::nullopt : std::optional(report->clusters[index]->object);
+}
+
+TableSpec<ClusterRow> clusterTable()
+{
+    using Fit = ColumnLayout::Fit;
+    return {
+        .key = [](const ClusterRow& row) { return toString(row.cluster->operatorType) + u'|' + row.cluster->object.path(); },
+        .object = [](const ClusterRow& row) { return row.cluster->object; },
+        .columns = {
+            {u"Health"_s, healthCell},
+            {u"Cluster"_s, [](const ClusterRow& row) { return Cell::strong(row.cluster->object.name); }},
+            {u"Namespace"_s, [](const ClusterRow& row) { return Cell::muted(row.cluster->object.ns); }},
+            {u"Operator"_s, [](const ClusterRow& row) { return Cell::muted(row.cluster->describeOperator()); }},
+            {u"Version"_s, [](const ClusterRow& row) { return Cell::muted(row.cluster->version); }},
+            {u"Ready"_s, componentsCell, Fit::Rest, 200},
+            {u"Storage"_s, storageCell, Fit::Number},
+            {u"Findings"_s, findingsCell, Fit::Number},
+            {u"Age"_s, [](const ClusterRow& row) { return Cell::age(row.cluster->created); }, Fit::Number},
+        },
+    };
+}
+
+} // namespace tidewatch

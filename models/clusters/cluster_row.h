@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/operators/cluster_summary.h"
+#include "core/state.h"
+#include "models/keyed_model.h"
+
+namespace tidewatch {
+
+Tone toneOf(Health health);
+Tone toneOf(MemberState state);
+
+/// Ends a clause with a full stop, and starts it with a capital unless it starts with a name from the cluster.
+QString asSentence(const ClusterSummary& cluster, const QString& clause);
+
+/// A cluster with the findings about its parts, worst first.
+struct ClusterRow {
+    std::shared_ptr<const ClusterSummary> cluster;
+    QList<Finding> findings;
+
+    QList<Finding> findingsOf(const MemberSummary& member) const;
+    /// Null if there is none of that name.
+    const MemberSummary* member(const QString& name) const;
+};
+QList<ClusterRow> clusterRows(const Snapshot& snapshot, const PartReport& report);
+
+/// The cluster that the object is, or that it is a pod, claim or Service of.
+std::optional<ObjectRef> clusterOf(const State& state, const ObjectRef& object);
+
+inline constexpr int componentsColumn = 5;
+TableSpec<ClusterRow> clusterTable();
+
+} // namespace tidewatch

@@ -1,0 +1,63 @@
+#include "tests/fixtures/tidb_v2.h"
+#include "tests/sandbox/scenes/parts.h"
+
+namespace tidewatch::sandbox {
+namespace {
+
+void setUpDownStore(Sandbox& sandbox)
+{
+    fixtures::Estate estate
+        = operatedTidb({.ns = "payments", .name = "ledger", .tikv = 6, .tidb = 3, .storage = "500Gi"});
+    const Manifest crashing = fixtures::asUnready(estate.get("Pod", "ledger-tikv-4"))
+                                  .set("status.containerStatuses[0].restartCount", 9)
+                                  .set("status.containerStatuses[0].state",
+                                       fixtures::jsonObject(R"({"waiting": {"reason": "CrashLoopBackOff"}})"))
+                                  .set("status.containerStatuses[0].state.running", QJsonValue::Null);
+    estate += crashing;
+    estate.edit("TidbCluster", "ledger")
+        .merge(
+            "status.tikv.stores.105",
+            {{"state", "Down"}, {"leaderCount", 0}, {"lastTransitionTime", fixtures::ago(std::chrono::minutes(12))}});
+    sandbox.create(estate).orThrow();
+    sandbox
+        .create(fixtures::eventAbout(sandbox.api().get(crashing), "Warning", "BackOff",
+                                     "Back-off restarting failed container tikv in pod ledger-tikv-4"))
+        .orThrow();
+}
+
+const bool downStoreRegistered = registerScene({.name = "down-store",
+                                                .description = "Store 105 of TiDB cluster payments/ledger is Down.",
+                                                .standIns = withNodes({"tidb-operator"}),
+                                                .setUp = setUpDownStore});
+
+// No stand-in plays operator v2, so the upgrade stays where it is: past PD and one store of three.
+void setUpUpgrade(Sandbox& sandbox)
+{
+    const fixtures::TidbV2Options old{.ns = "search", .name = "index", .version = "v8.5.1"};
+    fixtures::TidbV2Options upgraded = old;
+    upgraded.version = "v8.5.2";
+    fixtures::Estate estate = fixtures::tidbV2Cluster(upgraded);
+
+    const fixtures::Estate before = fixtures::tidbV2Cluster(old);
+    estate += fixtures::tidbV2Member(before.get("TiKVGroup", "store"), 1)
+        + fixtures::tidbV2Member(before.get("TiKVGroup", "store"), 2);
+    estate += fixtures::tidbV2Member(before.get("TiDBGroup", "sql"), 0)
+        + fixtures::tidbV2Member(before.get("TiDBGroup", "sql"), 1);
+    estate.edit("TiKVGroup", "store")
+        .merge("status",
+               {{"version", old.version},
+                {"updateRevision", "store-5f6d8b7c44"},
+                {"updatedReplicas", 1},
+                {"currentReplicas", 2}});
+    estate.edit("TiDBGroup", "sql")
+        .merge("status", {{"version", old.version}, {"updateRevision", "sql-5f6d8b7c44"}, {"updatedReplicas", 0}});
+    sandbox.create(fixtures::tidbV2Operator() + estate).orThrow();
+}
+
+const bool upgradeRegistered = registerScene({.name = "upgrade",
+                                              .description = "TiDB Operator v2 is upgrading cluster search/index.",
+                                              .standIns = withNodes({}),
+                                              .setUp = setUpUpgrade});
+
+} // namespace
+} // namespace tidewatch::sandbox

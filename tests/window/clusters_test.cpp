@@ -1,0 +1,220 @@
+#include "tests/fixtures/tidb.h"
+#include "tests/sandbox/sandbox.h"
+#include "tests/sandbox/stand_ins/conventions.h"
+#include "tests/window/driver.h"
+#include "ui/clusters/topology_view.h"
+
+#include <QPlainTextEdit>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QTabBar>
+
+namespace tidewatch::testing {
+
+class ClustersTest : public QObject {
+    Q_OBJECT
+
+    sandbox::Sandbox m_sandbox;
+
+    static TopologyView& topologyOf(const WindowDriver& driver) { return *driver.find<TopologyView>(); }
+
+    static bool clickTile(const WindowDriver& driver, const QString& member)
+    {
+        if (!driver.waitUntil(
+                [&] { return driver.find<TopologyView>() && !topologyOf(driver).tileRect(member).isNull(); },
+                "the tile of " + member))
+            return false;
+        QTest::mouseClick(&topologyOf(driver), Qt::LeftButton, {}, topologyOf(driver).tileRect(member).center());
+        return topologyOf(driver).selected() == member;
+    }
+
+    static void openTab(const WindowDriver& driver, int index)
+    {
+        auto* bar = driver.find<QTabBar>("object-tabs");
+        QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(index).center());
+    }
+
+    static bool showsYaml(const WindowDriver& driver, const QString& part)
+    {
+        return driver.waitUntil([&] { return driver.find<QPlainTextEdit>("yaml")->toPlainText().contains(part); },
+                                part);
+    }
+
+    static QStringList lanesIn(const WindowDriver& driver)
+    {
+        QStringList lanes;
+        for (const Lane& lane : topologyOf(driver).lanes())
+            lanes.append(lane.title + ": " + lane.count);
+        return lanes;
+    }
+
+    /// No stand-in touches it, so a test can write its status.
+    static fixtures::Estate unattended(const fixtures::TidbOptions& options)
+    {
+        fixtures::Estate estate = fixtures::tidbCluster(options);
+        estate.edit("TidbCluster", options.name).annotate(sandbox::ignoredAnnotation, "true");
+        return estate;
+    }
+
+    sandbox::Reply setStore(const fixtures::Manifest& cluster, const QString& id, const QString& state)
+    {
+        const QJsonObject store{{"state", state}, {"lastTransitionTime", fixtures::ago(3h)}};
+        return m_sandbox.api().patch(cluster, fixtures::Manifest().merge("status.tikv.stores." + id, store));
+    }
+
+private slots:
+    void initTestCase()
+    {
+        TIDEWATCH_REQUIRE_SANDBOX();
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"healthy", "down-store", "upgrade"}}));
+    }
+
+    void theDemoListsEachClusterOnceAndWorstFirst()
+    {
+        WindowDriver driver(m_sandbox.kubeconfig());
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.waitForText("1 degraded, 1 changing, 2 healthy"));
+        QStringList rows;
+        for (const QString& row : driver.rows())
+            rows.append(row.section(" | ", 0, 6));
+        QCOMPARE(
+            rows,
+            QStringList(
+                {"Degraded | ledger | payments | TiDB Operator 1.6.1 | v8.5.1 | PD 3/3, TiKV 5/6, TiDB 3/3 | 3030Gi",
+                 "Changing | index | search | TiDB Operator 2.0.1 | v8.5.2 | PD 3/3, TiKV 3/3, TiDB 2/2 | 330Gi",
+                 "Healthy | products | catalog | KubeBlocks 1.0.2 | 8.0.30 | mysql 3/3 | 60Gi",
+                 "Healthy | users | accounts | TiDB Operator 1.6.1 | v8.5.1 | PD 3/3, TiKV 3/3, TiDB 2/2, TiFlash 1/1 "
+                 "| 430Gi"}));
+        QVERIFY(driver.waitForText("Store 105 on ledger-tikv-4 has been Down for"));
+        QVERIFY(driver.waitForText("PD tolerates 1 more failure."));
+        QCOMPARE(allFindings(driver.window().state().parts).size(), 0);
+        driver.screenshot("clusters");
+
+        QVERIFY(driver.selectRow("index"));
+        QVERIFY(driver.waitForText("TiKV is being upgraded to v8.5.2, 1 of 3 done."));
+        driver.screenshot("clusters-upgrade");
+    }
+
+    void aTileOpensItsDetails()
+    {
+        WindowDriver driver(m_sandbox.kubeconfig(), "payments");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(clickTile(driver, "ledger-tikv-4"));
+        QVERIFY(driver.waitForText("tikv-ledger-tikv-4"));
+        driver.screenshot("clusters-member");
+        openTab(driver, 1);
+        QVERIFY(driver.waitForText("Back-off restarting failed container tikv"));
+        driver.screenshot("clusters-events");
+        openTab(driver, 2);
+        QVERIFY(showsYaml(driver, "\n  name: ledger-tikv-4\n"));
+        const QString yaml = driver.find<QPlainTextEdit>("yaml")->toPlainText();
+        QVERIFY(yaml.contains(R"(tidb.pingcap.com/store-id: "105")"));
+        QVERIFY(!yaml.contains("managedFields"));
+        driver.screenshot("clusters-yaml");
+
+        QTest::keyClick(&topologyOf(driver), Qt::Key_Left);
+        QVERIFY(showsYaml(driver, "\n  name: ledger-tikv-3\n"));
+        QTest::keyClick(&topologyOf(driver), Qt::Key_Escape);
+        QVERIFY(showsYaml(driver, "\nkind: TidbCluster\n"));
+    }
+
+    void membersCanBeGroupedByWhereTheyRun()
+    {
+        WindowDriver driver(m_sandbox.kubeconfig(), "payments");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.click("by-node"));
+        QCOMPARE(lanesIn(driver),
+                 QStringList({"node-0: 4 of 4 ready", "node-1: 3 of 4 ready", "node-2: 4 of 4 ready"}));
+        QVERIFY(driver.click("by-zone"));
+        QCOMPARE(lanesIn(driver).value(1), "zone-b: 3 of 4 ready");
+        driver.screenshot("clusters-zones");
+    }
+
+    void aNamespaceUserGetsTheTopologyWithoutZones()
+    {
+        const sandbox::Login login = m_sandbox.addUser(
+            "keeper", {sandbox::allow({"get", "list", "watch"}, {"tidbclusters", "pods", "deployments"})},
+            {"payments"});
+        WindowDriver driver(login.kubeconfig, "payments");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.waitForText("Degraded | ledger | payments | TiDB Operator 1.6.1"));
+        QVERIFY(!driver.find("by-zone")->isEnabled());
+        openTab(driver, 1);
+        QVERIFY(driver.waitForText("The events could not be read"));
+    }
+
+    void aStoreGoesDownAndComesBackWithTheSelectionKept()
+    {
+        const fixtures::Estate watched = unattended({.ns = "live", .name = "zeta", .pd = 1, .tidb = 1});
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.create(unattended({.ns = "live", .name = "alpha", .pd = 1, .tikv = 1, .tidb = 0}) + watched));
+        WindowDriver driver(m_sandbox.kubeconfig(), "live");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.selectRow("zeta", "Healthy"));
+        QVERIFY(clickTile(driver, "zeta-tikv-2"));
+        QCOMPARE(driver.rows().indexOf(driver.currentRow()), 1);
+
+        TIDEWATCH_VERIFY_OK(setStore(watched.get("TidbCluster", "zeta"), "103", "Down"));
+        QVERIFY(driver.waitForText("Store 103 on zeta-tikv-2 has been Down for 3 hours."));
+        QVERIFY(driver.currentRow().startsWith("Degraded | zeta"));
+        QVERIFY(driver.rows().first().startsWith("Degraded | zeta"));
+        QCOMPARE(topologyOf(driver).selected(), "zeta-tikv-2");
+        QCOMPARE(topologyOf(driver).lanes()[1].tiles[2].status, "Down");
+
+        TIDEWATCH_VERIFY_OK(setStore(watched.get("TidbCluster", "zeta"), "103", "Up"));
+        QVERIFY(driver.waitForText("Store 103 on zeta-tikv-2 is serving."));
+        QVERIFY(driver.currentRow().startsWith("Healthy | zeta"));
+        QCOMPARE(topologyOf(driver).selected(), "zeta-tikv-2");
+    }
+
+    void twoHundredMembersFitAndTheScrollSurvives()
+    {
+        // Without its pods, which this user may not list, the status alone is quick to create.
+        const fixtures::Manifest cluster
+            = unattended({.ns = "large", .pd = 5, .tikv = 160, .tidb = 28, .tiflash = 7}).get("TidbCluster", "db");
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(cluster));
+        const sandbox::Login login
+            = m_sandbox.addUser("reader", {sandbox::allow({"list", "watch"}, {"tidbclusters"})}, {"large"});
+        WindowDriver driver(login.kubeconfig, "large");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.waitForText("All 200 members are serving."));
+        QVERIFY(clickTile(driver, "db-tikv-159"));
+        QScrollBar* scroll = driver.find<QScrollArea>("topology-scroll")->verticalScrollBar();
+        QVERIFY(topologyOf(driver).heightForWidth(800) < 600);
+        TIDEWATCH_VERIFY_OK(setStore(cluster, "177", "Down"));
+        QVERIFY(driver.waitForText("Store 177 on db-tikv-76"));
+        driver.screenshot("clusters-large");
+
+        driver.window().resize(1000, 600);
+        QVERIFY(driver.waitUntil([&] { return scroll->maximum() > 60; }));
+        scroll->setValue(60);
+        TIDEWATCH_VERIFY_OK(setStore(cluster, "177", "Up"));
+        QVERIFY(driver.waitForText("All 200 members are serving."));
+        QCOMPARE(scroll->value(), 60);
+    }
+
+    void tilesStayInsideAndNeverOverlap()
+    {
+        for (const int members : {1, 12, 13, 60, 61, 200}) {
+            Lane lane{.title = u"a component with a very long name"_s};
+            for (int index = 0; index < members; ++index)
+                lane.tiles.append({.label = QString::number(index), .group = QString::number(index / 3)});
+            for (const int width : {320, 700, 2400}) {
+                const TopologyLayout layout = layOutTopology({lane, lane}, width);
+                QRegion taken;
+                for (const TopologyLayout::LanePlace& place : layout.lanes) {
+                    for (const QRect& tile : place.tiles + QList{place.heading}) {
+                        QVERIFY(place.box.contains(tile) && !taken.intersects(tile));
+                        taken += tile;
+                    }
+                }
+            }
+        }
+    }
+};
+
+TIDEWATCH_TEST(ClustersTest)
+
+} // namespace tidewatch::testing
+
+#include "clusters_test.moc"

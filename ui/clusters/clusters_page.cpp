@@ -1,0 +1,92 @@
+#include "ui/clusters/clusters_page.h"
+
+#include "ui/clusters/cluster_detail.h"
+#include "ui/clusters/topology_painting.h"
+
+namespace tidewatch {
+
+ClustersPage::ClustersPage(PageHost& host)
+    : TablePage(PageId::Clusters, host)
+    , m_model(new KeyedModel<ClusterRow>(clusterTable(), this))
+    , m_detail(new ClusterDetail(host))
+{
+    setUp(
+        {.model = m_model,
+         .detail = m_detail,
+         .emptyTitle = u"No database clusters here"_s,
+         .emptyText
+         = u"Clusters of TiDB Operator and KubeBlocks show here as soon as they exist. The other pages check Services, churn and volumes without them."_s,
+         .reads
+         = {Kind::TidbCluster, Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance, Kind::KubeBlocksCluster,
+            Kind::KubeBlocksInstanceSet, Kind::KubeBlocksOperation, Kind::Pod, Kind::StatefulSet, Kind::Claim}});
+    table()->setColumnPainter(componentsColumn, [this](QPainter& painter, const QRect& box, const QModelIndex& index) {
+        if (const ClusterRow* row = m_model->rowAt(index))
+            paintReadiness(painter, box, *row->cluster);
+    });
+}
+
+QMap<Health, int> ClustersPage::healthCounts() const
+{
+    QMap<Health, int> counts;
+    for (const QList<Health>& part : m_healths) {
+        for (const Health health : part)
+            ++counts[health];
+    }
+    return counts;
+}
+
+PageCount ClustersPage::count() const
+{
+    const QMap<Health, int> counts = healthCounts();
+    PageCount total;
+    for (auto entry = counts.begin(); entry != counts.end(); ++entry)
+        total.add(entry.key() <= Health::Unknown ? toneOf(entry.key()) : Tone::Neutral, entry.value());
+    return total;
+}
+
+std::optional<ObjectRef> ClustersPage::rowOf(const ObjectRef& object) const
+{
+    if (object.kind == "Pod"_L1)
+        return clusterOf(host().state(), object);
+    return TablePage::shows(object) ? std::optional(object) : std::nullopt;
+}
+
+bool ClustersPage::shows(const ObjectRef& object) const
+{
+    return rowOf(object).has_value();
+}
+
+void ClustersPage::reveal(const ObjectRef& object)
+{
+    const std::optional<ObjectRef> cluster = rowOf(object);
+    if (!cluster)
+        return;
+    TablePage::reveal(*cluster);
+    showCurrent();
+    m_detail->selectMember(object.kind == "Pod"_L1 ? object.name : QString());
+}
+
+void ClustersPage::updatePart(const QString& part, const PartReport& report)
+{
+    m_model->replacePart(part, clusterRows(host().state().snapshot, report));
+    m_healths.remove(part);
+    for (const std::shared_ptr<const ClusterSummary>& cluster : report.clusters)
+        m_healths[part].append(cluster->health);
+}
+
+void ClustersPage::partsUpdated()
+{
+    const QMap<Health, int> counts = healthCounts();
+    QStringList words;
+    for (auto entry = counts.begin(); entry != counts.end(); ++entry)
+        words.append(u"%1 %2"_s.arg(entry.value()).arg(toString(entry.key())));
+    setSummary(words.join(", "));
+}
+
+void ClustersPage::showCurrent()
+{
+    if (const ClusterRow* row = m_model->rowAt(table()->currentIndex()))
+        m_detail->present(*row);
+}
+
+} // namespace tidewatch

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/base/object_ref.h"
+#include "ui/shell/page_host.h"
+
+#include <QWidget>
+
+class QBoxLayout;
+class QPlainTextEdit;
+class QStackedWidget;
+class QTabBar;
+
+namespace tidewatch {
+
+class Button;
+
+class Label;
+struct Event;
+
+/// An overview beside the events and the YAML of one object. Those two are read from the server, and only when shown.
+class ObjectTabs : public QWidget {
+    Q_OBJECT
+public:
+    ObjectTabs(PageHost& host, QWidget* overview, QWidget* parent = nullptr);
+
+    /// Events are read again whenever `situation` is another one. An empty object has neither events nor YAML.
+    void setObject(const ObjectRef& object, const QString& situation);
+
+signals:
+    /// The YAML, whose lines do not wrap, came into sight or left it.
+    void wantsWidth(bool wide);
+
+private:
+    enum Tab { Overview, Events, Yaml };
+
+    void load();
+    void showEvents(const Result<QList<std::shared_ptr<const Event>>>& events);
+    void showYaml(const Result<QJsonObject>& object);
+    void setStatus(const QString& text);
+
+    PageHost& m_host;
+    ObjectRef m_object;
+    QString m_situation;
+    std::unique_ptr<QObject> m_reading; ///< replacing it drops the answer that is on its way
+
+    QTabBar* m_bar;
+    Button* m_reload;
+    Label* m_status;
+    QStackedWidget* m_pages;
+    QBoxLayout* m_events;
+    QPlainTextEdit* m_yaml;
+};
+
+} // namespace tidewatch

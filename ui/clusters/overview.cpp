@@ -1,0 +1,191 @@
+#include "ui/clusters/overview.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/button.h"
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/layout.h"
+
+namespace tidewatch {
+
+namespace {
+
+/// "3 nodes in 3 zones"
+QString describeSpread(const ClusterSummary& cluster)
+{
+    QSet<QString> nodes;
+    QSet<QString> zones;
+    for (const ComponentSummary& component : cluster.components) {
+        for (const MemberSummary& member : component.members) {
+            nodes.insert(member.node);
+            zones.insert(member.zone);
+        }
+    }
+    nodes.remove({});
+    zones.remove({});
+    if (nodes.isEmpty())
+        return {};
+    return counted(nodes.size(), u"node"_s) + (zones.isEmpty() ? QString() : " in " + counted(zones.size(), u"zone"_s));
+}
+
+} // namespace
+
+Overview::Overview(PageHost& host, QWidget* parent)
+    : QWidget(parent)
+    , m_host(host)
+    , m_sections(vbox(space::large, this))
+{
+    setObjectName("overview");
+}
+
+QList<Overview::Line> Overview::findingLines(const QList<Finding>& findings)
+{
+    constexpr qsizetype most = 20;
+    const QString heading = u"Findings"_s;
+    QList<Line> lines;
+    for (const Finding& finding : findings.mid(0, most))
+        lines.append({Line::Form::Finding, heading, finding.object.name, finding.summary, toneOf(finding.severity),
+                      finding.object, finding.id()});
+    if (findings.size() > most)
+        lines.append({Line::Form::Sentence, heading, {}, u"and %1 more"_s.arg(findings.size() - most)});
+    return lines;
+}
+
+QList<Overview::Line> Overview::factLines(const QString& heading, const QList<std::pair<QString, QString>>& facts)
+{
+    QList<Line> lines;
+    for (const auto& [name, value] : facts) {
+        if (!value.isEmpty())
+            lines.append({Line::Form::Fact, heading, name, value});
+    }
+    return lines;
+}
+
+void Overview::showCluster(const ClusterRow& row)
+{
+    const ClusterSummary& cluster = *row.cluster;
+    QList<Line> lines;
+    for (const ComponentSummary& component : cluster.components) {
+        if (component.health != Health::Healthy && component.reason != cluster.reason)
+            lines.append(
+                {Line::Form::Sentence, u"Also"_s, {}, asSentence(cluster, component.reason), toneOf(component.health)});
+    }
+    // A cause that all components share is said once.
+    lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+    lines += findingLines(row.findings);
+    for (const ComponentSummary& component : cluster.components) {
+        if (!component.tolerance)
+            continue;
+        const Tone exhausted = component.health == Health::Healthy ? Tone::Neutral : Tone::Warning;
+        lines.append({Line::Form::Sentence,
+                      u"What it can still lose"_s,
+                      {},
+                      component.toleranceText + u'.',
+                      *component.tolerance > 0 ? Tone::Good : exhausted});
+    }
+    for (const QString& note : cluster.notes)
+        lines.append({Line::Form::Sentence, u"Notes"_s, {}, note, Tone::Info});
+    lines += factLines(u"About"_s,
+                       {{u"Operator"_s, cluster.describeOperator()},
+                        {u"Version"_s, cluster.version},
+                        {u"Runs on"_s, describeSpread(cluster)}});
+    present(lines);
+}
+
+void Overview::showMember(const ClusterRow& row, const MemberSummary& member)
+{
+    QList<Line> lines{{Line::Form::Sentence, {}, {}, asSentence(*row.cluster, member.reason), toneOf(member.state)}};
+    lines += findingLines(row.findingsOf(member));
+    lines += factLines({},
+                       {
+                           {u"Pod"_s, member.podStatus},
+                           {u"Role"_s, member.role},
+                           {u"Group"_s, member.group},
+                           {u"Instance"_s, member.instance ? member.instance->name : QString()},
+                           {u"Store"_s, member.storeId},
+                           {u"Leaders"_s, member.leaderCount ? QString::number(*member.leaderCount) : QString()},
+                           {u"Version"_s, member.version},
+                           {u"Node"_s, member.node},
+                           {u"Zone"_s, member.zone},
+                           {u"Restarts"_s, member.pod ? QString::number(member.restarts) : QString()},
+                       });
+    for (const MemberClaim& claim : member.claims) {
+        const ObjectRef link = m_host.canReveal(claim.object) ? claim.object : ObjectRef();
+        lines.append({Line::Form::Claim, u"Claims"_s, claim.object.name, claim.size.describe(), Tone::Neutral, link});
+    }
+    present(lines);
+}
+
+void Overview::present(const QList<Line>& lines)
+{
+    if (lines == m_lines)
+        return;
+    m_lines = lines;
+    clearLayout(m_sections);
+    QBoxLayout* section = nullptr;
+    const Line* before = nullptr;
+    for (const Line& line : lines) {
+        QList<QWidget*> widgets{widgetOf(line)};
+        if (!before || before->heading != line.heading || (line.heading.isEmpty() && before->form != line.form)) {
+            section = vbox(line.form == Line::Form::Fact ? space::tight : 6);
+            m_sections->addLayout(section);
+            if (!line.heading.isEmpty())
+                widgets.prepend(sectionHeading(line.heading));
+        }
+        for (QWidget* widget : std::as_const(widgets)) {
+            section->addWidget(widget);
+            widget->show(); // now, or the pane would shrink for a moment and lose its scroll position
+        }
+        before = &line;
+    }
+}
+
+QWidget* Overview::linkOf(const Line& line)
+{
+    if (line.object.name.isEmpty())
+        return (new Label(line.name))->oneLine();
+    auto* link = new Button(line.name, Button::Role::Link);
+    link->setObjectName((line.form == Line::Form::Finding ? "finding:" : "link:") + line.name);
+    connect(link, &Button::clicked, this, [this, line] { follow(line); });
+    return link;
+}
+
+QWidget* Overview::widgetOf(const Line& line)
+{
+    if (line.form == Line::Form::Sentence)
+        return glyphLine(line.tone, line.text);
+
+    auto* widget = new QWidget;
+    auto* across = hbox(space::small, widget);
+    if (line.form == Line::Form::Fact) {
+        Label* name = (new Label(line.name, TextStyle::Body, Ink::Muted))->oneLine();
+        name->setFixedWidth(72);
+        across->addWidget(name, 0, Qt::AlignTop);
+        across->addWidget(new Label(line.text), 1);
+    } else if (line.form == Line::Form::Claim) {
+        across->addWidget(linkOf(line));
+        across->addStretch(1);
+        across->addWidget((new Label(line.text, TextStyle::Body, Ink::Muted))->oneLine());
+    } else {
+        auto* glyph = new Glyph(line.tone);
+        glyph->alignWith(TextStyle::Lead);
+        auto* words = vbox(2);
+        words->addWidget(linkOf(line));
+        words->addWidget(new Label(line.text, TextStyle::Small, Ink::Muted));
+        across->addWidget(glyph, 0, Qt::AlignTop);
+        across->addLayout(words, 1);
+    }
+    return widget;
+}
+
+void Overview::follow(const Line& line)
+{
+    if (line.form == Line::Form::Claim)
+        return m_host.reveal(line.object);
+    const std::shared_ptr<const PartReport> report = m_host.state().parts.value(line.object.ns);
+    for (const Finding& finding : report ? report->findings : QList<Finding>()) {
+        if (finding.id() == line.findingId)
+            return m_host.reveal(finding);
+    }
+}
+
+} // namespace tidewatch

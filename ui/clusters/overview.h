@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/clusters/cluster_row.h"
+#include "ui/shell/page_host.h"
+
+#include <QWidget>
+
+class QBoxLayout;
+
+namespace tidewatch {
+
+/// The facts of a cluster or of one member, with links to their findings and claims.
+class Overview : public QWidget {
+public:
+    explicit Overview(PageHost& host, QWidget* parent = nullptr);
+
+    /// Both are cheap when nothing that they show has changed.
+    void showCluster(const ClusterRow& row);
+    void showMember(const ClusterRow& row, const MemberSummary& member);
+
+private:
+    struct Line {
+        enum class Form { Sentence, Fact, Claim, Finding };
+
+        Form form;
+        QString heading; ///< of its section
+        QString name;
+        QString text;
+        Tone tone = Tone::Neutral;
+        ObjectRef object;
+        QString findingId;
+
+        friend bool operator==(const Line&, const Line&) = default;
+    };
+
+    static QList<Line> findingLines(const QList<Finding>& findings);
+    static QList<Line> factLines(const QString& heading, const QList<std::pair<QString, QString>>& facts);
+    void present(const QList<Line>& lines);
+    QWidget* widgetOf(const Line& line);
+    QWidget* linkOf(const Line& line);
+    void follow(const Line& line);
+
+    PageHost& m_host;
+    QList<Line> m_lines;
+    QBoxLayout* m_sections;
+};
+
+} // namespace tidewatch

@@ -1,0 +1,108 @@
+#include "ui/clusters/topology_layout.h"
+
+#include "ui/widgets/glyphs.h"
+
+#include <QFontMetrics>
+
+namespace tidewatch {
+namespace {
+
+constexpr int cardHeight = 64;
+constexpr int narrowestCard = 176;
+constexpr int widestCard = 240;
+constexpr int chipHeight = 28;
+constexpr int dotSize = 20;
+constexpr int headingHeight = 46;
+
+TileSize tileSizeOf(const Lane& lane, qsizetype laneCount, qsizetype members)
+{
+    const qsizetype mostCards = members > 60 ? 5 : 12;
+    constexpr qsizetype mostChips = 60;
+    constexpr qsizetype mostLanesOfCards = 10;
+    if (lane.tiles.size() > mostChips)
+        return TileSize::Dot;
+    return lane.tiles.size() > mostCards || laneCount > mostLanesOfCards ? TileSize::Chip : TileSize::Card;
+}
+
+int headingWidth(const QList<Lane>& lanes, int width)
+{
+    const QFontMetrics metrics(fontOf(TextStyle::Strong));
+    int widest = 96;
+    for (const Lane& lane : lanes)
+        widest = std::max(widest, metrics.horizontalAdvance(lane.title) + 1);
+    return std::min(glyphSize + space::small + widest, width / 3);
+}
+
+/// Cards share the width evenly, and so line up from lane to lane.
+QSize tileExtent(const Lane& lane, TileSize size, int room)
+{
+    if (size == TileSize::Dot)
+        return {dotSize, dotSize};
+    if (size == TileSize::Card) {
+        const int columns = std::max(1, (room + space::small) / (narrowestCard + space::small));
+        return {std::min(widestCard, (room + space::small) / columns - space::small), cardHeight};
+    }
+    const QFontMetrics metrics(fontOf(TextStyle::Small));
+    int widest = 0;
+    for (const Tile& tile : lane.tiles)
+        widest = std::max(widest, metrics.horizontalAdvance(tile.label) + 1);
+    return {std::min({widest + glyphSize + 3 * space::small, widestCard, room}), chipHeight};
+}
+
+qsizetype groupLength(const Lane& lane, qsizetype first)
+{
+    qsizetype end = first;
+    while (end < lane.tiles.size() && lane.tiles[end].group == lane.tiles[first].group)
+        ++end;
+    return end - first;
+}
+
+/// In rows. A shard or group stays on one row where it fits.
+QList<QRect> flowTiles(const Lane& lane, TileSize size, const QRect& room)
+{
+    const QSize extent = tileExtent(lane, size, room.width());
+    const int gap = size == TileSize::Card ? space::small : space::tight;
+    const int step = extent.width() + gap;
+    QList<QRect> tiles;
+    QPoint next = room.topLeft();
+    for (qsizetype index = 0; index < lane.tiles.size(); ++index) {
+        const bool startsGroup = index > 0 && lane.tiles[index].group != lane.tiles[index - 1].group;
+        if (startsGroup)
+            next.rx() += size == TileSize::Card ? room.width() : space::small;
+        const qsizetype needed = (startsGroup ? groupLength(lane, index) : 1) * step - gap;
+        if (index > 0 && next.x() + needed > room.right() + 1)
+            next = {room.left(), next.y() + extent.height() + gap};
+        tiles.append({next, extent});
+        next.rx() += step;
+    }
+    return tiles;
+}
+
+} // namespace
+
+TopologyLayout layOutTopology(const QList<Lane>& lanes, int width)
+{
+    constexpr int padding = 10;
+    const int heading = headingWidth(lanes, width);
+    const int left = heading + space::medium;
+    qsizetype members = 0;
+    for (const Lane& lane : lanes)
+        members += lane.tiles.size();
+    TopologyLayout layout;
+    for (const Lane& lane : lanes) {
+        const int top = layout.height + padding;
+        TopologyLayout::LanePlace place{.heading = {0, top, heading, headingHeight},
+                                        .size = tileSizeOf(lane, lanes.size(), members)};
+        // Two pixels are left for the outline of a selected tile.
+        place.tiles = flowTiles(lane, place.size, {left, top, std::max(dotSize, width - left - 2), 1});
+        const int headingBottom = top + (lane.progress ? headingHeight : headingHeight - padding);
+        const int bottom
+            = place.tiles.isEmpty() ? headingBottom : std::max(headingBottom, place.tiles.last().bottom() + 1);
+        place.box = {0, layout.height, width, bottom + padding - layout.height};
+        layout.height = bottom + padding;
+        layout.lanes.append(place);
+    }
+    return layout;
+}
+
+} // namespace tidewatch
