@@ -41,7 +41,7 @@ Result<> mergeFile(const QString& path, MergedConfig& merged)
     const Result<YamlNode> root = parseYaml(*bytes);
     if (!root)
         return Error{Error::Kind::Config, u"reading "_s + path, root.error().detail,
-                     u"Correct the YAML at that line, or get the kubeconfig again from its source."_s};
+                     u"Correct the file, or get the kubeconfig again from its source."_s};
 
     const ConfigFields config(*root, path);
     const QString kind = config.text(u"kind");

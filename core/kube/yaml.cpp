@@ -26,6 +26,15 @@ YamlNode::Type plainScalarType(const QString& text)
     return number.match(text).hasMatch() ? YamlNode::Type::Number : YamlNode::Type::Text;
 }
 
+// yaml-cpp holds every token between two brackets in memory before it reports the first, out of the builder's reach.
+qsizetype punctuationIn(const QString& text)
+{
+    qsizetype count = 0;
+    for (const QChar mark : QStringView(u"[]{},:?&*!'\"#"))
+        count += text.count(mark);
+    return count;
+}
+
 /// Builds the tree from the parser's events, so that it can stop at a limit before the memory is spent.
 class YamlBuilder : public YAML::EventHandler {
 public:
@@ -190,9 +199,14 @@ QJsonValue YamlNode::toJson() const
 Result<YamlNode> parseYaml(const QByteArray& bytes)
 {
     QString text = QStringDecoder(QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8))(bytes);
+    text.replace(u"\r\n"_s, u"\n"_s).replace(u'\r', u'\n');
     // yaml-cpp overlooks a quote that is never closed if the text ends with a line break.
     while (!text.isEmpty() && text.back().isSpace())
         text.chop(1);
+    if (punctuationIn(text) > mostYamlPunctuation)
+        return Error{Error::Kind::Config,
+                     {},
+                     u"it holds more than %1 brackets, commas, colons and quotes"_s.arg(mostYamlPunctuation)};
     try {
         std::istringstream stream(text.toStdString());
         YamlBuilder builder;
@@ -200,7 +214,9 @@ Result<YamlNode> parseYaml(const QByteArray& bytes)
         return builder.root;
     } catch (const YAML::Exception& problem) {
         // What follows a colon is a piece of the text.
-        const QString what = QString::fromStdString(problem.msg).section(u':', 0, 0);
+        QString what = QString::fromStdString(problem.msg).section(u':', 0, 0);
+        if (text.contains(u"\n\t") || text.contains(QChar::Nbsp))
+            what += u"; the file has tabs or no-break spaces, and YAML needs plain spaces"_s;
         return Error{Error::Kind::Config, {}, u"line %1: %2"_s.arg(problem.mark.line + 1).arg(what)};
     }
 }

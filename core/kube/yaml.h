@@ -25,9 +25,10 @@ struct YamlNode {
 };
 
 constexpr int deepestYaml = 64;
-constexpr qsizetype mostYamlValues = 1'000'000; ///< with aliases expanded
+constexpr qsizetype mostYamlValues = 250'000; ///< with aliases expanded
+constexpr qsizetype mostYamlPunctuation = 500'000;
 
-/// The first document. An error's detail starts with the line, and quotes nothing from the text.
+/// The first document. An error gives the line where there is one, and quotes nothing from the text.
 Result<YamlNode> parseYaml(const QByteArray& bytes);
 
 } // namespace tidewatch::kube

@@ -38,6 +38,7 @@ private slots:
         row("plain", m_plain.toUtf8());
         row("Notepad", encoded(QStringEncoder::Utf8));
         row("PowerShell", encoded(QStringEncoder::Utf16LE));
+        row("carriage returns alone", m_plain.toUtf8().replace('\n', '\r'));
         row("no final line break", m_plain.trimmed().toUtf8());
         row("a second document", "---\n" + m_plain.toUtf8() + "---\ncurrent-context: other\n");
         row("a repeated key", "current-context: other\n" + m_plain.toUtf8());
@@ -67,6 +68,7 @@ private slots:
         const auto user = [](const QString& fields) { return kubeconfigText("server: 'https://a.test'", fields); };
         row("bad YAML", "users:\n- name: u\n  user: {token: SECRET\nclusters: [", "config: line 4: ");
         row("cut off in a string", m_plain + "x: \"SECRET\n", "line 7: illegal EOF in scalar");
+        row("tabs", "users:\n- name: u\n\tuser: {}", "the file has tabs or no-break spaces");
         row("bad escape", "x: \"\\SECRET\"", "line 1: unknown escape character");
         row("a manifest", "apiVersion: v1\nkind: Pod", "line 2: this is not a kubeconfig");
         row("a token file", "SECRET", "line 1: this is not a kubeconfig");
@@ -109,7 +111,8 @@ private slots:
         QString bomb = "a0: &a0 [x, x, x, x, x, x, x, x]\n";
         for (int level = 1; level < 20; ++level)
             bomb += u"a%1: &a%1 [%2]\n"_s.arg(level).arg(u"*a%1, "_s.arg(level - 1).repeated(8));
-        row("aliases that multiply", bomb, "more than 1000000 values");
+        row("aliases that multiply", bomb, "more than 250000 values");
+        row("an endless list", u"["_s + u"x,"_s.repeated(600'000), "more than 500000 brackets, commas");
         row("an alias cycle", "a: &a [*a]", "an alias refers to a value that contains it");
         row("deep nesting", u"["_s.repeated(100) + u"]"_s.repeated(100), "nested more than 64 levels");
         row("too large", QString(largestConfigFile + 1, u'#'), "larger than the limit of 16 MiB");
@@ -142,6 +145,21 @@ private slots:
         QVERIFY(endpoint->access->impersonation.isEmpty());
         QCOMPARE(listContexts({})->names, QStringList({"test", "z"}));
         QVERIFY(summary(resolveEndpoint({.context = "z"})).contains("cluster must be text"));
+    }
+
+    void readsTwoThousandContexts()
+    {
+        QString text = m_plain;
+        for (const QString noun : {"cluster", "user", "context"}) {
+            text += noun + "s:\n";
+            for (int number = 0; number < 2000; ++number)
+                text += u"- {name: n%1, %2: {server: 'https://a.test', token: t%1, cluster: n%1, user: n%1}}\n"_s
+                            .arg(number)
+                            .arg(noun);
+        }
+        const Scratch scratch;
+        QCOMPARE(summary(resolveEndpoint({scratch.write("config", text.toUtf8()), "n1999"})),
+                 "n1999 https://a.test t1999");
     }
 
     void saysWhenThereIsNoKubeconfig()
