@@ -18,7 +18,7 @@ public:
 
     /// The same for a column's cells and its title. The outer ones line up with the page's margins.
     static QMargins padding(int column, int columnCount);
-    void setPainter(int column, CellPainter painter) { m_painters.insert(column, std::move(painter)); }
+    void setPainter(int column, CellPainter painter) { m_painters[column] = std::move(painter); }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
