@@ -44,7 +44,7 @@ bool isRecordKeeping(const QString& path, const JsonView& before, const JsonView
 {
     if (path == "metadata.generation"_L1 || path.endsWith(".observedGeneration"_L1))
         return true;
-    return before.time() && after.time();
+    return (!before || before.time()) && after.time();
 }
 
 class ObjectComparison {

@@ -10,6 +10,9 @@ void summarizeClusters(const RuleInput& input, PartReport& report);
 // Services
 void checkServices(const RuleInput& input, PartReport& report);
 
+// Churn
+void findWriteChurn(const RuleInput& input, PartReport& report);
+
 // Expansion
 void findStuckExpansions(const RuleInput& input, PartReport& report);
 void findLeftoverHelpers(const RuleInput& input, PartReport& report);
@@ -27,6 +30,9 @@ const QList<RegisteredRule>& registeredRules()
 
         // Services
         {checkServices},
+
+        // Churn
+        {findWriteChurn, RegisteredRule::Reach::AnyPart},
 
         // Expansion
         {findStuckExpansions},

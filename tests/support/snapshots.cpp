@@ -48,6 +48,14 @@ Snapshot snapshotOf(const QList<QJsonObject>& objects)
     return snapshot;
 }
 
+Snapshot snapshotOfEstate(const fixtures::Estate& estate)
+{
+    QList<QJsonObject> objects;
+    for (const fixtures::Manifest& object : estate)
+        objects.append(object.json());
+    return snapshotOf(objects);
+}
+
 Snapshot withGap(const Snapshot& whole, Kind kind, Coverage::State state)
 {
     Snapshot snapshot = whole;

@@ -2,6 +2,7 @@
 
 #include "core/actions/plan.h"
 #include "core/rules/analyzer.h"
+#include "tests/fixtures/estate.h"
 
 #include <QJsonObject>
 
@@ -9,6 +10,7 @@ namespace tidewatch::testing {
 
 /// Decodes objects as the mirror does. Every kind is live; those that the mirror does not follow are left out.
 Snapshot snapshotOf(const QList<QJsonObject>& objects);
+Snapshot snapshotOfEstate(const fixtures::Estate& estate);
 /// The same snapshot with one kind not live. Its objects stay only if it is stale.
 Snapshot withGap(const Snapshot& whole, Kind kind, Coverage::State state = Coverage::State::Forbidden);
 /// Adds or replaces one object, keeping its JSON as a watch would. Returns the record.

@@ -1,5 +1,6 @@
 #include "ui/shell/page.h"
 
+#include "ui/churn/churn_page.h"
 #include "ui/clusters/clusters_page.h"
 #include "ui/journal/journal_page.h"
 
@@ -9,6 +10,7 @@ QList<Page*> createPages(PageHost& host)
 {
     QList<Page*> pages;
     pages.append(new ClustersPage(host));
+    pages.append(new ChurnPage(host));
     pages.append(new JournalPage(host));
     return pages;
 }

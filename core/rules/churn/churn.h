@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/mirror/coverage.h"
+#include "core/mirror/history.h"
+#include "core/rules/finding.h"
+
+namespace tidewatch {
+
+/// The changes of one object, whether or not they amount to a finding.
+struct ChurnDetail : Detail {
+    std::shared_ptr<const History> history;
+    QList<Writer> writers;
+    QList<int> writerOfChange; ///< for each change, its place in `writers`
+    int lastMinute = 0;
+    QString rhythm;    ///< "twice, 5 ms apart, every 30 s"; empty with too few changes
+    Coverage coverage; ///< since when it was watched, and when not
+    bool muted = false;
+};
+
+/// How changes at these times, oldest first, are spaced.
+QString describeRhythm(const QList<Time>& times);
+
+/// Fields that two writers keep taking from each other.
+struct Fight {
+    struct Field {
+        QString path;
+        QStringList values; ///< as JSON, the newest first; empty for "absent"
+    };
+    QList<Field> fields;
+    QList<qsizetype> changes; ///< the places in the history of those that take part, oldest first
+    Time over;                ///< if nothing more happens by then, it has ended
+};
+/// `stripped` holds the fields that the object's owner is known to remove.
+std::optional<Fight> findFight(const History& history, const QStringList& ignored, const QStringList& stripped,
+                               Time now);
+
+bool isStatusField(const QString& path);
+
+} // namespace tidewatch

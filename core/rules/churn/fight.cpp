@@ -1,0 +1,100 @@
+#include "core/rules/churn/churn.h"
+
+#include <QSet>
+
+namespace tidewatch {
+namespace {
+
+constexpr int returnsOfAFight = 2;
+constexpr Duration fightMemory = 15min;
+constexpr Duration shortestTruce = 15s;
+// A controller answers within moments. A person who toggles a key does not.
+constexpr Duration promptAnswer = 10s;
+
+struct Move {
+    qsizetype index;
+    const Change* change;
+    const FieldChange* field;
+};
+
+bool hasTwoSides(const QString& path, const QList<Move>& moves, bool stripped)
+{
+    QSet<QString> named;
+    bool removerAnswered = false;
+    for (qsizetype index = 0; index < moves.size(); ++index) {
+        const Change& change = *moves[index].change;
+        if (change.writer.isEmpty())
+            continue;
+        named.insert(change.writer);
+        if (index > 0 && moves[index - 1].change->writer.isEmpty() && moves[index - 1].field->after.isEmpty()) {
+            const Time removed = moves[index - 1].change->seen;
+            const bool removedPromptly = index > 1 && removed - moves[index - 2].change->seen <= promptAnswer;
+            removerAnswered |= stripped || removedPromptly || change.seen - removed <= promptAnswer;
+        }
+    }
+    // Within a status, the one controller adds and drops fields all the time, so there both sides need a name.
+    return named.size() >= 2 || (removerAnswered && !isStatusField(path));
+}
+
+int countReturns(const QList<Move>& moves)
+{
+    QSet<QString> held{moves.first().field->before};
+    int returns = 0;
+    for (const Move& move : moves) {
+        returns += held.contains(move.field->after) ? 1 : 0;
+        held.insert(move.field->after);
+    }
+    return returns;
+}
+
+/// A fight has ended once its next move is well overdue.
+Time endOfFight(const QList<Move>& moves)
+{
+    constexpr qsizetype recentMoves = 8;
+    Duration longestGap{};
+    for (qsizetype index = std::max<qsizetype>(1, moves.size() - recentMoves); index < moves.size(); ++index)
+        longestGap = std::max(longestGap, moves[index].change->seen - moves[index - 1].change->seen);
+    return moves.last().change->seen + std::max(shortestTruce, longestGap * 5 / 2);
+}
+
+} // namespace
+
+bool isStatusField(const QString& path)
+{
+    return path == "status"_L1 || path.startsWith("status."_L1) || path.startsWith("status["_L1);
+}
+
+std::optional<Fight> findFight(const History& history, const QStringList& ignored, const QStringList& stripped,
+                               Time now)
+{
+    QMap<QString, QList<Move>> movesByField;
+    for (qsizetype index = 0; index < history.changes.size(); ++index) {
+        const Change& change = history.changes.at(index);
+        for (const FieldChange& field : change.fields) {
+            if (now - change.seen <= fightMemory && !ignored.contains(field.path))
+                movesByField[field.path].append({index, &change, &field});
+        }
+    }
+
+    Fight fight;
+    for (const auto [path, moves] : std::as_const(movesByField).asKeyValueRange()) {
+        if (countReturns(moves) < returnsOfAFight || !hasTwoSides(path, moves, stripped.contains(path))
+            || endOfFight(moves) <= now)
+            continue;
+        Fight::Field field{.path = path};
+        for (const Move& move : moves) {
+            field.values.prepend(move.field->after);
+            fight.changes.append(move.index);
+        }
+        field.values.removeDuplicates();
+        fight.fields.append(field);
+        fight.over = std::max(fight.over, endOfFight(moves));
+    }
+    if (fight.fields.isEmpty())
+        return std::nullopt;
+    std::ranges::sort(fight.changes);
+    fight.changes.erase(std::unique(fight.changes.begin(), fight.changes.end()), fight.changes.end());
+    return fight;
+}
+
+} // namespace tidewatch

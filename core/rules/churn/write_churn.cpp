@@ -1,0 +1,252 @@
+#include "core/base/text.h"
+#include "core/rules/churn/churn.h"
+#include "core/rules/rule.h"
+
+#include <QJsonDocument>
+
+namespace tidewatch {
+namespace {
+
+constexpr Duration rateWindow = 1min;
+constexpr int unusualChanges = 10;
+
+/// One object with a history, and what the rest of the report says of it.
+struct ChurnSubject {
+    const Object& object;
+    const History& history;
+    const Finding* contested;
+    QStringList mutedFields;
+};
+
+/// Leader counts, heartbeats and readiness move these all day.
+bool hasRestlessStatus(Kind kind)
+{
+    using enum Kind;
+    static const QList<Kind> kinds{Pod,
+                                   StatefulSet,
+                                   TidbCluster,
+                                   TidbV2Cluster,
+                                   TidbV2Group,
+                                   TidbV2Instance,
+                                   KubeBlocksCluster,
+                                   KubeBlocksInstanceSet,
+                                   KubeBlocksOperation};
+    return kinds.contains(kind);
+}
+
+QList<FieldChange> countedFields(const ChurnSubject& subject, const Change& change)
+{
+    const bool restless = hasRestlessStatus(subject.object.resource->kind);
+    QList<FieldChange> fields = change.fields;
+    // Without a status subresource, the generation moves with the status.
+    fields.removeIf([&](const FieldChange& field) {
+        return subject.mutedFields.contains(field.path) || (restless && isStatusField(field.path));
+    });
+    const bool onlyGeneration = fields.size() == 1 && fields.first().path == "metadata.generation"_L1;
+    return onlyGeneration && change.fields.size() > 1 ? QList<FieldChange>() : fields;
+}
+
+bool countsAsChurn(const ChurnSubject& subject, const Change& change)
+{
+    if (!change.compared)
+        return !hasRestlessStatus(subject.object.resource->kind);
+    return change.fields.isEmpty() || !countedFields(subject, change).isEmpty();
+}
+
+Writer writerOf(const ChurnSubject& subject, const Change& change)
+{
+    if (!change.writer.isEmpty())
+        return {change.writer};
+    if (std::ranges::none_of(change.fields, [](const FieldChange& field) { return field.after.isEmpty(); }))
+        return {u"unknown writer"_s, true};
+    if (subject.contested) {
+        const auto owner = std::ranges::find(subject.contested->writers, true, &Writer::inferred);
+        if (owner != subject.contested->writers.end())
+            return *owner;
+    }
+    return {u"unknown remover"_s, true};
+}
+
+std::shared_ptr<ChurnDetail> describeChurn(const ChurnSubject& subject, Time now)
+{
+    auto detail = std::make_shared<ChurnDetail>();
+    QList<Time> times;
+    for (const Change& change : subject.history.changes) {
+        const Writer writer = writerOf(subject, change);
+        auto lane = std::ranges::find(detail->writers, writer.name, &Writer::name);
+        if (lane == detail->writers.end())
+            lane = detail->writers.insert(detail->writers.end(), writer);
+        lane->inferred &= writer.inferred;
+        detail->writerOfChange.append(int(lane - detail->writers.begin()));
+        detail->lastMinute += now - change.seen <= rateWindow ? 1 : 0;
+        times.append(change.seen);
+    }
+    detail->rhythm = describeRhythm(times);
+    return detail;
+}
+
+QJsonValue changedValue(const QString& json)
+{
+    // A long value was shortened, and is no longer JSON.
+    const QJsonArray wrapped = QJsonDocument::fromJson('[' + json.toUtf8() + ']').array();
+    return json.isEmpty() ? QJsonValue() : wrapped.isEmpty() ? QJsonValue(json) : wrapped.first();
+}
+
+/// The parts that every verdict has, from the changes at `places`.
+Finding churnFinding(const ChurnSubject& subject, const ChurnDetail& detail, const QList<qsizetype>& places,
+                     Verdict verdict, Severity severity)
+{
+    Finding finding{.rule = Rule::WriteChurn,
+                    .verdict = verdict,
+                    .severity = severity,
+                    .object = subject.object.ref(),
+                    .count = subject.history.total};
+    QList<Time> times;
+    QMap<int, int> changesByWriter;
+    for (const qsizetype place : places) {
+        times.append(subject.history.changes.at(place).seen);
+        ++changesByWriter[detail.writerOfChange.at(place)];
+    }
+    const QString rhythm = describeRhythm(times);
+    finding.evidence << u"%1 within %2%3."_s.arg(counted(places.size(), u"change"_s),
+                                                 describeDuration(times.last() - times.first()),
+                                                 rhythm.isEmpty() ? QString() : ": " + rhythm);
+    for (const auto [lane, count] : changesByWriter.asKeyValueRange()) {
+        const Writer& writer = detail.writers.at(lane);
+        finding.writers.append(writer);
+        finding.evidence << u"%1 by %2%3."_s.arg(
+            counted(count, u"change"_s), writer.name,
+            writer.inferred ? u" (inferred: managedFields does not record who removes a field)"_s : QString());
+    }
+    return finding;
+}
+
+Finding fightFinding(const ChurnSubject& subject, const ChurnDetail& detail, const Fight& fight)
+{
+    Finding finding = churnFinding(subject, detail, fight.changes, Verdict::Fight, Severity::Warning);
+    const auto named = std::ranges::find(finding.writers, false, &Writer::inferred);
+    QStringList paths;
+    for (const Fight::Field& field : fight.fields) {
+        QStringList values = field.values;
+        // Whichever side moved last, a removed key reads as "wanted absent, and there".
+        if (values.removeAll(QString()) > 0)
+            values.insert(std::min<qsizetype>(1, values.size()), QString());
+        finding.fields.append({field.path, changedValue(values.value(1)), changedValue(values.value(0)),
+                               named == finding.writers.end() ? QString() : named->name});
+        std::ranges::replace(values, QString(), u"absent"_s);
+        finding.evidence << u"%1 goes back and forth between %2."_s.arg(field.path, listed(values, 3));
+        paths << field.path;
+    }
+    QStringList sides;
+    for (const Writer& writer : std::as_const(finding.writers))
+        sides << writer.name;
+    finding.summary = u"%1 keep undoing each other's write to %2 of %3 %4."_s.arg(
+        listed(sides), listed(paths, 2), subject.object.resource->apiKind, subject.object.name);
+
+    const auto isFought = [&](const FieldAtFault& field) { return paths.contains(field.path); };
+    if (subject.contested && std::ranges::any_of(subject.contested->fields, isFought)) {
+        finding.advice = subject.contested->advice;
+        finding.actions = subject.contested->actions;
+        finding.related = subject.contested->related;
+    } else {
+        finding.advice
+            = u"Every round wakes each controller that watches this object. Give the field one owner: set the same value in both writers' configuration, or tell one of them to leave it alone."_s;
+    }
+    return finding;
+}
+
+std::optional<Finding> rateFinding(const ChurnSubject& subject, const ChurnDetail& detail, Time now)
+{
+    QList<qsizetype> places;
+    QStringList real;
+    QStringList bookkeeping;
+    for (qsizetype place = 0; place < subject.history.changes.size(); ++place) {
+        const Change& change = subject.history.changes.at(place);
+        if (now - change.seen > rateWindow || !countsAsChurn(subject, change))
+            continue;
+        places.append(place);
+        for (const FieldChange& field : countedFields(subject, change))
+            (field.bookkeeping ? bookkeeping : real).append(field.path);
+    }
+    if (places.size() < unusualChanges)
+        return std::nullopt;
+
+    Finding finding
+        = churnFinding(subject, detail, places, real.isEmpty() ? Verdict::Bookkeeping : Verdict::Busy, Severity::Info);
+    QStringList paths = real.isEmpty() ? bookkeeping : real;
+    paths.removeDuplicates();
+    for (const QString& path : std::as_const(paths))
+        finding.fields.append({.path = path});
+    const QString opening = u"%1 %2 changed %3 times in a minute"_s.arg(
+        subject.object.resource->apiKind, subject.object.name, QString::number(places.size()));
+    if (real.isEmpty()) {
+        finding.summary = opening + ", and only versions and timestamps moved.";
+        finding.evidence << (paths.isEmpty() ? u"Nothing moved but resourceVersion and managedFields."_s
+                                             : u"What moved: %1."_s.arg(listed(paths)));
+        finding.advice
+            = u"Each write is stored, and sent to every watcher. Have the writer skip it when nothing else has changed."_s;
+    } else {
+        finding.summary = opening + u", in %1."_s.arg(listed(paths, 2));
+        finding.advice = u"These are real changes. If that is how it is meant to work, mute the object or the field."_s;
+    }
+    return finding;
+}
+
+const Finding* contestedFindingOf(const QList<Finding>& findings, const Object& object)
+{
+    const auto found = std::ranges::find_if(findings, [&](const Finding& finding) {
+        return finding.verdict == Verdict::Contested && finding.object.uid == object.uid;
+    });
+    return found == findings.end() ? nullptr : &*found;
+}
+
+/// An empty entry mutes the whole object.
+QStringList mutedFieldsOf(const Object& object, const QList<Mute>& mutes)
+{
+    QStringList fields;
+    for (const Mute& mute : mutes) {
+        if (mute.object.kind == object.resource->apiKind && mute.object.ns == object.ns
+            && mute.object.name == object.name)
+            fields.append(mute.field);
+    }
+    return fields;
+}
+
+std::optional<Finding> judgeChurn(const ChurnSubject& subject, const ChurnDetail& detail, Time now, PartReport& report)
+{
+    QStringList stripped;
+    for (const FieldAtFault& field : subject.contested ? subject.contested->fields : QList<FieldAtFault>())
+        stripped.append(field.path);
+    const std::optional<Fight> fight = findFight(subject.history, subject.mutedFields, stripped, now);
+    if (!fight)
+        return rateFinding(subject, detail, now);
+    report.recheckAt(fight->over);
+    return fightFinding(subject, detail, *fight);
+}
+
+} // namespace
+
+void findWriteChurn(const RuleInput& input, PartReport& report)
+{
+    const QList<Finding> earlier = report.findings;
+    for (const auto& history : input.snapshot.histories(input.ns)) {
+        const ObjectPtr object = input.snapshot.find(history->object);
+        if (!object || history->changes.isEmpty())
+            continue;
+        const ChurnSubject subject{*object, *history, contestedFindingOf(earlier, *object),
+                                   mutedFieldsOf(*object, input.settings.mutes)};
+        const std::shared_ptr<ChurnDetail> detail = describeChurn(subject, input.now);
+        detail->history = history;
+        detail->coverage = input.snapshot.coverage(*object->resource, object->ns);
+        detail->muted = subject.mutedFields.contains(QString());
+        report.details.append(detail);
+        if (detail->lastMinute > 0)
+            report.recheckAt(input.now + 5s); // the rate falls as time passes
+        if (auto finding = detail->muted ? std::nullopt : judgeChurn(subject, *detail, input.now, report)) {
+            finding->detail = detail;
+            report.findings.append(*finding);
+        }
+    }
+}
+
+} // namespace tidewatch

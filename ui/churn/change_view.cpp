@@ -1,0 +1,66 @@
+#include "ui/churn/change_view.h"
+
+#include "ui/churn/churn_graph.h"
+#include "ui/widgets/layout.h"
+
+namespace tidewatch {
+
+ChangeView::ChangeView(QWidget* parent)
+    : QWidget(parent)
+    , m_headingLine(hbox(space::tight))
+    , m_heading((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
+    , m_fields(vbox(space::tight))
+{
+    setObjectName("change");
+    m_headingLine->addWidget(m_heading, 1);
+    auto* lines = vbox(space::tight, this);
+    lines->addLayout(m_headingLine);
+    lines->addLayout(m_fields);
+}
+
+void ChangeView::addTool(QWidget* tool)
+{
+    m_headingLine->addWidget(tool);
+}
+
+void ChangeView::present(const ChurnDetail& detail, qsizetype place)
+{
+    const History& history = *detail.history;
+    const Change& change = history.changes.at(place);
+    const QString gap = place > 0 ? u", %1 after the last"_s.arg(
+                            describeDuration(std::max(1ms, change.seen - history.changes.at(place - 1).seen)))
+                                  : QString();
+    m_heading->setText(u"Change %1 of %2  ·  resourceVersion %3  ·  %4%5  ·  %6"_s.arg(
+        QString::number(history.total - history.changes.size() + place + 1), QString::number(history.total),
+        change.resourceVersion, clockTime(change.seen, true), gap,
+        detail.writers.at(detail.writerOfChange.at(place)).name));
+    if (const QString version = history.object.uid + change.resourceVersion;
+        std::exchange(m_shownVersion, version) != version)
+        showFields(change);
+}
+
+void ChangeView::showFields(const Change& change)
+{
+    clearLayout(m_fields);
+    if (change.fields.isEmpty()) {
+        m_fields->addWidget(new Label(
+            change.compared
+                ? u"Nothing moved but resourceVersion and managedFields."_s
+                : u"This is the first change that was seen, so there is no earlier copy to compare it with."_s));
+    }
+    const auto shown = [](const QString& json) { return json.isEmpty() ? u"absent"_s : json; };
+    for (const FieldChange& field : change.fields) {
+        auto* row = new QWidget;
+        auto* line = hbox(space::medium, row);
+        line->addWidget(new Label(field.path, TextStyle::Code), 2, Qt::AlignTop);
+        line->addWidget(new Label(u"− "_s + shown(field.before), TextStyle::Code,
+                                  field.before.isEmpty() ? Ink::Muted : Ink::Critical),
+                        1, Qt::AlignTop);
+        line->addWidget(
+            new Label(u"+ "_s + shown(field.after), TextStyle::Code, field.after.isEmpty() ? Ink::Muted : Ink::Good), 1,
+            Qt::AlignTop);
+        m_fields->addWidget(row);
+    }
+}
+
+} // namespace tidewatch
