@@ -79,14 +79,14 @@ Cell componentsCell(const ClusterRow& row)
 {
     QStringList counts;
     QStringList reasons;
-    QVariantList healths;
+    QVariantList drawn{row.cluster->reason};
     for (const ComponentSummary& component : row.cluster->components) {
         counts.append(
             u"%1 %2/%3"_s.arg(component.title, QString::number(component.ready), QString::number(component.desired)));
         reasons.append(counts.last() + ": " + component.reason);
-        healths.append(int(component.health));
+        drawn.append(int(component.health));
     }
-    return {.text = counts.join(", "), .toolTip = reasons.join(u'\n'), .drawn = healths};
+    return {.text = counts.join(", "), .toolTip = reasons.join(u'\n'), .drawn = drawn};
 }
 
 Cell storageCell(const ClusterRow& row)

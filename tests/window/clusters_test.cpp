@@ -1,4 +1,6 @@
 #include "tests/fixtures/tidb.h"
+#include "tests/fixtures/tidb_v2.h"
+#include "tests/sandbox/crds.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/sandbox/stand_ins/conventions.h"
 #include "tests/window/driver.h"
@@ -80,12 +82,12 @@ private slots:
         QCOMPARE(
             rows,
             QStringList(
-                {"Degraded | ledger | payments | TiDB Operator 1.6.1 | v8.5.1 | PD 3/3, TiKV 5/6, TiDB 3/3 | 3030Gi",
+                {"Degraded | invoices | billing | TiDB Operator 1.6.1 | v8.5.1 | PD 3/3, TiKV 5/6, TiDB 3/3 | 3030Gi",
                  "Changing | index | search | TiDB Operator 2.0.1 | v8.5.2 | PD 3/3, TiKV 3/3, TiDB 2/2 | 330Gi",
                  "Healthy | products | catalog | KubeBlocks 1.0.2 | 8.0.30 | mysql 3/3 | 60Gi",
                  "Healthy | users | accounts | TiDB Operator 1.6.1 | v8.5.1 | PD 3/3, TiKV 3/3, TiDB 2/2, TiFlash 1/1 "
                  "| 430Gi"}));
-        QVERIFY(driver.waitForText("Store 105 on ledger-tikv-4 has been Down for"));
+        QVERIFY(driver.waitForText("Store 105 on invoices-tikv-4 has been Down for"));
         QVERIFY(driver.waitForText("PD tolerates 1 more failure."));
         QCOMPARE(allFindings(driver.window().state().parts).size(), 0);
         driver.screenshot("clusters");
@@ -97,30 +99,30 @@ private slots:
 
     void aTileOpensItsDetails()
     {
-        WindowDriver driver(m_sandbox.kubeconfig(), "payments");
+        WindowDriver driver(m_sandbox.kubeconfig(), "billing");
         QVERIFY(driver.goTo(PageId::Clusters));
-        QVERIFY(clickTile(driver, "ledger-tikv-4"));
-        QVERIFY(driver.waitForText("tikv-ledger-tikv-4"));
+        QVERIFY(clickTile(driver, "invoices-tikv-4"));
+        QVERIFY(driver.waitForText("tikv-invoices-tikv-4"));
         driver.screenshot("clusters-member");
         openTab(driver, 1);
         QVERIFY(driver.waitForText("Back-off restarting failed container tikv"));
         driver.screenshot("clusters-events");
         openTab(driver, 2);
-        QVERIFY(showsYaml(driver, "\n  name: ledger-tikv-4\n"));
+        QVERIFY(showsYaml(driver, "\n  name: invoices-tikv-4\n"));
         const QString yaml = driver.find<QPlainTextEdit>("yaml")->toPlainText();
         QVERIFY(yaml.contains(R"(tidb.pingcap.com/store-id: "105")"));
         QVERIFY(!yaml.contains("managedFields"));
         driver.screenshot("clusters-yaml");
 
         QTest::keyClick(&topologyOf(driver), Qt::Key_Left);
-        QVERIFY(showsYaml(driver, "\n  name: ledger-tikv-3\n"));
+        QVERIFY(showsYaml(driver, "\n  name: invoices-tikv-3\n"));
         QTest::keyClick(&topologyOf(driver), Qt::Key_Escape);
         QVERIFY(showsYaml(driver, "\nkind: TidbCluster\n"));
     }
 
     void membersCanBeGroupedByWhereTheyRun()
     {
-        WindowDriver driver(m_sandbox.kubeconfig(), "payments");
+        WindowDriver driver(m_sandbox.kubeconfig(), "billing");
         QVERIFY(driver.goTo(PageId::Clusters));
         QVERIFY(driver.click("by-node"));
         QCOMPARE(lanesIn(driver),
@@ -133,11 +135,10 @@ private slots:
     void aNamespaceUserGetsTheTopologyWithoutZones()
     {
         const sandbox::Login login = m_sandbox.addUser(
-            "keeper", {sandbox::allow({"get", "list", "watch"}, {"tidbclusters", "pods", "deployments"})},
-            {"payments"});
-        WindowDriver driver(login.kubeconfig, "payments");
+            "keeper", {sandbox::allow({"get", "list", "watch"}, {"tidbclusters", "pods", "deployments"})}, {"billing"});
+        WindowDriver driver(login.kubeconfig, "billing");
         QVERIFY(driver.goTo(PageId::Clusters));
-        QVERIFY(driver.waitForText("Degraded | ledger | payments | TiDB Operator 1.6.1"));
+        QVERIFY(driver.waitForText("Degraded | invoices | billing | TiDB Operator 1.6.1"));
         QVERIFY(!driver.find("by-zone")->isEnabled());
         openTab(driver, 1);
         QVERIFY(driver.waitForText("The events could not be read"));
@@ -191,6 +192,40 @@ private slots:
         TIDEWATCH_VERIFY_OK(setStore(cluster, "177", "Up"));
         QVERIFY(driver.waitForText("All 200 members are serving."));
         QCOMPARE(scroll->value(), 60);
+    }
+
+    void aLoneMemberAndMarkupInItsStatusReadPlainly()
+    {
+        fixtures::Estate estate = fixtures::kubeBlocksCluster({.ns = "lone", .components = {{.name = "pg"}}});
+        estate.edit("Cluster", "orders")
+            .annotate(sandbox::ignoredAnnotation, "true")
+            .merge("status.components.pg",
+                   {{"phase", "Failed"}, {"message", QJsonObject{{"probe", "<b>slow</b> & %1"}}}});
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
+        WindowDriver driver(m_sandbox.kubeconfig(), "lone");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.waitForText("KubeBlocks reports pg as Failed: <b>slow</b> & %1."));
+        QCOMPARE(lanesIn(driver), QStringList{"pg: 1 of 1 ready"});
+        driver.screenshot("clusters-lone");
+
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(estate.get("Cluster", "orders")));
+        QVERIFY(driver.waitForText("No database clusters here"));
+    }
+
+    void anOperatorInstalledLaterIsNoticed()
+    {
+        const fixtures::Manifest definition = sandbox::minimalCrd("core.pingcap.com", "Cluster", {"v1alpha1"});
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(definition));
+        TIDEWATCH_EVENTUALLY(m_sandbox.api().get(definition).isEmpty());
+        WindowDriver driver(m_sandbox.kubeconfig(), "late");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.waitForText("No database clusters here"));
+
+        TIDEWATCH_VERIFY_OK(m_sandbox.install(definition));
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::tidbV2Cluster({.ns = "late", .groups = {}})));
+        QVERIFY(driver.waitForText("It is being created, and has no groups yet."));
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(definition));
+        QVERIFY(driver.waitForText("No database clusters here"));
     }
 
     void tilesStayInsideAndNeverOverlap()

@@ -29,7 +29,8 @@ int headingWidth(const QList<Lane>& lanes, int width)
     const QFontMetrics metrics(fontOf(TextStyle::Strong));
     int widest = 96;
     for (const Lane& lane : lanes)
-        widest = std::max(widest, metrics.horizontalAdvance(lane.title) + 1);
+        widest = std::max({widest, metrics.horizontalAdvance(lane.title) + 1,
+                           QFontMetrics(fontOf(TextStyle::Small)).horizontalAdvance(lane.count) + 1});
     return std::min(glyphSize + space::small + widest, width / 3);
 }
 

@@ -1,38 +1,9 @@
+#include "core/kube/yaml_writer.h"
 #include "core/rules/services/verdicts.h"
 
 #include <QJsonArray>
 
-#include <yaml-cpp/yaml.h>
-
 namespace tidewatch::services {
-namespace {
-
-void writeManifestValue(YAML::Emitter& out, const QJsonValue& value)
-{
-    if (value.isObject()) {
-        const QJsonObject members = value.toObject();
-        out << YAML::BeginMap;
-        for (auto member = members.begin(); member != members.end(); ++member) {
-            out << YAML::Key << member.key().toStdString() << YAML::Value;
-            writeManifestValue(out, member.value());
-        }
-        out << YAML::EndMap;
-    } else if (value.isArray()) {
-        out << YAML::BeginSeq;
-        for (const QJsonValue item : value.toArray())
-            writeManifestValue(out, item);
-        out << YAML::EndSeq;
-    } else if (value.isString()) {
-        // Unquoted, an annotation such as "true" would not stay a string.
-        out << YAML::DoubleQuoted << value.toString().toStdString();
-    } else if (value.isBool()) {
-        out << value.toBool();
-    } else {
-        out << value.toInt();
-    }
-}
-
-} // namespace
 
 QString separateManifest(const Inspection& inspection)
 {
@@ -58,10 +29,7 @@ QString separateManifest(const Inspection& inspection)
     if (const StringMap& declared = inspection.baseline->desired.annotations; !declared.isEmpty())
         metadata["annotations"_L1] = toJsonObject(declared);
 
-    YAML::Emitter out;
-    writeManifestValue(out,
-                       QJsonObject{{"apiVersion", "v1"}, {"kind", "Service"}, {"metadata", metadata}, {"spec", spec}});
-    return QString::fromUtf8(out.c_str()) + u'\n';
+    return kube::toYaml(QJsonObject{{"apiVersion", "v1"}, {"kind", "Service"}, {"metadata", metadata}, {"spec", spec}});
 }
 
 } // namespace tidewatch::services

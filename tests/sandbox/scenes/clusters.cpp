@@ -7,26 +7,26 @@ namespace {
 void setUpDownStore(Sandbox& sandbox)
 {
     fixtures::Estate estate
-        = operatedTidb({.ns = "payments", .name = "ledger", .tikv = 6, .tidb = 3, .storage = "500Gi"});
-    const Manifest crashing = fixtures::asUnready(estate.get("Pod", "ledger-tikv-4"))
+        = operatedTidb({.ns = "billing", .name = "invoices", .tikv = 6, .tidb = 3, .storage = "500Gi"});
+    const Manifest crashing = fixtures::asUnready(estate.get("Pod", "invoices-tikv-4"))
                                   .set("status.containerStatuses[0].restartCount", 9)
                                   .set("status.containerStatuses[0].state",
                                        fixtures::jsonObject(R"({"waiting": {"reason": "CrashLoopBackOff"}})"))
                                   .set("status.containerStatuses[0].state.running", QJsonValue::Null);
     estate += crashing;
-    estate.edit("TidbCluster", "ledger")
+    estate.edit("TidbCluster", "invoices")
         .merge(
             "status.tikv.stores.105",
             {{"state", "Down"}, {"leaderCount", 0}, {"lastTransitionTime", fixtures::ago(std::chrono::minutes(12))}});
     sandbox.create(estate).orThrow();
     sandbox
         .create(fixtures::eventAbout(sandbox.api().get(crashing), "Warning", "BackOff",
-                                     "Back-off restarting failed container tikv in pod ledger-tikv-4"))
+                                     "Back-off restarting failed container tikv in pod invoices-tikv-4"))
         .orThrow();
 }
 
 const bool downStoreRegistered = registerScene({.name = "down-store",
-                                                .description = "Store 105 of TiDB cluster payments/ledger is Down.",
+                                                .description = "Store 105 of TiDB cluster billing/invoices is Down.",
                                                 .standIns = withNodes({"tidb-operator"}),
                                                 .setUp = setUpDownStore});
 
