@@ -45,7 +45,7 @@ QStringList linesOfTable(const TableView& table)
 QString textOfWidget(const QWidget* widget)
 {
     if (const auto* label = qobject_cast<const QLabel*>(widget))
-        return label->text();
+        return label->text().remove(u'\u200b');
     if (const auto* button = qobject_cast<const QAbstractButton*>(widget))
         return button->text().replace("&&", "&");
     if (const auto* combo = qobject_cast<const QComboBox*>(widget))

@@ -62,7 +62,7 @@ FixDialog::FixDialog(Session& session, ActionRequest request, const QList<FixOpt
     lines->addWidget(makeNameLine());
     lines->addWidget(makeFooter());
     setMinimumSize(600, 420);
-    resize(800, std::clamp(parent->height() - 60, 420, 720));
+    resize(800, std::clamp(parent->height() - 60, 420, 680));
     m_dismiss->setFocus();
     plan();
     if (m_stage == Stage::Unconfirmable)
@@ -132,13 +132,16 @@ QWidget* FixDialog::makeNameLine()
     m_name->setFont(fontOf(TextStyle::Code));
     connect(m_name, &QLineEdit::textChanged, this, [this] { m_confirm->setEnabled(mayConfirm()); });
 
-    auto* prompt = vbox(2);
-    prompt->addWidget((new Label(u"To confirm, type"_s, TextStyle::Small, Ink::Muted))->oneLine());
-    prompt->addWidget(m_nameWanted);
+    QFont bold = m_nameWanted->font();
+    bold.setBold(true);
+    m_nameWanted->setFont(bold);
+    m_name->setFixedWidth(300);
+
     m_nameLine = footerStrip();
     auto* line = static_cast<QBoxLayout*>(m_nameLine->layout());
-    line->addLayout(prompt, 1);
-    line->addWidget(m_name, 1);
+    line->addWidget((new Label(u"To confirm, type"_s))->oneLine());
+    line->addWidget(m_nameWanted, 1);
+    line->addWidget(m_name);
     return m_nameLine;
 }
 
@@ -268,7 +271,7 @@ void FixDialog::end(const Outcome& outcome)
     m_outcome = outcome;
     m_notice->set(tone, headline, outcome.message);
     if (m_stage == Stage::Running)
-        m_plan->endProgress();
+        m_plan->endProgress(outcome.kind);
     enter(m_stage == Stage::Running ? Stage::Ended : Stage::Unconfirmable);
 }
 

@@ -29,7 +29,7 @@ FixOption keepOrDestroyOption()
     return [](const ActionRequest& request, const EditRequest& edit) {
         auto* choice = new QWidget;
         auto* keep = new QRadioButton(u"Keep the data in its volume, so that the claim can be restored"_s);
-        auto* destroy = new QRadioButton(u"Destroy the data, and free its space"_s);
+        auto* destroy = new QRadioButton(u"Destroy the data, and free its space (--release-volume)"_s);
         keep->setObjectName("keepData");
         destroy->setObjectName("destroyData");
         auto* lines = vbox(space::small, choice);
@@ -44,12 +44,12 @@ FixOption keepOrDestroyOption()
 
 FixOption consentToDestroyOption(const QString& text)
 {
-    return checkOption(&ActionRequest::releaseVolume, u"destroyData"_s, text);
+    return checkOption(&ActionRequest::releaseVolume, u"destroyData"_s, text + " (--release-volume)");
 }
 
 FixOption acceptRiskOption(const QString& text)
 {
-    return checkOption(&ActionRequest::acceptRisk, u"acceptRisk"_s, text);
+    return checkOption(&ActionRequest::acceptRisk, u"acceptRisk"_s, text + " (--accept-risk)");
 }
 
 FixOption snapshotOption()

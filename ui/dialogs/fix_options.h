@@ -14,7 +14,7 @@ using EditRequest = std::function<void(const std::function<void(ActionRequest&)>
 /// it.
 using FixOption = std::function<QWidget*(const ActionRequest& request, const EditRequest& edit)>;
 
-// The object name of each control is given for tests.
+// A control names its flag, as the refusals that ask for it do. Its object name is given for tests.
 
 /// Keep the data or destroy it: "keepData", "destroyData".
 FixOption keepOrDestroyOption();

@@ -90,11 +90,16 @@ QWidget* PlanView::setStatus(int step, const StepStatus& status)
     return m_cards[step];
 }
 
-void PlanView::endProgress()
+void PlanView::endProgress(Outcome::Kind outcome)
 {
+    const bool nothingSent = outcome == Outcome::Kind::Refused || outcome == Outcome::Kind::Failed;
     for (int step = 0; step < m_cards.size(); ++step) {
         const Tone tone = lookOf(m_statuses[step].state).first;
-        if (tone == Tone::Busy || tone == Tone::Paused)
+        if (tone != Tone::Busy && tone != Tone::Paused)
+            continue;
+        if (nothingSent)
+            setStatus(step, {});
+        else
             m_cards[step]->setState(Tone::Warning, u"Not finished"_s, m_statuses[step].note);
     }
 }

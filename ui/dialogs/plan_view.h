@@ -18,7 +18,7 @@ public:
     /// Returns the step's card, to scroll to.
     QWidget* setStatus(int step, const StepStatus& status);
     /// No step is under way any more, whatever it last said.
-    void endProgress();
+    void endProgress(Outcome::Kind outcome);
 
 private:
     QWidget* makeSteps(const QList<StepPreview>& steps);

@@ -83,7 +83,7 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     footer->layout()->addWidget(save);
 
     auto* content = new QWidget;
-    auto* form = vbox(space::small, content);
+    auto* form = vbox(space::large, content);
     form->setContentsMargins(space::page, space::page, space::page, space::page);
     form->addWidget(new Label(u"Settings"_s, TextStyle::Title));
     form->addWidget(m_problem);
@@ -93,13 +93,15 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     lines->addWidget(scrolling(content), 1);
     lines->addWidget(footer);
     save->setDefault(true);
-    resize(660, m_mutes.isEmpty() ? 540 : 660);
+    resize(660, m_mutes.isEmpty() ? 540 : 630);
 }
 
 QWidget* SettingsDialog::makeMutes()
 {
     auto* list = new QListWidget;
     list->setFixedHeight(90);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setTextElideMode(Qt::ElideMiddle);
     for (const Mute& mute : std::as_const(m_mutes)) {
         const QString field = mute.field.isEmpty() ? QString() : u": "_s + mute.field;
         list->addItem(printable(mute.object.kind + u' ' + mute.object.path() + field));

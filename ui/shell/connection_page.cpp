@@ -24,8 +24,8 @@ ConnectionPage::ConnectionPage(QWidget* parent)
     m_busy->setFixedWidth(200);
     auto* centred = new QWidget;
     hbox(0, centred)->addWidget(m_busy);
-    addContent(centred);
     addContent(m_words);
+    addContent(centred);
     for (Button* button : {m_retry, m_open, m_cancel})
         addButton(button);
     connect(m_retry, &Button::clicked, this, &ConnectionPage::retryWanted);

@@ -117,7 +117,7 @@ void MainWindow::layOut()
 
     setWindowIcon(QIcon(u":/icons/tidewatch.svg"_s));
     setAcceptDrops(true);
-    setMinimumSize(960, 560);
+    setMinimumSize(1040, 560);
     if (!restoreGeometry(m_settings.geometry))
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
 }

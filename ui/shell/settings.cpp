@@ -2,6 +2,7 @@
 
 #include "core/base/names.h"
 
+#include <QFileInfo>
 #include <QSettings>
 #include <QStandardPaths>
 
@@ -57,15 +58,21 @@ QString settingsPath()
 
 Result<Settings> loadSettings(const QString& path)
 {
+    if (QFileInfo(path).size() == 0)
+        return Settings();
     QSettings file(path, QSettings::IniFormat);
-    file.allKeys(); // sections are parsed, and their faults found, only once they are asked for
-    if (file.status() != QSettings::NoError)
-        return unusableSettings(path, u"it cannot be read as an INI file"_s);
+    if (file.status() == QSettings::AccessError)
+        return unusableSettings(path, u"it cannot be opened"_s);
     if (file.value("version").toInt() > Settings::formatVersion)
         return unusableSettings(path, u"a newer Tidewatch wrote it"_s);
+    // QSettings skips a damaged line, and a long grace period must not fall back to the default unnoticed.
+    for (const QString& key : {u"version"_s, u"grace"_s}) {
+        if (!file.contains(key))
+            return unusableSettings(path, u"it has no line \"%1=\""_s.arg(key));
+    }
 
     Settings settings;
-    const QString grace = file.value("grace", formatDuration(settings.rules.grace)).toString();
+    const QString grace = file.value("grace").toString();
     const std::optional<Duration> parsedGrace = parseDuration(grace);
     if (!parsedGrace)
         return unusableSettings(path, u"grace is \"%1\", which is not a duration such as 90s, 5m or 1h"_s.arg(grace));
@@ -96,7 +103,7 @@ Result<> saveSettings(const Settings& settings, const QString& path)
     file.setValue("geometry", QString::fromLatin1(settings.geometry.toBase64()));
     writeMutes(file, settings.rules.mutes);
     file.sync();
-    if (file.status() != QSettings::NoError)
+    if (file.status() == QSettings::AccessError)
         return Error{Error::Kind::Input, u"saving "_s + path, u"the file cannot be written"_s};
     return {};
 }

@@ -69,7 +69,7 @@ SideBar::SideBar(QWidget* parent)
     , m_pageLines(vbox(2))
 {
     setObjectName("sideBar");
-    setFixedWidth(192);
+    setFixedWidth(fixedWidth);
     auto* settings = new Entry(u"settings"_s, u"Ctrl+,"_s);
     connect(settings, &Entry::clicked, this, &SideBar::settingsChosen);
 

@@ -11,6 +11,8 @@ namespace tidewatch {
 class SideBar : public QFrame {
     Q_OBJECT
 public:
+    static constexpr int fixedWidth = 192;
+
     explicit SideBar(QWidget* parent = nullptr);
 
     /// Its object name is "go:" and the page's.

@@ -26,8 +26,8 @@ TablePage::TablePage(PageId id, PageHost& host)
 {
     m_gaps->setObjectName("gaps");
     m_empty->setObjectName("empty");
-    m_summary->setContentsMargins(0, space::tight, 0, 0); // onto the title's baseline
-    m_summary->setFixedHeight(m_summary->height() + space::tight);
+    m_summary->setContentsMargins(0, 2, 0, 0); // onto the title's baseline
+    m_summary->setFixedHeight(m_summary->height() + 2);
     m_titleLine->setContentsMargins(space::page, space::small, space::page, space::tight);
     m_titleLine->addStrut(34);
     m_titleLine->addWidget((new Label(capitalized(toString(id)), TextStyle::Title))->oneLine());
@@ -39,7 +39,7 @@ TablePage::TablePage(PageId id, PageHost& host)
 
     m_aboveTable->setContentsMargins(space::page, 0, space::page, space::tight);
     m_aboveTable->addWidget(m_gaps);
-    m_splitter->setHandleWidth(1);
+    m_splitter->setHandleWidth(7);
     m_splitter->setChildrenCollapsible(false);
     connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_splitByUser = true; });
     m_content->addWidget(m_empty);

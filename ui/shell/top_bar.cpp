@@ -1,6 +1,7 @@
 #include "ui/shell/top_bar.h"
 
 #include "core/base/text.h"
+#include "ui/shell/side_bar.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
@@ -67,6 +68,19 @@ private:
     QString m_icon;
 };
 
+QWidget* makeBrand()
+{
+    auto* brand = new QWidget;
+    auto* mark = new QLabel;
+    mark->setPixmap(QIcon(u":/icons/tidewatch.svg"_s).pixmap(QSize(24, 24), brand->devicePixelRatioF()));
+    auto* line = hbox(space::small, brand);
+    line->setContentsMargins(7, 0, 0, 0);
+    line->addWidget(mark);
+    line->addWidget((new Label(u"Tidewatch"_s, TextStyle::Lead))->oneLine(), 1);
+    brand->setFixedWidth(SideBar::fixedWidth + space::tight); // the pickers start where the page's content does
+    return brand;
+}
+
 std::pair<Tone, QString> freshnessOf(Connection::Phase phase)
 {
     switch (phase) {
@@ -112,6 +126,7 @@ TopBar::TopBar(QWidget* parent)
     pickers->addWidget(kubeconfig);
     auto* line = hbox(space::small, this);
     line->setContentsMargins(space::small, 9, space::page, 9);
+    line->addWidget(makeBrand());
     line->addWidget(m_pickers);
     line->addWidget(m_filter, 4);
     line->addStretch(1);
@@ -210,7 +225,7 @@ void TopBar::showFreshness()
     m_freshGlyph->setTone(tone);
     m_freshness->setText(word);
     QString text;
-    if (m_connection.lastContact) {
+    if (m_connection.lastContact && m_connection.phase != Connection::Phase::Failed) {
         const Duration age = localNow() - *m_connection.lastContact;
         text = age < 5s ? u"last contact just now"_s : u"last contact %1 ago"_s.arg(describeDuration(age));
     }

@@ -23,7 +23,7 @@ QPen roundPen(const QColor& color, double width)
 // The shapes are drawn on a square from -8 to 8.
 void drawOutline(QPainter& painter, Tone tone)
 {
-    const QColor color = colorOf(tone);
+    const QColor color = fillOf(tone);
     const QRectF circle(-6.75, -6.75, 13.5, 13.5);
     painter.setPen(roundPen(color, 1.5));
     painter.setBrush(color);

@@ -14,10 +14,10 @@ namespace {
 constexpr Named<Ink> inkNames[] = {{Ink::Normal, "normal"}, {Ink::Muted, "muted"},     {Ink::Accent, "accent"},
                                    {Ink::Good, "good"},     {Ink::Warning, "warning"}, {Ink::Critical, "critical"}};
 
-// A label breaks lines only between words, and would clip a hash or a token.
+// A label breaks lines only between words, and would clip a hash. So a word of 48 or more may break every 16.
 QString breakable(QString text)
 {
-    static const QRegularExpression longWord(uR"(([^\s/-]{64})(?=[^\s/-]))"_s);
+    static const QRegularExpression longWord(uR"((?:\G(?!\A)|(?<![^\s/-])(?=[^\s/-]{48}))([^\s/-]{16})(?=[^\s/-]))"_s);
     return text.replace(longWord, u"\\1\u200b"_s);
 }
 

@@ -55,8 +55,8 @@ void Notice::paintEvent(QPaintEvent*)
 {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(washed(colorOf(m_tone), 0.3));
-    painter.setBrush(washed(colorOf(m_tone), 0.08));
+    painter.setPen(washed(fillOf(m_tone), 0.3));
+    painter.setBrush(washed(fillOf(m_tone), 0.08));
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), cornerRadius, cornerRadius);
 }
 

@@ -109,6 +109,7 @@ void TableView::setFilterText(const QString& text)
 {
     m_proxy->setFilterWords(text);
     settle();
+    scrollTo(currentIndex());
 }
 
 void TableView::setColumnPainter(int column, CellPainter painter)
@@ -175,12 +176,16 @@ void TableView::settle()
 void TableView::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected)
 {
     QTreeView::selectionChanged(selected, deselected);
-    reportSelection();
+    // Both are empty when rows come or go above the selection.
+    if (!selected.isEmpty() || !deselected.isEmpty())
+        reportSelection();
 }
 
 void TableView::currentChanged(const QModelIndex& current, const QModelIndex& previous)
 {
+    setAutoScroll(!m_adjusting);
     QTreeView::currentChanged(current, previous);
+    setAutoScroll(true);
     reportSelection();
 }
 

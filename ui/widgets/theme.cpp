@@ -125,9 +125,15 @@ QColor colorOf(Tone tone)
     return colors().muted;
 }
 
+QColor fillOf(Tone tone)
+{
+    // An amber dark enough to read on white is brown.
+    return tone == Tone::Warning && currentColors == &lightColors ? QColor(0xd97f00) : colorOf(tone);
+}
+
 QColor tintOf(Tone tone)
 {
-    return washed(colorOf(tone), currentColors == &darkColors ? 0.15 : 0.1);
+    return washed(fillOf(tone), currentColors == &darkColors ? 0.15 : 0.11);
 }
 
 QColor washed(const QColor& color, double share)

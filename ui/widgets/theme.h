@@ -29,6 +29,8 @@ const ThemeColors& colors();
 
 /// Readable as text on the surface and on its own tint.
 QColor colorOf(Tone tone);
+/// For shapes and bars.
+QColor fillOf(Tone tone);
 /// An opaque background for something of that tone.
 QColor tintOf(Tone tone);
 /// `share` of `color` over the surface.
