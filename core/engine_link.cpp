@@ -52,6 +52,12 @@ Result<Snapshot> EngineLink::readFresh(const QString& ns, const Abandon& abandon
                                  [engine = &m_engine, ns](const auto& done) { engine->readFresh(ns, done); });
 }
 
+Result<kube::Response> EngineLink::get(const kube::Request& request, const Abandon& abandon)
+{
+    return awaitEngine<kube::Response>(m_engine, abandon,
+                                       [engine = &m_engine, request](const auto& done) { engine->get(request, done); });
+}
+
 Result<kube::Response> EngineLink::dryRun(const kube::Write& write, const Abandon& abandon)
 {
     return awaitEngine<kube::Response>(m_engine, abandon, [engine = &m_engine, write](const auto& done) {

@@ -17,6 +17,7 @@ public:
     View view() const override;
     bool isReadOnly() const override;
     Result<Snapshot> readFresh(const QString& ns, const Abandon& abandon) override;
+    Result<kube::Response> get(const kube::Request& request, const Abandon& abandon) override;
     Result<kube::Response> dryRun(const kube::Write& write, const Abandon& abandon) override;
     Result<kube::Response> write(const kube::Write& write) override;
 

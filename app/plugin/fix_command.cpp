@@ -57,9 +57,24 @@ Result<FixArguments> parseFixArguments(const Invocation& invocation)
     return arguments;
 }
 
+/// A Service's finding can come a moment after the lists: its Helm release has to be read, and a flapping one looks
+/// healthy for an instant after each removal.
+void awaitServiceFinding(const ObjectRef& target, const Session& session)
+{
+    const auto isAnswered = [](const State& state) { return state.unansweredProbes == 0; };
+    const auto hasFinding = [&](const State& state) {
+        const std::shared_ptr<const PartReport> report = state.parts.value(target.ns);
+        return report && std::ranges::count(report->findings, target, &Finding::object) > 0;
+    };
+    waitFor(session, isAnswered, 30s);
+    waitFor(session, hasFinding, 2s);
+}
+
 /// The action to take when none was named, or how the command ends without one.
 std::variant<Action, Outcome> chooseAction(const ObjectRef& target, const Session& session)
 {
+    if (target.kind == "Service"_L1)
+        awaitServiceFinding(target, session);
     const State& state = session.state();
     QList<Finding> findings = allFindings(state.parts);
     findings.removeIf([&](const Finding& finding) { return finding.object.uid != target.uid; });
@@ -141,7 +156,7 @@ Exit fix(const Invocation& invocation)
     if (!arguments)
         return fail(arguments.error());
     SessionOptions options = invocation.session;
-    options.probes = false;
+    options.probes = options.rules.helmBaselines;
     Session session(options);
     if (const Result<> loaded = waitUntilLoaded(session); !loaded)
         return fail(loaded.error());

@@ -27,6 +27,7 @@ public:
     virtual bool isReadOnly() const = 0;
     /// New discovery and new lists, for one namespace and the cluster-scoped kinds.
     virtual Result<Snapshot> readFresh(const QString& ns, const Abandon& abandon) = 0;
+    virtual Result<kube::Response> get(const kube::Request& request, const Abandon& abandon) = 0;
     virtual Result<kube::Response> dryRun(const kube::Write& write, const Abandon& abandon) = 0;
     /// Cannot be abandoned: the answer is needed to know what happened.
     virtual Result<kube::Response> write(const kube::Write& write) = 0;

@@ -10,7 +10,7 @@
 namespace tidewatch {
 
 /// Lists just read from the server, for the target's namespace and the cluster-scoped kinds, and what the rules make
-/// of them. Histories and probe answers are not in it.
+/// of them. Histories and the answers to dry-run probes are not in it.
 struct PlanInput {
     ActionRequest request;
     Snapshot snapshot;

@@ -28,6 +28,22 @@ void addForeignClones(Snapshot& fresh, const QString& ns, const Snapshot& mirror
     }
 }
 
+/// Sends the probes that only read and whose key ends in the target's name, such as that for its Helm release.
+bool answerReads(ClusterLink& link, Snapshot& snapshot, const PartReports& reports, const ObjectRef& target,
+                 const ClusterLink::Abandon& abandon)
+{
+    bool answered = false;
+    const std::shared_ptr<const PartReport> report = reports.value(target.ns);
+    for (const Probe& probe : report ? report->probes : QList<Probe>()) {
+        const auto* read = std::get_if<kube::Request>(&probe.question);
+        if (read && probe.key.endsWith(u'/' + target.name)) {
+            snapshot.setAnswer(target.ns, probe.key, probe.version, probe.interpret(link.get(*read, abandon)));
+            answered = true;
+        }
+    }
+    return answered;
+}
+
 QList<kube::Write> allWrites(const Plan& plan)
 {
     QList<kube::Write> writes;
@@ -68,7 +84,8 @@ Result<PlanInput> PlanSource::readFresh()
 
     // An object that belongs to no namespace still needs one to keep the lists small.
     const QString ns = m_namespace->isEmpty() ? view.mirror.scope().value(0, u"default"_s) : *m_namespace;
-    Result<Snapshot> snapshot = m_link.readFresh(ns, [this] { return m_control.isCancelled(); });
+    const auto abandon = [this] { return m_control.isCancelled(); };
+    Result<Snapshot> snapshot = m_link.readFresh(ns, abandon);
     if (!snapshot)
         return snapshot.error();
     addForeignClones(*snapshot, ns, view.mirror);
@@ -77,8 +94,10 @@ Result<PlanInput> PlanSource::readFresh()
         pinUid(other, *snapshot);
 
     const Time now = m_link.view().now;
-    return PlanInput{m_request, *snapshot,     allFindings(analyze(*snapshot, now, view.settings)),
-                     now,       view.settings, journal->runs};
+    PartReports reports = analyze(*snapshot, now, view.settings);
+    if (answerReads(m_link, *snapshot, reports, m_request.target, abandon))
+        reports = analyze(*snapshot, now, view.settings);
+    return PlanInput{m_request, *snapshot, allFindings(reports), now, view.settings, journal->runs};
 }
 
 PlanInput PlanSource::readMirror(const QList<JournalRun>& journal) const

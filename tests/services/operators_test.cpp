@@ -1,3 +1,4 @@
+#include "core/mirror/change.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "tests/fixtures/kubeblocks.h"
 #include "tests/services/cases.h"
@@ -251,6 +252,26 @@ private slots:
         QVERIFY(finding.writers[0].name == "controller" && !finding.writers[0].inferred);
         QVERIFY(finding.writers[1].name == "tidb-controller-manager" && finding.writers[1].inferred);
         QCOMPARE(offersOf(finding), QStringList({"declare-in-cluster", "unmanage-service"}));
+    }
+
+    void aContestOutlastsTheInstantOfARemoval()
+    {
+        const auto strippedAgo = [](const Estate& before, Duration age) {
+            Snapshot snapshot = snapshotFrom(before);
+            const ObjectPtr carrying = putObject(snapshot, before.get("Service", "db-tidb").json());
+            const ObjectPtr stripped = putObject(snapshot, balancedCluster().get("Service", "db-tidb").json());
+            const History history{stripped->ref(), {describeChange(*carrying, *stripped, fixtureTime() - age)}, 1};
+            snapshot.setHistory(history.object, std::make_shared<History>(history));
+            return snapshot;
+        };
+        const Snapshot instant = strippedAgo(contestedCluster(), 5ms);
+        QCOMPARE(serviceVerdicts(instant), {"db-tidb contested " + poolPath});
+        QCOMPARE(onlyFinding(Rule::ServiceDrift, instant).fields[0].live, "default");
+        QCOMPARE(analyze(instant, fixtureTime())["shop"]->validUntil, fixtureTime() - 5ms + 5s);
+
+        QCOMPARE(serviceVerdicts(strippedAgo(contestedCluster(), 6s)), QStringList());
+        QCOMPARE(serviceVerdicts(strippedAgo(withField(balancedCluster(), "metadata.labels.old", "x"), 5ms)),
+                 QStringList());
     }
 
     void remedies_data()

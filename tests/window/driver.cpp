@@ -34,6 +34,13 @@ QStringList cellsOfRow(const QModelIndex& row)
     return cells;
 }
 
+/// A detail pane may have a table of its own.
+TableView* mainTable(const WindowDriver& driver)
+{
+    auto* named = driver.find<TableView>(u"table"_s);
+    return named ? named : driver.find<TableView>();
+}
+
 QStringList linesOfTable(const TableView& table)
 {
     QStringList lines;
@@ -116,13 +123,13 @@ QString WindowDriver::text() const
 
 QStringList WindowDriver::rows() const
 {
-    const auto* table = find<TableView>();
+    const auto* table = mainTable(*this);
     return table ? linesOfTable(*table) : QStringList();
 }
 
 QString WindowDriver::currentRow() const
 {
-    const auto* table = find<TableView>();
+    const auto* table = mainTable(*this);
     return table ? cellsOfRow(table->currentIndex()).join(" | ") : QString();
 }
 
@@ -141,7 +148,8 @@ bool WindowDriver::waitUntil(const std::function<bool()>& condition, const QStri
 
 bool WindowDriver::waitUntilLive() const
 {
-    return waitUntil([this] { return m_window->state().connection.phase == Connection::Phase::Live; }, u"a live connection"_s);
+    return waitUntil([this] { return m_window->state().connection.phase == Connection::Phase::Live; },
+                     u"a live connection"_s);
 }
 
 bool WindowDriver::waitForText(const QString& part) const
@@ -157,7 +165,7 @@ bool WindowDriver::goTo(PageId page)
 bool WindowDriver::selectRow(const QString& cell, const QString& also, Qt::KeyboardModifiers keys)
 {
     const auto clickRow = [&] {
-        auto* table = find<TableView>();
+        auto* table = mainTable(*this);
         for (const QModelIndex& row : table ? table->shownRows() : QModelIndexList()) {
             const QStringList cells = cellsOfRow(row);
             if (cells.contains(cell) && cells.join(" | ").contains(also)) {
@@ -175,7 +183,8 @@ bool WindowDriver::selectRow(const QString& cell, const QString& also, Qt::Keybo
 bool WindowDriver::click(const QString& name)
 {
     QAbstractButton* button = nullptr;
-    if (!waitUntil([&] { return (button = find<QAbstractButton>(name)) && button->isEnabled(); }, u"the button "_s + name))
+    if (!waitUntil([&] { return (button = find<QAbstractButton>(name)) && button->isEnabled(); },
+                   u"the button "_s + name))
         return false;
     // A check box takes clicks only on its box and its text, which are at its left.
     QTest::mouseClick(button, Qt::LeftButton, {}, {10, button->height() / 2});
@@ -197,7 +206,8 @@ bool WindowDriver::type(const QString& name, const QString& text)
 bool WindowDriver::choose(const QString& name, const QString& item)
 {
     QComboBox* combo = nullptr;
-    const auto isOffered = [&] { return (combo = find<QComboBox>(name)) && combo->isEnabled() && combo->findText(item) >= 0; };
+    const auto isOffered
+        = [&] { return (combo = find<QComboBox>(name)) && combo->isEnabled() && combo->findText(item) >= 0; };
     if (!waitUntil(isOffered, u"%1 among the %2"_s.arg(item, name)))
         return false;
     combo->showPopup();

@@ -43,7 +43,7 @@ void DiffView::present(const std::shared_ptr<const services::ServiceDiff>& diff,
     if (diff->refusal.isEmpty())
         m_refusal->clear();
     else
-        m_refusal->set(Tone::Critical, u"The server's answer to a dry run of that update"_s, diff->refusal);
+        m_refusal->set(Tone::Critical, u"The server's answer to a dry run of the owner's update"_s, diff->refusal);
 }
 
 void DiffView::showFields()

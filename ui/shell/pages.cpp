@@ -3,6 +3,7 @@
 #include "ui/churn/churn_page.h"
 #include "ui/clusters/clusters_page.h"
 #include "ui/journal/journal_page.h"
+#include "ui/services/services_page.h"
 
 namespace tidewatch {
 
@@ -11,6 +12,7 @@ QList<Page*> createPages(PageHost& host)
     QList<Page*> pages;
     pages.append(new ClustersPage(host));
     pages.append(new ChurnPage(host));
+    pages.append(new ServicesPage(host));
     pages.append(new JournalPage(host));
     return pages;
 }

@@ -41,6 +41,12 @@ struct Baseline {
 
     /// An operator writes by itself. kubectl and Helm wait for a person.
     bool isOperator() const { return source != Source::Kubectl && source != Source::Helm; }
+    KeyRule keyRuleFor(const Field& key) const { return key.group == Field::Group::Label ? labelRule : annotationRule; }
+    /// Whether it is now removing labels or annotations like this one, unless it declares them.
+    bool strips(const Field& field) const
+    {
+        return field.isMetadata() && keyRuleFor(field) == KeyRule::Replaces && idle.isEmpty();
+    }
     bool isOwnManager(const QString& manager) const;
     /// The Service as the owner's next write would send it.
     Shape nextWrite(const Shape& live) const;

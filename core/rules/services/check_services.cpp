@@ -12,6 +12,8 @@ void checkServices(const RuleInput& input, PartReport& report)
         std::optional<Finding> blocked;
         std::optional<Finding> drift;
         if (inspection.baseline && !service->deleting) {
+            if (const std::optional<Time> until = recallStrippedKeys(inspection, input.snapshot, input.now))
+                report.recheckAt(*until);
             blocked = judgeBlocked(inspection, input.snapshot);
             drift = judgeDrift(inspection, input.snapshot, blocked && blocked->verdict == Verdict::Blocked);
         }

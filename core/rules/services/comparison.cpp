@@ -10,8 +10,6 @@
 namespace tidewatch::services {
 namespace {
 
-using KeyRule = Baseline::KeyRule;
-
 /// The annotation that the middle column is read from, which needs no row of its own.
 Field recordOf(const Baseline& baseline)
 {
@@ -46,11 +44,6 @@ std::optional<Difference> serversOwn(const FieldDiff& row)
     return isAllocated(row.field) ? std::optional(Difference::Allocated) : std::nullopt;
 }
 
-KeyRule keyRuleFor(const Baseline& baseline, const Field& field)
-{
-    return field.group == Field::Group::Label ? baseline.labelRule : baseline.annotationRule;
-}
-
 /// Whether leaving the field out is itself a statement of what it should be.
 bool omissionCounts(const Baseline& baseline, const Field& field)
 {
@@ -68,7 +61,7 @@ Difference pendingOrEdited(const FieldDiff& row, const Baseline& baseline)
             = !agreesWithLive({.field = row.field, .live = row.desired, .byDefault = row.byDefault}, row.lastApplied);
         return ownerMoved ? Difference::Pending : Difference::Edited;
     }
-    if (row.field.isMetadata() && keyRuleFor(baseline, row.field) == KeyRule::CreatesOnly)
+    if (row.field.isMetadata() && baseline.keyRuleFor(row.field) == Baseline::KeyRule::CreatesOnly)
         return Difference::Edited;
     // A removal names nobody, so a missing key or port is taken as one that the operator has yet to add.
     const bool missing = row.live.isUndefined() && (row.field.isMetadata() || row.field.isWholePort());
@@ -84,9 +77,7 @@ Difference classify(const FieldDiff& row, const Baseline& baseline, const std::o
         return row.field == baseline.unproven && baseline.idle.isEmpty() ? Difference::Pending : Difference::None;
 
     const bool declared = !row.desired.isUndefined();
-    const bool stripped
-        = row.field.isMetadata() && keyRuleFor(baseline, row.field) == KeyRule::Replaces && baseline.idle.isEmpty();
-    if (stripped && !row.live.isUndefined()) {
+    if (baseline.strips(row.field) && !row.live.isUndefined()) {
         // A key of the operator's own that is no longer declared goes once, and nobody puts it back.
         const bool own = baseline.isOwnManager(row.owner.manager);
         if (declared ? writer && !own : writer || !own)

@@ -52,8 +52,9 @@ void findAppliedBaseline(Inspection& inspection, const Snapshot& snapshot, const
             || !inspection.baseline->desired.annotations.contains(u"meta.helm.sh/release-name"_s))) {
         inspection.baseline = nullptr;
         inspection.diff.awaitsHelm = true;
-        inspection.diff.notes << u"Helm release %1 installed it. Helm keeps the manifest in a Secret, which is read "
-                                 "only if you ask."_s.arg(release->name());
+        inspection.diff.notes
+            << u"Helm release %1 installed it. Helm keeps the manifest in a Secret, which Tidewatch reads "
+               "only if you ask."_s.arg(release->name());
     }
     if (!inspection.baseline && inspection.diff.notes.isEmpty())
         inspection.diff.notes << whyNoBaseline(snapshot, service);

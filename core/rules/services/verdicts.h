@@ -10,6 +10,10 @@ std::optional<Finding> judgeBlocked(Inspection& inspection, const Snapshot& snap
 /// `service-drift`. A Service that is blocked has nothing pending: that finding lists what waits.
 std::optional<Finding> judgeDrift(const Inspection& inspection, const Snapshot& snapshot, bool blocked);
 
+/// Keeps a contested key among the fields for the instant between its removal and its return, so that the finding does
+/// not flicker. Returns when that runs out.
+std::optional<Time> recallStrippedKeys(Inspection& inspection, const Snapshot& snapshot, Time now);
+
 // Shared with the actions.
 
 /// The TidbCluster whose `spec.tidb.service` describes this Service; null for any other Service.

@@ -8,7 +8,6 @@ const std::map<Field, KnownWriter>& knownWriters()
     using enum Field::Group;
     using enum KnownWriter::Habit;
     static const std::map<Field, KnownWriter> writers{
-        {{Spec, "loadBalancerClass"}, {"an admission webhook", OnlyIfUnset}},
         {{Selector, "rollouts-pod-template-hash"}, {"Argo Rollouts", Changes}},
         {{Annotation, "argo-rollouts.argoproj.io/managed-by-rollouts"}, {"Argo Rollouts"}},
         {{Annotation, "argocd.argoproj.io/tracking-id"}, {"Argo CD"}},
@@ -63,6 +62,9 @@ std::optional<KnownWriter> knownWriterOf(const Field& field, const QString& mana
 {
     if (const auto known = knownWriters().find(field); known != knownWriters().end())
         return known->second;
+    // It is set at creation, and a webhook's changes are credited to nobody.
+    if (field.isSpec("loadBalancerClass"_L1))
+        return KnownWriter{manager.isEmpty() ? u"probably a webhook"_s : QString(), KnownWriter::Habit::OnlyIfUnset};
     const bool ofKubeVip = field.isSpec("loadBalancerIP"_L1) || field == Field{Field::Group::Label, "implementation"};
     if (ofKubeVip && manager.startsWith("kube-vip"_L1))
         return KnownWriter{"kube-vip", KnownWriter::Habit::OnlyIfUnset};
