@@ -1,6 +1,7 @@
 #include "ui/shell/page.h"
 
 #include "ui/churn/churn_page.h"
+#include "ui/claims/claims_page.h"
 #include "ui/clusters/clusters_page.h"
 #include "ui/journal/journal_page.h"
 #include "ui/services/services_page.h"
@@ -13,6 +14,7 @@ QList<Page*> createPages(PageHost& host)
     pages.append(new ClustersPage(host));
     pages.append(new ChurnPage(host));
     pages.append(new ServicesPage(host));
+    pages.append(new ClaimsPage(host));
     pages.append(new JournalPage(host));
     return pages;
 }

@@ -110,6 +110,7 @@ void decodeTidbStatus(const JsonView& status, TidbComponent& component)
     component.hasStatus = status.size() > 0;
     component.phase = valueIn(phases, status["phase"].text()).value_or(Phase::Unknown);
     component.synced = status["synced"].boolean();
+    component.podsSeen = status["statefulSet"]["replicas"].count();
     component.replacingVolumes = status["volReplaceInProgress"].boolean();
     component.evictingLeaders = status["evictLeader"].textMap().keys();
     decodeTidbMembers(status, component);

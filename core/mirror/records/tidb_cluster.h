@@ -49,6 +49,7 @@ struct TidbComponent {
     Phase phase = Phase::Unset;
     bool synced = false; ///< TiDB and Pump never set it
     bool replacingVolumes = false;
+    int podsSeen = 0; ///< by the pass that wrote this status, just before it asked for the members
     QList<Member> members;
     QList<Member> peers; ///< of other clusters that share this PD
     QList<Member> tombstones;

@@ -69,7 +69,13 @@ bool keepsMemberList(const TidbComponent& component)
     return component.hasStores() || component.type == TidbComponent::Type::Pd;
 }
 
-Check statusSynced(const Snapshot& snapshot, const Seat& seat)
+bool hasTombstone(const TidbComponent& component, const QString& id)
+{
+    return !id.isEmpty()
+        && std::ranges::any_of(component.tombstones, [&](const auto& store) { return store.id == id; });
+}
+
+Check statusSynced(const Snapshot& snapshot, const Seat& seat, const QString& id)
 {
     const TidbComponent& own = *seat.component;
     const TidbComponent* pd = own.hasStores() ? seat.cluster->component(TidbComponent::Type::Pd) : nullptr;
@@ -84,6 +90,11 @@ Check statusSynced(const Snapshot& snapshot, const Seat& seat)
     }
     if (keepsMemberList(own) && own.members.isEmpty() && own.replicas > 0)
         return Check::unknown(Check::Id::Synced, u"the status lists no %1 member at all"_s.arg(own.title()));
+    // A pod with no store is marked without a tombstone, and can still register one before it goes.
+    if (own.hasStores() && own.podsSeen > wantedReplicas(own) && !hasTombstone(own, id))
+        return Check::unknown(
+            Check::Id::Synced,
+            u"the status of %1 was written before the pods that are leaving had gone"_s.arg(own.title()));
     return Check::passed(Check::Id::Synced,
                          keepsMemberList(own)
                              ? u"the status of %1 is synced with PD"_s.arg(own.title())
@@ -129,10 +140,10 @@ Check tombstoneEvidence(const TidbComponent& component, const QString& id)
         return Check::passed(Check::Id::Tombstone, u"%1 leaves no tombstones"_s.arg(component.title()));
     if (id.isEmpty())
         return Check::passed(Check::Id::Tombstone, u"it has no store id, so no tombstone counts as evidence"_s);
-    const bool listed = std::ranges::any_of(component.tombstones, [&](const auto& store) { return store.id == id; });
     return Check::passed(Check::Id::Tombstone,
-                         listed ? u"store %1 is Tombstone"_s.arg(id)
-                                : u"PD lists no tombstone for store %1, which proves nothing either way"_s.arg(id));
+                         hasTombstone(component, id)
+                             ? u"store %1 is Tombstone"_s.arg(id)
+                             : u"PD lists no tombstone for store %1, which proves nothing either way"_s.arg(id));
 }
 
 // A marked claim can be mounted again and fill with data. Only the PD of that time would know its store.
@@ -161,7 +172,7 @@ QString memberIdOn(const Object& claimOrVolume, const TidbComponent& component)
 QList<Check> seatChecks(const Snapshot& snapshot, const Seat& seat, const Claim& claim)
 {
     const QString id = memberIdOn(claim, *seat.component);
-    const Check synced = statusSynced(snapshot, seat);
+    const Check synced = statusSynced(snapshot, seat, id);
     Check member = memberHasLeft(seat, id);
     if (synced.holds() && !member.holds())
         member = Check::unknown(Check::Id::NoMember, u"the list of members may be out of date"_s);

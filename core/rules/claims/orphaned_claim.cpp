@@ -37,6 +37,15 @@ QString factOf(const Leftover& leftover, Check::Id id)
     return found == leftover.standing.checks.end() ? QString() : found->fact;
 }
 
+QString safeClaimAdvice(const Leftover& leftover)
+{
+    if (leftover.standing.ownerReclaims == true)
+        return u"Its cluster has enablePVReclaim on, so the operator should have destroyed it already: read its log."_s;
+    if (!leftover.keepsData())
+        return u"Its volume is not kept under policy Retain, so deleting the claim destroys the data and frees the space."_s;
+    return u"Deleting the claim can be undone, and frees nothing yet. Releasing its volume, at once or later, destroys the data and frees the space."_s;
+}
+
 void explainOrphan(Finding& finding, const Claim& claim, const Leftover& leftover)
 {
     const Check* worst = leftover.worstCheck();
@@ -48,11 +57,9 @@ void explainOrphan(Finding& finding, const Claim& claim, const Leftover& leftove
                    ? u"Its volume is under policy Retain, so the data will stay."_s
                    : u"To keep the data, make sure that its volume is under policy Retain before then."_s);
     } else if (leftover.verdict == Verdict::Safe) {
-        finding.summary = u"Claim %1 was retired when %2 scaled in, and still holds %3."_s.arg(
+        finding.summary = u"Claim %1 was retired when cluster %2 scaled in, and still holds %3."_s.arg(
             claim.name, leftover.standing.cluster, leftover.describeSpace());
-        finding.advice = leftover.keepsData()
-            ? u"Deleting the claim can be undone, and frees nothing yet. Releasing its volume, at once or later, destroys the data and frees the space."_s
-            : u"Its volume is not under policy Retain, so deleting the claim destroys the data and frees the space."_s;
+        finding.advice = safeClaimAdvice(leftover);
     } else if (leftover.verdict == Verdict::Review) {
         finding.summary = u"No pod uses claim %1 (%2), but %3."_s.arg(claim.name, leftover.describeSpace(), reason);
         finding.advice = u"Find out whether anyone still wants this data before you delete it."_s;

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/rules/claims/leftover.h"
+#include "models/keyed_model.h"
+
+#include <QSet>
+
+namespace tidewatch {
+
+/// A leftover claim, a released volume or a starved claim.
+struct ClaimRow {
+    Finding finding;
+    QString ns; ///< for a volume, its claim's
+    QString cluster;
+    QList<ObjectRef> waiting; ///< the starved claims that this leftover would satisfy
+
+    const Leftover* leftover() const { return finding.detailAs<Leftover>(); }
+    const Starvation* starvation() const { return finding.detailAs<Starvation>(); }
+};
+
+/// What the leftovers of one storage class hold, and what is asked of it.
+struct ClassSpace {
+    QString storageClass;
+    Quantity safe;
+    Quantity review;
+    Quantity held;
+    Quantity wanted;
+    int starvedClaims = 0;
+
+    friend bool operator==(const ClassSpace&, const ClassSpace&) = default;
+};
+
+Tone claimTone(const Finding& finding);
+
+/// Grouped by cluster. A leftover's row names those who wait for it, in whatever namespace they are.
+class ClaimsModel : public KeyedModel<ClaimRow> {
+public:
+    explicit ClaimsModel(QObject* parent = nullptr);
+
+    /// Takes the findings about claims and volumes, and ignores the others. Nothing shows before commit().
+    void setFindings(const QString& part, const QList<Finding>& findings);
+    /// False if there was nothing to do.
+    bool commit();
+
+    /// Those that someone is waiting for first, then by the space that is safe to free.
+    QList<ClassSpace> spaceByClass() const;
+    /// The claims that can be deleted in one batch with this row's, its own among them. Empty unless it is safe.
+    QList<ClaimRow> safeCompanions(const ClaimRow& row) const;
+
+private:
+    QHash<QString, QList<ClaimRow>> m_rows;
+    QSet<QString> m_changed;
+};
+
+} // namespace tidewatch

@@ -1,0 +1,152 @@
+#include "tests/fixtures/tidb.h"
+#include "tests/sandbox/sandbox.h"
+#include "tests/support/plugin.h"
+#include "tests/support/suite.h"
+#include "tests/window/driver.h"
+
+using namespace tidewatch;
+using namespace tidewatch::testing;
+
+class TestClaimsPage : public QObject {
+    Q_OBJECT
+
+    sandbox::Sandbox m_sandbox;
+
+    fixtures::Manifest claim(const QString& ns, const QString& name) const
+    {
+        return m_sandbox.api().get("PersistentVolumeClaim", ns, name);
+    }
+
+private slots:
+    void initTestCase()
+    {
+        TIDEWATCH_REQUIRE_SANDBOX();
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"leftover-claims"}}));
+        fixtures::Estate shop = fixtures::tidbCluster({.pd = 1, .tidb = 0, .retiredTikv = {3, 4, 5}});
+        shop.edit("PersistentVolumeClaim", "tikv-db-tikv-5").annotate(fixtures::tidbRetiredMark, fixtures::ago(5min));
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(shop + fixtures::bound(fixtures::claim("shop", "scratch", "20Gi"))));
+    }
+
+    void init() { m_sandbox.audit().forget(); }
+
+    void showsSpaceChecksAndWhoWaits()
+    {
+        WindowDriver user(m_sandbox.kubeconfig());
+        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.waitForText("200Gi safe to free · 20Gi to review · 100Gi on hold"));
+        QVERIFY(user.waitForText("100Gi wanted by 1 claim"));
+        QVERIFY(user.selectRow("tikv-history-tikv-3", "Would feed reports/tikv-daily-tikv-3"));
+        QVERIFY(user.waitForText("Store 104 is Tombstone"));
+        user.screenshot("claims");
+
+        QVERIFY(user.selectRow("tikv-db-tikv-5", "Hold"));
+        QVERIFY(user.waitForText("The grace period of 60 minutes has"));
+        QVERIFY(!user.find("delete-claim"));
+        user.screenshot("claims-hold");
+        QVERIFY(user.choose("grace", "None"));
+        QVERIFY(user.selectRow("tikv-db-tikv-5", "Safe"));
+        QVERIFY(user.choose("grace", "60 minutes"));
+        QVERIFY(user.selectRow("tikv-db-tikv-5", "Hold"));
+    }
+
+    void aClaimUnderReviewNeedsTheRiskAndTheName()
+    {
+        WindowDriver user(m_sandbox.kubeconfig(), "shop");
+        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.selectRow("scratch", "Review"));
+        QVERIFY(!user.find("deleteAllSafe"));
+        QVERIFY(user.review(Action::DeleteClaim));
+        QVERIFY(user.waitForText("needs a review"));
+        QVERIFY(user.click("acceptRisk") && user.waitForPlan());
+        QVERIFY(user.type("typedName", "scratc"));
+        QVERIFY(!user.find("confirm")->isEnabled());
+        QVERIFY(user.click("dismiss"));
+        QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
+    }
+
+    void fromTheStarvedClaimToItsNewDisk()
+    {
+        WindowDriver user(m_sandbox.kubeconfig());
+        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.selectRow("tikv-daily-tikv-3", "Reclaimable"));
+        user.screenshot("claims-starved");
+        QVERIFY(user.click("free:tikv-history-tikv-3") && user.waitForPlan());
+        QVERIFY(user.waitForText("and keep the data"));
+        QVERIFY(user.click("destroyData") && user.waitForPlan());
+        user.screenshot("claims-plan");
+        QVERIFY(user.confirm("tikv-history-tikv-3"));
+        QCOMPARE(user.waitForOutcome(), "done");
+        QVERIFY(user.click("dismiss"));
+        QCOMPARE(m_sandbox.auditedWrites().summaries(),
+                 (QStringList{"delete persistentvolumeclaims archive/tikv-history-tikv-3",
+                              "patch persistentvolumes pv-archive-tikv-history-tikv-3"}));
+        TIDEWATCH_EVENTUALLY(claim("reports", "tikv-daily-tikv-3").text("status.phase") == "Bound");
+        QVERIFY(user.waitUntil([&] { return user.rows().filter("tikv-daily-tikv-3").isEmpty(); }));
+    }
+
+    void aDeletedClaimIsBroughtBack()
+    {
+        const fixtures::Manifest old = claim("archive", "tikv-history-tikv-4");
+        WindowDriver user(m_sandbox.kubeconfig(), "archive");
+        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.selectRow(old.name(), "Safe"));
+        QCOMPARE(user.fix(Action::DeleteClaim, old.name()), "done");
+        QVERIFY(user.selectRow(old.text("spec.volumeName"), "Review"));
+        user.screenshot("claims-released");
+        QCOMPARE(user.fix(Action::RestoreClaim), "done");
+        QVERIFY(user.selectRow(old.name(), "Review"));
+        const fixtures::Manifest restored = claim("archive", old.name());
+        QVERIFY(restored.uid() != old.uid());
+        QCOMPARE(restored.text("spec.volumeName"), old.text("spec.volumeName"));
+    }
+
+    void aBatchOfSafeClaimsIsUndoneFromTheJournal()
+    {
+        WindowDriver user(m_sandbox.kubeconfig(), "shop");
+        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.selectRow("tikv-db-tikv-4", "Safe"));
+        QVERIFY(user.click("deleteAllSafe") && user.waitForPlan());
+        QVERIFY(!user.find("choose:tikv-db-tikv-5") && !user.find("choose:scratch"));
+        QVERIFY(user.click("choose:tikv-db-tikv-3")
+                && user.waitForText("Delete claim tikv-db-tikv-4 and keep the data"));
+        QVERIFY(user.click("choose:tikv-db-tikv-3") && user.waitForText("Delete 2 claims of db and keep the data"));
+        QVERIFY(user.confirm("db 2"));
+        QCOMPARE(user.waitForOutcome(), "done");
+        QVERIFY(user.click("dismiss"));
+        QVERIFY(claim("shop", "tikv-db-tikv-3").isEmpty() && claim("shop", "tikv-db-tikv-4").isEmpty());
+        QVERIFY(user.selectRow("pv-shop-tikv-db-tikv-4", "Review"));
+
+        QVERIFY(user.goTo(PageId::Journal));
+        QVERIFY(user.selectRow("Delete 2 claims of db and keep the data"));
+        QCOMPARE(user.fix(Action::RestoreClaim), "done");
+        for (const QString name : {"tikv-db-tikv-3", "tikv-db-tikv-4"})
+            QCOMPARE(claim("shop", name).text("status.phase"), "Bound");
+    }
+
+    void aKilledBatchIsFinishedFromTheJournal()
+    {
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.create(fixtures::tidbCluster({.ns = "lab", .pd = 1, .tidb = 0, .retiredTikv = {3, 4}})));
+        const auto volume = [&](const char* name) {
+            return m_sandbox.api().get("PersistentVolume", {}, fixtures::volumeNameOf("lab", name));
+        };
+        m_sandbox.standIn("provisioner").pause();
+        const auto plugin = startPlugin(m_sandbox.kubeconfig(),
+                                        {"fix", "pvc/tikv-db-tikv-3", "pvc/tikv-db-tikv-4", "-n", "lab", "--action",
+                                         "delete-claim", "--release-volume", "--confirm", "db 2"});
+        TIDEWATCH_EVENTUALLY(volume("tikv-db-tikv-3").text("spec.persistentVolumeReclaimPolicy") == "Delete");
+        plugin->kill();
+        finishPlugin(*plugin);
+        m_sandbox.standIn("provisioner").resume();
+
+        WindowDriver user(m_sandbox.kubeconfig(), "lab");
+        QVERIFY(user.waitUntilLive() && user.goTo(PageId::Journal));
+        QVERIFY(user.selectRow("Delete 2 claims of db and destroy the data", "Interrupted"));
+        QVERIFY(!claim("lab", "tikv-db-tikv-4").isEmpty());
+        QCOMPARE(user.fix(Action::DeleteClaim, "db 2"), "done");
+        QVERIFY(volume("tikv-db-tikv-4").isEmpty());
+    }
+};
+
+TIDEWATCH_TEST(TestClaimsPage)
+#include "claims_test.moc"

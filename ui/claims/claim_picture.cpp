@@ -1,0 +1,117 @@
+#include "ui/claims/claim_picture.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/button.h"
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/layout.h"
+
+#include <QGridLayout>
+
+#include <algorithm>
+
+namespace tidewatch {
+namespace {
+
+constexpr qsizetype mostSupplyLines = 8;
+
+Tone toneOfAnswer(Check::Answer answer)
+{
+    switch (answer) {
+    case Check::Answer::Failed: return Tone::Critical;
+    case Check::Answer::Unknown: return Tone::Unknown;
+    case Check::Answer::Unproven: return Tone::Warning;
+    case Check::Answer::Passed: break;
+    }
+    return Tone::Good;
+}
+
+QWidget* makeChecklist(QList<Check> checks)
+{
+    std::ranges::stable_sort(checks, {}, &Check::answer);
+    auto* list = new QWidget;
+    auto* grid = new QGridLayout(list);
+    grid->setContentsMargins({});
+    grid->setHorizontalSpacing(space::small);
+    grid->setVerticalSpacing(space::tight + 1);
+    grid->setColumnStretch(2, 1);
+    for (int line = 0; const Check& check : checks) {
+        const bool passed = check.answer == Check::Answer::Passed;
+        auto* glyph = new Glyph(toneOfAnswer(check.answer));
+        glyph->alignWith(TextStyle::Body);
+        glyph->setAccessibleName(toString(check.answer));
+        Label* title = (new Label(titleOf(check.id), passed ? TextStyle::Body : TextStyle::Strong))->oneLine();
+        title->setMinimumWidth(title->sizeHint().width() + space::small);
+        grid->addWidget(glyph, line, 0, Qt::AlignTop);
+        grid->addWidget(title, line, 1, Qt::AlignTop);
+        grid->addWidget(new Label(capitalized(check.fact), TextStyle::Body, passed ? Ink::Muted : Ink::Normal), line++,
+                        2);
+    }
+    const auto passed = std::ranges::count(checks, Check::Answer::Passed, &Check::answer);
+    return section(passed == checks.size() ? u"All %1 checks passed"_s.arg(passed)
+                                           : u"%1 of %2 checks passed"_s.arg(passed).arg(checks.size()),
+                   list);
+}
+
+} // namespace
+
+ClaimPicture::ClaimPicture(QWidget* parent)
+    : QWidget(parent)
+{
+    setObjectName("checklist");
+    vbox(0, this);
+}
+
+void ClaimPicture::present(const ClaimRow& row, bool actionsAreOn)
+{
+    const Starvation* starvation = row.starvation();
+    QStringList shown = QStringList{row.finding.id(), QString::number(actionsAreOn)} + row.finding.evidence;
+    for (const LeftoverPtr& leftover : starvation ? starvation->supply : QList<LeftoverPtr>())
+        shown.append(leftover->object.uid + toString(leftover->verdict));
+    if (std::exchange(m_shown, shown) == shown)
+        return;
+    clearLayout(layout());
+    QWidget* content
+        = starvation ? makeSupply(*starvation, actionsAreOn) : makeChecklist(row.leftover()->standing.checks);
+    layout()->addWidget(content);
+    content->show(); // now, or the pane would shrink for a moment and lose its scroll position
+}
+
+QWidget* ClaimPicture::makeSupply(const Starvation& starvation, bool actionsAreOn)
+{
+    auto* list = new QWidget;
+    auto* lines = vbox(space::small, list);
+    for (const LeftoverPtr& leftover : starvation.supply.mid(0, mostSupplyLines)) {
+        const ObjectRef object = leftover->object;
+        auto* link = new Button(object.path(), Button::Role::Link);
+        link->setObjectName("link:" + object.name);
+        auto* free = new Button(u"Free it…"_s,
+                                leftover == starvation.supply.first() && leftover->verdict == Verdict::Safe
+                                    ? Button::Role::Primary
+                                    : Button::Role::Normal);
+        free->setObjectName("free:" + object.name);
+        free->setEnabled(actionsAreOn);
+        connect(link, &Button::clicked, this, [this, object] { emit leftoverChosen(object); });
+        connect(free, &Button::clicked, this, [this, object] { emit freeingChosen(object); });
+
+        auto* words = vbox(2);
+        words->addWidget(link);
+        words->addWidget((new Label(leftover->describeSpace(), TextStyle::Body, Ink::Muted))->oneLine());
+        auto* line = hbox(space::medium);
+        line->addWidget(new Badge(leftover->verdict == Verdict::Safe ? Tone::Good : Tone::Warning,
+                                  asWords(toString(leftover->verdict))));
+        line->addLayout(words, 1);
+        line->addWidget(free);
+        auto* card = new Card;
+        card->body()->addLayout(line);
+        lines->addWidget(card);
+    }
+    if (starvation.supply.size() > mostSupplyLines)
+        lines->addWidget(
+            new Label(u"and %1 more"_s.arg(starvation.supply.size() - mostSupplyLines), TextStyle::Body, Ink::Muted));
+    if (starvation.supply.isEmpty())
+        lines->addWidget(new Label(u"None that can be freed has its class, size, access mode and volume mode."_s,
+                                   TextStyle::Body, Ink::Muted));
+    return section(u"Leftovers that would satisfy it"_s, list);
+}
+
+} // namespace tidewatch

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/claims/claims_model.h"
+
+#include <QWidget>
+
+namespace tidewatch {
+
+/// The checklist of a leftover, or the leftovers that would feed a starved claim.
+class ClaimPicture : public QWidget {
+    Q_OBJECT
+public:
+    explicit ClaimPicture(QWidget* parent = nullptr);
+
+    /// Cheap when nothing that it shows has changed.
+    void present(const ClaimRow& row, bool actionsAreOn);
+
+signals:
+    void leftoverChosen(const tidewatch::ObjectRef& leftover);
+    void freeingChosen(const tidewatch::ObjectRef& leftover);
+
+private:
+    QWidget* makeSupply(const Starvation& starvation, bool actionsAreOn);
+
+    QStringList m_shown;
+};
+
+} // namespace tidewatch

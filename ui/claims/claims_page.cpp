@@ -1,0 +1,156 @@
+#include "ui/claims/claims_page.h"
+
+#include "ui/claims/claim_picture.h"
+#include "ui/claims/cleanup_options.h"
+#include "ui/claims/space_strip.h"
+#include "ui/shell/finding_view.h"
+#include "ui/widgets/button.h"
+#include "ui/widgets/layout.h"
+
+#include <QComboBox>
+#include <QWheelEvent>
+
+#include <set>
+
+namespace tidewatch {
+namespace {
+
+// A turn of the wheel on the way down the page must not shorten the grace period.
+class GraceBox : public QComboBox {
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+} // namespace
+
+ClaimsPage::ClaimsPage(PageHost& host)
+    : TablePage(PageId::Claims, host)
+    , m_model(new ClaimsModel(this))
+    , m_detail(new FindingView(host))
+    , m_picture(new ClaimPicture)
+    , m_space(new SpaceStrip)
+    , m_batch(new Button({}))
+    , m_grace(new GraceBox)
+{
+    m_batch->setObjectName("deleteAllSafe");
+    m_detail->setPicture(m_picture, FindingView::Placement::Beside);
+    m_detail->addTool(m_batch);
+    setUp({.model = m_model,
+           .detail = m_detail,
+           .purpose = u"Storage that no pod uses, and who is waiting for it"_s,
+           .emptyTitle = u"No leftover claims"_s,
+           .emptyText = u"Claims that no pod uses, Released volumes, and claims that cannot get a volume show here."_s,
+           .reads = {Kind::Claim, Kind::Volume, Kind::Pod, Kind::StatefulSet, Kind::Workload, Kind::StorageClass,
+                     Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::TidbCluster, Kind::TidbV2Cluster,
+                     Kind::KubeBlocksCluster}});
+    addAboveTable(m_space);
+    addTool(makeGraceChooser());
+
+    m_detail->setReviewer([this](const ObjectRef& object, const Offer& offer) {
+        if (const ClaimRow* row = rowOf(object))
+            review(*row, offer);
+    });
+    connect(m_batch, &Button::clicked, this, [this] {
+        if (const ClaimRow* row = rowOf(m_detail->presented().object); row && !row->finding.actions.isEmpty())
+            review(*row, row->finding.actions.first(), true);
+    });
+    connect(m_picture, &ClaimPicture::leftoverChosen, this,
+            [&host](const ObjectRef& leftover) { host.reveal(leftover); });
+    connect(m_picture, &ClaimPicture::freeingChosen, this, &ClaimsPage::reviewFreeing);
+}
+
+QWidget* ClaimsPage::makeGraceChooser()
+{
+    m_grace->setObjectName("grace");
+    m_grace->setAccessibleName(u"Grace period"_s);
+    m_grace->setToolTip(u"How long a retired claim stays on hold after its operator marked it"_s);
+    m_grace->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    connect(m_grace, &QComboBox::activated, this, [this](int index) {
+        Settings settings = host().settings();
+        settings.rules.grace = Duration(m_grace->itemData(index).toLongLong());
+        host().changeSettings(settings);
+    });
+    auto* chooser = new QWidget;
+    auto* line = hbox(space::small, chooser);
+    line->addWidget((new Label(u"Grace period"_s, TextStyle::Body, Ink::Muted))->oneLine());
+    line->addWidget(m_grace);
+    return chooser;
+}
+
+void ClaimsPage::showGrace()
+{
+    const Duration grace = host().settings().rules.grace;
+    if (m_grace->currentData() == QVariant(qlonglong(grace.count())))
+        return;
+    m_grace->clear();
+    for (const Duration choice : std::set<Duration>{0s, 10min, 1h, 24h, 7 * 24h, grace})
+        m_grace->addItem(choice == 0s ? u"None"_s : describeDuration(choice), qlonglong(choice.count()));
+    m_grace->setCurrentIndex(m_grace->findData(qlonglong(grace.count())));
+}
+
+void ClaimsPage::updatePart(const QString& part, const PartReport& report)
+{
+    m_model->setFindings(part, report.findings);
+}
+
+void ClaimsPage::partsUpdated()
+{
+    if (m_model->commit())
+        m_space->setSpace(m_model->spaceByClass());
+    showGrace();
+}
+
+void ClaimsPage::showCurrent()
+{
+    const ClaimRow* row = m_model->rowAt(table()->currentIndex());
+    m_detail->setVisible(row != nullptr);
+    if (!row)
+        return;
+    Explanation explanation = Explanation::of(row->finding);
+    explanation.tone = claimTone(row->finding);
+    // The picture shows a leftover's evidence, and a starved claim's related objects.
+    if (row->starvation()) {
+        explanation.related.clear();
+    } else {
+        explanation.evidence.clear();
+        explanation.related = row->waiting + explanation.related;
+    }
+    const bool actionsAreOn = host().whyActionsAreOff().isEmpty();
+    m_picture->present(*row, actionsAreOn);
+    m_detail->present(explanation);
+
+    const qsizetype companions = m_model->safeCompanions(*row).size();
+    m_batch->setText(u"Clean up all %1…"_s.arg(companions));
+    m_batch->setToolTip(plainToolTip(u"Delete the safe claims of %1 together"_s.arg(row->cluster)));
+    m_batch->setVisible(companions > 1);
+    m_batch->setEnabled(actionsAreOn);
+}
+
+const ClaimRow* ClaimsPage::rowOf(const ObjectRef& object) const
+{
+    const ClaimRow* row = m_model->rowAt(m_model->indexOfObject(object));
+    return row && row->leftover() && row->finding.object == object ? row : nullptr;
+}
+
+void ClaimsPage::review(const ClaimRow& row, const Offer& offer, bool withCompanions)
+{
+    const QList<ClaimRow> companions = m_model->safeCompanions(row);
+    ActionRequest request = requestFor(row.finding.object, offer);
+    if (withCompanions && !companions.isEmpty()) {
+        request.target = companions.first().finding.object;
+        for (const ClaimRow& other : companions.mid(1))
+            request.others.append(other.finding.object);
+    }
+    host().reviewFix(request, cleanupOptions(row, offer, companions, host().state().snapshot));
+}
+
+void ClaimsPage::reviewFreeing(const ObjectRef& leftover)
+{
+    const ClaimRow* row = rowOf(leftover);
+    for (const Offer& offer : row ? row->finding.actions : QList<Offer>()) {
+        if (offer.action == Action::DeleteClaim || offer.action == Action::ReleaseVolume)
+            return review(*row, offer);
+    }
+}
+
+} // namespace tidewatch

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "models/claims/claims_model.h"
+
+#include <QWidget>
+
+namespace tidewatch {
+
+/// A card for each storage class: how much its leftovers hold, how much of that is safe to free, and who waits.
+class SpaceStrip : public QWidget {
+public:
+    explicit SpaceStrip(QWidget* parent = nullptr);
+
+    void setSpace(const QList<ClassSpace>& classes);
+
+private:
+    QList<ClassSpace> m_classes;
+};
+
+} // namespace tidewatch
