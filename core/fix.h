@@ -22,7 +22,7 @@ public:
     void confirm(const QString& typed);
     /// Sends no further step, and takes back the one under way if it has a clean-up.
     void cancel();
-    /// Takes effect before the next step.
+    /// Holds back the next write.
     void setPaused(bool paused);
 
 signals:

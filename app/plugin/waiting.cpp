@@ -37,12 +37,20 @@ Result<> waitUntilLoaded(const Session& session)
         return state.connection.phase != Connecting && state.connection.phase != Loading;
     });
 
+    // A server that has just started turns its first watches away for a moment.
+    waitFor(
+        session, [](const State& state) { return state.connection.phase != Stale; }, 10s);
+
     const Connection& connection = session.state().connection;
     if (connection.phase == Failed && connection.error)
         return *connection.error;
     if (connection.insecure)
         err().paragraph({"warning: ", Style::Yellow},
                         u"The certificate of %1 is not checked."_s.arg(connection.server));
+    if (const Duration skew = std::chrono::abs(connection.clockOffset); skew > 30s)
+        err().paragraph(
+            {"warning: ", Style::Yellow},
+            u"This machine's clock is %1 off the server's. Ages go by the server's."_s.arg(describeDuration(skew)));
     return {};
 }
 

@@ -4,15 +4,17 @@
 #include "core/actions/write_gate.h"
 #include "core/base/names.h"
 
+#include <QCryptographicHash>
+#include <QDir>
 #include <QJsonDocument>
 
 namespace tidewatch {
 namespace {
 
-Outcome nothingWritten(const Error& error)
+QString restartLockPath(const QString& journal, const QString& server, const QString& ns)
 {
-    const bool refused = error.kind == Error::Kind::Refused || error.kind == Error::Kind::Cancelled;
-    return {refused ? Outcome::Kind::Refused : Outcome::Kind::Failed, explain(error)};
+    const QByteArray place = QCryptographicHash::hash(QString(server + u' ' + ns).toUtf8(), QCryptographicHash::Sha256);
+    return journal + ".restart-" + QString::fromLatin1(place.toHex().first(16)) + ".lock";
 }
 
 Outcome changedSinceShown(const QString& how)
@@ -62,21 +64,23 @@ Outcome Executor::planAndExecute()
         m_control.sleep(50ms);
     const Result<PlanInput> input = m_source.readFresh();
     if (!input)
-        return nothingWritten(input.error());
+        return outcomeWithoutWrite(input.error());
     const Result<Plan> plan = makePlan(*input);
     if (!plan)
-        return nothingWritten(plan.error());
+        return outcomeWithoutWrite(plan.error());
     if (plan->steps.isEmpty())
         return {Outcome::Kind::AlreadyDone, plan->result};
 
     Result<Preview> shown = preview(*plan, *input);
     if (!shown)
-        return nothingWritten(shown.error());
-    dryRunSteps(*shown);
+        return outcomeWithoutWrite(shown.error());
+    const std::optional<Outcome> obstacle = dryRunSteps(*shown);
+    if (obstacle)
+        shown->obstacle = obstacle->message;
     m_control.expectConfirmation();
     emit planned(*shown);
-    if (shown->obstacle)
-        return {Outcome::Kind::Refused, *shown->obstacle};
+    if (obstacle)
+        return *obstacle;
 
     const std::optional<QString> typed = m_control.awaitConfirmation();
     if (!typed)
@@ -108,11 +112,11 @@ Result<Preview> Executor::preview(const Plan& plan, const PlanInput& input)
     return preview;
 }
 
-void Executor::dryRunSteps(Preview& preview)
+std::optional<Outcome> Executor::dryRunSteps(Preview& preview)
 {
     if (m_link.isReadOnly())
-        preview.obstacle = WriteGate::readOnlyRefusal().detail;
-    for (qsizetype index = 0; index < preview.steps.size() && !preview.obstacle; ++index) {
+        return outcomeWithoutWrite(WriteGate::readOnlyRefusal());
+    for (qsizetype index = 0; index < preview.steps.size(); ++index) {
         const Step& step = preview.plan.steps.at(index);
         StepPreview& shown = preview.steps[index];
         if (step.dependsOnEarlierSteps) {
@@ -123,19 +127,33 @@ void Executor::dryRunSteps(Preview& preview)
         } else {
             shown.dryRun = StepPreview::DryRun::Failed;
             shown.answer = response.error().detail;
-            preview.obstacle = u"The dry run of step %1 failed. %2"_s.arg(index + 1).arg(explain(response.error()));
+            Outcome outcome = outcomeWithoutWrite(response.error());
+            outcome.message.prepend(u"The dry run of step %1 failed. "_s.arg(index + 1));
+            return outcome;
         }
     }
+    return std::nullopt;
 }
 
 Outcome Executor::execute(const Preview& confirmed)
 {
     if (m_link.isReadOnly())
-        return nothingWritten(WriteGate::readOnlyRefusal());
+        return outcomeWithoutWrite(WriteGate::readOnlyRefusal());
+
+    // Two runs that each found every member healthy would each take one down.
+    QDir().mkpath(QFileInfo(m_journalPath).path());
+    QLockFile restartLock(restartLockPath(m_journalPath, confirmed.server, m_source.homeNamespace()));
+    restartLock.setStaleLockTime(0);
+    if (confirmed.plan.danger == Plan::Danger::Restarts && !restartLock.tryLock()
+        && restartLock.error() == QLockFile::LockFailedError)
+        return {Outcome::Kind::Refused,
+                u"Another fix is restarting a pod in %1. Nothing was written. Try again when it has ended."_s.arg(
+                    m_source.homeNamespace())};
+
     emit stepChanged(0, {StepStatus::State::Checking, u"Reading everything again"_s});
     const Result<PlanInput> input = m_source.readFresh();
     if (!input)
-        return nothingWritten(input.error());
+        return outcomeWithoutWrite(input.error());
     const Result<Plan> current = makePlan(*input);
     if (!current)
         return changedSinceShown(explain(current.error()));
@@ -144,7 +162,7 @@ Outcome Executor::execute(const Preview& confirmed)
 
     JournalWriter journal(m_journalPath, [this] { return m_link.view().now; });
     if (const Result<> begun = journal.begin(confirmed.context, confirmed.server, input->request, *current); !begun)
-        return nothingWritten(begun.error());
+        return outcomeWithoutWrite(begun.error());
     const auto report = [this](int step, const StepStatus& status) { emit stepChanged(step, status); };
     const Outcome outcome = StepRunner(m_link, m_control, m_source, journal, *current, *input, report).run();
     journal.end(outcome);

@@ -25,7 +25,8 @@ signals:
 private:
     Outcome planAndExecute();
     Result<Preview> preview(const Plan& plan, const PlanInput& input);
-    void dryRunSteps(Preview& preview);
+    /// Returns how the fix ends if the plan cannot be confirmed.
+    std::optional<Outcome> dryRunSteps(Preview& preview);
     Outcome execute(const Preview& confirmed);
 
     ClusterLink& m_link;

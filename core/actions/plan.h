@@ -73,7 +73,7 @@ struct Step {
 };
 
 /// The dialog, the plugin, the dry run and the real run all read the same plan. After the confirmation it is made again
-/// from fresh reads, and must come out the same: so its writes and its danger may not depend on the time.
+/// from fresh reads, and must come out the same: so its writes and its consequences may not depend on the time.
 struct Plan {
     enum class Danger { Harmless, Restarts, DeletesClaim, DestroysData };
 

@@ -4,6 +4,8 @@
 #include "core/mirror/records/claim.h"
 #include "core/rules/analyzer.h"
 
+#include <QDeadlineTimer>
+
 namespace tidewatch {
 namespace {
 
@@ -67,6 +69,10 @@ PlanSource::PlanSource(ClusterLink& link, FixControl& control, ActionRequest req
 
 Result<PlanInput> PlanSource::readFresh()
 {
+    // A watch that is just being renewed is no reason to give up.
+    const QDeadlineTimer patience(std::min<Duration>(10s, m_request.timeout));
+    while (m_link.view().trouble && !patience.hasExpired() && !m_control.isCancelled())
+        m_control.sleep(100ms);
     const ClusterLink::View view = m_link.view();
     if (view.trouble)
         return Error{view.trouble->kind, u"actions are off until the connection is live again"_s,
@@ -162,7 +168,10 @@ std::optional<QString> planDifference(const Plan& confirmed, const Plan& current
         return u"there is nothing left to do"_s;
     if (confirmed.verdict != current.verdict)
         return current.verdict ? u"the verdict is now %1"_s.arg(toString(*current.verdict)) : u"the finding is gone"_s;
-    if (confirmed.danger != current.danger || confirmed.confirmation != current.confirmation)
+    const auto promised = [](const Plan& plan) {
+        return std::tie(plan.danger, plan.confirmation, plan.consequences, plan.irreversible);
+    };
+    if (promised(confirmed) != promised(current))
         return u"its consequences would be different"_s;
     if (allWrites(confirmed) != allWrites(current))
         return u"an object has changed, so its requests would be different"_s;
@@ -183,6 +192,14 @@ QString explain(const Error& error)
     if (!text.endsWith(u'.'))
         text += u'.';
     return error.hint.isEmpty() ? text : text + u' ' + error.hint;
+}
+
+Outcome outcomeWithoutWrite(const Error& error)
+{
+    using enum Error::Kind;
+    const bool refused
+        = QList{Refused, Cancelled, Forbidden, NotFound, Conflict, Invalid, Expired}.contains(error.kind);
+    return {refused ? Outcome::Kind::Refused : Outcome::Kind::Failed, explain(error)};
 }
 
 } // namespace tidewatch

@@ -37,5 +37,7 @@ std::optional<QString> planDifference(const Plan& confirmed, const Plan& current
 kube::Write stampedWrite(const Step& step, Time now);
 /// The message and the hint as sentences.
 QString explain(const Error& error);
+/// Refused where a guard, the user or the server said no; failed where something broke.
+Outcome outcomeWithoutWrite(const Error& error);
 
 } // namespace tidewatch

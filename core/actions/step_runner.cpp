@@ -3,6 +3,8 @@
 #include "core/actions/write_gate.h"
 #include "core/mirror/history.h"
 
+#include <thread>
+
 namespace tidewatch {
 namespace {
 
@@ -11,13 +13,6 @@ constexpr Duration freshReadPeriod = 1s;
 // A relist can carry the mirror past the version that we wrote without ever showing it.
 constexpr Duration longestCatchUp = 10s;
 constexpr int mostWritesPerStep = 5;
-
-bool isWriteRefusal(Error::Kind kind)
-{
-    using enum Error::Kind;
-    return kind == Refused || kind == Cancelled || kind == Forbidden || kind == NotFound || kind == Conflict
-        || kind == Invalid || kind == Expired;
-}
 
 } // namespace
 
@@ -57,8 +52,7 @@ Outcome StepRunner::run()
 Outcome StepRunner::outcomeOf(const Error& error) const
 {
     if (!m_wroteAnything)
-        return {isWriteRefusal(error.kind) ? Outcome::Kind::Refused : Outcome::Kind::Failed,
-                explain(error) + " Nothing was written."};
+        return {outcomeWithoutWrite(error).kind, explain(error) + " Nothing was written."};
     const bool onlyUnobserved = m_sent && error.kind == Error::Kind::Expired && m_index == m_plan.steps.size() - 1;
     if (onlyUnobserved)
         return {Outcome::Kind::Unverified, explain(error)};
@@ -68,21 +62,20 @@ Outcome StepRunner::outcomeOf(const Error& error) const
 
 Result<> StepRunner::runStep()
 {
-    while (m_control.isPaused() && !m_control.isCancelled()) {
-        m_unusedRead.reset();
-        report(StepStatus::State::Paused);
-        m_control.sleep(mirrorPollPeriod);
-    }
     m_deadline.setRemainingTime(m_source.request().timeout);
-
     for (int writes = 0; writes < mostWritesPerStep;) {
         const Result<Readiness> readiness = awaitReadiness();
         if (!readiness)
             return readiness.error();
         if (readiness->state == Readiness::State::Go) {
-            if (Result<> sent = send(); !sent)
+            Result<> sent = send();
+            // A throttled write was not applied, and its guards are asked again before the next try.
+            if (++writes < mostWritesPerStep && sent.failedWith(Error::Kind::Throttled)) {
+                m_control.sleep(writes * freshReadPeriod);
+                continue;
+            }
+            if (!sent)
                 return sent;
-            ++writes;
         } else if (!m_sent) {
             m_journal.record(m_index, JournalStep::State::Skipped, readiness->note);
             report(StepStatus::State::Skipped, readiness->note);
@@ -107,6 +100,18 @@ Result<> StepRunner::runStep()
     return refusal(u"Something undid this write %1 times."_s.arg(mostWritesPerStep));
 }
 
+bool StepRunner::waitOutPause()
+{
+    if (!m_control.isPaused() || m_control.isCancelled())
+        return false;
+    report(StepStatus::State::Paused);
+    while (m_control.isPaused() && !m_control.isCancelled())
+        m_control.sleep(mirrorPollPeriod);
+    m_unusedRead.reset();
+    m_deadline.setRemainingTime(m_source.request().timeout);
+    return true;
+}
+
 Result<Readiness> StepRunner::askFresh()
 {
     const Result<PlanInput> fresh = m_unusedRead ? *std::exchange(m_unusedRead, std::nullopt) : m_source.readFresh();
@@ -125,7 +130,10 @@ Result<Readiness> StepRunner::awaitReadiness()
     report(StepStatus::State::Checking, u"Reading everything again"_s);
     bool needsDryRun = step().dependsOnEarlierSteps;
     while (true) {
+        waitOutPause();
         Result<Readiness> readiness = askFresh();
+        if (waitOutPause())
+            continue;
         if (!readiness || readiness->state == Readiness::State::Skip)
             return readiness;
         if (readiness->state == Readiness::State::Go) {
@@ -141,6 +149,7 @@ Result<Readiness> StepRunner::awaitReadiness()
         while (waiting.state == Readiness::State::Wait) {
             report(StepStatus::State::Checking, waiting.note);
             m_control.sleep(freshReadPeriod);
+            waitOutPause();
             if (const auto error = interruption(waiting.note))
                 return *error;
             waiting = step().ready(m_source.readMirror(m_earlierRuns));
@@ -238,14 +247,18 @@ Result<> StepRunner::cleanUp(bool finished)
     if (!entry)
         return entry.error();
 
-    const Result<kube::Response> response = m_link.write(write);
+    Result<kube::Response> response = m_link.write(write);
+    for (int tries = 1; tries < mostWritesPerStep && response.failedWith(Error::Kind::Throttled); ++tries) {
+        std::this_thread::sleep_for(tries * freshReadPeriod); // even after Cancel
+        response = m_link.write(write);
+    }
     if (response) {
         m_journal.record(*entry, JournalStep::State::Written);
         return {};
     }
     // The object is gone, was replaced, or no longer holds what the patch would take back.
     const bool moot = response.failedWith(Error::Kind::NotFound) || response.failedWith(Error::Kind::Conflict)
-        || response.failedWith(Error::Kind::Invalid);
+        || (write.verb == kube::Write::Verb::Patch && response.failedWith(Error::Kind::Invalid));
     if (!response.failedWith(Error::Kind::OutcomeUnknown))
         m_journal.record(*entry, moot ? JournalStep::State::Skipped : JournalStep::State::Rejected,
                          response.error().detail);

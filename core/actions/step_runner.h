@@ -28,6 +28,8 @@ private:
 
     Result<> runStep();
     Result<Readiness> awaitReadiness();
+    /// True if there was one: what was read before it is then too old.
+    bool waitOutPause();
     Result<Readiness> askFresh();
     Result<> send();
     Result<Progress> observe();

@@ -173,8 +173,8 @@ std::optional<Duration> Exchange::retryDelay(const Answer& answer, const Error& 
     const std::chrono::seconds asked(answer.header("retry-after").toUInt(&named));
     const bool busy = failure.kind == Error::Kind::Server && named && answer.code >= 500 && !m_request.changesCluster();
     const Duration delay = named ? asked : m_link->timings.firstBackoff;
-    if ((busy || failure.kind == Error::Kind::Throttled) && m_retries < mostRetries
-        && m_waited + delay <= m_link->timings.retryBudget)
+    const bool throttled = failure.kind == Error::Kind::Throttled && m_request.waitOutThrottling;
+    if ((busy || throttled) && m_retries < mostRetries && m_waited + delay <= m_link->timings.retryBudget)
         return delay;
     return std::nullopt;
 }

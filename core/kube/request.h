@@ -17,7 +17,8 @@ struct Request {
     QList<std::pair<QString, QString>> query;
     QByteArray contentType;
     QByteArray body;
-    QString doing; ///< for errors: "listing pods in db"
+    QString doing;                 ///< for errors: "listing pods in db"
+    bool waitOutThrottling = true; ///< off where the sender has guards to check before it tries again
 
     /// "PATCH /api/v1/persistentvolumes/pv-1?dryRun=All"
     QString line() const;

@@ -29,7 +29,7 @@ void Feed::listItem(const JsonView& object)
 void Feed::listFinished()
 {
     m_store.replace(m_resource, m_ns, std::exchange(m_staged, {}));
-    resumed();
+    becomeLive();
 }
 
 void Feed::watchEvent(Event event, const JsonView& object)
@@ -38,8 +38,7 @@ void Feed::watchEvent(Event event, const JsonView& object)
         m_store.deleted(m_resource, object);
     else
         m_store.changed(m_resource, object, m_client.serverNow());
-    if (std::exchange(m_coverage.polled, false))
-        m_store.setCoverage(m_resource, m_ns, m_coverage);
+
     m_changed();
 }
 
@@ -67,6 +66,12 @@ void Feed::interrupted(const Error& cause)
 }
 
 void Feed::resumed()
+{
+    m_coverage.polled = false;
+    becomeLive();
+}
+
+void Feed::becomeLive()
 {
     const Time now = m_client.serverNow();
     if (!m_coverage.outages.isEmpty() && !m_coverage.outages.last().until)

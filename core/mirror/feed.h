@@ -28,6 +28,7 @@ private:
     void resumed() override;
     void polling() override;
 
+    void becomeLive();
     void publishCoverage();
 
     kube::Client& m_client;

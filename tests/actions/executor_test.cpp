@@ -4,6 +4,7 @@
 #include "tests/support/gateway.h"
 #include "tests/support/suite.h"
 
+#include <QRegularExpression>
 #include <QTemporaryDir>
 
 using namespace tidewatch;
@@ -18,13 +19,17 @@ QString outcomeOf(Session& session, const ActionRequest& request, const std::fun
     Fix fix(session, request);
     fix.confirm(request.target.name); // too early to count
     std::optional<Outcome> outcome;
-    QObject::connect(&fix, &Fix::planned, &fix, [&] { whenPlanned(fix); });
+    bool planned = false;
+    QObject::connect(&fix, &Fix::planned, &fix, [&] {
+        planned = true;
+        whenPlanned(fix);
+    });
     QObject::connect(&fix, &Fix::finished, &fix, [&](const Outcome& last) { outcome = last; });
     if (!sandbox::waitUntil([&] { return outcome.has_value(); }) || !outcome)
         return u"never finished"_s;
     if (message)
         *message = outcome->message;
-    return toString(outcome->kind);
+    return planned || outcome->succeeded() ? toString(outcome->kind) : "no plan: " + outcome->message;
 }
 
 void confirmRightly(Fix& fix)
@@ -48,9 +53,11 @@ private slots:
     void init()
     {
         m_ns = u"case-%1"_s.arg(++m_cases);
-        fixtures::Estate estate = fixtures::tidbCluster({.ns = m_ns, .pd = 1, .tikv = 1, .tidb = 1});
-        m_service = estate.edit("Service", "db-tidb").annotate("example.com/pool", "blue");
+        const fixtures::Estate estate = fixtures::tidbCluster({.ns = m_ns, .pd = 1, .tikv = 1, .tidb = 1});
+        m_service = estate.get("Service", "db-tidb");
         TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.api().withAgent("pools").patch(m_service, Manifest().annotate("example.com/pool", "blue")));
         m_request = {.action = Action::DeclareInCluster, .target = {"Service", m_ns, "db-tidb"}};
         qputenv("XDG_STATE_HOME", m_state.filePath(m_ns).toLocal8Bit());
         m_sandbox.audit().forget();
@@ -162,6 +169,33 @@ private slots:
         QCOMPARE(outcomeOf(session, m_request, confirmRightly), "done");
         QCOMPARE(gateway.pendingFaults(), 0);
         QCOMPARE(m_sandbox.auditedWrites().real.size(), 1);
+    }
+
+    void aThrottledWriteIsCheckedAgainBeforeItIsSentAgain()
+    {
+        testing::Gateway gateway(m_sandbox);
+        gateway.inject("PATCH [^?]*\\?fieldManager", sandbox::Fault::throttle(1));
+        Session session(options(gateway.kubeconfig));
+        QCOMPARE(outcomeOf(session, m_request, confirmRightly), "done");
+        const QStringList requests = gateway.requests("PATCH [^?]*\\?fieldManager|/services\\?limit");
+        QVERIFY2(requests.last(3).join(' ').contains(QRegularExpression("^PATCH .* GET .* PATCH ")),
+                 qPrintable(requests.join('\n')));
+    }
+
+    void aPauseHoldsTheWriteBack()
+    {
+        Session session(options());
+        QCOMPARE(outcomeOf(session, m_request,
+                           [](Fix& fix) {
+                               connect(&fix, &Fix::stepChanged, &fix, [&fix](int, const StepStatus& status) {
+                                   if (status.state == StepStatus::State::Paused)
+                                       fix.cancel();
+                               });
+                               fix.setPaused(true);
+                               confirmRightly(fix);
+                           }),
+                 "refused");
+        QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
     }
 
     void aWriteThatIsAcknowledgedButNeverShowsIsNotDone()

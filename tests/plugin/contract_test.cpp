@@ -13,13 +13,6 @@ namespace {
 
 const QString hostileValue = u"\x1b]0;title\x07\x1b[2J\u009b31m\u202e<b>`$(reboot)`"_s;
 
-fixtures::Estate contestedCluster(const QString& ns, const QString& value)
-{
-    fixtures::Estate estate = fixtures::tidbCluster({.ns = ns, .pd = 1, .tikv = 1, .tidb = 1});
-    estate.edit("Service", "db-tidb").annotate("example.com/pool", value);
-    return estate;
-}
-
 } // namespace
 
 /// What scripts rely on: exit codes, JSON fields, scope and confirmation.
@@ -30,9 +23,14 @@ private slots:
     {
         TIDEWATCH_REQUIRE_SANDBOX();
         TIDEWATCH_VERIFY_OK(m_sandbox.start());
-        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::infrastructure() + fixtures::tidbCluster({.ns = "calm"})
-                                             + contestedCluster("hostile", hostileValue)
-                                             + contestedCluster("asked", "blue")));
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::infrastructure() + fixtures::tidbCluster({.ns = "calm"})));
+        for (const QString ns : {"hostile", "asked"}) {
+            const fixtures::Estate estate = fixtures::tidbCluster({.ns = ns, .pd = 1, .tikv = 1, .tidb = 1});
+            const Manifest foreignKey
+                = Manifest().annotate("example.com/pool", ns == "hostile" ? hostileValue : "blue");
+            TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
+            TIDEWATCH_VERIFY_OK(m_sandbox.api().withAgent("pools").patch(estate.get("Service", "db-tidb"), foreignKey));
+        }
     }
 
     void init() { m_sandbox.audit().forget(); }
@@ -157,7 +155,8 @@ private:
         process.start(TIDEWATCH_BIN_DIR "/kubectl-tidewatch",
                       {"fix", "svc/db-tidb", "-n", "asked", "--kubeconfig", m_sandbox.kubeconfig()});
         QByteArray shown;
-        if (!sandbox::waitUntil([&] { return (shown += process.readAllStandardError()).contains("to go ahead"); }))
+        const auto asks = [&] { return (shown += process.readAllStandardError()).contains("to go ahead"); };
+        if (!sandbox::waitUntil([&] { return asks() || process.state() == QProcess::NotRunning; }) || !asks())
             return -1;
         keyboard.write(answer);
         return testing::finishPlugin(process).exitCode;

@@ -51,6 +51,7 @@ private slots:
         QCOMPARE(graph->currentChange(), clicked);
         QStringList moves;
         for (int step = 0; step < 3; ++step) {
+            QVERIFY(driver.waitForText("+ "));
             moves << (driver.text().contains("+ absent")            ? "stripped"
                           : driver.text().contains("+ \"default\"") ? "put back"
                                                                     : "?");
