@@ -70,13 +70,17 @@ std::optional<int> claimOrdinalIn(const StatefulSet& set, const QString& claimNa
     return std::nullopt;
 }
 
-Check outsideEverySet(const Snapshot& snapshot, const Claim& claim)
+Check outsideEverySet(const Snapshot& snapshot, const Claim& claim, const QString& operatedSet)
 {
     for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
         const auto ordinal = claimOrdinalIn(*set, claim.name);
         if (ordinal && mayBeAmong(*ordinal, set->replicas, set->deleteSlots, set->firstOrdinal)) {
             return Check::failed(Check::Id::OutsideSet,
                                  u"ordinal %1 is within the range of StatefulSet %2"_s.arg(*ordinal).arg(set->name));
+        }
+        if (ordinal && set->replicas == 0 && set->name != operatedSet) {
+            return Check::failed(Check::Id::OutsideSet,
+                                 u"StatefulSet %1 is scaled to 0 and needs its claims to start again"_s.arg(set->name));
         }
     }
     return Check::passed(Check::Id::OutsideSet, u"no StatefulSet wants a claim of this name"_s)

@@ -84,7 +84,8 @@ struct Standing {
 bool mayBeAmong(int ordinal, int count, const QList<int>& skipped = {}, int start = 0);
 /// The ordinal for which the set would make a claim of this name.
 std::optional<int> claimOrdinalIn(const StatefulSet& set, const QString& claimName);
-/// Fails if any StatefulSet of the namespace would mount the claim as one of its members'.
-Check outsideEverySet(const Snapshot& snapshot, const Claim& claim);
+/// Fails if any StatefulSet of the namespace would mount the claim as one of its members', now or on starting again
+/// from 0 replicas. `operatedSet` names one whose operator says for itself whether 0 is a pause or a scale-in.
+Check outsideEverySet(const Snapshot& snapshot, const Claim& claim, const QString& operatedSet = {});
 
 } // namespace tidewatch

@@ -144,6 +144,7 @@ QList<ClaimCase> tidbClaimCases()
          }},
         {"TiFlash scaled to nothing", "safe", "data0",
          allOf({emptyComponent("tiflash", R"({"replicas": 0, "storageClaims": [{}]})"),
+                adding(withStorage(statefulSet("shop", "db-tiflash", 0), "data0")),
                 markedClaimOf("tiflash", "data0-db-tiflash-0")}),
          "data0-db-tiflash-0"},
 
@@ -178,6 +179,8 @@ QList<ClaimCase> tidbClaimCases()
         {"a deleted cluster's marked claim", "review", "may be the only copy of a database", deleted},
         {"a deleted cluster's StatefulSet remains", "hold", "within the range", removingAll({"TidbCluster", "Pod"}),
          "tikv-db-tikv-0"},
+        {"a deleted cluster's StatefulSet remains at 0", "hold", "scaled to 0",
+         allOf({removingAll({"TidbCluster", "Pod"}), onTikvSet("spec.replicas", 0)}), "tikv-db-tikv-0"},
         {"two clusters with one instance label", "hold", "more than one member of db and twin",
          adding(Manifest("pingcap.com/v1alpha1", "TidbCluster", "shop", "twin")
                     .label("app.kubernetes.io/instance", "db"))},
@@ -238,6 +241,11 @@ QList<ClaimCase> tidbClaimCases()
         {"no store at all", "hold", "lists no TiKV member", onCluster("status.tikv.stores", absent)},
         {"the operator is down", "hold", "no ready replica",
          setOn("Deployment", "tidb-controller-manager", "status.readyReplicas", 0)},
+
+        {"another claim's lost volume stops the sync", "hold", "stops at claim pd-db-pd-1",
+         allOf({setOn(claimKind, "pd-db-pd-1", "status.phase", "Lost"), removing(volumeKind, "pv-shop-pd-db-pd-1")})},
+        {"a Lost claim whose volume exists does not", "safe", "synced",
+         setOn(claimKind, "pd-db-pd-1", "status.phase", "Lost")},
 
         {"its store is Offline", "hold", "store 104 of pod db-tikv-3 is Offline",
          allOf({noTombstone, withStore("stores", "104", "db-tikv-3", "Offline")})},
@@ -371,6 +379,9 @@ QList<ClaimCase> otherOperatorClaimCases()
                          "{}")}),
             KubeBlocksRelease::V0_7),
         row("KubeBlocks: deleted with its claims retained", "review", "only copy", gone),
+        row("KubeBlocks 0.7: its StatefulSet remains at 0", "hold", "scaled to 0",
+            allOf({gone, adding(withStorage(statefulSet("shop", "orders-mysql", 0), "data"))}),
+            KubeBlocksRelease::V0_7),
         row("KubeBlocks: being deleted", "hold", "InstanceSet orders-mysql still exists",
             removing("Cluster", "orders")),
         row("KubeBlocks: a restore's claim", "hold", "serves backups",

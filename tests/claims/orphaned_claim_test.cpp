@@ -88,8 +88,9 @@ private slots:
     void aGapInAnyListHolds()
     {
         const Snapshot whole = mirrored(m_estate);
-        for (const Kind kind : {Kind::Pod, Kind::Claim, Kind::Volume, Kind::VolumeAttachment, Kind::VolumeSnapshot,
-                                Kind::StatefulSet, Kind::Workload, Kind::TidbCluster}) {
+        for (const Kind kind :
+             {Kind::Pod, Kind::Claim, Kind::Volume, Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::StatefulSet,
+              Kind::Workload, Kind::TidbCluster, Kind::Service, Kind::KubeBlocksInstanceSet}) {
             for (const auto state : {Coverage::State::Forbidden, Coverage::State::Stale, Coverage::State::Missing}) {
                 const auto finding = findingAbout(Rule::OrphanedClaim, retiredClaim, withGap(whole, kind, state));
                 if (kind == Kind::Claim && state != Coverage::State::Stale)

@@ -125,6 +125,8 @@ private slots:
         row("a bound volume", "release-volume risk", "refused: .*still bound");
         row("a live store's volume", "release-volume risk", "refused: .*store 104",
             allOf({gone, onCluster("status.tikv.stores.104.state", "Down")}));
+        row("a suspended cluster's volume", "release-volume risk", "refused: .*suspended",
+            allOf({gone, onCluster("status.tikv", QJsonObject{{"phase", "Suspend"}})}));
         row("a held volume", "release-volume risk", "refused: .*on hold",
             allOf({gone, adding(attachmentOf(retiredVolume))}));
         row("released already", "release-volume", "nothing to do", allOf({gone, m_policyDelete}));
@@ -139,6 +141,11 @@ private slots:
         row("the operator would destroy it", "restore-claim", "refused: .*enablePVReclaim", allOf({gone, reclaiming}));
         row("restored already", "restore-claim", "nothing to do",
             onClaim("metadata.annotations[tidewatch/restored-at]", "now"));
+        row("restored, but not bound", "restore-claim", "refused: .*has not bound it",
+            allOf({onClaim("metadata.annotations[tidewatch/restored-at]", "now"), onClaim("status.phase", "Pending"),
+                   onVolume("spec.claimRef.uid", ""), onVolume("status.phase", "Available")}));
+        row("restore into a suspended cluster", "restore-claim", "keeps: patch volume create claim",
+            allOf({gone, onCluster("status.tikv", QJsonObject{{"phase", "Suspend"}})}));
         row("reserved by someone else", "restore-claim", "refused: .*not Released",
             allOf({gone, onVolume("spec.claimRef.uid", ""), onVolume("status.phase", "Available")}));
         row("the volume is gone", "restore-claim", "refused: .*is gone",
@@ -223,6 +230,10 @@ private slots:
         row("the owner's policy turned", "delete-claim", 0, State::Stop, onCluster("spec.pvReclaimPolicy", "Delete"));
         row("the claim is still there", "delete-claim release", 1, State::Wait, {});
         row("the volume is Released", "delete-claim release", 1, State::Go, deletingClaim());
+        row("someone else set policy Delete", "delete-claim release", 1, State::Wait,
+            allOf({deletingClaim(), m_policyDelete}));
+        row("and the volume has gone", "delete-claim release", 1, State::Skip,
+            allOf({deletingClaim(), removing(volumeKind, retiredVolume)}));
         row("the volume was rebound", "delete-claim release", 1, State::Stop,
             allOf({deletingClaim(), onVolume("spec.claimRef.uid", "new")}));
         row("someone is rescuing it", "delete-claim release", 1, State::Stop,

@@ -57,7 +57,27 @@ private slots:
         row("its store is Down", "review restore-claim", "store 104, which is still part",
             allOf({store("Down"), namesake}));
         row("its store is Up, with no claim", "review restore-claim", "Do not destroy", store("Up"));
-        row("its store runs from a copy", both, "another UID", allOf({store("Up"), namesake}));
+        const char* kept = "review restore-claim";
+        const Manifest member = fixtures::pod("shop", "db-tikv-3", {retiredClaim});
+        const EstateEdit copy = allOf({store("Up"), namesake, adding(member)});
+        const EstateEdit operatorDown = setOn("Deployment", "tidb-controller-manager", "status.readyReplicas", 0);
+        const EstateEdit unlabelled = onVolume("metadata.labels[tidb.pingcap.com/store-id]", QJsonValue::Undefined);
+        row("its store runs from a copy", both, "another UID", copy);
+        row("a frozen Up is no sign of a copy", kept, "no ready replica", allOf({copy, operatorDown}));
+        row("nor is an Up whose pod is not Ready", kept, "still part",
+            allOf({copy, adding(fixtures::asUnready(member))}));
+        row("suspended, with its stores cleared", kept, "TiKV is suspended",
+            onCluster("status.tikv", QJsonObject{{"phase", "Suspend"}}));
+        row("about to be suspended", kept, "TiKV is suspended",
+            onCluster("spec.suspendAction.suspendStatefulSet", true));
+        row("not synced", kept, "could not refresh", onCluster("status.tikv.synced", false));
+        row("no store at all", kept, "lists no TiKV member", onCluster("status.tikv.stores", QJsonObject()));
+        row("its store is a peer", kept, "store 104, which is still part",
+            onCluster("status.tikv.peerStores.104.state", "Up"));
+        row("its store has failed", kept, "listed as failed",
+            onCluster("status.tikv.failureStores.104.storeID", "104"));
+        row("no store id, and its pod has a store", kept, "store of pod db-tikv-3", allOf({unlabelled, store("Down")}));
+        row("no store id, and its pod has none", both, "deleted claim", unlabelled);
         row("the provisioner has yet to remove it", "hold", "waiting for disk.csi.example.com", destroying);
         row("it is being deleted", "hold", "being deleted",
             onVolume("metadata.deletionTimestamp", fixtures::ago(1min)));
@@ -90,6 +110,14 @@ private slots:
             QCOMPARE(verdictOf(findingAbout(Rule::ReleasedVolume, retiredVolume,
                                             withGap(whole, kind, Coverage::State::Stale))),
                      "hold");
+    }
+
+    void unreadServicesKeepAVolumeFromRelease()
+    {
+        const Snapshot snapshot = withGap(mirrored(edited(scaledInEstate(), deletingClaim())), Kind::Service);
+        const QList<Offer> offers = findingAbout(Rule::ReleasedVolume, retiredVolume, snapshot).value().actions;
+        QCOMPARE(offers.size(), 1);
+        QCOMPARE(toString(offers.first().action), "restore-claim");
     }
 
     void starved_data()

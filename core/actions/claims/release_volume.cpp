@@ -25,8 +25,11 @@ Readiness readyToRelease(const PlanInput& fresh, const ObjectRef& ref, const Obj
         return {State::Stop, u"Volume %1 has been given to another claim"_s.arg(ref.name)};
     if (fresh.snapshot.find<Claim>(claim) || volume->phase == Volume::Phase::Bound)
         return {State::Wait, u"Waiting for claim %1 to let go of its volume"_s.arg(claim.name)};
-    if (volume->policy == ReclaimPolicy::Delete)
-        return {State::Skip, u"Volume %1 is under policy Delete already"_s.arg(ref.name)};
+    // There is nothing to write, but the step is not over until the volume is gone.
+    if (volume->policy == ReclaimPolicy::Delete) {
+        const Progress removal = removalProgress(fresh.snapshot, ref, claim.uid);
+        return {removal.state == Progress::State::Failed ? State::Stop : State::Wait, removal.note};
+    }
     const Result<> releasable = checkReleasable(fresh, *volume);
     return releasable ? Readiness() : Readiness{State::Stop, releasable.error().detail};
 }

@@ -197,8 +197,14 @@ Result<Plan> planRestoreClaim(const PlanInput& input)
         names.append(claim.name);
         results.append(u"Claim %1 is back on volume %2."_s.arg(claim.name, volume->name));
         const auto* present = input.snapshot.find<Claim>(claim);
-        if (present && present->volumeName == volume->name && present->annotations.contains(restoredMark))
-            continue;
+        if (present && present->volumeName == volume->name && present->annotations.contains(restoredMark)) {
+            if (bindingProgress(input.snapshot, claim, volume->ref()).state == Progress::State::Done)
+                continue;
+            return refusal(
+                u"Claim %1 has been created again, but Kubernetes has not bound it to volume %2"_s.arg(claim.name,
+                                                                                                       volume->name),
+                u"The data stays on the volume. Read the claim's events, and check that kube-controller-manager is running."_s);
+        }
         if (const Result<> added = appendRestore(plan, input, *volume, claim); !added)
             return added.error();
     }

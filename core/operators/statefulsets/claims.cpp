@@ -9,10 +9,6 @@ namespace {
 
 Check plainSetRange(const StatefulSet& set, int ordinal)
 {
-    if (set.replicas == 0) {
-        return Check::failed(Check::Id::OutsideSet,
-                             u"StatefulSet %1 is scaled to 0 and needs its claims to start again"_s.arg(set.name));
-    }
     if (set.deleting)
         return Check::failed(Check::Id::OutsideSet, u"StatefulSet %1 is being deleted or re-created"_s.arg(set.name));
     return Check::passed(Check::Id::OutsideSet,

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/operators/ordinal.h"
+#include "core/operators/roster.h"
 #include "core/operators/tidb_v1/operator.h"
 
 #include <algorithm>
@@ -170,21 +171,53 @@ void fillInOwner(Standing& standing, const TidbCluster& cluster, const QString& 
         standing.ownerReclaims = cluster.enablePvReclaim;
 }
 
+// Why a member that the status does not list may exist all the same.
+std::optional<QString> memberListDoubt(const Snapshot& snapshot, const Seat& seat)
+{
+    const TidbComponent& component = *seat.component;
+    if (component.suspended || component.phase == TidbComponent::Phase::Suspend)
+        return component.title() + u" is suspended"_s;
+    if (const auto doubt = statusDoubt(snapshot, *seat.cluster, component))
+        return doubt;
+    if (const QList<Gap> gaps = snapshot.gaps({Kind::Service}, seat.cluster->ns); !gaps.isEmpty())
+        return gaps.first().describe();
+    if (component.members.isEmpty() && component.replicas > 0)
+        return u"the status lists no %1 member at all"_s.arg(component.title());
+    return std::nullopt;
+}
+
+// Such a member has its own copy, as after a restore from a snapshot. The status lags, so its pod has to agree.
+bool runsFromAnotherClaim(const Snapshot& snapshot, const TidbComponent::Member& member, const ObjectRef& claim)
+{
+    const Claim* successor = snapshot.find<Claim>(claim.ns, claim.name);
+    return member.healthy && successor && successor->phase == Claim::Phase::Bound
+        && snapshot.isKnown(Kind::Pod, claim.ns) && memberByPod(snapshot, claim.ns, member.pod).absence.isEmpty();
+}
+
 std::optional<QString> whyVolumeIsNeeded(const Snapshot& snapshot, const Seat& seat, const Volume& volume,
                                          const ObjectRef& claim)
 {
     const TidbComponent& component = *seat.component;
-    const QString id = memberIdOn(volume, component);
-    if (id.isEmpty())
+    if (!component.hasStores() && component.type != TidbComponent::Type::Pd)
         return std::nullopt;
-    // A healthy member that runs from another claim has its own copy, as after a restore from a snapshot.
-    const Claim* successor = snapshot.find<Claim>(claim.ns, claim.name);
-    for (const TidbComponent::Member& member : component.members) {
-        if (member.id == id && !(member.healthy && successor && successor->phase == Claim::Phase::Bound)) {
-            return u"it holds the data of %1 %2, which is still part of TidbCluster %3"_s.arg(
-                component.hasStores() ? u"store"_s : u"PD member"_s, id, seat.cluster->name);
-        }
-    }
+    const QString noun = component.hasStores() ? u"store"_s : u"PD member"_s;
+    if (const auto doubt = memberListDoubt(snapshot, seat))
+        return u"nothing shows that its %1 has left TidbCluster %2, because %3"_s.arg(noun, seat.cluster->name, *doubt);
+
+    const QString id = memberIdOn(volume, component);
+    const QString pod = seat.cluster->podName(component, seat.ordinal);
+    const auto isIts = [&](const auto& entry) { return id.isEmpty() ? entry.pod == pod : entry.id == id; };
+    const auto isWithoutCopy = [&](const TidbComponent::Member& member) {
+        return isIts(member) && !runsFromAnotherClaim(snapshot, member, claim);
+    };
+    const QString holding = id.isEmpty() ? u"it may hold the data of the %1 of pod %2"_s.arg(noun, pod)
+                                         : u"it holds the data of %1 %2"_s.arg(noun, id);
+    // Peers may have the same pod names, in another namespace or Kubernetes cluster.
+    if (std::ranges::any_of(component.members, isWithoutCopy)
+        || (!id.isEmpty() && std::ranges::any_of(component.peers, isIts)))
+        return u"%1, which is still part of TidbCluster %2"_s.arg(holding, seat.cluster->name);
+    if (std::ranges::any_of(component.failures, isIts))
+        return holding + u", which is listed as failed and may recover"_s;
     return std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/mirror/records/claim.h"
 #include "core/mirror/records/tidb_cluster.h"
 #include "core/mirror/snapshot.h"
 
@@ -39,6 +40,8 @@ struct SyncBlock {
     TidbComponent::Type component;
 };
 std::optional<SyncBlock> blockedSync(const Snapshot& snapshot, const TidbCluster& cluster);
+/// A Lost claim whose volume is gone. Each pass begins by setting that volume's policy, and so fails before any status.
+const Claim* claimThatStopsSync(const Snapshot& snapshot, const TidbCluster& cluster);
 
 /// Why the component's status may be out of date, as a clause: it is not synced, the pass ends before it, or the
 /// operator is not running. Empty when there is no such sign.

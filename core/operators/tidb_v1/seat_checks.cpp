@@ -27,9 +27,9 @@ Check ordinalNotWanted(const Seat& seat)
 
 Check outsideOwnSet(const Snapshot& snapshot, const Seat& seat, const Claim& claim)
 {
-    if (Check others = outsideEverySet(snapshot, claim); others.holds())
-        return others;
     const QString name = seat.cluster->statefulSetName(*seat.component);
+    if (Check others = outsideEverySet(snapshot, claim, name); others.holds())
+        return others;
     bool exists = false;
     for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
         if (set->name != name)
@@ -180,7 +180,7 @@ QList<Check> seatChecks(const Snapshot& snapshot, const Seat& seat, const Claim&
         ordinalNotWanted(seat),
         outsideOwnSet(snapshot, seat, claim),
         componentSettled(*seat.component),
-        synced,
+        synced.given(snapshot, {Kind::Service}, claim.ns), // a refused update of one would freeze the status
         member,
         tombstoneEvidence(*seat.component, id),
         ofPresentDatabase(*seat.cluster, claim),

@@ -1,4 +1,4 @@
-#include "core/operators/tidb_v1/facts.h"
+#include "core/operators/tidb_v1/claims.h"
 
 #include <algorithm>
 
@@ -18,12 +18,32 @@ bool reportsQuorum(const TidbComponent& pd)
     return std::ranges::count(voters, true, &TidbComponent::Member::healthy) > voters.size() / 2;
 }
 
+bool getsReclaimPolicy(const TidbCluster& cluster, const Claim& claim)
+{
+    static const QStringList components{u"pd"_s, u"tikv"_s, u"tiflash"_s, u"tidb"_s, u"pump"_s};
+    return hasBaseLabels(claim) && components.contains(claim.labels.value(u"app.kubernetes.io/component"_s))
+        && !(cluster.enablePvReclaim && claim.annotations.contains(retiredMark));
+}
+
 } // namespace
+
+const Claim* claimThatStopsSync(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    // That step selects by the cluster's name, even where its instance label is another.
+    for (const Claim* claim : snapshot.lookUp<Claim>(cluster.ns, Index::InstanceLabel, cluster.name)) {
+        if (claim->phase == Claim::Phase::Lost && getsReclaimPolicy(cluster, *claim)
+            && !snapshot.find<Volume>({}, claim->volumeName))
+            return claim;
+    }
+    return nullptr;
+}
 
 std::optional<QString> statusDoubt(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
 {
     if (installationOf(snapshot, cluster).running == false)
         return u"the operator has no ready replica"_s;
+    if (const Claim* lost = claimThatStopsSync(snapshot, cluster))
+        return u"the operator's sync stops at claim %1, which has lost its volume"_s.arg(lost->name);
     if (const std::optional<SyncBlock> block = blockedSync(snapshot, cluster);
         block && block->component <= component.type)
         return u"the operator's sync stops at Service %1, whose update is refused"_s.arg(block->service.name);
