@@ -26,9 +26,11 @@ struct Roster {
 
     QString title; ///< "TiKV of db"
     QList<Member> members;
+    QList<Member> neighbours;    ///< those of other components that have to be serving too
     QStringList absentElsewhere; ///< members of the same database outside this component
     QStringList obstacles;       ///< why no member may restart now, whatever their health
     QStringList risks;           ///< what the user has to accept; the pod is then evicted
+    QStringList unchecked;       ///< has to be accepted too, but is no reason to do without the handover
     std::optional<Handover> handover;
     QStringList effects; ///< sentences
 

@@ -35,7 +35,8 @@ struct SizeControl {
     QString pointer; ///< in Sizing::owner
     /// What must still be so for `pointer` to mean this volume, by JSON Pointer.
     QList<std::pair<QString, QJsonValue>> premises;
-    QString danger; ///< a clause: why no size may be set now
+    QString danger;    ///< a clause: why no size may be set now
+    QString unchecked; ///< sentences: a danger to the pods that could not be ruled out
 
     QString holdup; ///< a clause: why the operator is raising no request now
     QString remedy; ///< a sentence: what ends the holdup

@@ -11,6 +11,14 @@ Situation stuckTikv(const fixtures::TidbOptions& options = {})
     return Situation::tidb(options).cluster("spec.tikv.requests.storage", "200Gi").diskGrown("200Gi");
 }
 
+/// The pod turned Ready five seconds ago, and the status is older than the pod.
+Situation justReplaced(const Situation& situation, const QString& pod)
+{
+    return situation.pod(pod, "metadata.uid", "new")
+        .pod(pod, "metadata.creationTimestamp", fixtures::ago(9s))
+        .pod(pod, "status.conditions[0].lastTransitionTime", fixtures::ago(5s));
+}
+
 } // namespace
 
 class RestartTest : public QObject {
@@ -84,7 +92,29 @@ private slots:
                     .claim("metadata.annotations[tidb.pingcap.com/pvc-defer-deleting]", now),
                 "destroy");
         refused("clusters cannot be read", tikv.lacking(Kind::TidbCluster), "tidbclusters");
+        refused("Services cannot be read", tikv.lacking(Kind::Service), "services");
+        refused("a lost volume stops the sync",
+                tikv.about("pd-db-pd-1")
+                    .claim("status.phase", "Lost")
+                    .without("PersistentVolume", "pv-shop-pd-db-pd-1")
+                    .about("tikv-db-tikv-0"),
+                "stops at claim pd-db-pd-1");
         refused("pods are stale", tikv.lacking(Kind::Pod, Coverage::State::Stale), "pods");
+
+        const Situation joining = tikv.cluster("spec.cluster", QJsonObject{{"name", "main"}, {"namespace", "far"}});
+        const auto withPeer = [&](const char* id) {
+            return tikv.cluster(u"status.tikv.peerStores."_s + id,
+                                QJsonObject{{"id", id}, {"podName", "extra-tikv-0"}, {"state", "Up"}});
+        };
+        planRow("it joins another namespace", joining, restartRequest, "refused", "joins far/main");
+        planRow("accepted, leaders still move first", joining, riskyRestart, "evict-leader db-tikv-0",
+                "joins far/main");
+        planRow("it is joined from elsewhere", withPeer("9"), restartRequest, "refused", "outside namespace shop");
+        planRow("it is joined from this namespace",
+                withPeer("101")
+                    .with(fixtures::tidbCluster({.name = "extra", .pd = 0, .tikv = 1, .tidb = 0}))
+                    .set("TidbCluster", "extra", "spec.cluster.name", "db"),
+                restartRequest, "evict-leader db-tikv-0");
 
         const auto risky = [](const char* name, const Situation& situation, const char* pod, const char* words) {
             planRow(name, situation, restartRequest, "refused", words);
@@ -184,6 +214,25 @@ private slots:
                  "/metadata/annotations/tidb.pingcap.com~1tikv-evict-leader-expiration-time");
         QCOMPARE(expiry["value"].toString(), formatTime(fixtureTime() + 10min));
         QCOMPARE(step.cleanup.value_or(Step::Cleanup()).when, Step::Cleanup::When::IfUnfinished);
+    }
+
+    void anUpFromBeforeTheRestartIsNotDone()
+    {
+        const Step step = stuckTikv().plan(restartRequest)->steps.first();
+        const Snapshot back = justReplaced(stuckTikv(), "db-tikv-0").settledAt("200Gi", "200Gi").snapshot();
+        QCOMPARE(step.done(back, fixtureTime()).state, Progress::State::Waiting);
+        QCOMPARE(step.done(back, fixtureTime() + 31s).state, Progress::State::Done);
+    }
+
+    void aSingleRestartWaitsForNewsOfTheOneBefore()
+    {
+        const Step step = stuckTikv().plan(restartRequest)->steps.first();
+        for (const char* pod : {"db-tikv-1", "db-pd-1"}) {
+            PlanInput input = justReplaced(stuckTikv(), pod).input(restartRequest);
+            QCOMPARE(step.ready(input).state, Readiness::State::Wait);
+            input.now += 31s;
+            QCOMPARE(step.ready(input).state, Readiness::State::Go);
+        }
     }
 
     void doneMeansBackHealthyAndGrown()

@@ -51,6 +51,17 @@ private slots:
                 tidb.with(fixtures::tidbOperator().append("spec.template.spec.containers[0].command",
                                                           "-features=VolumeReplacing=true")),
                 sizeRequest("200Gi"), "refused", "replace each member");
+        const Situation operated = tidb.with(fixtures::tidbOperator());
+        planRow("the operator's features are known", operated, sizeRequest("200Gi"), tikvSize + "200Gi",
+                "\nThis restarts no pod");
+        planRow("they cannot be read", operated.lacking(Kind::OperatorDeployment), sizeRequest("200Gi"),
+                tikvSize + "200Gi", "If it runs with VolumeReplacing=true, it will replace every TiKV member");
+        planRow("a lost volume stops the sync",
+                tidb.about("pd-db-pd-1")
+                    .claim("status.phase", "Lost")
+                    .without("PersistentVolume", "pv-shop-pd-db-pd-1")
+                    .about("tikv-db-tikv-0"),
+                sizeRequest("200Gi"), tikvSize + "200Gi", "Nothing will grow yet: claim pd-db-pd-1 has lost");
         planRow("its cluster is gone", tidb.without("TidbCluster", "db"), sizeRequest("200Gi"), "refused",
                 "no single TidbCluster");
         planRow("its cluster cannot be read", tidb.lacking(Kind::TidbCluster), sizeRequest("200Gi"), "refused",

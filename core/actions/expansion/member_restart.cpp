@@ -30,7 +30,7 @@ std::optional<QString> volumeHazard(const Snapshot& snapshot, const Pod& pod)
     return std::nullopt;
 }
 
-QStringList risksFor(const Roster& roster, const Pod& pod)
+QStringList evictionRisks(const Roster& roster, const Pod& pod)
 {
     QStringList risks = roster.risks;
     if (const Roster::Member* member = roster.member(pod.name); roster.handover && member && member->reportedDown)
@@ -112,15 +112,15 @@ Readiness restartReadiness(const PlanInput& fresh, const MemberRestart& restart)
     const Roster roster = rosterOf(fresh.snapshot, *pod);
     if (const Result<> turn = checkTurn(roster, *pod); !turn)
         return {Readiness::State::Wait, turn.error().detail};
-    for (const QString& risk : risksFor(roster, *pod)) {
+    for (const QString& risk : evictionRisks(roster, *pod) + roster.unchecked) {
         if (!restart.risks.contains(risk))
             return {Readiness::State::Stop, capitalized(risk) + u'.'};
     }
     if (!restart.handover && roster.member(pod->name)->leader && restart.yieldsIfLeader)
         return {Readiness::State::Stop,
                 u"Pod %1 has become the leader. Ask again, and it will go last."_s.arg(pod->name)};
-    for (const Roster::Member& member : roster.members) {
-        if (restart.followsAnother && member.provenAt > fresh.now)
+    for (const Roster::Member& member : roster.members + roster.neighbours) {
+        if (member.provenAt > fresh.now)
             return {Readiness::State::Wait, u"Waiting for the operator to report on the new pod %1."_s.arg(member.pod)};
     }
     return {};
@@ -137,7 +137,7 @@ Progress departureProgress(const Snapshot& mirror, const Pod& old, const MemberR
             u"Waiting for the operator to move leadership away from %1 and delete it."_s.arg(old.name)};
 }
 
-Progress restartProgress(const Snapshot& mirror, const MemberRestart& restart)
+Progress restartProgress(const Snapshot& mirror, const MemberRestart& restart, Time now)
 {
     if (const auto* old = mirror.find<Pod>(restart.pod))
         return departureProgress(mirror, *old, restart);
@@ -157,7 +157,7 @@ Progress restartProgress(const Snapshot& mirror, const MemberRestart& restart)
         return {Progress::State::Waiting,
                 "Waiting for the new pod: " + absence + (detail.isEmpty() ? u"."_s : u" (%1)."_s.arg(detail))};
     }
-    if (member->healthUnknown)
+    if (member->healthUnknown || member->provenAt > now)
         return {Progress::State::Waiting, u"Waiting for the operator to report on the new pod %1."_s.arg(pod.name)};
     for (const MemberRestart::Growth& growth : restart.growths) {
         if (Progress grown = capacityReached(mirror, growth.claim, growth.size); grown.state != Progress::State::Done)
@@ -172,7 +172,7 @@ Step restartStep(const Pod& pod, const MemberRestart& restart, Duration timeout)
     Step step{.title = u"Evict pod %1"_s.arg(pod.name),
               .write = {.verb = kube::Write::Verb::Evict, .target = pod.ref()},
               .ready = [restart](const PlanInput& fresh) { return restartReadiness(fresh, restart); },
-              .done = [restart](const Snapshot& mirror, Time) { return restartProgress(mirror, restart); }};
+              .done = [restart](const Snapshot& mirror, Time now) { return restartProgress(mirror, restart, now); }};
     if (restart.handover)
         askOperator(step, pod, *restart.handover, timeout);
     return step;
@@ -220,12 +220,14 @@ Result<MemberRestart> prepareRestart(const PlanInput& input, const Pod& pod, con
     if (const auto hazard = volumeHazard(input.snapshot, pod))
         return refusal(u"Pod %1 must not be restarted: %2."_s.arg(pod.name, *hazard));
     const Roster roster = rosterOf(input.snapshot, pod);
-    MemberRestart restart{.pod = pod.ref(), .risks = risksFor(roster, pod)};
-    if (restart.risks.isEmpty())
+    const QStringList risks = evictionRisks(roster, pod);
+    MemberRestart restart{.pod = pod.ref(), .risks = risks + roster.unchecked};
+    if (risks.isEmpty())
         restart.handover = roster.handover;
-    else if (!input.request.acceptRisk)
+    if (!restart.risks.isEmpty() && !input.request.acceptRisk)
         return refusal(capitalized(listed(restart.risks)) + u'.',
-                       u"Pass --accept-risk to evict pod %1 all the same."_s.arg(pod.name));
+                       u"Pass --accept-risk to %1 pod %2 all the same."_s.arg(
+                           restart.handover ? u"restart"_s : u"evict"_s, pod.name));
     for (const Diagnosis& diagnosis : claims) {
         restart.growths.append({diagnosis.claim->ref(), diagnosis.nodeTarget()});
         for (const Pod* user : input.snapshot.lookUp<Pod>(pod.ns, Index::ClaimName, diagnosis.claim->name))

@@ -17,7 +17,6 @@ struct MemberRestart {
     std::optional<Roster::Handover> handover; ///< without one, the pod is evicted
     QStringList risks;                        ///< those that the user has accepted
     QStringList earlierPodUids;               ///< every pod that used its claims, so that a new one can be told apart
-    bool followsAnother = false;              ///< another member is restarted just before it
     bool yieldsIfLeader = false;              ///< it was put before others only because it did not lead
 };
 

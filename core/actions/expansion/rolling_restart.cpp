@@ -93,7 +93,6 @@ Result<QList<MemberRestart>> prepareTurns(const PlanInput& input, const QList<Tu
         Result<MemberRestart> restart = prepareRestart(input, *turn.pod, turn.claims);
         if (!restart)
             return restart.error();
-        restart->followsAnother = !restarts.isEmpty();
         // Only a member whose place in the order was free to choose can be put last by planning again.
         restart->yieldsIfLeader = !turn.leader && !turn.away && &turn != &turns.last() && !turns.last().queued;
         restarts.append(*restart);

@@ -204,7 +204,9 @@ Result<Plan> planSetSize(const PlanInput& input)
               .irreversible = {u"A volume that has grown can never shrink."_s},
               .result = u"%1 now asks for %2. The volumes grow in the background."_s.arg(capitalized(resize->holder()),
                                                                                          size.toString())};
-    plan.consequences.append(u"This restarts no pod. If the driver needs that, Tidewatch will offer it."_s);
+    const QString unchecked = resize->control ? resize->control->unchecked : QString();
+    plan.consequences.append((unchecked.isEmpty() ? u"This"_s : unchecked + u" Otherwise this"_s)
+                             + u" restarts no pod. If the driver needs that, Tidewatch will offer it."_s);
     if (resize->lowersAny())
         plan.reads.append(Kind::Volume);
     if (resize->lowersAny() && resize->control && resize->control->recreatesLoweredClaims)

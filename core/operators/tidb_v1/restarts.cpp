@@ -114,6 +114,36 @@ QList<const TidbCluster*> clustersOfDatabase(const Snapshot& snapshot, const Tid
     return parts;
 }
 
+bool listsMember(const QList<const TidbCluster*>& parts, TidbComponent::Type type, const QString& id)
+{
+    return std::ranges::any_of(parts, [&](const TidbCluster* part) {
+        const TidbComponent* component = part->component(type);
+        return component && std::ranges::count(component->members, id, &TidbComponent::Member::id) > 0;
+    });
+}
+
+/// A plan reads one namespace. Of the rest of a database it sees at most what `parts` report of their peers.
+QStringList uncheckedParts(const QList<const TidbCluster*>& parts)
+{
+    for (const TidbCluster* part : parts) {
+        const QString joined = part->joins.value_or(part->ref()).path();
+        if (std::ranges::none_of(parts, [&](const TidbCluster* other) { return other->ref().path() == joined; }))
+            return {u"TidbCluster %1 joins %2, whose health and pending restarts cannot be checked from here"_s.arg(
+                part->name, joined)};
+    }
+    for (const TidbCluster* part : parts) {
+        for (const TidbComponent& component : part->components) {
+            const auto isLocal
+                = [&](const TidbComponent::Member& peer) { return listsMember(parts, component.type, peer.id); };
+            if (holdsQuorum(component) && !std::ranges::all_of(component.peers, isLocal))
+                return {
+                    u"the database has %1 members outside namespace %2, whose pending restarts cannot be checked from here"_s
+                        .arg(component.title(), part->ns)};
+        }
+    }
+    return {};
+}
+
 void addComponent(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component,
                   const TidbComponent& own, Roster& roster)
 {
@@ -128,6 +158,8 @@ void addComponent(const Snapshot& snapshot, const TidbCluster& cluster, const Ti
         for (const Roster::Member& member : members) {
             if (member.restarting || (mustBeWhole && !member.absence.isEmpty()))
                 roster.absentElsewhere.append(member.absence);
+            if (mustBeWhole)
+                roster.neighbours.append(member);
         }
     }
     if (!mustBeWhole)
@@ -195,7 +227,9 @@ std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod
 
     Roster roster{.title = own.title() + " of " + cluster.name};
     qsizetype localMembers = 0;
-    for (const TidbCluster* part : clustersOfDatabase(snapshot, cluster)) {
+    const QList<const TidbCluster*> parts = clustersOfDatabase(snapshot, cluster);
+    roster.unchecked = uncheckedParts(parts);
+    for (const TidbCluster* part : parts) {
         for (const TidbComponent& component : part->components) {
             addComponent(snapshot, *part, component, own, roster);
             localMembers += component.type == own.type ? component.replicas : 0;

@@ -42,6 +42,11 @@ void findModifierHoldup(const Snapshot& snapshot, const tidb_v1::Seat& seat, Siz
                   .arg(block->service.name);
         control.remedy = u"Fix the service-blocked finding of Service %1 first."_s.arg(block->service.name);
         control.blocker = block->service;
+    } else if (const Claim* lost = tidb_v1::claimThatStopsSync(snapshot, cluster)) {
+        control.holdup
+            = u"claim %1 has lost its volume, which ends each of the operator's passes at its start"_s.arg(lost->name);
+        control.remedy
+            = u"Bring back volume %1, or remove claim %2 if its member has left."_s.arg(lost->volumeName, lost->name);
     } else if (component.replacingVolumes) {
         control.holdup = u"the operator is replacing the volumes of %1 instead"_s.arg(component.title());
         control.remedy = u"Let the replacement finish; the new claims get the new size."_s;
@@ -89,6 +94,11 @@ std::optional<SizeControl> TidbV1Operator::sizeControl(const Snapshot& snapshot,
     if (storage.sizePointer.endsWith("/storageSize")) {
         control.premises.append(
             {storage.sizePointer.section(u'/', 0, -2) + "/name", storage.claimTemplate.section(u'-', 1)});
+    }
+    if (!tidb_v1::installationOf(snapshot, *seat->cluster).running.has_value()) {
+        control.unchecked
+            = u"TiDB Operator's Deployment cannot be seen, so its features could not be checked. If it runs with VolumeReplacing=true, it will replace every %1 member and its data instead of growing the volumes."_s
+                  .arg(seat->component->title());
     }
     findModifierHoldup(snapshot, *seat, control);
     return control;

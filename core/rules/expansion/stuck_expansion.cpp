@@ -37,7 +37,8 @@ void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnos
 {
     const Pod& pod = *diagnosis.users.mounting.first();
     const Roster roster = rosterOf(snapshot, pod);
-    const QStringList flags = roster.risks.isEmpty() ? QStringList() : QStringList{u"--accept-risk"_s};
+    const QStringList risks = roster.risks + roster.unchecked;
+    const QStringList flags = risks.isEmpty() ? QStringList() : QStringList{u"--accept-risk"_s};
     finding.actions.append({Action::RestartPod, u"Restart pod %1"_s.arg(pod.name), flags});
     const auto isGrowing = [](const Diagnosis& member) { return member.stage() != Stage::Done; };
     if (std::ranges::count_if(family.members, isGrowing) > 1)
@@ -46,7 +47,7 @@ void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnos
 
     if (const QStringList obstacles = roster.obstacles + roster.absentBesides(pod.name); !obstacles.isEmpty())
         finding.evidence.append(u"A restart is refused for now: %1."_s.arg(listed(obstacles, 3)));
-    for (const QString& risk : roster.risks)
+    for (const QString& risk : risks)
         finding.evidence.append(capitalized(risk) + u'.');
 }
 
