@@ -20,7 +20,8 @@ Result<WindowOptions> readArguments(int argc, char** argv)
     const QCoreApplication application(argc, argv);
     const QString views = u"clusters, services, churn, expansions, claims or journal"_s;
     QCommandLineParser parser;
-    parser.setApplicationDescription(u"Shows what is wrong with the databases of a Kubernetes cluster, and fixes it once you confirm."_s);
+    parser.setApplicationDescription(
+        u"Shows what is wrong with the databases of a Kubernetes cluster, and fixes it once you confirm."_s);
     parser.addOptions({
         {{u"h"_s, u"help"_s}, u"Print this help."_s},
         {u"version"_s, u"Print the version."_s},
@@ -75,7 +76,8 @@ int main(int argc, char** argv)
     if (!options)
         return fail(options.error());
     if (lacksDisplay())
-        return fail({Error::Kind::Input, {}, u"There is no display."_s, u"In a terminal, use kubectl tidewatch scan."_s});
+        return fail(
+            {Error::Kind::Input, {}, u"There is no display."_s, u"In a terminal, use kubectl tidewatch scan."_s});
 
     const QApplication application(argc, argv);
     QGuiApplication::setDesktopFileName(u"tidewatch"_s);

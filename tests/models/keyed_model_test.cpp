@@ -20,13 +20,17 @@ TableSpec<Disk> diskTable(bool grouped)
 {
     TableSpec<Disk> spec{
         .key = &Disk::name,
-        .object = [](const Disk& disk) { return ObjectRef{u"Disk"_s, {}, disk.name}; },
+        .object =
+            [](const Disk& disk) {
+                return ObjectRef{u"Disk"_s, {}, disk.name};
+            },
         .columns = {{u"Size"_s, [](const Disk& disk) { return Cell::ranked(disk.size, QString::number(disk.size)); }},
                     {u"Name"_s, [](const Disk& disk) { return Cell::strong(disk.name); }}},
     };
     if (grouped) {
         spec.groupKey = &Disk::owner;
-        spec.heading = [](const QList<Disk>& disks) { return Cell::strong(disks.first().owner, QString::number(disks.size())); };
+        spec.heading
+            = [](const QList<Disk>& disks) { return Cell::strong(disks.first().owner, QString::number(disks.size())); };
     }
     return spec;
 }
@@ -154,9 +158,11 @@ private slots:
             const QString part = QString::number(partNumber);
             parts[part].clear();
             for (int index = 0; index < 6; ++index) {
-                const int size = int(random() % 4) * 100 + partNumber * 10 + index; // unique, so that there is one order
+                const int size
+                    = int(random() % 4) * 100 + partNumber * 10 + index; // unique, so that there is one order
                 if (random() % 3 != 0)
-                    parts[part].append({part + u'-' + QString::number(index), size, part + QChar(u'a' + int(random() % 2))});
+                    parts[part].append(
+                        {part + u'-' + QString::number(index), size, part + QChar(u'a' + int(random() % 2))});
             }
             table.model.replacePart(part, parts[part]);
 

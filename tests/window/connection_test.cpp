@@ -38,8 +38,8 @@ class ConnectionTest : public QObject {
             users.append(QJsonObject{{"name", target.name}, {"user", target.user}});
             contexts.append(QJsonObject{{"name", target.name}, {"context", context}});
         }
-        const QJsonObject config{{"apiVersion", "v1"}, {"kind", "Config"}, {"current-context", targets.first().name},
-                                 {"clusters", clusters}, {"users", users}, {"contexts", contexts}};
+        const QJsonObject config{{"apiVersion", "v1"},   {"kind", "Config"}, {"current-context", targets.first().name},
+                                 {"clusters", clusters}, {"users", users},   {"contexts", contexts}};
         return writeFile(u"config.json"_s, QJsonDocument(config).toJson());
     }
 
@@ -66,8 +66,9 @@ private slots:
     {
         TIDEWATCH_REQUIRE_SANDBOX();
         TIDEWATCH_VERIFY_OK(m_sandbox.start());
-        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::Estate{
-            fixtures::service("east", "orders"), fixtures::service("east", "stock"), fixtures::service("west", "ledger")}));
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.create(fixtures::Estate{fixtures::service("east", "orders"), fixtures::service("east", "stock"),
+                                              fixtures::service("west", "ledger")}));
     }
 
     void withoutAKubeconfigItSaysHowToGetOneAndTheJournalStillOpens()
@@ -101,7 +102,8 @@ private slots:
         connect(&hangsUp, &QTcpServer::newConnection, this, [&] { hangsUp.nextPendingConnection()->abort(); });
         const QString server = u"https://127.0.0.1:%1"_s.arg(hangsUp.serverPort());
 
-        WindowDriver driver(kubeconfigOf({{"gone", server, {{"token", "x"}}, {}}, admin("up", "west")}), {}, stubPages());
+        WindowDriver driver(kubeconfigOf({{"gone", server, {{"token", "x"}}, {}}, admin("up", "west")}), {},
+                            stubPages());
         QVERIFY(driver.waitForText("Cannot reach " + server));
         driver.screenshot(u"unreachable"_s);
         QVERIFY(driver.choose(u"contexts"_s, u"up"_s));
@@ -110,7 +112,8 @@ private slots:
 
     void aRefusedLoginSaysSoWithoutTheToken()
     {
-        WindowDriver driver(kubeconfigOf({{"prod", m_sandbox.server(), {{"token", "expired-secret"}}, {}}}), {}, stubPages());
+        WindowDriver driver(kubeconfigOf({{"prod", m_sandbox.server(), {{"token", "expired-secret"}}, {}}}), {},
+                            stubPages());
         QVERIFY(driver.waitForText(u"Could not log in to prod"_s));
         QVERIFY(!driver.text().contains(u"expired-secret"_s));
         driver.screenshot(u"login-refused"_s);
@@ -118,9 +121,10 @@ private slots:
 
     void aLoginPluginIsHeardAndCanBeCancelled()
     {
-        const QJsonObject exec{{"apiVersion", "client.authentication.k8s.io/v1beta1"},
-                               {"command", "sh"},
-                               {"args", QJsonArray{"-c", "echo 'Enter the code <b>WDJB</b> in your browser' >&2; exec sleep 600"}}};
+        const QJsonObject exec{
+            {"apiVersion", "client.authentication.k8s.io/v1beta1"},
+            {"command", "sh"},
+            {"args", QJsonArray{"-c", "echo 'Enter the code <b>WDJB</b> in your browser' >&2; exec sleep 600"}}};
         WindowDriver driver(kubeconfigOf({{"sso", m_sandbox.server(), {{"exec", exec}}, {}}}), {}, stubPages());
         QVERIFY(driver.waitForText(u"Enter the code <b>WDJB</b>"_s));
         driver.screenshot(u"login-plugin"_s);
@@ -144,8 +148,9 @@ private slots:
         WindowOptions options;
         options.session.connection.token = m_sandbox.token();
         const QJsonObject wrong{{"token", "wrong"}};
-        WindowDriver driver(kubeconfigOf({{"one", m_sandbox.server(), wrong, "west"}, {"two", m_sandbox.server(), wrong, "west"}}),
-                            options, stubPages());
+        WindowDriver driver(
+            kubeconfigOf({{"one", m_sandbox.server(), wrong, "west"}, {"two", m_sandbox.server(), wrong, "west"}}),
+            options, stubPages());
         QVERIFY(showsOnly(driver, {"ledger"}));
         QVERIFY(driver.choose(u"contexts"_s, u"two"_s));
         QCOMPARE(driver.window().session()->options().connection.token, QString());
@@ -183,7 +188,8 @@ private slots:
 
     void aForbiddenListIsAGapAndNotGoodNews()
     {
-        const sandbox::Login login = m_sandbox.addUser(u"pods-only"_s, {sandbox::allow({"list", "watch"}, {"pods"})}, {"east"});
+        const sandbox::Login login
+            = m_sandbox.addUser(u"pods-only"_s, {sandbox::allow({"list", "watch"}, {"pods"})}, {"east"});
         WindowOptions options;
         options.session.namespaces = {u"east"_s};
         WindowDriver driver(login.kubeconfig, options, stubPages());

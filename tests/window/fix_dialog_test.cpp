@@ -50,7 +50,8 @@ private slots:
     void init()
     {
         m_ns = u"shop-%1"_s.arg(++m_namespaces);
-        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::tidbCluster({.ns = m_ns, .pd = 1, .tidb = 1, .retiredTikv = {3}})));
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.create(fixtures::tidbCluster({.ns = m_ns, .pd = 1, .tidb = 1, .retiredTikv = {3}})));
         QFile::remove(journalPath());
         m_sandbox.audit().forget();
         WindowOptions options;
@@ -68,8 +69,8 @@ private slots:
     {
         QVERIFY(reviewDeletion());
         QVERIFY(m_driver->click(u"body1"_s));
-        for (const QString& part : {u"sandbox"_s, m_sandbox.server(), u"DELETE /api/v1/namespaces/"_s + m_ns, u"preconditions"_s,
-                                    u"Dry run passed"_s, "kubectl tidewatch fix pvc/" + m_claim})
+        for (const QString& part : {u"sandbox"_s, m_sandbox.server(), u"DELETE /api/v1/namespaces/"_s + m_ns,
+                                    u"preconditions"_s, u"Dry run passed"_s, "kubectl tidewatch fix pvc/" + m_claim})
             QVERIFY2(m_driver->text().contains(part), qPrintable(part));
         m_driver->screenshot(u"fix-review"_s);
 
@@ -133,7 +134,8 @@ private slots:
         options.session.connection.server = m_sandbox.server() + "/elsewhere";
         m_driver = std::make_unique<WindowDriver>(m_sandbox.kubeconfig(), options, stubPages());
         QVERIFY(m_driver->waitUntil([this] { return !m_driver->window().state().connection.server.isEmpty(); }));
-        QVERIFY(m_driver->goTo(PageId::Journal) && m_driver->waitForText("To undo this fix, connect to " + m_sandbox.server()));
+        QVERIFY(m_driver->goTo(PageId::Journal)
+                && m_driver->waitForText("To undo this fix, connect to " + m_sandbox.server()));
         QVERIFY(!m_driver->find(u"restore-claim"_s));
     }
 

@@ -15,27 +15,38 @@ class SettingsTest : public QObject {
         QFile file(path);
         return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
     }
-    static QByteArray sample() { return contentOf(QStringLiteral(TIDEWATCH_SOURCE_DIR "/tests/window/settings-v1.ini")); }
+    static QByteArray sample()
+    {
+        return contentOf(QStringLiteral(TIDEWATCH_SOURCE_DIR "/tests/window/settings-v1.ini"));
+    }
 
     static bool store(const QByteArray& content)
     {
         QFile file(settingsPath());
-        return QDir().mkpath(QFileInfo(file).path()) && file.open(QIODevice::WriteOnly) && file.write(content) == content.size();
+        return QDir().mkpath(QFileInfo(file).path()) && file.open(QIODevice::WriteOnly)
+            && file.write(content) == content.size();
     }
 
     static Settings sampleSettings()
     {
         const Mute mute{{"Service", "shop", "db-tidb"}, u"metadata.annotations[example.com/seen]"_s};
-        return {ThemeChoice::Dark, {90min, true, {mute}}, u"registry.example.com/pause:3.10"_s,
-                {"configmaps", "widgets.example.com"}, u"/opt/cloud/bin"_s, "\1\2\3"};
+        return {ThemeChoice::Dark,
+                {90min, true, {mute}},
+                u"registry.example.com/pause:3.10"_s,
+                {"configmaps", "widgets.example.com"},
+                u"/opt/cloud/bin"_s,
+                "\1\2\3"};
     }
 
     /// As WCAG defines it.
     static double contrast(const QColor& a, const QColor& b)
     {
         const auto luminance = [](const QColor& color) {
-            const auto linear = [](double value) { return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4); };
-            return 0.2126 * linear(color.redF()) + 0.7152 * linear(color.greenF()) + 0.0722 * linear(color.blueF()) + 0.05;
+            const auto linear = [](double value) {
+                return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+            };
+            return 0.2126 * linear(color.redF()) + 0.7152 * linear(color.greenF()) + 0.0722 * linear(color.blueF())
+                + 0.05;
         };
         return std::max(luminance(a) / luminance(b), luminance(b) / luminance(a));
     }

@@ -38,9 +38,15 @@ protected:
         QList<Finding> rows;
         for (const Service* service : host().state().snapshot.all<Service>(part)) {
             const QString note = service->annotations.value(u"note"_s, u"Someone changed its ports."_s);
-            rows.append({.rule = Rule::ServiceDrift, .verdict = Verdict::Edited, .severity = Severity::Warning,
-                         .object = service->ref(), .summary = note, .evidence = {note}, .advice = note,
-                         .related = {service->ref()}, .actions = {{Action::RestoreFields, note}}});
+            rows.append({.rule = Rule::ServiceDrift,
+                         .verdict = Verdict::Edited,
+                         .severity = Severity::Warning,
+                         .object = service->ref(),
+                         .summary = note,
+                         .evidence = {note},
+                         .advice = note,
+                         .related = {service->ref()},
+                         .actions = {{Action::RestoreFields, note}}});
         }
         m_model->replacePart(part, rows);
     }

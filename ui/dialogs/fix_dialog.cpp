@@ -57,6 +57,7 @@ FixDialog::FixDialog(Session& session, ActionRequest request, const QList<FixOpt
 {
     setWindowTitle(u"Review the fix"_s);
     auto* lines = vbox(0, this);
+    lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addWidget(makeHeader());
     lines->addWidget(makeBody(options), 1);
     lines->addWidget(makeNameLine());
@@ -108,7 +109,8 @@ QWidget* FixDialog::makeBody(const QList<FixOption>& options)
             choices->setFocusProxy(control);
     }
     m_options = choices;
-    m_planning = new Label(u"Reading the cluster again, and trying each step as a dry run…"_s, TextStyle::Body, Ink::Muted);
+    m_planning
+        = new Label(u"Reading the cluster again, and trying each step as a dry run…"_s, TextStyle::Body, Ink::Muted);
     m_planSlot = vbox();
 
     auto* content = new QWidget;
@@ -171,7 +173,8 @@ QWidget* FixDialog::makeFooter()
     connect(m_pause, &Button::clicked, this, [this](bool paused) {
         m_fix->setPaused(paused);
         m_pause->setText(paused ? u"Resume"_s : u"Pause"_s);
-        m_notice->set(Tone::Paused, {}, paused ? u"The step under way goes on. The next one waits until you resume."_s : QString());
+        m_notice->set(Tone::Paused, {},
+                      paused ? u"The step under way goes on. The next one waits until you resume."_s : QString());
     });
     return footer;
 }
@@ -261,7 +264,8 @@ void FixDialog::stop()
 
 void FixDialog::askToStopFirst()
 {
-    m_notice->set(Tone::Warning, u"This fix is still running"_s, u"Let it finish, or cancel it, before you close the window."_s);
+    m_notice->set(Tone::Warning, u"This fix is still running"_s,
+                  u"Let it finish, or cancel it, before you close the window."_s);
     open();
 }
 

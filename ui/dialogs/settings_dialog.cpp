@@ -48,7 +48,8 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     , m_grace(settingField("grace", formatDuration(m_settings.rules.grace), u"1h"_s))
     , m_helperImage(settingField("helperImage", m_settings.helperImage, u"The default image"_s))
     , m_helm(new QCheckBox(u"Compare Services with their Helm release"_s))
-    , m_otherResources(settingField("otherResources", m_settings.otherResources.join(", "), u"configmaps, widgets.example.com"_s))
+    , m_otherResources(
+          settingField("otherResources", m_settings.otherResources.join(", "), u"configmaps, widgets.example.com"_s))
     , m_extraPath(settingField("extraPath", m_settings.extraPath, {}))
     , m_problem(new Notice)
 {
@@ -64,10 +65,13 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     grid->setSpacing(space::medium);
     grid->setColumnStretch(1, 1);
     addSetting(grid, u"Theme"_s, m_theme, {});
-    addSetting(grid, u"Grace period"_s, m_grace, u"How long a retired claim is held before it counts as safe to delete."_s);
-    addSetting(grid, u"Helper image"_s, m_helperImage, u"For the pod that mounts a volume once, to finish its expansion."_s);
+    addSetting(grid, u"Grace period"_s, m_grace,
+               u"How long a retired claim is held before it counts as safe to delete."_s);
+    addSetting(grid, u"Helper image"_s, m_helperImage,
+               u"For the pod that mounts a volume once, to finish its expansion."_s);
     addSetting(grid, u"Helm"_s, m_helm, u"This reads each release's Secret, and keeps only the Service from it."_s);
-    addSetting(grid, u"Also watch"_s, m_otherResources, u"More resources for the Churn page. Secrets are never watched."_s);
+    addSetting(grid, u"Also watch"_s, m_otherResources,
+               u"More resources for the Churn page. Secrets are never watched."_s);
     addSetting(grid, u"Extra PATH"_s, m_extraPath, u"Searched first for login plugins, from the next connection on."_s);
     if (!m_mutes.isEmpty())
         addSetting(grid, u"Muted changes"_s, makeMutes(), {});
@@ -90,6 +94,7 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     form->addLayout(grid);
     form->addStretch(1);
     auto* lines = vbox(0, this);
+    lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addWidget(scrolling(content), 1);
     lines->addWidget(footer);
     save->setDefault(true);

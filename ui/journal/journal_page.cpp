@@ -26,7 +26,8 @@ std::pair<Tone, QString> lookOfStep(JournalStep::State state)
 QString adviceOn(const JournalRow& row, bool sameServer)
 {
     if ((row.canFinish() || row.canUndo()) && !sameServer) {
-        return u"To %1 this fix, connect to %2, where it was made."_s.arg(row.canFinish() ? u"finish"_s : u"undo"_s, row.run.server);
+        return u"To %1 this fix, connect to %2, where it was made."_s.arg(row.canFinish() ? u"finish"_s : u"undo"_s,
+                                                                          row.run.server);
     }
     if (row.canFinish())
         return u"This fix stopped before its end. Finishing it checks everything again, and asks for a new confirmation."_s;
@@ -37,10 +38,12 @@ Explanation explainRun(const JournalRow& row, const QString& connectedServer)
 {
     const JournalRun& run = row.run;
     const bool sameServer = run.server == connectedServer;
-    Explanation explanation{.object = run.request.target, .tone = row.tone(), .badge = row.status(), .sentence = run.title};
+    Explanation explanation{
+        .object = run.request.target, .tone = row.tone(), .badge = row.status(), .sentence = run.title};
     if (run.outcome && !run.outcome->message.isEmpty())
         explanation.evidence.append(run.outcome->message);
-    explanation.evidence.append(u"Confirmed at %1, in context %2 (%3)."_s.arg(localTimeText(run.started), run.context, run.server));
+    explanation.evidence.append(
+        u"Confirmed at %1, in context %2 (%3)."_s.arg(localTimeText(run.started), run.context, run.server));
     explanation.advice = adviceOn(row, sameServer);
     if (sameServer && row.canFinish())
         explanation.offers.append({run.request.action, finishTitle});
@@ -61,7 +64,8 @@ JournalPage::JournalPage(PageHost& host)
     m_steps = vbox(space::small, steps);
     m_detail->setPicture(section(u"Steps"_s, steps), FindingView::Placement::Beside);
     m_detail->setReviewer([this](const ObjectRef&, const Offer& offer) { review(offer); });
-    setUp({m_model, m_detail, u"Every confirmed fix, and each request that it sent"_s, u"No fix has been confirmed yet"_s,
+    setUp({m_model, m_detail, u"Every confirmed fix, and each request that it sent"_s,
+           u"No fix has been confirmed yet"_s,
            u"Each fix that you confirm, here or with kubectl tidewatch, is recorded before anything is written."_s});
     addAboveTable(m_problem);
     connect(&m_reader, &JournalReader::changed, this, &JournalPage::showJournal);
@@ -75,7 +79,9 @@ void JournalPage::showJournal()
 
     m_problem->clear();
     if (contents->damagedLines > 0) {
-        m_problem->set(Tone::Warning, {}, u"Left out %1 of %2, so a run may lack a step here."_s.arg(counted(contents->damagedLines, u"damaged line"_s), journalPath()));
+        m_problem->set(Tone::Warning, {},
+                       u"Left out %1 of %2, so a run may lack a step here."_s.arg(
+                           counted(contents->damagedLines, u"damaged line"_s), journalPath()));
     }
     const QList<JournalRow> rows = journalRows(contents->runs);
     m_unfinished = {};
@@ -120,7 +126,8 @@ void JournalPage::review(const Offer& offer)
     const JournalRow* row = m_model->rowAt(table()->currentIndex());
     if (!row || row->run.server != host().state().connection.server)
         return;
-    const ActionRequest request = offer.title == finishTitle ? row->run.request : row->run.undo.value_or(row->run.request);
+    const ActionRequest request
+        = offer.title == finishTitle ? row->run.request : row->run.undo.value_or(row->run.request);
     // What was chosen then is in sight again, and can be taken back.
     Offer chosen{request.action};
     if (request.releaseVolume)

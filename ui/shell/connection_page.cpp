@@ -58,7 +58,8 @@ void ConnectionPage::presentWait(const Connection& connection, bool loggingIn)
         set(u"key"_s, u"Waiting for you to log in"_s, u"The login plugin of this context says:"_s, Tone::Busy);
     } else if (connection.phase == Connection::Phase::Loading) {
         set(u"layers"_s, u"Reading "_s + connection.context,
-            connection.loading.isEmpty() ? connection.server : u"Waiting for %1."_s.arg(listed(connection.loading, 3)), Tone::Busy);
+            connection.loading.isEmpty() ? connection.server : u"Waiting for %1."_s.arg(listed(connection.loading, 3)),
+            Tone::Busy);
     } else {
         set(u"server"_s, connection.context.isEmpty() ? u"Connecting"_s : u"Connecting to "_s + connection.context,
             connection.server, Tone::Busy);
@@ -76,20 +77,29 @@ void ConnectionPage::presentFailure(const Connection& connection, const Error& e
 
     switch (error.kind) {
     case Error::Kind::NoConfig:
-        return set(u"file"_s, u"No kubeconfig found"_s,
-                   u"Tidewatch connects with the same file as kubectl, and installs nothing in the cluster. Open one, or "
-                   "set KUBECONFIG and start again."_s, Tone::Info);
+        return set(
+            u"file"_s, u"No kubeconfig found"_s,
+            u"Tidewatch connects with the same file as kubectl, and installs nothing in the cluster. Open one, or "
+            "set KUBECONFIG and start again."_s,
+            Tone::Info);
     case Error::Kind::Config:
-        return say(u"file"_s, Tone::Critical, u"The kubeconfig cannot be used"_s, u"Mend it and try again, or pick another context or file."_s);
+        return say(u"file"_s, Tone::Critical, u"The kubeconfig cannot be used"_s,
+                   u"Mend it and try again, or pick another context or file."_s);
     case Error::Kind::Credentials:
-        return say(u"key"_s, Tone::Critical, u"Could not log in to "_s + connection.context, u"Log in again as you would for kubectl, then try again."_s);
+        return say(u"key"_s, Tone::Critical, u"Could not log in to "_s + connection.context,
+                   u"Log in again as you would for kubectl, then try again."_s);
     case Error::Kind::Forbidden:
-        return say(u"lock"_s, Tone::Warning, u"You may not read this in "_s + connection.context, u"Pick a namespace that you have rights in, at the top of the window."_s);
+        return say(u"lock"_s, Tone::Warning, u"You may not read this in "_s + connection.context,
+                   u"Pick a namespace that you have rights in, at the top of the window."_s);
     case Error::Kind::Network:
-        return say(u"offline"_s, Tone::Critical, u"Cannot reach "_s + connection.server, u"Check your network, VPN or tunnel, or pick another context."_s);
+        return say(u"offline"_s, Tone::Critical, u"Cannot reach "_s + connection.server,
+                   u"Check your network, VPN or tunnel, or pick another context."_s);
     case Error::Kind::Cancelled:
-        return say(u"offline"_s, Tone::Neutral, u"Not connected"_s, u"You cancelled the connection. Try again, or pick another context."_s);
-    default: return say(u"server"_s, Tone::Critical, u"Cannot read "_s + connection.context, u"Try again, or pick another context."_s);
+        return say(u"offline"_s, Tone::Neutral, u"Not connected"_s,
+                   u"You cancelled the connection. Try again, or pick another context."_s);
+    default:
+        return say(u"server"_s, Tone::Critical, u"Cannot read "_s + connection.context,
+                   u"Try again, or pick another context."_s);
     }
 }
 

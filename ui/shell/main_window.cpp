@@ -98,9 +98,18 @@ void MainWindow::layOut()
 
     m_banners = vbox();
     m_staleBanner = addBanner("stale", u"Reconnect"_s, [this] { isFixRunning() ? m_fix->open() : m_link.reconnect(); });
-    m_loginBanner = addBanner("login", u"Dismiss"_s, [this] { m_loginBanner->clear(); showBanners(); });
-    m_fixBanner = addBanner("fix", u"Show"_s, [this] { m_fix->open(); showBanners(); });
-    m_problemBanner = addBanner("problem", u"Dismiss"_s, [this] { m_problemBanner->clear(); showBanners(); });
+    m_loginBanner = addBanner("login", u"Dismiss"_s, [this] {
+        m_loginBanner->clear();
+        showBanners();
+    });
+    m_fixBanner = addBanner("fix", u"Show"_s, [this] {
+        m_fix->open();
+        showBanners();
+    });
+    m_problemBanner = addBanner("problem", u"Dismiss"_s, [this] {
+        m_problemBanner->clear();
+        showBanners();
+    });
 
     auto* pages = new QFrame;
     pages->setObjectName("pages");
@@ -170,7 +179,8 @@ void MainWindow::connectParts()
     connect(m_topBar, &TopBar::namespacesChosen, &m_link, &SessionLink::useNamespaces);
     connect(m_topBar, &TopBar::readOnlyChosen, &m_link, &SessionLink::setReadOnly);
     connect(m_topBar, &TopBar::kubeconfigWanted, this, &MainWindow::pickKubeconfig);
-    connect(m_topBar->filter(), &QLineEdit::textChanged, this, [this](const QString& text) { m_current->setFilter(text); });
+    connect(m_topBar->filter(), &QLineEdit::textChanged, this,
+            [this](const QString& text) { m_current->setFilter(text); });
     connect(m_topBar->filter(), &QLineEdit::returnPressed, this, [this] { m_current->setFocus(); });
     connect(m_connectionPage, &ConnectionPage::retryWanted, &m_link, &SessionLink::reconnect);
     connect(m_connectionPage, &ConnectionPage::cancelWanted, &m_link, &SessionLink::cancel);
@@ -217,7 +227,8 @@ void MainWindow::showCountsAndPage()
 {
     for (const Page* page : std::as_const(m_pages))
         m_sideBar->setCount(page->id(), page->count());
-    QWidget* wanted = m_link.hasData() || !m_current->needsConnection() ? static_cast<QWidget*>(m_current) : m_connectionPage;
+    QWidget* wanted
+        = m_link.hasData() || !m_current->needsConnection() ? static_cast<QWidget*>(m_current) : m_connectionPage;
     if (wanted == m_stack->currentWidget())
         return;
     const bool isTyping = m_topBar->filter()->hasFocus();
@@ -229,7 +240,8 @@ void MainWindow::showCountsAndPage()
 void MainWindow::showBanners()
 {
     const Connection& connection = state().connection;
-    if (m_link.hasData() && connection.phase != Connection::Phase::Live && connection.phase != Connection::Phase::Loading) {
+    if (m_link.hasData() && connection.phase != Connection::Phase::Live
+        && connection.phase != Connection::Phase::Loading) {
         m_staleBanner->set(Tone::Warning, u"What you see may be out of date, so fixes are off"_s,
                            connection.error ? capitalized(connection.error->message()) : QString());
     } else {
@@ -239,7 +251,8 @@ void MainWindow::showBanners()
     if (!m_fix || m_fix->isVisible()) {
         m_fixBanner->clear();
     } else {
-        const auto [tone, word] = m_fix->outcome() ? headlineOf(m_fix->outcome()->kind) : std::pair(Tone::Busy, u"Running"_s);
+        const auto [tone, word]
+            = m_fix->outcome() ? headlineOf(m_fix->outcome()->kind) : std::pair(Tone::Busy, u"Running"_s);
         m_fixBanner->set(tone, u"%1 · %2"_s.arg(word, m_fix->title()));
     }
     m_banners->setContentsMargins(space::page, m_banners->isEmpty() ? 0 : space::medium, space::page, 0);

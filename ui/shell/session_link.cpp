@@ -80,7 +80,8 @@ void SessionLink::useNamespaces(const QStringList& names)
 
 void SessionLink::cancel()
 {
-    endSession({.phase = Connection::Phase::Failed, .error = Error{Error::Kind::Cancelled}, .context = m_contexts.current});
+    endSession(
+        {.phase = Connection::Phase::Failed, .error = Error{Error::Kind::Cancelled}, .context = m_contexts.current});
 }
 
 void SessionLink::endSession(const Connection& shown)

@@ -24,7 +24,9 @@ public:
 
     void setCount(const PageCount& count)
     {
-        const QString text = count.count == 0 ? QString() : count.count > 999 ? u"999+"_s : QString::number(count.count);
+        const QString text = count.count == 0 ? QString()
+            : count.count > 999               ? u"999+"_s
+                                              : QString::number(count.count);
         const Tone tone = count.worst <= Tone::Unknown ? count.worst : Tone::Neutral;
         if (text == m_count && tone == m_tone)
             return;

@@ -34,7 +34,10 @@ public:
         setView(new QListView);
     }
 
-    QSize sizeHint() const override { return {std::clamp(fontMetrics().horizontalAdvance(currentText()) + 72, 150, 300), 32}; }
+    QSize sizeHint() const override
+    {
+        return {std::clamp(fontMetrics().horizontalAdvance(currentText()) + 72, 150, 300), 32};
+    }
     QSize minimumSizeHint() const override { return {130, 32}; }
     void showPopup() override
     {
@@ -116,7 +119,8 @@ TopBar::TopBar(QWidget* parent)
     m_filter->addAction(themedIcon(u"search"_s), QLineEdit::LeadingPosition);
     m_filter->setMinimumWidth(120);
     m_filter->setMaximumWidth(260);
-    m_insecure->setToolTip(plainToolTip(u"The server's certificate is not checked, so anyone on the way can pose as it."_s));
+    m_insecure->setToolTip(
+        plainToolTip(u"The server's certificate is not checked, so anyone on the way can pose as it."_s));
     m_readOnly->setObjectName("readOnly");
     m_readOnly->setToolTip(plainToolTip(u"While this is on, Tidewatch sends no write, not even as a dry run."_s));
 
@@ -136,7 +140,8 @@ TopBar::TopBar(QWidget* parent)
     line->addWidget(m_readOnly);
 
     connect(kubeconfig, &Button::clicked, this, &TopBar::kubeconfigWanted);
-    connect(m_contexts, &QComboBox::activated, this, [this](int index) { emit contextChosen(m_contexts->itemData(index).toString()); });
+    connect(m_contexts, &QComboBox::activated, this,
+            [this](int index) { emit contextChosen(m_contexts->itemData(index).toString()); });
     connect(m_namespaces, &QComboBox::activated, this, &TopBar::pickNamespace);
     connect(m_readOnly, &QCheckBox::clicked, this, &TopBar::readOnlyChosen);
     auto* clock = new QTimer(this);
@@ -196,7 +201,8 @@ void TopBar::askForNamespaces()
     dialog->setWindowTitle(u"Namespaces"_s);
     dialog->setLabelText(u"The namespaces to watch, with commas between them:"_s);
     dialog->setTextValue(m_scope.join(", "));
-    dialog->findChild<QLineEdit*>()->setValidator(new QRegularExpressionValidator(QRegularExpression(u"[a-z0-9, -]*"_s), dialog));
+    dialog->findChild<QLineEdit*>()->setValidator(
+        new QRegularExpressionValidator(QRegularExpression(u"[a-z0-9, -]*"_s), dialog));
     connect(dialog, &QInputDialog::textValueSelected, this, [this](QString text) {
         QStringList names = text.replace(u',', u' ').split(u' ', Qt::SkipEmptyParts);
         names.removeDuplicates();
@@ -208,14 +214,16 @@ void TopBar::askForNamespaces()
 void TopBar::setPickersEnabled(bool enabled)
 {
     m_pickers->setEnabled(enabled);
-    m_pickers->setToolTip(enabled ? QString() : plainToolTip(u"The context and namespaces stay as they are while a fix runs."_s));
+    m_pickers->setToolTip(enabled ? QString()
+                                  : plainToolTip(u"The context and namespaces stay as they are while a fix runs."_s));
 }
 
 void TopBar::setConnection(const Connection& connection)
 {
     m_connection = connection;
     m_insecure->setVisible(connection.insecure);
-    m_contexts->setToolTip(plainToolTip(QStringList{connection.context, connection.server, connection.serverVersion}.join(u'\n').trimmed()));
+    m_contexts->setToolTip(plainToolTip(
+        QStringList{connection.context, connection.server, connection.serverVersion}.join(u'\n').trimmed()));
     showFreshness();
 }
 
@@ -239,7 +247,8 @@ void TopBar::lockReadOnly()
 {
     m_readOnly->setChecked(true);
     m_readOnly->setEnabled(false);
-    m_readOnly->setToolTip(plainToolTip(u"Tidewatch was started with --read-only. Start it without that to make changes."_s));
+    m_readOnly->setToolTip(
+        plainToolTip(u"Tidewatch was started with --read-only. Start it without that to make changes."_s));
 }
 
 } // namespace tidewatch
