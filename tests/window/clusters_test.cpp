@@ -83,7 +83,7 @@ private slots:
             rows,
             QStringList(
                 {"Degraded | invoices | billing | TiDB Operator 1.6.1 | v8.5.1 | PD 3/3, TiKV 5/6, TiDB 3/3 | 3030Gi",
-                 "Changing | index | search | TiDB Operator 2.0.1 | v8.5.2 | PD 3/3, TiKV 3/3, TiDB 2/2 | 330Gi",
+                 "Changing | library | media | TiDB Operator 2.0.1 | v8.5.2 | PD 3/3, TiKV 3/3, TiDB 2/2 | 330Gi",
                  "Healthy | products | catalog | KubeBlocks 1.0.2 | 8.0.30 | mysql 3/3 | 60Gi",
                  "Healthy | users | accounts | TiDB Operator 1.6.1 | v8.5.1 | PD 3/3, TiKV 3/3, TiDB 2/2, TiFlash 1/1 "
                  "| 430Gi"}));
@@ -92,7 +92,7 @@ private slots:
         QCOMPARE(allFindings(driver.window().state().parts).size(), 0);
         driver.screenshot("clusters");
 
-        QVERIFY(driver.selectRow("index"));
+        QVERIFY(driver.selectRow("library"));
         QVERIFY(driver.waitForText("TiKV is being upgraded to v8.5.2, 1 of 3 done."));
         driver.screenshot("clusters-upgrade");
     }
@@ -166,6 +166,22 @@ private slots:
         QVERIFY(driver.waitForText("Store 103 on zeta-tikv-2 is serving."));
         QVERIFY(driver.currentRow().startsWith("Healthy | zeta"));
         QCOMPARE(topologyOf(driver).selected(), "zeta-tikv-2");
+    }
+
+    void aRetiredTileLinksToItsFindingAndBack()
+    {
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.create(unattended({.ns = "shrunk", .pd = 1, .tikv = 1, .tidb = 1, .retiredTikv = {1}})));
+        WindowDriver driver(m_sandbox.kubeconfig(), "shrunk");
+        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(clickTile(driver, "db-tikv-1"));
+        QVERIFY(driver.waitForText("db-tikv-1 is no longer a member, and has left 1 claim behind."));
+        driver.screenshot("clusters-retired");
+        QVERIFY(driver.click("finding:tikv-db-tikv-1"));
+        QVERIFY(driver.waitUntil(
+            [&] { return !driver.find<TopologyView>() && driver.currentRow().contains("tikv-db-tikv-1"); }));
+        QVERIFY(driver.click("link:db"));
+        QVERIFY(driver.waitUntil([&] { return driver.find<TopologyView>() != nullptr; }));
     }
 
     void twoHundredMembersFitAndTheScrollSurvives()

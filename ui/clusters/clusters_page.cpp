@@ -38,10 +38,14 @@ QMap<Health, int> ClustersPage::healthCounts() const
 PageCount ClustersPage::count() const
 {
     const QMap<Health, int> counts = healthCounts();
-    PageCount total;
-    for (auto entry = counts.begin(); entry != counts.end(); ++entry)
-        total.add(entry.key() <= Health::Unknown ? toneOf(entry.key()) : Tone::Neutral, entry.value());
-    return total;
+    PageCount troubled;
+    PageCount all;
+    for (auto entry = counts.begin(); entry != counts.end(); ++entry) {
+        all.add(Tone::Neutral, entry.value());
+        if (entry.key() <= Health::Unknown)
+            troubled.add(toneOf(entry.key()), entry.value());
+    }
+    return troubled.count > 0 ? troubled : all;
 }
 
 std::optional<ObjectRef> ClustersPage::rowOf(const ObjectRef& object) const

@@ -12,7 +12,7 @@ class ClustersPage : public TablePage {
 public:
     explicit ClustersPage(PageHost& host);
 
-    /// The clusters, in the tone of the worst that is in trouble.
+    /// The clusters that are in trouble or, where none is, all of them.
     PageCount count() const override;
     /// A cluster, or the pod of one of its members.
     bool shows(const ObjectRef& object) const override;

@@ -14,9 +14,10 @@ constexpr int chipHeight = 28;
 constexpr int dotSize = 20;
 constexpr int headingHeight = 46;
 
-TileSize tileSizeOf(const Lane& lane, qsizetype laneCount, qsizetype members)
+TileSize tileSizeOf(const Lane& lane, qsizetype laneCount, qsizetype members, int room)
 {
-    const qsizetype mostCards = members > 60 ? 5 : 12;
+    const bool singleColumn = room < 2 * narrowestCard + space::small;
+    const qsizetype mostCards = singleColumn ? 1 : members > 60 ? 5 : 12;
     constexpr qsizetype mostChips = 60;
     constexpr qsizetype mostLanesOfCards = 10;
     if (lane.tiles.size() > mostChips)
@@ -86,6 +87,8 @@ TopologyLayout layOutTopology(const QList<Lane>& lanes, int width)
     constexpr int padding = 10;
     const int heading = headingWidth(lanes, width);
     const int left = heading + space::medium;
+    // Two pixels are left for the outline of a selected tile.
+    const int room = std::max(dotSize, width - left - 2);
     qsizetype members = 0;
     for (const Lane& lane : lanes)
         members += lane.tiles.size();
@@ -93,9 +96,8 @@ TopologyLayout layOutTopology(const QList<Lane>& lanes, int width)
     for (const Lane& lane : lanes) {
         const int top = layout.height + padding;
         TopologyLayout::LanePlace place{.heading = {0, top, heading, headingHeight},
-                                        .size = tileSizeOf(lane, lanes.size(), members)};
-        // Two pixels are left for the outline of a selected tile.
-        place.tiles = flowTiles(lane, place.size, {left, top, std::max(dotSize, width - left - 2), 1});
+                                        .size = tileSizeOf(lane, lanes.size(), members, room)};
+        place.tiles = flowTiles(lane, place.size, {left, top, room, 1});
         const int headingBottom = top + (lane.progress ? headingHeight : headingHeight - padding);
         const int bottom
             = place.tiles.isEmpty() ? headingBottom : std::max(headingBottom, place.tiles.last().bottom() + 1);

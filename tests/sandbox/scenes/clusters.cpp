@@ -33,7 +33,7 @@ const bool downStoreRegistered = registerScene({.name = "down-store",
 // No stand-in plays operator v2, so the upgrade stays where it is: past PD and one store of three.
 void setUpUpgrade(Sandbox& sandbox)
 {
-    const fixtures::TidbV2Options old{.ns = "search", .name = "index", .version = "v8.5.1"};
+    const fixtures::TidbV2Options old{.ns = "media", .name = "library", .version = "v8.5.1"};
     fixtures::TidbV2Options upgraded = old;
     upgraded.version = "v8.5.2";
     fixtures::Estate estate = fixtures::tidbV2Cluster(upgraded);
@@ -55,7 +55,7 @@ void setUpUpgrade(Sandbox& sandbox)
 }
 
 const bool upgradeRegistered = registerScene({.name = "upgrade",
-                                              .description = "TiDB Operator v2 is upgrading cluster search/index.",
+                                              .description = "TiDB Operator v2 is upgrading cluster media/library.",
                                               .standIns = withNodes({}),
                                               .setUp = setUpUpgrade});
 
