@@ -123,7 +123,7 @@ private slots:
         const Result<Plan> plan = planFrom(inputFor(Action::UnmanageService, blocked));
         QCOMPARE(outlineOf(plan), "remove /spec/tidb/service");
         QVERIFY(plan->consequences.contains(
-            R"(To put it back: kubectl -n shop patch tidbcluster db --type merge -p )"
+            R"(To put it back, in this same context: kubectl -n shop patch tidbcluster db --type merge -p )"
             R"('{"spec":{"tidb":{"service":{"externalTrafficPolicy":"Local","type":"LoadBalancer"}}}}')"));
         QCOMPARE(plan->consequences.filter("Flux Kustomization apps").size(), 1);
 

@@ -1,6 +1,7 @@
 #include "tests/sandbox/sandbox.h"
 #include "tests/services/cases.h"
 
+#include <QJsonDocument>
 #include <QRandomGenerator>
 
 namespace tidewatch::testing {

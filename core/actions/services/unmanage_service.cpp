@@ -42,7 +42,7 @@ Result<Plan> planUnmanageService(const PlanInput& input)
                       "and would not make it again if it were deleted."_s.arg(service.name),
                       "This is removed from spec.tidb.service: "
                           + QString::fromUtf8(QJsonDocument(*block).toJson(QJsonDocument::Compact)),
-                      "To put it back: " + commandToManageAgain(*cluster, *block)}
+                      "To put it back, in this same context: " + commandToManageAgain(*cluster, *block)}
         + plan.consequences;
     plan.result
         = u"TidbCluster %1 no longer manages Service %2, which is unchanged."_s.arg(cluster->name, service.name);

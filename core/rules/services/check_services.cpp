@@ -69,7 +69,8 @@ QString spokenValue(const Field& field, const QJsonValue& value)
 {
     constexpr qsizetype longest = 80;
     const QString text = value.isUndefined() ? u"unset"_s : displayValue(field, value);
-    return text.size() > longest ? text.left(longest) + u'…' : text;
+    const QString shortened = text.size() > longest ? text.left(longest) + u'…' : text;
+    return value.toString().isEmpty() ? shortened : u'"' + shortened + u'"';
 }
 
 } // namespace services

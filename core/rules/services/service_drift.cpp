@@ -5,12 +5,15 @@
 namespace tidewatch::services {
 namespace {
 
-QString describeManager(const FieldOwner& owner)
+QString describeManager(const FieldDiff& row)
 {
+    const FieldOwner& owner = row.owner;
     if (owner.manager.isEmpty())
         return {};
-    return u" Its field manager is %1%2."_s.arg(
-        owner.manager, owner.time ? ", which last wrote at " + formatTime(*owner.time) : QString());
+    // The time of a contested key moves with every pass.
+    const bool dated = owner.time && row.difference != Difference::Contested;
+    return u" Its field manager is %1%2."_s.arg(owner.manager,
+                                                dated ? ", which last wrote at " + formatTime(*owner.time) : QString());
 }
 
 QString describeDrift(const FieldDiff& row, const Baseline& baseline)
@@ -22,8 +25,8 @@ QString describeDrift(const FieldDiff& row, const Baseline& baseline)
     if (row.live.isUndefined())
         return u"%1 is missing; %2 has it as %3."_s.arg(field, baseline.title, wanted);
     if (row.wanted().isUndefined())
-        return u"%1 is %2; %3 does not declare it."_s.arg(field, live, baseline.title) + describeManager(row.owner);
-    return u"%1 is %2; %3 has it as %4."_s.arg(field, live, baseline.title, wanted) + describeManager(row.owner);
+        return u"%1 is %2; %3 does not declare it."_s.arg(field, live, baseline.title) + describeManager(row);
+    return u"%1 is %2; %3 has it as %4."_s.arg(field, live, baseline.title, wanted) + describeManager(row);
 }
 
 Finding driftFinding(const Inspection& inspection, Verdict verdict, Severity severity, const FieldDiffs& rows)
@@ -64,8 +67,10 @@ Finding contestedFinding(const Inspection& inspection, const Snapshot& snapshot,
         controllers.isEmpty() || blocked
             ? u", because %1 does not declare it that way"_s.arg(baseline.title)
             : u", and %1 %2 it back"_s.arg(listed(controllers), controllers.size() == 1 ? u"puts"_s : u"put"_s));
-    finding.evidence << u"Each removal and each return is a write that wakes every controller that watches Services. "
-                        "Two reads of the Service differ only in resourceVersion."_s;
+    if (!blocked) {
+        finding.evidence << u"While anything puts it back, each pass costs two writes that wake every controller that "
+                            "watches Services, and two reads differ only in resourceVersion."_s;
+    }
 
     const TidbCluster* cluster = declaringCluster(inspection, snapshot);
     if (!cluster) {
