@@ -37,6 +37,8 @@ function(tidewatch_sources target root)
     target_compile_definitions(${target} PRIVATE TIDEWATCH_VERSION="${PROJECT_VERSION}")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
         $<$<BOOL:${TIDEWATCH_WERROR}>:-Werror>)
+    # GCC 12 gives this warning for correct uses of std::optional, whenever it inlines them.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     if(TIDEWATCH_SANITIZE)
         target_compile_options(${target} PRIVATE -fsanitize=${TIDEWATCH_SANITIZE} -fno-sanitize-recover=all)
         target_link_options(${target} PRIVATE -fsanitize=${TIDEWATCH_SANITIZE})
