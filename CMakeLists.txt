@@ -37,3 +37,7 @@ endif()
 if(TIDEWATCH_FUZZ)
     add_subdirectory(tests/fuzz)
 endif()
+
+install(FILES packaging/tidewatch.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES resources/icons/tidewatch.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+install(DIRECTORY packaging/rbac DESTINATION ${CMAKE_INSTALL_DATADIR}/tidewatch)

@@ -46,7 +46,7 @@ TableSpec<ChurnRow> churnTable()
             {u"Namespace"_s, [](const ChurnRow& row) { return Cell::muted(row.object().ns); }},
             {u"Per minute"_s, [](const ChurnRow& row) { return Cell::ranked(-row.detail->lastMinute, QString::number(row.detail->lastMinute)); }, ColumnLayout::Fit::Number},
             {u"Last 2 minutes"_s, sparkline, ColumnLayout::Fit::Contents, 170},
-            {u"Rhythm"_s, [](const ChurnRow& row) { return Cell::muted(row.detail->lastMinute > 0 ? row.detail->rhythm : QString()); }, ColumnLayout::Fit::Rest},
+            {u"Rhythm"_s, [](const ChurnRow& row) { return Cell::muted(row.detail->rhythm); }, ColumnLayout::Fit::Rest},
         },
     };
 }

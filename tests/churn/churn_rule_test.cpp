@@ -108,6 +108,12 @@ private slots:
         row("a key stripped and put back twice", flapping(2).verdict(), "fight");
         row("a fight lasts between its rounds", flapping(3).wait(45s).verdict(), "fight");
         row("and ends when a round is well overdue", flapping(3).wait(80s).verdict(), "none");
+        row("a fight that has ended is not busy either",
+            Watched()
+                .repeat(8, [](Watched& w, int) { w.write(5ms, "pools", pool, "x").remove(1s, pool); })
+                .wait(20s)
+                .verdict(),
+            "none");
         row("two writers with two values", afterWrites(web, 4, 1s, pool, toggle, {"left", "right"}), "fight");
         row("two writers in a status", afterWrites(pod, 4, 1s, "status.reason", toggle, {"left", "right"}), "fight");
         row("two writers that never go back", afterWrites(web, 6, 1s, pool, counter, {"left", "right"}), "none");

@@ -52,12 +52,12 @@ void ChangeView::showFields(const Change& change)
     for (const FieldChange& field : change.fields) {
         auto* row = new QWidget;
         auto* line = hbox(space::medium, row);
-        line->addWidget(new Label(field.path, TextStyle::Code), 2, Qt::AlignTop);
+        line->addWidget(new Label(field.path, TextStyle::Code), 3, Qt::AlignTop);
         line->addWidget(new Label(u"− "_s + shown(field.before), TextStyle::Code,
                                   field.before.isEmpty() ? Ink::Muted : Ink::Critical),
-                        1, Qt::AlignTop);
+                        2, Qt::AlignTop);
         line->addWidget(
-            new Label(u"+ "_s + shown(field.after), TextStyle::Code, field.after.isEmpty() ? Ink::Muted : Ink::Good), 1,
+            new Label(u"+ "_s + shown(field.after), TextStyle::Code, field.after.isEmpty() ? Ink::Muted : Ink::Good), 2,
             Qt::AlignTop);
         m_fields->addWidget(row);
     }

@@ -10,7 +10,7 @@
 namespace tidewatch {
 namespace {
 
-constexpr int laneHeight = 36;
+constexpr int laneHeight = 44;
 constexpr int laneNamesWidth = 190;
 constexpr int graphTop = 18;
 constexpr int axisHeight = 22;
@@ -63,7 +63,10 @@ ChurnGraph::Span ChurnGraph::span() const
     Duration length = 30s;
     while (length < age)
         length *= 2;
-    return {m_now - length, m_now + length / 50};
+    // A young watch fills the graph from the left, instead of leaving most of it unwatched.
+    const Duration margin = length / 50;
+    const Time from = std::max(m_now - length, m_detail->coverage.watchedSince.value_or(Time()) - margin);
+    return {from, from + length + margin};
 }
 
 QRectF ChurnGraph::plot() const

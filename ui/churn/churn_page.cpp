@@ -138,7 +138,7 @@ void ChurnPage::partsUpdated()
             polled.append(resource->plural);
     }
     polled.removeDuplicates();
-    setSummary(polled.isEmpty() ? u"Who keeps writing what"_s
+    setSummary(polled.isEmpty() ? QString()
                                 : u"You may not watch %1, so their changes are not counted"_s.arg(listed(polled, 3)));
 }
 

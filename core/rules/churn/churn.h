@@ -12,7 +12,7 @@ struct ChurnDetail : Detail {
     QList<Writer> writers;
     QList<int> writerOfChange; ///< for each change, its place in `writers`
     int lastMinute = 0;
-    QString rhythm;    ///< "twice, 5 ms apart, every 30 s"; empty with too few changes
+    QString rhythm;    ///< "twice, 5 ms apart, every 30 s"; empty with too few changes, or once they have stopped
     Coverage coverage; ///< since when it was watched, and when not
     bool muted = false;
 };
@@ -26,13 +26,13 @@ struct Fight {
         QString path;
         QStringList values; ///< as JSON, the newest first; empty for "absent"
     };
-    QList<Field> fields;
+    QList<Field> fields;      ///< empty if no fight is going on
     QList<qsizetype> changes; ///< the places in the history of those that take part, oldest first
     Time over;                ///< if nothing more happens by then, it has ended
+    QList<qsizetype> settled; ///< the changes of fights that have ended
 };
 /// `stripped` holds the fields that the object's owner is known to remove.
-std::optional<Fight> findFight(const History& history, const QStringList& ignored, const QStringList& stripped,
-                               Time now);
+Fight findFight(const History& history, const QStringList& ignored, const QStringList& stripped, Time now);
 
 bool isStatusField(const QString& path);
 

@@ -64,8 +64,7 @@ bool isStatusField(const QString& path)
     return path == "status"_L1 || path.startsWith("status."_L1) || path.startsWith("status["_L1);
 }
 
-std::optional<Fight> findFight(const History& history, const QStringList& ignored, const QStringList& stripped,
-                               Time now)
+Fight findFight(const History& history, const QStringList& ignored, const QStringList& stripped, Time now)
 {
     QMap<QString, QList<Move>> movesByField;
     for (qsizetype index = 0; index < history.changes.size(); ++index) {
@@ -78,9 +77,12 @@ std::optional<Fight> findFight(const History& history, const QStringList& ignore
 
     Fight fight;
     for (const auto [path, moves] : std::as_const(movesByField).asKeyValueRange()) {
-        if (countReturns(moves) < returnsOfAFight || !hasTwoSides(path, moves, stripped.contains(path))
-            || endOfFight(moves) <= now)
+        if (countReturns(moves) < returnsOfAFight || !hasTwoSides(path, moves, stripped.contains(path)))
             continue;
+        if (endOfFight(moves) <= now) {
+            std::ranges::transform(moves, std::back_inserter(fight.settled), &Move::index);
+            continue;
+        }
         Fight::Field field{.path = path};
         for (const Move& move : moves) {
             field.values.prepend(move.field->after);
@@ -90,8 +92,7 @@ std::optional<Fight> findFight(const History& history, const QStringList& ignore
         fight.fields.append(field);
         fight.over = std::max(fight.over, endOfFight(moves));
     }
-    if (fight.fields.isEmpty())
-        return std::nullopt;
+
     std::ranges::sort(fight.changes);
     fight.changes.erase(std::unique(fight.changes.begin(), fight.changes.end()), fight.changes.end());
     return fight;

@@ -81,7 +81,10 @@ std::shared_ptr<ChurnDetail> describeChurn(const ChurnSubject& subject, Time now
         detail->lastMinute += now - change.seen <= rateWindow ? 1 : 0;
         times.append(change.seen);
     }
-    detail->rhythm = describeRhythm(times);
+    // A rhythm that has stopped is no longer one.
+    const bool stopped
+        = now - times.last() > std::max<Duration>(15s, 4 * (times.last() - times.first()) / times.size());
+    detail->rhythm = stopped ? QString() : describeRhythm(times);
     return detail;
 }
 
@@ -155,14 +158,15 @@ Finding fightFinding(const ChurnSubject& subject, const ChurnDetail& detail, con
     return finding;
 }
 
-std::optional<Finding> rateFinding(const ChurnSubject& subject, const ChurnDetail& detail, Time now)
+std::optional<Finding> rateFinding(const ChurnSubject& subject, const ChurnDetail& detail,
+                                   const QList<qsizetype>& settled, Time now)
 {
     QList<qsizetype> places;
     QStringList real;
     QStringList bookkeeping;
     for (qsizetype place = 0; place < subject.history.changes.size(); ++place) {
         const Change& change = subject.history.changes.at(place);
-        if (now - change.seen > rateWindow || !countsAsChurn(subject, change))
+        if (now - change.seen > rateWindow || settled.contains(place) || !countsAsChurn(subject, change))
             continue;
         places.append(place);
         for (const FieldChange& field : countedFields(subject, change))
@@ -217,11 +221,11 @@ std::optional<Finding> judgeChurn(const ChurnSubject& subject, const ChurnDetail
     QStringList stripped;
     for (const FieldAtFault& field : subject.contested ? subject.contested->fields : QList<FieldAtFault>())
         stripped.append(field.path);
-    const std::optional<Fight> fight = findFight(subject.history, subject.mutedFields, stripped, now);
-    if (!fight)
-        return rateFinding(subject, detail, now);
-    report.recheckAt(fight->over);
-    return fightFinding(subject, detail, *fight);
+    const Fight fight = findFight(subject.history, subject.mutedFields, stripped, now);
+    if (fight.fields.isEmpty())
+        return rateFinding(subject, detail, fight.settled, now);
+    report.recheckAt(fight.over);
+    return fightFinding(subject, detail, fight);
 }
 
 } // namespace

@@ -1,0 +1,42 @@
+# Everything that Tidewatch reads. It cannot read Secrets, so --helm finds no release under it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tidewatch-read
+rules:
+  - apiGroups: [""]
+    resources:
+      [events, namespaces, nodes, persistentvolumeclaims, persistentvolumes, pods, replicationcontrollers, services]
+    verbs: &read [get, list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: *read
+  - apiGroups: [batch]
+    resources: [cronjobs, jobs]
+    verbs: *read
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses, volumeattachments]
+    verbs: *read
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotclasses, volumesnapshots]
+    verbs: *read
+  - apiGroups: [pingcap.com]
+    resources: [tidbclusters]
+    verbs: *read
+  - apiGroups: [apps.pingcap.com]
+    resources: [statefulsets]
+    verbs: *read
+  - apiGroups: [core.pingcap.com]
+    resources:
+      [clusters, pdgroups, pds, schedulergroups, schedulers, schedulinggroups, schedulings, ticdcgroups, ticdcs,
+       tidbgroups, tidbs, tiflashes, tiflashgroups, tikvgroups, tikvs, tiproxies, tiproxygroups, tsogroups, tsos]
+    verbs: *read
+  - apiGroups: [apps.kubeblocks.io]
+    resources: [clusters, opsrequests]
+    verbs: *read
+  - apiGroups: [operations.kubeblocks.io]
+    resources: [opsrequests]
+    verbs: *read
+  - apiGroups: [workloads.kubeblocks.io]
+    resources: [instancesets]
+    verbs: *read
