@@ -21,3 +21,5 @@ tidewatch_fuzzer(audit core/audit/*.cpp core/base/json.cpp core/base/quantity.cp
     core/rules/finding.cpp)
 tidewatch_fuzzer(diff core/rules/services/comparison.cpp core/rules/services/writers.cpp
     core/operators/services/baseline.cpp core/operators/services/fields.cpp core/base/time.cpp core/base/text.cpp)
+# That check would need the type information of the mirror's records, and so the whole mirror.
+target_compile_options(fuzz-diff PRIVATE -fno-sanitize=vptr)
