@@ -22,6 +22,7 @@ public:
     /// For reading: the exact form where that is short, else one decimal, such as `1.5Ti`.
     QString describe() const;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in the generated comparison
     friend constexpr auto operator<=>(const Quantity&, const Quantity&) = default;
     friend constexpr Quantity operator+(Quantity a, Quantity b) { return Quantity(a.m_value + b.m_value); }
     constexpr Quantity& operator+=(Quantity other) { return *this = *this + other; }
