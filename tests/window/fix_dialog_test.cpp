@@ -27,6 +27,8 @@ class FixDialogTest : public QObject {
 
     bool reviewDeletion()
     {
+        if (!m_driver->waitUntilLive())
+            return false;
         const Offer offer{Action::DeleteClaim};
         m_driver->window().reviewFix(requestFor(claim(), offer), optionsFor(offer));
         return m_driver->waitForPlan();

@@ -328,7 +328,7 @@ QString MainWindow::whyActionsAreOff() const
 void MainWindow::reviewFix(const ActionRequest& request, const QList<FixOption>& options)
 {
     if (const QString why = whyActionsAreOff(); !why.isEmpty())
-        return report({Error::Kind::Refused, {}, why});
+        return report({Error::Kind::Refused, {}, u"The fix was not started"_s, why});
 
     ActionRequest complete = request;
     if (complete.helperImage.isEmpty() && complete.action == Action::MountOnce)
