@@ -137,7 +137,9 @@ TopBar::TopBar(QWidget* parent)
     for (QWidget* part : QWidgetList{m_insecure, m_freshGlyph, m_freshness, m_lastContact})
         line->addWidget(part);
     line->addSpacing(space::medium);
-    line->addWidget(m_readOnly);
+    auto* readOnlyHolder = new QWidget;
+    hbox(0, readOnlyHolder)->addWidget(m_readOnly);
+    line->addWidget(readOnlyHolder);
 
     connect(kubeconfig, &Button::clicked, this, &TopBar::kubeconfigWanted);
     connect(m_contexts, &QComboBox::activated, this,
@@ -213,9 +215,12 @@ void TopBar::askForNamespaces()
 
 void TopBar::setPickersEnabled(bool enabled)
 {
-    m_pickers->setEnabled(enabled);
-    m_pickers->setToolTip(enabled ? QString()
-                                  : plainToolTip(u"The context and namespaces stay as they are while a fix runs."_s));
+    // Read-only mode would also bar the fix from taking back its helper pod or its restart request.
+    for (QWidget* control : {m_pickers, m_readOnly->parentWidget()}) {
+        control->setEnabled(enabled);
+        control->setToolTip(enabled ? QString()
+                                    : plainToolTip(u"This stays as it is while a fix runs. Cancel the fix first."_s));
+    }
 }
 
 void TopBar::setConnection(const Connection& connection)
