@@ -69,7 +69,7 @@ Outcome Executor::planAndExecute()
     if (!plan)
         return outcomeWithoutWrite(plan.error());
     if (plan->steps.isEmpty())
-        return {Outcome::Kind::AlreadyDone, plan->result};
+        return closeEarlierRuns(*input, {Outcome::Kind::AlreadyDone, plan->result});
 
     Result<Preview> shown = preview(*plan, *input);
     if (!shown)
@@ -89,6 +89,21 @@ Outcome Executor::planAndExecute()
         return {Outcome::Kind::Refused,
                 u"Not confirmed: that is not \"%1\". Nothing was written."_s.arg(plan->confirmation)};
     return execute(*shown);
+}
+
+// A run that was cut off after its last write has nothing left to finish, and should stop saying so.
+Outcome Executor::closeEarlierRuns(const PlanInput& input, const Outcome& outcome)
+{
+    const auto asked = [](const ActionRequest& request) {
+        return std::tie(request.action, request.target, request.others, request.releaseVolume);
+    };
+    for (const JournalRun& run : input.journal) {
+        if (run.isUnfinished() && asked(run.request) == asked(input.request))
+            JournalWriter(
+                m_journalPath, [&] { return input.now; }, run.id)
+                .end(outcome);
+    }
+    return outcome;
 }
 
 Result<Preview> Executor::preview(const Plan& plan, const PlanInput& input)

@@ -24,6 +24,7 @@ signals:
 
 private:
     Outcome planAndExecute();
+    Outcome closeEarlierRuns(const PlanInput& input, const Outcome& outcome);
     Result<Preview> preview(const Plan& plan, const PlanInput& input);
     /// Returns how the fix ends if the plan cannot be confirmed.
     std::optional<Outcome> dryRunSteps(Preview& preview);

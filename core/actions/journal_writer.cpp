@@ -21,10 +21,10 @@ QJsonObject intentRecord(int step, const kube::Request& request)
 
 } // namespace
 
-JournalWriter::JournalWriter(QString path, std::function<Time()> clock)
+JournalWriter::JournalWriter(QString path, std::function<Time()> clock, const QString& run)
     : m_path(std::move(path))
     , m_clock(std::move(clock))
-    , m_run(QUuid::createUuid().toString(QUuid::WithoutBraces))
+    , m_run(run.isEmpty() ? QUuid::createUuid().toString(QUuid::WithoutBraces) : run)
     , m_runLock(journal_format::runLockPath(m_path, m_run))
 {
 }

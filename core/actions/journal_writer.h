@@ -9,7 +9,8 @@ namespace tidewatch {
 /// Appends one run to the journal. Each record is on disk when its call returns, and programs can share the file.
 class JournalWriter {
 public:
-    JournalWriter(QString path, std::function<Time()> clock);
+    /// Give `run` to end an earlier one; otherwise the run is new.
+    JournalWriter(QString path, std::function<Time()> clock, const QString& run = {});
 
     Result<> begin(const QString& context, const QString& server, const ActionRequest& request, const Plan& plan);
     /// If this fails, the request must not be sent.

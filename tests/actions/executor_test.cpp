@@ -198,7 +198,7 @@ private slots:
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
     }
 
-    void aWriteThatIsAcknowledgedButNeverShowsIsNotDone()
+    void aWriteIsNotDoneUntilItShows()
     {
         testing::Gateway gateway(m_sandbox);
         gateway.inject("PATCH [^?]*\\?fieldManager", {.code = 200, .body = "{}"});
@@ -206,6 +206,11 @@ private slots:
         m_request.timeout = 2s;
         QCOMPARE(outcomeOf(session, m_request, confirmRightly), "unverified");
         QVERIFY(readJournal()->runs.first().isUnfinished());
+
+        const Manifest declared = Manifest().set("spec.tidb.service.annotations[example.com/pool]", "blue");
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(m_sandbox.api().get("TidbCluster", m_ns, "db"), declared));
+        QCOMPARE(outcomeOf(session, m_request, confirmRightly), "already-done");
+        QVERIFY(!readJournal()->runs.first().isUnfinished());
     }
 
 private:
