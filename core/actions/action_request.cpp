@@ -41,6 +41,8 @@ QString fixCommand(const ActionRequest& request, const QStringList& connection)
         flags << "--size" << request.size->toString();
     if (!request.helperImage.isEmpty())
         flags << "--helper-image" << request.helperImage;
+    if (request.timeout != ActionRequest().timeout)
+        flags << "--timeout" << formatDuration(request.timeout);
     return commandLine(QList{request.target} + request.others, request.action, flags + connection);
 }
 

@@ -77,10 +77,9 @@ private slots:
         const QJsonArray runs = testing::runPlugin({}, {"journal", "-ojson"}).json().value("runs").toArray();
         qunsetenv("XDG_STATE_HOME");
 
-        QVERIFY2(
-            table.out.contains(
-                "kubectl tidewatch fix pvc/data-0 -n shop --action set-size --accept-risk --size 200Gi --context prod"),
-            table.transcript());
+        QVERIFY2(table.out.contains("kubectl tidewatch fix pvc/data-0 -n shop --action set-size --accept-risk --size "
+                                    "200Gi --timeout 1m30s --context prod"),
+                 table.transcript());
         QCOMPARE(runs.at(0)["undo"], "kubectl tidewatch fix pv/disk-3 -A --action restore-claim --context prod");
         QCOMPARE(runs.at(1)["status"], "interrupted");
     }
