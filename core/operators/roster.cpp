@@ -44,6 +44,14 @@ QStringList Roster::absentBesides(const QString& pod) const
     return absences + absentElsewhere;
 }
 
+QStringList Roster::evictionRisks(const QString& pod) const
+{
+    QStringList all = risks;
+    if (const Member* own = member(pod); handover && own && own->reportedDown)
+        all.append(u"the operator does not restart %1 while it is down, so it has to be evicted"_s.arg(pod));
+    return all;
+}
+
 void Roster::requireSpare(qsizetype serving, qsizetype voters)
 {
     if (serving < 2)

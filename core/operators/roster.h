@@ -37,6 +37,8 @@ struct Roster {
     const Member* member(const QString& pod) const;
     /// Everyone who is away, but for this pod.
     QStringList absentBesides(const QString& pod) const;
+    /// `risks`, and those of this pod alone.
+    QStringList evictionRisks(const QString& pod) const;
     /// Notes the outage, if the members are too few for one to be spared. `voters` is 0 where nobody votes.
     void requireSpare(qsizetype serving, qsizetype voters);
 };

@@ -111,6 +111,21 @@ private slots:
         QCOMPARE(m_tikv.writes(), "");
     }
 
+    void thePdLeaderHandsOverFirst()
+    {
+        const fixtures::Manifest remount = m_sandbox.api().get(fixtures::storageClass("remount"));
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(
+            fixtures::storageClass(),
+            fixtures::Manifest().set("metadata.annotations", remount.at("metadata.annotations"))));
+        const LiveClaim claim{m_sandbox, m_tikv.ns, "pd-stock-pd-0"};
+        QVERIFY(growDisk(claim, "20Gi"));
+        const PluginRun run = claim.fix("restart-pod");
+        TIDEWATCH_EXITS(run, 0);
+        QCOMPARE(claim.writes(), "patch pods warehouse/stock-pd-0");
+        QCOMPARE(claim.capacity(), "20Gi");
+        QCOMPARE(m_sandbox.api().get("TidbCluster", claim.ns, "stock").text("status.pd.leader.name"), "stock-pd-1");
+    }
+
     void kubeBlocksRollsItsLeaderLast()
     {
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::kubeBlocksCluster({.ns = "blocks", .storageClass = "remount"})));

@@ -106,9 +106,9 @@ void RollingWorld::apply(const kube::Write& write)
     if (member.growth != Growth::DiskGrown)
         m_violations.append(member.pod.name() + " was restarted before its disk had grown");
     if (write.verb == kube::Write::Verb::Evict)
-        takeDown(member);
-    else
-        member.requested = true;
+        return takeDown(member);
+    checkOthersOf(member);
+    member.requested = true;
 }
 
 void RollingWorld::withdraw(const kube::Write& write)
@@ -116,12 +116,17 @@ void RollingWorld::withdraw(const kube::Write& write)
     memberOf(write).requested = false;
 }
 
-void RollingWorld::takeDown(Member& member)
+void RollingWorld::checkOthersOf(const Member& member)
 {
     for (const Member& other : std::as_const(m_members)) {
         if (&other != &member && other.state != State::Up)
-            m_violations.append(member.pod.name() + " went down while " + other.pod.name() + " was away");
+            m_violations.append(member.pod.name() + " was restarted while " + other.pod.name() + " was away");
     }
+}
+
+void RollingWorld::takeDown(Member& member)
+{
+    checkOthersOf(member);
     member.requested = false;
     member.state = State::Gone;
     member.pod.set("metadata.uid", member.pod.uid() + "-next");

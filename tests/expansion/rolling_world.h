@@ -45,6 +45,7 @@ private:
     Member& memberOf(const kube::Write& write);
     void advanceHealth(Member& member);
     void advanceGrowth(Member& member, bool earlierAreDone);
+    void checkOthersOf(const Member& member);
     void takeDown(Member& member);
     void publish(const Member& member);
 

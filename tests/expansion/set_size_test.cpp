@@ -78,6 +78,19 @@ private slots:
         const Situation mysql
             = Situation::kubeBlocks({.components = {{.name = "proxy"}, {.name = "mysql", .replicas = 2}}});
         planRow("KubeBlocks", mysql, sizeRequest("30Gi"), templateSize, "data-orders-mysql-1 grows");
+        const QJsonValue templates
+            = mysql.estate().get("Cluster", "orders").at("spec.componentSpecs[1].volumeClaimTemplates");
+        const fixtures::Manifest large = fixtures::claim("shop", "data-orders-mysql-large-0", "20Gi")
+                                             .set("metadata.labels", mysql.claim().at("metadata.labels"));
+        const Situation varied = mysql
+                                     .set("Cluster", "orders", "spec.componentSpecs[1].instances[0]",
+                                          QJsonObject{{"name", "large"}, {"volumeClaimTemplates", templates}})
+                                     .with(fixtures::bound(large));
+        planRow("KubeBlocks, an instance template's own size", varied.about(large.name()), sizeRequest("30Gi"),
+                QString(templateSize).replace("/1/", "/1/instances/0/"),
+                "large-0 grows from 20Gi to 30Gi.\nThis restarts");
+        planRow("KubeBlocks, beside an instance template", varied, sizeRequest("30Gi"), templateSize,
+                "mysql-0 grows from 20Gi to 30Gi.\nThis restarts");
         planRow("KubeBlocks, lowered", mysql.requested("90Ti"), sizeRequest("30Gi"), "refused", "--accept-risk");
         planRow("KubeBlocks, lowered and accepted", mysql.requested("90Ti"), sizeRequest("30Gi", true), templateSize,
                 "may delete each claim");

@@ -67,6 +67,9 @@ private slots:
             "no-resizer", "Move the data");
         verdictRow("the volume was edited by hand",
                    asked.set("PersistentVolume", "pv-shop-data-web-0", "spec.capacity.storage", "30Gi"), "no-resizer");
+        verdictRow("asked for, and the class no longer allows it",
+                   asked.set("StorageClass", "standard", "allowVolumeExpansion", false), "not-expandable",
+                   "does not allow expansion");
         verdictRow("backend growing", asked.condition("Resizing", {}, 1min), "in-progress", "The driver is growing");
         verdictRow("backend silent, its events expired", asked.condition("Resizing", {}, 3h), "failing",
                    "No error is on record");
@@ -221,6 +224,10 @@ private slots:
             "read-only");
         verdictRow("read-only beside a declaring pod",
                    readOnly.with(second).pod("second", "spec.containers[0].volumeMounts", absentField), "read-only");
+        verdictRow(
+            "one of two declaring pods is on a node",
+            declared.with(fixtures::asUnschedulable(declared.estate().get("Pod", "app")).set("metadata.name", "aaa")),
+            "not-mounted mount-once", "pod app");
         verdictRow("no pod", mounted.without("Pod", "app"), "no-consumer");
         verdictRow("ReadWriteOncePod, only declared", exclusive, "not-mounted mount-once");
         verdictRow("declared by an unscheduled pod",
@@ -271,6 +278,8 @@ private slots:
                    "not-requested", "wants 1Ti");
         verdictRow("one store", Situation::tidb({.tikv = 1}).diskGrown("200Gi"),
                    "needs-restart restart-pod --accept-risk", "outage");
+        verdictRow("its own store is down", healthy.diskGrown("200Gi").cluster("status.tikv.stores[101].state", "Down"),
+                   "needs-restart restart-pod --accept-risk", "has to be evicted");
         verdictRow("a store is down", raised.diskGrown("200Gi").cluster("status.tikv.stores[102].state", "Down"),
                    "needs-restart restart-pod rolling-restart", "refused for now: TiKV store 102");
     }
@@ -344,6 +353,15 @@ private slots:
         QCOMPARE(toString(finding.verdict), "not-requested");
         TIDEWATCH_CONTAINS(finding.summary, "Service db-tidb is refused");
         QCOMPARE(finding.related.value(0).name, "db-tidb");
+    }
+
+    void anEarlierOperationIsNotMentioned()
+    {
+        const Situation grown = Situation::kubeBlocks().diskGrown("30Gi");
+        const auto earlier = fixtures::volumeExpansion(grown.estate().get("Cluster", "orders"), "mysql", "15Gi", 900h)
+                                 .set("status.phase", "Succeed");
+        QCOMPARE(wordsOf(grown.with(earlier).finding().value_or(Finding())),
+                 wordsOf(grown.finding().value_or(Finding())));
     }
 
     void looksAgainWhenPatienceEnds()

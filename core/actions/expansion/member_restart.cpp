@@ -30,14 +30,6 @@ std::optional<QString> volumeHazard(const Snapshot& snapshot, const Pod& pod)
     return std::nullopt;
 }
 
-QStringList evictionRisks(const Roster& roster, const Pod& pod)
-{
-    QStringList risks = roster.risks;
-    if (const Roster::Member* member = roster.member(pod.name); roster.handover && member && member->reportedDown)
-        risks.append(u"the operator does not restart %1 while it is down, so it has to be evicted"_s.arg(pod.name));
-    return risks;
-}
-
 kube::Patch handoverPatch(const Roster::Handover& handover, bool hasAnnotations, const QString& expiry)
 {
     const QString annotations = u"/metadata/annotations"_s;
@@ -112,7 +104,7 @@ Readiness restartReadiness(const PlanInput& fresh, const MemberRestart& restart)
     const Roster roster = rosterOf(fresh.snapshot, *pod);
     if (const Result<> turn = checkTurn(roster, *pod); !turn)
         return {Readiness::State::Wait, turn.error().detail};
-    for (const QString& risk : evictionRisks(roster, *pod) + roster.unchecked) {
+    for (const QString& risk : roster.evictionRisks(pod->name) + roster.unchecked) {
         if (!restart.risks.contains(risk))
             return {Readiness::State::Stop, capitalized(risk) + u'.'};
     }
@@ -220,7 +212,7 @@ Result<MemberRestart> prepareRestart(const PlanInput& input, const Pod& pod, con
     if (const auto hazard = volumeHazard(input.snapshot, pod))
         return refusal(u"Pod %1 must not be restarted: %2."_s.arg(pod.name, *hazard));
     const Roster roster = rosterOf(input.snapshot, pod);
-    const QStringList risks = evictionRisks(roster, pod);
+    const QStringList risks = roster.evictionRisks(pod.name);
     MemberRestart restart{.pod = pod.ref(), .risks = risks + roster.unchecked};
     if (risks.isEmpty())
         restart.handover = roster.handover;

@@ -109,7 +109,10 @@ void diagnoseDisk(const Snapshot& snapshot, const ResizeMarks& marks, Diagnosis&
         diagnosis.cause = Cause::DiskFailing;
     } else {
         const bool pickedUp = marks.resizing || claim.resize == Claim::Resize::ControllerInProgress;
-        diagnosis.cause = pickedUp ? Cause::DiskGrowing : Cause::NoResizer;
+        const auto* storageClass = snapshot.find<StorageClass>({}, claim.storageClass.value_or(QString()));
+        const Cause untouched
+            = storageClass && !storageClass->allowsExpansion ? Cause::ClassWithdrew : Cause::NoResizer;
+        diagnosis.cause = pickedUp ? Cause::DiskGrowing : untouched;
         return;
     }
     // Each retry may renew the conditions, which would keep a failing expansion young for ever.
@@ -183,6 +186,8 @@ ClaimUsers usersOf(const Snapshot& snapshot, const Claim& claim)
         else
             (reads ? users.readOnly : users.declaring).append(pod);
     }
+    std::stable_partition(users.declaring.begin(), users.declaring.end(),
+                          [](const Pod* pod) { return !pod->node.isEmpty(); });
     return users;
 }
 

@@ -35,8 +35,10 @@ const KubeBlocksOperation* latestOperation(const QList<const KubeBlocksOperation
     };
     const KubeBlocksOperation* latest = nullptr;
     for (const KubeBlocksOperation* operation : operations) {
-        if (operation->cluster == sizing.cluster && operationTarget(*operation, sizing)
-            && (!latest || rank(operation) > rank(latest)))
+        const auto target = operation->cluster == sizing.cluster ? operationTarget(*operation, sizing) : std::nullopt;
+        // One that ended with another size is history, and says nothing of this expansion.
+        const bool matters = target && (operation->isUnfinished() || target == sizing.size);
+        if (matters && (!latest || rank(operation) > rank(latest)))
             latest = operation;
     }
     return latest;
@@ -102,6 +104,7 @@ std::optional<Verdict> Diagnosis::verdict(Time now) const
     case Cause::Queued:
     case Cause::OwnerSilent: return Verdict::NotRequested;
     case Cause::OperationLagging: return Verdict::OperationLagging;
+    case Cause::ClassWithdrew:
     case Cause::ClassForbids: return Verdict::NotExpandable;
     case Cause::NoResizer: return Verdict::NoResizer;
     case Cause::DiskGrowing:

@@ -33,6 +33,7 @@ enum class Cause {
     OwnerSilent,
 
     NoResizer,
+    ClassWithdrew, ///< the request was raised, nothing acts on it, and the class no longer allows expansion
     DiskGrowing,
     DiskFailing,
     DiskRefused,
@@ -62,7 +63,7 @@ struct ClaimUsers {
     QList<const Pod*> mounting;  ///< read-write, and running
     QList<const Pod*> readOnly;  ///< mounted through a read-only claim source
     QList<const Pod*> starting;  ///< would mount it read-write, but are not running or are on their way out
-    QList<const Pod*> declaring; ///< no container mounts it
+    QList<const Pod*> declaring; ///< no container mounts it; those on a node come first
 };
 /// Helper pods are left out.
 ClaimUsers usersOf(const Snapshot& snapshot, const Claim& claim);

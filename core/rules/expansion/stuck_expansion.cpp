@@ -37,7 +37,7 @@ void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnos
 {
     const Pod& pod = *diagnosis.users.mounting.first();
     const Roster roster = rosterOf(snapshot, pod);
-    const QStringList risks = roster.risks + roster.unchecked;
+    const QStringList risks = roster.evictionRisks(pod.name) + roster.unchecked;
     const QStringList flags = risks.isEmpty() ? QStringList() : QStringList{u"--accept-risk"_s};
     finding.actions.append({Action::RestartPod, u"Restart pod %1"_s.arg(pod.name), flags});
     const auto isGrowing = [](const Diagnosis& member) { return member.stage() != Stage::Done; };

@@ -122,6 +122,12 @@ Explanation explainDisk(const Snapshot& snapshot, const Diagnosis& diagnosis, bo
         = u"the disk of claim %1 to %2"_s.arg(diagnosis.claim->name, diagnosis.sizes.request.describe());
     const QString lower = u"set a smaller size that is still above %1"_s.arg(diagnosis.sizes.capacity.describe());
     switch (diagnosis.cause) {
+    case Cause::ClassWithdrew:
+        return {
+            "Nothing is growing " + growth + ", and " + classObjection(snapshot, *diagnosis.claim).value_or(QString())
+                + u'.',
+            {u"No resizer has picked the request up. A restart would change nothing."_s},
+            u"Ask whoever runs the storage whether its driver can grow volumes. If it cannot, move the data to a larger volume."_s};
     case Cause::DiskGrowing:
         if (young)
             return {"The driver is growing " + growth + u'.'};
