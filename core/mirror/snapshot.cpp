@@ -5,7 +5,7 @@
 #include <QHash>
 
 namespace tidewatch {
-namespace {
+namespace snapshot_storage {
 
 // Sorts by name first, so that a kind's objects come out in order and one can be found without its resource.
 struct TableKey {
@@ -49,7 +49,8 @@ void removeFromIndex(Table& table, const Object& object)
     }
 }
 
-} // namespace
+} // namespace snapshot_storage
+using namespace snapshot_storage;
 
 // Qt's containers copy on write, so changing a part copies only the table that changes.
 struct Snapshot::Part : QSharedData {
