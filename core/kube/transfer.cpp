@@ -4,6 +4,14 @@
 
 namespace tidewatch::kube {
 
+bool offersHttp2()
+{
+    // With dozens of streams on one connection, libcurl 7.88 can leave one waiting for ever, which looks like a quiet
+    // cluster. Its HTTP/2 layer was rewritten in the early releases of version 8.
+    return curl_version_info(CURLVERSION_NOW)->version_num >= CURL_VERSION_BITS(8, 5, 0)
+        && qEnvironmentVariableIsEmpty("DISABLE_HTTP2");
+}
+
 QByteArray Answer::header(QByteArrayView name) const
 {
     for (const auto& [key, value] : headers) {
@@ -88,7 +96,7 @@ void Transfer::setRoute()
     set(CURLOPT_TCP_KEEPIDLE, 15L);
     set(CURLOPT_TCP_KEEPINTVL, 3L);
 
-    const bool http2 = m_access.usesTls() && qEnvironmentVariableIsEmpty("DISABLE_HTTP2");
+    const bool http2 = m_access.usesTls() && offersHttp2();
     set(CURLOPT_HTTP_VERSION, long(http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
     set(CURLOPT_PIPEWAIT, long(http2 && !m_outgoing.atMostOnce));
     // libcurl sends a request again by itself when a connection that it reused dies.

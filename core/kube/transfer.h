@@ -14,6 +14,9 @@ namespace tidewatch::kube {
 /// After decompression. A list page is by far the largest answer.
 constexpr qsizetype largestAnswer = qsizetype(256) << 20;
 
+/// Otherwise each request under way has an HTTP/1.1 connection of its own.
+bool offersHttp2();
+
 struct Outgoing {
     Method method = Method::Get;
     QString target; ///< the encoded path, with the server's prefix, and the query

@@ -4,7 +4,15 @@
 
 #include <QPointer>
 
+#include <openssl/crypto.h>
+
 namespace tidewatch::kube {
+namespace {
+
+// QThread::wait() returns before the thread has freed its OpenSSL state, and OpenSSL's exit handler frees that too.
+[[maybe_unused]] const int opensslHasNoExitHandler = OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+
+} // namespace
 
 class Transport::Ticket : public Call {
 public:

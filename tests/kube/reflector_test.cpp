@@ -1,3 +1,4 @@
+#include "core/kube/transfer.h"
 #include "tests/kube/harness.h"
 #include "tests/support/suite.h"
 
@@ -42,7 +43,7 @@ private slots:
             m_server.put("big", u"map-%1"_s.arg(number), QString(300, 'x'));
     }
 
-    void fortyShareOneConnection()
+    void fortyRunSideBySide()
     {
         const Relay relay(m_server.port());
         Client client(m_server.endpoint(relay.port()), quickTimings());
@@ -58,7 +59,7 @@ private slots:
         TIDEWATCH_EVENTUALLY(allOf(stores, [](const Store& store) { return store.events == 3; }));
         QVERIFY(isCurrent(stores.front(), "big") && isCurrent(stores.back(), "forty"));
         QVERIFY(allOf(stores, [](const Store& store) { return store.lists == 1 && store.interruptions.isEmpty(); }));
-        QCOMPARE(relay.connections().size(), 1);
+        QCOMPARE(relay.connections().size() == 1, offersHttp2());
     }
 
     void appliesSelectors()

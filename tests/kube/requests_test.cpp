@@ -1,4 +1,5 @@
 #include "core/kube/discovery.h"
+#include "core/kube/transfer.h"
 #include "tests/fixtures/kubernetes.h"
 #include "tests/kube/harness.h"
 #include "tests/support/suite.h"
@@ -186,7 +187,7 @@ private slots:
         Client client(m_server.endpoint(relay.port()), Timings{.connect = 1s});
         for (const Result<Response>& response : askAll(client, QList<Request>(40, m_read)))
             TIDEWATCH_VERIFY_CONTAINS(outcomeText(response), "the attempt timed out");
-        QVERIFY(relay.connections().size() <= 3);
+        QVERIFY(relay.connections().size() <= (offersHttp2() ? 3 : 40));
         QVERIFY(!client.lastContact());
     }
 
