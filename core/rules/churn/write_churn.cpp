@@ -81,10 +81,10 @@ std::shared_ptr<ChurnDetail> describeChurn(const ChurnSubject& subject, Time now
         detail->lastMinute += now - change.seen <= rateWindow ? 1 : 0;
         times.append(change.seen);
     }
-    // A rhythm that has stopped is no longer one.
+    // Neither one burst nor a rhythm that has stopped is worth naming.
     const bool stopped
         = now - times.last() > std::max<Duration>(15s, 4 * (times.last() - times.first()) / times.size());
-    detail->rhythm = stopped ? QString() : describeRhythm(times);
+    detail->rhythm = stopped || times.last() - times.first() < 2s ? QString() : describeRhythm(times);
     return detail;
 }
 
