@@ -12,6 +12,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPainter>
+#include <QPointer>
 
 #include <tuple>
 
@@ -66,6 +67,16 @@ QString textOfWidget(const QWidget* widget)
     return {};
 }
 
+// A widget added to a visible layout is shown by a posted call, which must not race with a test that looks for it.
+void showAddedWidgets(const QWidget& root)
+{
+    const QList<QWidget*> children = root.findChildren<QWidget*>();
+    for (const QPointer<QWidget>& widget : QList<QPointer<QWidget>>(children.begin(), children.end())) {
+        if (widget && widget->isHidden() && !widget->testAttribute(Qt::WA_WState_ExplicitShowHide))
+            QCoreApplication::sendPostedEvents(widget, QEvent::MetaCall);
+    }
+}
+
 WindowOptions optionsForNamespace(const QString& ns)
 {
     WindowOptions options;
@@ -103,6 +114,7 @@ QWidget* WindowDriver::front() const
 
 QWidget* WindowDriver::findVisible(const std::function<bool(QWidget*)>& matches) const
 {
+    showAddedWidgets(*front());
     for (QWidget* widget : front()->findChildren<QWidget*>()) {
         if (widget->isVisible() && matches(widget))
             return widget;
@@ -112,6 +124,7 @@ QWidget* WindowDriver::findVisible(const std::function<bool(QWidget*)>& matches)
 
 QString WindowDriver::text() const
 {
+    showAddedWidgets(*front());
     QStringList lines;
     for (const QWidget* widget : front()->findChildren<QWidget*>()) {
         if (widget->isVisible())

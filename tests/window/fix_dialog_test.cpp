@@ -152,7 +152,8 @@ private slots:
         QVERIFY(m_driver->selectRow(u"hostile"_s));
         m_driver->screenshot(u"hostile"_s);
 
-        QCOMPARE(m_driver->text().count(shown), 5); // the row, the sentence, the evidence, the advice and the button
+        // The row, the sentence, the evidence, the advice and the button.
+        QVERIFY(m_driver->waitUntil([&] { return m_driver->text().count(shown) == 5; }));
         for (const QLabel* label : m_driver->window().findChildren<QLabel*>())
             QVERIFY(label->text().isEmpty() || label->textFormat() == Qt::PlainText);
         const QString toolTip = m_driver->find(u"restore-fields"_s)->toolTip();
