@@ -17,6 +17,7 @@ QString Gap::describe() const
     switch (state) {
     case Coverage::State::Forbidden: return subject + " may not be listed";
     case Coverage::State::Stale: return subject + " may be out of date";
+    case Coverage::State::NotInDump: return subject + " are not in the dump";
     default: return subject + " have not been read";
     }
 }

@@ -8,11 +8,12 @@ namespace tidewatch {
 /// How much is known of one resource, in one namespace or in all.
 struct Coverage {
     enum class State {
-        Missing, ///< never read: outside the scope, not yet loaded, or absent from a file
+        Missing, ///< never read: outside the scope, not yet loaded, or only partly in a dump
         Live,
         Stale,
         Forbidden,
         NotServed, ///< the server has no such resource, so none can exist
+        NotInDump, ///< either none exists, or none was asked for
     };
     struct Outage {
         Time from;

@@ -18,11 +18,15 @@ Feed::Feed(kube::Client& client, Store& store, const Resource& resource, kube::A
 
 void Feed::listStarted()
 {
+    if (StoreTap* tap = m_store.tap())
+        tap->listStarted(m_resource, m_ns);
     m_staged.clear();
 }
 
 void Feed::listItem(const JsonView& object)
 {
+    if (StoreTap* tap = m_store.tap())
+        tap->listItem(m_resource, m_ns, object);
     m_staged.append(m_store.listed(m_resource, object));
 }
 

@@ -33,6 +33,7 @@ Mirror::Mirror(kube::Client& client, Options options, QObject* parent)
     : QObject(parent)
     , m_client(client)
     , m_options(std::move(options))
+    , m_store(m_options.tap)
 {
     m_store.setScope(m_options.namespaces);
     m_rediscovery.setSingleShot(true);

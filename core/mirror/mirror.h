@@ -15,6 +15,7 @@ public:
         QStringList namespaces;    ///< empty for all
         QString fallbackNamespace; ///< read instead, where all namespaces are forbidden
         kube::Follow follow = kube::Follow::Watch;
+        StoreTap* tap = nullptr; ///< must outlive the mirror
     };
 
     Mirror(kube::Client& client, Options options, QObject* parent = nullptr);

@@ -252,6 +252,15 @@ QList<Gap> Snapshot::gaps() const
                 gaps.append({resource, ns, known.state, known.message});
         }
     }
+    // A dump can fall short in single namespaces of a list that spans all.
+    QMap<std::pair<QString, QString>, Gap> narrow;
+    for (const auto [key, known] : d->coverage.asKeyValueRange()) {
+        const auto& [resource, ns] = key;
+        if (d->scope.isEmpty() && !known.isKnown() && resource->need == Resource::Need::Required
+            && coverage(*resource, {}).isKnown())
+            narrow.insert({resource->qualifiedName(), ns}, {resource, ns, known.state, known.message});
+    }
+    gaps += narrow.values();
     return gaps;
 }
 

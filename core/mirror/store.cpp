@@ -44,6 +44,11 @@ ObjectPtr Store::listed(const Resource& resource, const JsonView& json) const
 
 void Store::replace(const Resource& resource, const QString& ns, const QList<ObjectPtr>& objects)
 {
+    if (m_tap) {
+        if (objects.isEmpty())
+            m_tap->listStarted(resource, ns);
+        m_tap->listFinished(resource, ns);
+    }
     QSet<QString> present;
     for (const ObjectPtr& object : objects) {
         present.insert(object->uid);
@@ -58,6 +63,8 @@ void Store::replace(const Resource& resource, const QString& ns, const QList<Obj
 
 void Store::changed(const Resource& resource, const JsonView& json, Time seen)
 {
+    if (m_tap)
+        m_tap->changed(resource, json, seen);
     const ObjectPtr before = stored(resource, json);
     if (isSameVersion(before, json))
         return;
@@ -70,6 +77,8 @@ void Store::changed(const Resource& resource, const JsonView& json, Time seen)
 
 void Store::deleted(const Resource& resource, const JsonView& json)
 {
+    if (m_tap)
+        m_tap->deleted(resource, json);
     const ObjectPtr object = stored(resource, json);
     if (object && object->uid == json["metadata"]["uid"].text())
         remove(object);
@@ -118,8 +127,24 @@ void Store::markReadersOf(const Object& object)
     }
 }
 
+void Store::setScope(const QStringList& namespaces)
+{
+    if (m_tap)
+        m_tap->scopeSet(namespaces);
+    m_snapshot.setScope(namespaces);
+}
+
+void Store::setServed(const QList<kube::ApiResource>& resources)
+{
+    if (m_tap)
+        m_tap->servedSet(resources);
+    m_snapshot.setServed(resources);
+}
+
 void Store::setCoverage(const Resource& resource, const QString& ns, const Coverage& coverage)
 {
+    if (m_tap)
+        m_tap->coverageSet(resource, ns, coverage);
     const Coverage before = m_snapshot.coverage(resource, ns);
     m_snapshot.setCoverage(resource, ns, coverage);
     if (before.state != coverage.state || before.polled != coverage.polled)
@@ -128,6 +153,8 @@ void Store::setCoverage(const Resource& resource, const QString& ns, const Cover
 
 void Store::clearCoverage(const Resource& resource, const QString& ns)
 {
+    if (m_tap)
+        m_tap->coverageCleared(resource, ns);
     m_snapshot.clearCoverage(resource, ns);
     m_dirty.all = true;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/mirror/change_recorder.h"
+#include "core/mirror/tap.h"
 
 #include <QSet>
 
@@ -15,6 +16,13 @@ struct DirtyParts {
 /// Applies lists and watch events to a snapshot, and remembers which parts they touched.
 class Store {
 public:
+    /// `tap` may be null. Whoever lists tells it of each item.
+    explicit Store(StoreTap* tap = nullptr)
+        : m_tap(tap)
+    {
+    }
+
+    StoreTap* tap() const { return m_tap; }
     const Snapshot& snapshot() const { return m_snapshot; }
     DirtyParts takeDirtyParts() { return std::exchange(m_dirty, {}); }
 
@@ -25,8 +33,8 @@ public:
     void changed(const Resource& resource, const JsonView& json, Time seen);
     void deleted(const Resource& resource, const JsonView& json);
 
-    void setScope(const QStringList& namespaces) { m_snapshot.setScope(namespaces); }
-    void setServed(const QList<kube::ApiResource>& resources) { m_snapshot.setServed(resources); }
+    void setScope(const QStringList& namespaces);
+    void setServed(const QList<kube::ApiResource>& resources);
     void setCoverage(const Resource& resource, const QString& ns, const Coverage& coverage);
     void clearCoverage(const Resource& resource, const QString& ns);
     void setAnswer(const QString& ns, const QString& key, const QString& version,
@@ -38,6 +46,7 @@ private:
     void remove(const ObjectPtr& object);
     void markReadersOf(const Object& object);
 
+    StoreTap* m_tap;
     Snapshot m_snapshot;
     ChangeRecorder m_recorder;
     DirtyParts m_dirty{.all = true};
