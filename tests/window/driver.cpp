@@ -11,6 +11,8 @@
 #include <QDir>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
+#include <QMenuBar>
 #include <QPainter>
 #include <QPointer>
 
@@ -229,12 +231,33 @@ bool WindowDriver::choose(const QString& name, const QString& item)
     return true;
 }
 
-void WindowDriver::press(Qt::Key key)
+bool WindowDriver::pickFromMenu(const QString& title)
+{
+    const auto clickEntry = [&] {
+        for (QMenu* menu : m_window->findChild<QMenuBar*>()->findChildren<QMenu*>()) {
+            const QList<QAction*> entries = menu->actions();
+            const auto entry = std::ranges::find(entries, title, &QAction::text);
+            if (entry == entries.end())
+                continue;
+            menu->popup(m_window->pos());
+            const bool enabled = (*entry)->isEnabled();
+            if (enabled)
+                QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*entry).center());
+            menu->hide();
+            return enabled;
+        }
+        return false;
+    };
+    bool clicked = false;
+    return waitUntil([&] { return clicked = clicked || clickEntry(); }, u"the menu entry "_s + title);
+}
+
+void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers)
 {
     QWidget* window = front();
     window->activateWindow();
     std::ignore = QTest::qWaitForWindowActive(window);
-    QTest::keyClick(window->focusWidget() ? window->focusWidget() : window, key);
+    QTest::keyClick(window->focusWidget() ? window->focusWidget() : window, key, modifiers);
 }
 
 bool WindowDriver::review(Action action)

@@ -49,8 +49,10 @@ public:
     [[nodiscard]] bool type(const QString& name, const QString& text);
     /// Picks an item from the list of a combo box.
     [[nodiscard]] bool choose(const QString& name, const QString& item);
+    /// Opens the menu that has this entry, and clicks it once it is enabled.
+    [[nodiscard]] bool pickFromMenu(const QString& title);
     /// Sends a key to whatever has the focus.
-    void press(Qt::Key key);
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
 
     /// Clicks the action's button, and waits for the plan or the refusal.
     [[nodiscard]] bool review(Action action);

@@ -15,7 +15,6 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QScreen>
-#include <QShortcut>
 #include <QStackedWidget>
 
 #include <algorithm>
@@ -69,7 +68,9 @@ MainWindow::MainWindow(const WindowOptions& options, const PageFactory& makePage
     layOut();
     addPages(makePages(*this));
     connectParts();
-    addShortcuts();
+    addFileMenu();
+    addViewMenu();
+    addHelpMenu();
     if (!saved)
         report(saved.error());
     if (options.session.readOnly)
@@ -187,28 +188,6 @@ void MainWindow::connectParts()
     connect(m_connectionPage, &ConnectionPage::kubeconfigWanted, this, &MainWindow::pickKubeconfig);
     connect(m_sideBar, &SideBar::pageChosen, this, [this](PageId id) { goTo(pageWith(id)); });
     connect(m_sideBar, &SideBar::settingsChosen, this, &MainWindow::editSettings);
-}
-
-void MainWindow::addShortcuts()
-{
-    const auto on = [this](const QString& keys, const std::function<void()>& act) {
-        connect(new QShortcut(QKeySequence(keys), this), &QShortcut::activated, this, act);
-    };
-    for (qsizetype index = 0; index < m_pages.size(); ++index)
-        on(QString::number(index + 1), [this, index] { goTo(m_pages[index]); });
-    for (const QString& keys : {u"/"_s, u"Ctrl+F"_s}) {
-        on(keys, [this] {
-            m_topBar->filter()->setFocus();
-            m_topBar->filter()->selectAll();
-        });
-    }
-    on(u"Esc"_s, [this] {
-        m_topBar->filter()->clear();
-        m_current->setFocus();
-    });
-    on(u"Ctrl+O"_s, [this] { pickKubeconfig(); });
-    on(u"Ctrl+,"_s, [this] { editSettings(); });
-    on(u"Ctrl+Q"_s, [this] { close(); });
 }
 
 void MainWindow::refresh(const QStringList& changedParts)

@@ -56,7 +56,11 @@ private:
     Notice* addBanner(const char* name, const QString& buttonText, const std::function<void()>& pressed);
     void addPages(QList<Page*> pages);
     void connectParts();
-    void addShortcuts();
+
+    // In main_window_menus.cpp: a command is one line there.
+    void addFileMenu();
+    void addViewMenu();
+    void addHelpMenu();
 
     void refresh(const QStringList& changedParts);
     void showCountsAndPage();

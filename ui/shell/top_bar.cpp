@@ -1,6 +1,7 @@
 #include "ui/shell/top_bar.h"
 
 #include "core/base/text.h"
+#include "ui/shell/menu_bar.h"
 #include "ui/shell/side_bar.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
@@ -71,7 +72,7 @@ private:
     QString m_icon;
 };
 
-QWidget* makeBrand()
+QWidget* makeBrand(MenuBar* menus)
 {
     auto* brand = new QWidget;
     auto* mark = new QLabel;
@@ -79,7 +80,7 @@ QWidget* makeBrand()
     auto* line = hbox(space::small, brand);
     line->setContentsMargins(7, 0, 0, 0);
     line->addWidget(mark);
-    line->addWidget((new Label(u"Tidewatch"_s, TextStyle::Lead))->oneLine(), 1);
+    line->addWidget(menus, 1);
     brand->setFixedWidth(SideBar::fixedWidth + space::tight); // the pickers start where the page's content does
     return brand;
 }
@@ -100,6 +101,7 @@ std::pair<Tone, QString> freshnessOf(Connection::Phase phase)
 
 TopBar::TopBar(QWidget* parent)
     : QFrame(parent)
+    , m_menus(new MenuBar)
     , m_pickers(new QWidget)
     , m_contexts(new Picker("contexts", u"Context"_s, u"server"_s))
     , m_namespaces(new Picker("namespaces", u"Namespace"_s, u"layers"_s))
@@ -130,7 +132,7 @@ TopBar::TopBar(QWidget* parent)
     pickers->addWidget(kubeconfig);
     auto* line = hbox(space::small, this);
     line->setContentsMargins(space::small, 9, space::page, 9);
-    line->addWidget(makeBrand());
+    line->addWidget(makeBrand(m_menus));
     line->addWidget(m_pickers);
     line->addWidget(m_filter, 4);
     line->addStretch(1);

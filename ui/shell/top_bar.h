@@ -13,6 +13,7 @@ namespace tidewatch {
 class Badge;
 class Glyph;
 class Label;
+class MenuBar;
 
 /// Where the window looks, how fresh that is, and whether it may write.
 class TopBar : public QFrame {
@@ -28,6 +29,7 @@ public:
     /// For good.
     void lockReadOnly();
 
+    MenuBar* menus() const { return m_menus; }
     QLineEdit* filter() const { return m_filter; }
 
 signals:
@@ -47,6 +49,7 @@ private:
     QStringList m_scope;
     Connection m_connection;
 
+    MenuBar* m_menus;
     QWidget* m_pickers;
     QComboBox* m_contexts;
     QComboBox* m_namespaces;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QMenuBar>
+
+#include <functional>
+
+namespace tidewatch {
+
+enum class Menu { File, View, Help };
+
+/// Every command of the window. Ctrl+K and the list of keys read it too, so a command is declared once.
+class MenuBar : public QMenuBar {
+public:
+    struct Command {
+        QString title;
+        QStringList keys; ///< "Ctrl+O"; the first shows in the menu
+        std::function<void()> run;
+        std::function<bool()> applies = [] { return true; };
+    };
+
+    explicit MenuBar(QWidget* parent = nullptr);
+
+    /// After the menu's other entries.
+    void add(Menu menu, const Command& command);
+    void addSeparator(Menu menu);
+    const QList<Command>& commands() const { return m_commands; }
+
+private:
+    QMap<Menu, QMenu*> m_menus;
+    QList<Command> m_commands;
+};
+
+} // namespace tidewatch
