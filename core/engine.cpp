@@ -1,5 +1,8 @@
 #include "core/engine.h"
 
+#include "core/replay/player.h"
+#include "core/replay/recording_writer.h"
+
 namespace tidewatch {
 namespace {
 
@@ -17,6 +20,12 @@ Engine::Engine(SessionOptions options)
     connect(&m_publishTimer, &QTimer::timeout, this, &Engine::publish);
 }
 
+Engine::~Engine()
+{
+    if (m_options.recording && m_client)
+        m_options.recording->tick();
+}
+
 State Engine::latestState() const
 {
     const std::lock_guard lock(m_mutex);
@@ -31,10 +40,28 @@ SessionOptions Engine::latestOptions() const
 
 void Engine::start()
 {
+    if (m_options.readsFiles())
+        startFromFiles();
+    else
+        startLive();
+    publish();
+}
+
+void Engine::startFromFiles()
+{
+    Result<std::unique_ptr<replay::Player>> player
+        = replay::Player::open(m_options.from, m_options.allNamespaces ? QStringList() : m_options.namespaces);
+    if (player)
+        m_player = std::move(*player);
+    else
+        m_configError = player.error();
+}
+
+void Engine::startLive()
+{
     const Result<kube::Endpoint> endpoint = kube::resolveEndpoint(m_options.connection);
     if (!endpoint) {
         m_configError = endpoint.error();
-        publish();
         return;
     }
 
@@ -44,16 +71,23 @@ void Engine::start()
     namespaces.removeDuplicates();
 
     m_client = std::make_unique<kube::Client>(*endpoint);
-    m_mirror
-        = std::make_unique<Mirror>(*m_client,
-                                   Mirror::Options{namespaces, endpoint->contextNamespace,
-                                                   m_options.watch ? kube::Follow::Watch : kube::Follow::ListOnce});
+    if (m_options.recording)
+        m_options.recording->begin(endpoint->context, endpoint->server, [this] { return m_client->serverNow(); });
+    m_mirror = std::make_unique<Mirror>(*m_client,
+                                        Mirror::Options{namespaces, endpoint->contextNamespace,
+                                                        m_options.watch ? kube::Follow::Watch : kube::Follow::ListOnce,
+                                                        m_options.recording.get()});
     m_mirror->setOtherResources(m_options.otherResources);
-    m_prober = std::make_unique<Prober>(*m_client, m_gate, m_mirror->store(), [this] { schedulePublish(); });
+    m_prober
+        = std::make_unique<Prober>(*m_client, m_gate, m_mirror->store(),
+                                   [this](const QString& ns, const Probe& probe, const Result<kube::Response>& reply) {
+                                       if (m_options.recording)
+                                           m_options.recording->answered(ns, probe, reply);
+                                       schedulePublish();
+                                   });
     connect(m_client.get(), &kube::Client::loginOutput, this, &Engine::loginOutput);
     connect(m_mirror.get(), &Mirror::otherResourceRefused, this, &Engine::otherResourceRefused);
     connect(m_mirror.get(), &Mirror::changed, this, &Engine::schedulePublish);
-    publish();
 }
 
 void Engine::setRuleSettings(const RuleSettings& settings)
@@ -77,10 +111,31 @@ void Engine::reconsider()
     schedulePublish();
 }
 
+void Engine::seek(Time position)
+{
+    if (!m_player)
+        return;
+    m_player->seek(position);
+    reconsider();
+}
+
+void Engine::play(int speed)
+{
+    if (!m_player)
+        return;
+    m_player->play(speed);
+    reconsider();
+}
+
+Result<QJsonObject> Engine::readFromFile(const ObjectRef& object) const
+{
+    return m_player ? m_player->readObject(object) : notConnected();
+}
+
 void Engine::schedulePublish()
 {
     // Someone is waiting for the first result, and for each answer of a scan that does not watch.
-    const bool urgent = !m_options.watch || (!m_loaded && m_mirror && m_mirror->loading().isEmpty());
+    const bool urgent = !m_options.watch || m_player || (!m_loaded && m_mirror && m_mirror->loading().isEmpty());
     const Duration delay = urgent ? 0ms : coalescingPeriod;
     if (!m_publishTimer.isActive() || m_publishTimer.intervalAsDuration() > delay)
         m_publishTimer.start(delay);
@@ -115,34 +170,77 @@ Connection Engine::describeConnection() const
 
 void Engine::publish()
 {
-    State state{.connection = describeConnection()};
-    QStringList changedParts;
-    // Rules wait for the first lists: before that, they could only say that nothing is known.
-    m_loaded |= state.connection.phase == Connection::Phase::Live || state.connection.phase == Connection::Phase::Stale;
-    if (m_loaded) {
-        const DirtyParts dirty = m_mirror->store().takeDirtyParts();
-        state.snapshot = m_mirror->snapshot();
-        changedParts = std::exchange(m_rerunAll, false) || dirty.all
-            ? m_analyzer.updateAll(state.snapshot, state.now(), m_options.rules)
-            : m_analyzer.update(state.snapshot, dirty.parts, state.now(), m_options.rules);
-        state.parts = m_analyzer.reports();
-        for (const QString& ns : std::as_const(changedParts)) {
-            if (const auto report = state.parts.value(ns); report && m_options.probes)
-                m_prober->ask(ns, report->probes);
-        }
-        state.unansweredProbes = m_prober->unanswered();
-    }
+    State state;
+    const QStringList changedParts = m_player ? analyzeFiles(state) : analyzeLive(state);
     {
         const std::lock_guard lock(m_mutex);
         m_state = state;
     }
     if (m_client)
         m_publishTimer.start(idlePeriod);
+    else if (m_player && m_player->isPlaying())
+        m_publishTimer.start(coalescingPeriod);
     emit published(state, changedParts);
+}
+
+QStringList Engine::analyzeLive(State& state)
+{
+    state.connection = describeConnection();
+    // Rules wait for the first lists: before that, they could only say that nothing is known.
+    m_loaded |= state.connection.phase == Connection::Phase::Live || state.connection.phase == Connection::Phase::Stale;
+    if (m_options.recording && m_loaded)
+        m_options.recording->loaded(state.connection.serverVersion);
+    if (m_options.recording && m_client)
+        m_options.recording->tick();
+    if (!m_loaded)
+        return {};
+
+    QStringList changedParts = runRules(m_mirror->store(), state);
+    for (const QString& ns : std::as_const(changedParts)) {
+        if (const auto report = state.parts.value(ns); report && m_options.probes)
+            m_prober->ask(ns, report->probes);
+    }
+    state.unansweredProbes = m_prober->unanswered();
+    return changedParts;
+}
+
+QStringList Engine::analyzeFiles(State& state)
+{
+    if (const Result<> caughtUp = m_player->catchUp(); !caughtUp) {
+        m_configError = caughtUp.error();
+        m_player.reset();
+        state.connection = describeConnection();
+        return m_analyzer.reports().keys();
+    }
+    state.connection = m_player->connection();
+    state.connection.clockOffset = state.now() - localNow();
+    QStringList changedParts;
+    for (bool answered = true; std::exchange(answered, false);) {
+        for (const QString& ns : runRules(m_player->store(), state)) {
+            changedParts.append(ns);
+            if (const auto report = state.parts.value(ns))
+                answered |= m_player->answer(ns, report->probes);
+        }
+    }
+    changedParts.removeDuplicates();
+    return changedParts;
+}
+
+QStringList Engine::runRules(Store& store, State& state)
+{
+    const DirtyParts dirty = store.takeDirtyParts();
+    state.snapshot = store.snapshot();
+    QStringList changedParts = std::exchange(m_rerunAll, false) || dirty.all
+        ? m_analyzer.updateAll(state.snapshot, state.now(), m_options.rules)
+        : m_analyzer.update(state.snapshot, dirty.parts, state.now(), m_options.rules);
+    state.parts = m_analyzer.reports();
+    return changedParts;
 }
 
 Error Engine::notConnected() const
 {
+    if (m_player)
+        return {.kind = Error::Kind::Refused, .detail = whyFilesTakeNoActions()};
     return m_configError.value_or(Error{.kind = Error::Kind::Network, .detail = u"Not connected."_s});
 }
 

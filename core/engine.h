@@ -7,12 +7,16 @@
 #include <mutex>
 
 namespace tidewatch {
+namespace replay {
+class Player;
+}
 
 /// The reconcile loop of one session: client, mirror, rules and probes, all on the thread that it is moved to.
 class Engine : public QObject {
     Q_OBJECT
 public:
     explicit Engine(SessionOptions options);
+    ~Engine() override;
 
     /// These three are safe on any thread.
     State latestState() const;
@@ -25,6 +29,11 @@ public:
     /// Asks the questions that read-only mode held back.
     void reconsider();
 
+    /// For a session that reads files.
+    void seek(Time position);
+    void play(int speed);
+    Result<QJsonObject> readFromFile(const ObjectRef& object) const;
+
     /// Each calls `done` once, unless the engine ends first.
     void get(const kube::Request& request, const kube::Client::Done& done);
     void write(const kube::Write& write, kube::RunMode mode, const kube::Client::Done& done);
@@ -36,8 +45,13 @@ signals:
     void otherResourceRefused(const QString& name, const QString& reason);
 
 private:
+    void startLive();
+    void startFromFiles();
     void schedulePublish();
     void publish();
+    QStringList analyzeLive(State& state);
+    QStringList analyzeFiles(State& state);
+    QStringList runRules(Store& store, State& state);
     Connection describeConnection() const;
     kube::Client::Done releasing(quint64 call, const kube::Client::Done& done);
     Error notConnected() const;
@@ -51,6 +65,7 @@ private:
     std::unique_ptr<kube::Client> m_client;
     std::unique_ptr<Mirror> m_mirror;
     std::unique_ptr<Prober> m_prober;
+    std::unique_ptr<replay::Player> m_player; ///< in place of the three above
     std::map<quint64, kube::CallPtr> m_calls;
     std::map<quint64, std::unique_ptr<Mirror>> m_freshReads;
     quint64 m_nextCall = 0;

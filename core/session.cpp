@@ -12,19 +12,27 @@ namespace {
 
 using EventList = QList<std::shared_ptr<const Event>>;
 
-/// Sends a GET and decodes its body on the engine's thread, then hands the value to `receiver` on the session's.
+/// A function for the engine's thread, which hands a value to `receiver` on the session's.
 template <typename T>
-void fetchFor(Session* session, Engine* engine, const kube::Request& request, Result<T> (*decode)(const QByteArray&),
-              QObject* receiver, std::function<void(Result<T>)> done)
+auto handingOver(Session* session, QObject* receiver, std::function<void(Result<T>)> done)
 {
-    const auto deliver = [session, decode, guard = QPointer(receiver),
-                          done = std::move(done)](const Result<kube::Response>& response) {
-        const Result<T> value = response ? decode(response->body) : response.error();
+    return [session, guard = QPointer(receiver), done = std::move(done)](const Result<T>& value) {
         QMetaObject::invokeMethod(session, [guard, done, value] {
             if (guard)
                 done(value);
         });
     };
+}
+
+/// Sends a GET and decodes its body on the engine's thread.
+template <typename T>
+void fetchFor(Session* session, Engine* engine, const kube::Request& request, Result<T> (*decode)(const QByteArray&),
+              QObject* receiver, std::function<void(Result<T>)> done)
+{
+    const auto deliver
+        = [decode, handOver = handingOver(session, receiver, std::move(done))](const Result<kube::Response>& response) {
+              handOver(response ? decode(response->body) : response.error());
+          };
     QMetaObject::invokeMethod(engine, [engine, request, deliver] { engine->get(request, deliver); });
 }
 
@@ -45,6 +53,18 @@ Result<EventList> decodeEventList(const QByteArray& body)
     EventList events = (*list)["items"].map([](const JsonView& item) {
         return std::static_pointer_cast<const Event>(decodeObject(*findResource({}, u"Event"_s), item));
     });
+    std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
+    return events;
+}
+
+Result<EventList> eventsInFile(const Snapshot& snapshot, const ObjectRef& object)
+{
+    if (object.kind != "PersistentVolumeClaim"_L1 || !snapshot.isKnown(Kind::ClaimEvent, object.ns))
+        return Error{.kind = Error::Kind::NotFound,
+                     .detail = u"Only the events of claims are read from a file, if it holds them."_s};
+    EventList events;
+    for (const Event* event : snapshot.lookUp<Event>(object.ns, Index::SubjectUid, object.uid))
+        events.append(std::static_pointer_cast<const Event>(snapshot.find(event->ref())));
     std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
     return events;
 }
@@ -114,8 +134,27 @@ void Session::setOtherResources(const QStringList& names)
     QMetaObject::invokeMethod(engine, [engine, names] { engine->setOtherResources(names); });
 }
 
+void Session::seek(Time position)
+{
+    Engine* engine = &m_threads->engine();
+    QMetaObject::invokeMethod(engine, [engine, position] { engine->seek(position); });
+}
+
+void Session::play(int speed)
+{
+    Engine* engine = &m_threads->engine();
+    QMetaObject::invokeMethod(engine, [engine, speed] { engine->play(speed); });
+}
+
 void Session::readObject(const ObjectRef& object, QObject* receiver, std::function<void(Result<QJsonObject>)> done)
 {
+    if (m_options.readsFiles()) {
+        Engine* engine = &m_threads->engine();
+        QMetaObject::invokeMethod(engine, [engine, object, handOver = handingOver(this, receiver, std::move(done))] {
+            handOver(engine->readFromFile(object));
+        });
+        return;
+    }
     const std::optional<kube::ApiResource> resource = m_state.snapshot.served(object.group, object.kind);
     const Result<QString> path = resource
         ? kube::objectPath(*resource, object.ns, object.name)
@@ -128,6 +167,9 @@ void Session::readObject(const ObjectRef& object, QObject* receiver, std::functi
 
 void Session::readEvents(const ObjectRef& object, QObject* receiver, std::function<void(Result<EventList>)> done)
 {
+    if (m_options.readsFiles())
+        return QTimer::singleShot(0, receiver,
+                                  [done, events = eventsInFile(m_state.snapshot, object)] { done(events); });
     const kube::Request request{.path = kube::collectionPath({{}, u"v1"_s, u"events"_s, u"Event"_s}, object.ns),
                                 .query = {{u"fieldSelector"_s, "involvedObject.uid=" + object.uid}},
                                 .doing = "listing the events of " + object.path()};

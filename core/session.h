@@ -9,6 +9,9 @@ namespace tidewatch {
 
 class Engine;
 struct Event;
+namespace replay {
+class RecordingWriter;
+}
 
 struct SessionOptions {
     kube::ConnectionOptions connection;
@@ -19,7 +22,10 @@ struct SessionOptions {
     bool probes = true; ///< whether rules may have their questions put to the server
     RuleSettings rules;
     QStringList otherResources; ///< also watched, for churn: "configmaps", "widgets.example.com"; never Secrets
+    FileOptions from;           ///< with any path, no kubeconfig is read and nothing is sent
+    std::shared_ptr<replay::RecordingWriter> recording; ///< set by a Recorder
 
+    bool readsFiles() const { return !from.paths.isEmpty(); }
     /// The flags that make the plugin reach the same cluster. They never hold a token.
     QStringList commandFlags(const QString& context) const;
 };
@@ -38,6 +44,10 @@ public:
     void setReadOnly(bool readOnly);
     void setRuleSettings(const RuleSettings& settings);
     void setOtherResources(const QStringList& names);
+
+    /// For a recording. A speed of zero pauses, and playing from the end starts over.
+    void seek(Time position);
+    void play(int speed);
 
     /// The callbacks run on this thread, unless `receiver` is gone by then.
     void readObject(const ObjectRef& object, QObject* receiver, std::function<void(Result<QJsonObject>)> done);

@@ -18,6 +18,7 @@ Session::Threads::~Threads()
         fix.executor->control().cancel();
     for (const RunningFix& fix : m_fixes)
         fix.thread->wait();
+    m_engineThread.requestInterruption(); // it may be reading a long file
     m_engineThread.quit();
     m_engineThread.wait();
 }

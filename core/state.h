@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/replay/playback.h"
 #include "core/rules/analyzer.h"
 
 namespace tidewatch {
@@ -22,6 +23,8 @@ struct Connection {
     QStringList loading;             ///< the resources whose first list has yet to arrive
     std::optional<Time> lastContact; ///< on our clock
     Duration clockOffset{};          ///< the server's clock minus ours
+    /// Set where files stand in for the cluster. Once they are read the phase is Live, but actions are off.
+    std::optional<Playback> playback;
 };
 
 /// One consistent view of a session. A copy is cheap and never changes.
@@ -31,7 +34,10 @@ struct State {
     PartReports parts;
     int unansweredProbes = 0;
 
-    Time now() const { return localNow() + connection.clockOffset; }
+    Time now() const
+    {
+        return connection.playback ? connection.playback->position : localNow() + connection.clockOffset;
+    }
 };
 
 } // namespace tidewatch

@@ -23,6 +23,26 @@ kube::ConnectionOptions connectionFrom(const QCommandLineParser& parser)
             .impersonateGroups = parser.values("as-group")};
 }
 
+Result<FileOptions> filesFrom(const QCommandLineParser& parser)
+{
+    FileOptions files{.paths = parser.values("from")};
+    if (files.paths.contains(QString()))
+        return usageError(u"--from takes the name of a file."_s);
+    if (!parser.isSet("at"))
+        return files;
+    const QString at = parser.value("at");
+    if (files.paths.isEmpty())
+        return usageError(u"--at needs --from: a live cluster has only the present."_s);
+    if (const std::optional<Time> time = parseTime(at))
+        files.at = *time;
+    else if (const std::optional<Duration> offset = parseDuration(at))
+        files.at = *offset;
+    else
+        return usageError(
+            u"--at takes a time such as 2025-03-01T14:00:00Z or a duration such as 90s, not \"%1\"."_s.arg(at));
+    return files;
+}
+
 } // namespace
 
 void addSessionFlags(QCommandLineParser& parser)
@@ -36,6 +56,11 @@ void addSessionFlags(QCommandLineParser& parser)
         {"grace", "How long a retired claim is held before it is called safe (default 1h).", "DURATION"},
         {"helm", "Compare Services with their Helm release. This reads the release's Secret."},
         {"also-watch", "Watch another resource for churn, such as configmaps; repeat for more.", "RESOURCE"},
+        {"from",
+         "Read a recording, or the output of kubectl get -o json or -o yaml, instead of a cluster. Repeat for more "
+         "dumps.",
+         "FILE"},
+        {"at", "With --from: the moment to show, as a time or as a duration from the recording's start.", "TIME"},
         {"kubeconfig", "Use this file instead of $KUBECONFIG or ~/.kube/config.", "FILE"},
         {"context", "Use this context instead of the current one.", "NAME"},
         {"cluster", "Use this cluster entry of the kubeconfig.", "NAME"},
@@ -69,6 +94,10 @@ Result<SessionOptions> sessionOptionsFrom(const QCommandLineParser& parser)
     const Result<Duration> grace = durationFlag(parser, u"grace"_s, options.rules.grace);
     if (!grace)
         return grace.error();
+    const Result<FileOptions> files = filesFrom(parser);
+    if (!files)
+        return files.error();
+    options.from = *files;
     options.rules.grace = *grace;
     options.rules.helmBaselines = parser.isSet("helm");
     return options;

@@ -33,6 +33,7 @@ struct Command {
 Command scanCommand();
 Command fixCommand();
 Command auditCommand();
+Command recordCommand();
 Command journalCommand();
 
 /// Prints the error and its hint.

@@ -155,6 +155,9 @@ Exit fix(const Invocation& invocation)
     const Result<FixArguments> arguments = parseFixArguments(invocation);
     if (!arguments)
         return fail(arguments.error());
+    if (invocation.session.readsFiles())
+        return FixOutput(invocation.output, {}, arguments->named.first())
+            .finish({Outcome::Kind::Refused, whyFilesTakeNoActions() + u" Run it without --from."_s});
     SessionOptions options = invocation.session;
     options.probes = options.rules.helmBaselines;
     Session session(options);

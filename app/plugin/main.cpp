@@ -87,7 +87,7 @@ Exit runCommand(const Command& command, const QStringList& arguments)
 
 Exit dispatch(const QStringList& arguments)
 {
-    const QList<Command> commands{scanCommand(), fixCommand(), auditCommand(), journalCommand()};
+    const QList<Command> commands{scanCommand(), fixCommand(), auditCommand(), recordCommand(), journalCommand()};
     // As with kubectl, flags may come before the command, so finding it takes a parser that knows them all.
     QCommandLineParser anyCommand;
     addCommonFlags(anyCommand);

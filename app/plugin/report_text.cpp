@@ -131,8 +131,10 @@ void printReport(const Report& report, const Session& session)
     if (!report.gaps.isEmpty())
         printGaps(report.gaps);
     out().print();
-    out().print({{tally(report.findings), Style::Bold},
-                 {session.options().watch ? "" : " To see churn too, add --watch-for 90s.", Style::Dim}});
+    out().print(
+        {{tally(report.findings), Style::Bold},
+         {session.options().watch || session.options().readsFiles() ? "" : " To see churn too, add --watch-for 90s.",
+          Style::Dim}});
 }
 
 } // namespace tidewatch::plugin

@@ -23,7 +23,7 @@ Exit scan(const Invocation& invocation)
     const Session session(options);
     if (const Result<> loaded = waitUntilLoaded(session); !loaded)
         return fail(loaded.error());
-    if (options.watch)
+    if (options.watch && !options.readsFiles())
         waitFor(
             session, [](const State&) { return false; }, *watchFor);
     waitFor(

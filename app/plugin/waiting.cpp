@@ -44,6 +44,11 @@ Result<> waitUntilLoaded(const Session& session)
     const Connection& connection = session.state().connection;
     if (connection.phase == Failed && connection.error)
         return *connection.error;
+    if (connection.playback) {
+        err().paragraph({connection.playback->cutOff ? "warning: " : "note: ", Style::Yellow},
+                        connection.playback->describe());
+        return {};
+    }
     if (connection.insecure)
         err().paragraph({"warning: ", Style::Yellow},
                         u"The certificate of %1 is not checked."_s.arg(connection.server));

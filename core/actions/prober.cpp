@@ -2,7 +2,7 @@
 
 namespace tidewatch {
 
-Prober::Prober(kube::Client& client, const WriteGate& gate, Store& store, std::function<void()> answered)
+Prober::Prober(kube::Client& client, const WriteGate& gate, Store& store, Answered answered)
     : m_client(client)
     , m_gate(gate)
     , m_store(store)
@@ -50,7 +50,7 @@ void Prober::finish(const Key& key, const Probe& probe, const Result<kube::Respo
     m_store.setAnswer(key.first, probe.key, probe.version, probe.interpret(reply));
     const auto finished = m_running.extract(key); // it owns the arguments, so it lives to the end
     sendWaiting();
-    m_answered();
+    m_answered(key.first, probe, reply);
 }
 
 } // namespace tidewatch

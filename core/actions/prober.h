@@ -11,7 +11,9 @@ namespace tidewatch {
 /// Puts the rules' questions to the server, once for each version, and their answers into the store.
 class Prober {
 public:
-    Prober(kube::Client& client, const WriteGate& gate, Store& store, std::function<void()> answered);
+    using Answered = std::function<void(const QString& ns, const Probe&, const Result<kube::Response>& reply)>;
+
+    Prober(kube::Client& client, const WriteGate& gate, Store& store, Answered answered);
 
     void ask(const QString& ns, const QList<Probe>& probes);
     int unanswered() const { return int(m_running.size() + m_waiting.size()); }
@@ -25,7 +27,7 @@ private:
     kube::Client& m_client;
     const WriteGate& m_gate;
     Store& m_store;
-    std::function<void()> m_answered;
+    Answered m_answered;
     QMap<Key, QString> m_askedVersion;
     std::map<Key, Probe> m_waiting;
     std::map<Key, kube::CallPtr> m_running;

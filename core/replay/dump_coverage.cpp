@@ -1,0 +1,121 @@
+#include "core/replay/dump_coverage.h"
+
+#include "core/base/text.h"
+#include "core/mirror/records/pod.h"
+#include "core/mirror/records/workload.h"
+
+#include <algorithm>
+
+namespace tidewatch::replay {
+namespace {
+
+/// Why a list may hold only some objects of its kinds.
+std::optional<QString> signOfSelection(const ListContents& list)
+{
+    if (list.form == ListContents::Form::Page)
+        return u"The dump holds only one page of their list."_s;
+    if (list.form == ListContents::Form::Documents
+        && std::ranges::all_of(list.counts, [](qint64 count) { return count == 1; }))
+        return u"The dump holds a single one, not their list."_s;
+    // The objects of one kind often share a label. Those of several kinds hardly do, unless they were picked by it.
+    if (list.counts.size() > 1 && !list.commonLabels.isEmpty())
+        return u"Every object of their list has the label %1=%2, so it may have been filtered."_s.arg(
+            list.commonLabels.firstKey(), list.commonLabels.first());
+    return std::nullopt;
+}
+
+/// kubectl takes one namespace or all of them.
+bool spansAllNamespaces(const ListContents& list)
+{
+    return list.form != ListContents::Form::Documents && list.namespaces.size() > 1;
+}
+
+QStringList sortedNames(const QSet<QString>& names)
+{
+    QStringList sorted = names.values();
+    sorted.sort();
+    return sorted;
+}
+
+QStringList scopeOfDump(const QList<ListContents>& lists)
+{
+    QSet<QString> namespaces;
+    for (const ListContents& list : lists) {
+        if (spansAllNamespaces(list))
+            return {};
+        namespaces += list.namespaces;
+    }
+    return sortedNames(namespaces);
+}
+
+void coverResource(Store& store, const Resource& resource, const QList<ListContents>& lists)
+{
+    using enum Coverage::State;
+    Coverage elsewhere{NotInDump};
+    QSet<QString> known;
+    for (const ListContents& list : lists) {
+        if (!list.counts.contains(&resource))
+            continue;
+        if (const std::optional<QString> sign = signOfSelection(list))
+            elsewhere = {Missing, *sign};
+        else if (resource.scope != Resource::Scope::Namespaced || spansAllNamespaces(list))
+            return store.setCoverage(resource, {}, {Live});
+        else
+            known += list.namespaces;
+    }
+    if (elsewhere.state == NotInDump && !known.isEmpty())
+        elsewhere.message = u"It holds them for %1 only."_s.arg(listed(sortedNames(known)));
+    store.setCoverage(resource, {}, elsewhere);
+    for (const QString& ns : std::as_const(known))
+        store.setCoverage(resource, ns, {Live});
+}
+
+/// A list that was filtered by hand or by label gives itself away where a running StatefulSet has no pod in it.
+const StatefulSet* setWithUnlistedPods(const Snapshot& snapshot, const QString& ns)
+{
+    QSet<QString> stems;
+    for (const Pod* pod : snapshot.all<Pod>(ns))
+        stems.insert(pod->name.section(u'-', 0, -2));
+    for (const StatefulSet* set : snapshot.all<StatefulSet>(ns)) {
+        if (set->readyReplicas > 0 && !stems.contains(set->name))
+            return set;
+    }
+    return nullptr;
+}
+
+void doubtUnlistedPods(Store& store)
+{
+    const Resource& pods = *findResource({}, u"Pod"_s);
+    for (const QString& ns : store.snapshot().namespaces()) {
+        const StatefulSet* set = setWithUnlistedPods(store.snapshot(), ns);
+        if (set && store.snapshot().coverage(pods, ns).isKnown())
+            store.setCoverage(pods, ns,
+                              {Coverage::State::Missing,
+                               u"StatefulSet %1 has ready pods, and the dump holds none of them."_s.arg(set->name)});
+    }
+}
+
+} // namespace
+
+void ListContents::add(const Object& object)
+{
+    if (counts.isEmpty())
+        commonLabels = object.labels;
+    commonLabels.removeIf([&](const StringMap::iterator& label) {
+        const auto own = object.labels.constFind(label.key());
+        return own == object.labels.constEnd() || *own != label.value();
+    });
+    ++counts[object.resource];
+    if (!object.ns.isEmpty())
+        namespaces.insert(object.ns);
+}
+
+void inferCoverage(Store& store, const QList<ListContents>& lists)
+{
+    store.setScope(scopeOfDump(lists));
+    for (const Resource* resource : standardResources())
+        coverResource(store, *resource, lists);
+    doubtUnlistedPods(store);
+}
+
+} // namespace tidewatch::replay

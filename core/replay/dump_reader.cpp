@@ -1,0 +1,124 @@
+#include "core/replay/dump_reader.h"
+
+namespace tidewatch::replay {
+namespace {
+
+Error dumpFault(const QString& clause)
+{
+    return {.kind = Error::Kind::Input, .detail = clause};
+}
+
+/// Does the work of the selector that the mirror sends to the server.
+bool isSelectedBy(const Resource& resource, const JsonView& json)
+{
+    if (resource.kind == Kind::ClaimEvent)
+        return json["involvedObject"]["kind"].utf8() == "PersistentVolumeClaim";
+    if (resource.kind != Kind::OperatorDeployment)
+        return true;
+    const QString& selector = resource.labelSelector; // key in (a,b,c)
+    const QString value = json["metadata"]["labels"][selector.section(u' ', 0, 0).toStdString()].text();
+    return selector.section(u'(', 1).chopped(1).split(u',').contains(value);
+}
+
+} // namespace
+
+DumpReader::DumpReader(ObjectObserver observer)
+    : m_observer(std::move(observer))
+{
+}
+
+Result<> DumpReader::read(Input& input)
+{
+    const std::optional<char> first = input.firstAfterSpace();
+    if (!first)
+        return input.problem(u"the file is empty"_s);
+    m_documents = {.form = ListContents::Form::Documents};
+    Result<> result
+        = *first == '{' || *first == '[' ? readJsonDocuments(input, *this) : readYamlDocuments(input, *this);
+    m_lists.append(m_documents);
+    if (const std::optional<Error>& failure = input.failure())
+        return *failure;
+    return result;
+}
+
+void DumpReader::listStarted(const JsonView& head)
+{
+    m_openList.emplace();
+    m_itemApiVersion = head["apiVersion"].text();
+    const QString kind = head["kind"].text();
+    m_itemKind = kind.endsWith("List"_L1) ? kind.chopped(4) : QString();
+}
+
+Result<> DumpReader::listFinished(const JsonView& list)
+{
+    // kubectl prints the kind after the items, and YAML has nothing else to show that it is complete.
+    if (list && !list["kind"].utf8().ends_with("List"))
+        return dumpFault(u"lacks the line \"kind: List\" after its items, so the file was cut off"_s);
+    ListContents contents = std::exchange(m_openList, {}).value_or(ListContents());
+    if (!list["metadata"]["continue"].utf8().empty())
+        contents.form = ListContents::Form::Page;
+    m_lists.append(contents);
+    m_itemKind.clear();
+    return {};
+}
+
+Result<> DumpReader::object(const JsonView& json)
+{
+    const QString kind = json["kind"] ? json["kind"].text() : m_itemKind;
+    const QString apiVersion = json["apiVersion"] ? json["apiVersion"].text() : m_itemApiVersion;
+    if (kind.isEmpty() || apiVersion.isEmpty())
+        return dumpFault(u"has no kind and apiVersion"_s);
+    if (kind.endsWith("List"_L1) && json["items"].size() > 0)
+        return dumpFault(u"is a list inside a list"_s);
+
+    const qsizetype slash = apiVersion.indexOf(u'/');
+    const QString group = apiVersion.first(std::max<qsizetype>(slash, 0));
+    const QString version = apiVersion.mid(slash + 1);
+    for (const Resource* resource : standardResources()) {
+        if (resource->apiKind != kind || resource->group != group || !isSelectedBy(*resource, json))
+            continue;
+        if (!resource->versions.contains(version))
+            return dumpFault(u"is a %1 of %2, which this release cannot read"_s.arg(kind, apiVersion));
+        m_versions.insert(resource, version);
+        if (Result<> kept = keep(*resource, json); !kept)
+            return kept;
+    }
+    return {};
+}
+
+Result<> DumpReader::keep(const Resource& resource, const JsonView& json)
+{
+    const ObjectPtr record = decodeObject(resource, json);
+    if (record->name.isEmpty())
+        return dumpFault(u"has no name"_s);
+    if (record->ns.isEmpty() != (resource.scope == Resource::Scope::Cluster))
+        return dumpFault(record->ns.isEmpty() ? u"has no namespace"_s : u"has a namespace, which no such object has"_s);
+    if (m_observer)
+        m_observer(resource, json);
+    m_objects[&resource].append(record);
+    (m_openList ? *m_openList : m_documents).add(*record);
+    m_latestCreation = std::max(m_latestCreation, record->created);
+    return {};
+}
+
+Result<> DumpReader::fill(Store& store)
+{
+    if (m_objects.isEmpty())
+        return Error{Error::Kind::Input,
+                     {},
+                     u"The dump holds no object of a kind that Tidewatch reads."_s,
+                     u"Dump at least pods, services, statefulsets, pvc, pv and your databases' own resources."_s};
+    QList<kube::ApiResource> served;
+    for (const Resource* resource : standardResources()) {
+        if (!m_objects.contains(resource))
+            continue;
+        store.replace(*resource, {}, m_objects.take(resource));
+        served.append({resource->group, m_versions.value(resource), resource->plural, resource->apiKind,
+                       resource->scope != Resource::Scope::Cluster});
+    }
+    store.setServed(served);
+    inferCoverage(store, m_lists);
+    return {};
+}
+
+} // namespace tidewatch::replay

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/replay/documents.h"
+#include "core/replay/dump_coverage.h"
+
+namespace tidewatch::replay {
+
+/// Hears of each object as a file holds it.
+using ObjectObserver = std::function<void(const Resource&, const JsonView&)>;
+
+/// Reads the output of `kubectl get -o json` or `-o yaml`, from any number of files, into a store.
+class DumpReader : private DocumentSink {
+public:
+    explicit DumpReader(ObjectObserver observer = {});
+
+    Result<> read(Input& input);
+    /// Call it once, after the last file. It fails if no object was of a kind that the rules read.
+    Result<> fill(Store& store);
+    /// The dump cannot have been taken before this.
+    Time latestCreation() const { return m_latestCreation; }
+
+private:
+    void listStarted(const JsonView& head) override;
+    Result<> object(const JsonView& json) override;
+    Result<> listFinished(const JsonView& list) override;
+
+    Result<> keep(const Resource& resource, const JsonView& json);
+
+    ObjectObserver m_observer;
+    QHash<const Resource*, QList<ObjectPtr>> m_objects;
+    QHash<const Resource*, QString> m_versions;
+    QList<ListContents> m_lists;
+    std::optional<ListContents> m_openList;
+    ListContents m_documents;
+    /// The server's own lists, such as a PodList, say these once for all their items.
+    QString m_itemApiVersion;
+    QString m_itemKind;
+    Time m_latestCreation;
+};
+
+} // namespace tidewatch::replay

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/audit/log_file.h"
+
+#include <string>
+
+namespace tidewatch::replay {
+
+/// The text of a file, of which only the piece that is being read is held. It ends early if the file cannot be
+/// read, or if the thread is asked to stop.
+class Input {
+public:
+    /// The API server stores no object above 1.5 MiB, and kubectl's indentation makes one a few times as long.
+    static constexpr size_t largestPiece = size_t(32) << 20;
+
+    explicit Input(const QString& path);
+
+    /// What was read and not yet dropped. Valid until the next call of a function that is not const.
+    std::string_view held() const { return std::string_view(m_buffer).substr(m_position); }
+    /// False at the end.
+    bool readMore();
+    void drop(size_t length) { m_position += length; }
+    /// The next line with its line break, which only the last one can lack. It is not dropped.
+    std::string_view line();
+    /// Drops white space and byte order marks, and gives the byte after them, or nothing at the end.
+    std::optional<char> firstAfterSpace();
+
+    /// Why it ended early.
+    const std::optional<Error>& failure() const { return m_failure; }
+    /// An error about this file, unless a failure to read it came first.
+    Error problem(const QString& detail, const QString& hint = {}) const;
+    /// Of the first byte that is held.
+    qint64 lineNumber();
+
+private:
+    audit::LogFile m_file;
+    std::string m_buffer;
+    size_t m_position = 0;
+    size_t m_counted = 0; ///< the line breaks before this place are in m_lines
+    qint64 m_lines = 0;
+    bool m_ended = false;
+    std::optional<Error> m_failure;
+};
+
+} // namespace tidewatch::replay

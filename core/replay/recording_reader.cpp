@@ -1,0 +1,168 @@
+#include "core/replay/recording_reader.h"
+
+namespace tidewatch::replay {
+namespace {
+
+constexpr qsizetype mostResources = 1000;
+
+std::optional<Time> recordedTime(const JsonView& milliseconds)
+{
+    constexpr qint64 year10000 = 253'402'300'800'000;
+    const qint64 count = milliseconds.integer(-1);
+    return count >= 0 && count < year10000 ? std::optional(Time(Duration(count))) : std::nullopt;
+}
+
+Coverage recordedCoverage(const JsonView& json)
+{
+    return {.state = valueIn(coverageNames, json["state"].text()).value_or(Coverage::State::Missing),
+            .message = json["message"].text(),
+            .polled = json["polled"].boolean(),
+            .watchedSince = recordedTime(json["since"]),
+            .outages = json["outages"].map([](const JsonView& outage) {
+                return Coverage::Outage{recordedTime(outage["from"]).value_or(Time()), recordedTime(outage["until"])};
+            })};
+}
+
+kube::ApiResource recordedApiResource(const JsonView& json)
+{
+    return {json["group"].text(), json["version"].text(), json["plural"].text(), json["kind"].text(),
+            json["namespaced"].boolean()};
+}
+
+} // namespace
+
+bool RecordingReader::recognises(Input& input)
+{
+    return input.firstAfterSpace() && input.held().starts_with(recordingSignature);
+}
+
+RecordingReader::RecordingReader(std::unique_ptr<Input> input, Store& store, ObjectObserver observer)
+    : m_input(std::move(input))
+    , m_store(store)
+    , m_observer(std::move(observer))
+{
+}
+
+Result<> RecordingReader::advanceTo(Time time)
+{
+    // A line without its end is where the file was cut off.
+    for (std::string_view line; (line = m_input->line()).ends_with('\n'); m_input->drop(line.size())) {
+        const Result<JsonView> json = m_parser.parse(line);
+        if (!json)
+            return damaged(u"is not valid JSON"_s);
+        if (!std::exchange(m_hasHeader, true)) {
+            if (Result<> known = readHeader(*json); !known)
+                return known;
+            continue;
+        }
+        const std::optional<Entry> entry = valueIn(entryNames, QUtf8StringView((*json)["entry"].utf8()));
+        const std::optional<Time> at = recordedTime((*json)["at"]);
+        if (!entry || !at || m_summary.ended)
+            return damaged(m_summary.ended ? u"comes after the end"_s : u"is not an entry"_s);
+        if (m_summary.loaded && *at > time)
+            return {};
+        // The clock is only set once the server has answered.
+        m_summary.reached = m_summary.loaded ? std::max(m_summary.reached, *at) : *at;
+        if (Result<> applied = apply(*entry, *json, *at); !applied)
+            return applied;
+    }
+    if (m_input->failure() || m_resources.isEmpty())
+        return m_input->problem(u"the recording was cut off before it held anything"_s);
+    return {};
+}
+
+Result<> RecordingReader::readHeader(const JsonView& header)
+{
+    if (const qint64 format = header["format"].integer(); format != recordingFormat)
+        return m_input->problem(
+            u"it is a recording in format %1, and this release reads format %2"_s.arg(format).arg(recordingFormat),
+            u"Open it with the release that made it, %1, or a later one."_s.arg(header["release"].text()));
+    m_summary.context = header["context"].text();
+    m_summary.server = header["server"].text();
+    return {};
+}
+
+Result<> RecordingReader::apply(Entry entry, const JsonView& json, Time at)
+{
+    switch (entry) {
+    case Entry::Resource: return declareResource(json);
+    case Entry::Scope: m_store.setScope(json["namespaces"].texts()); break;
+    case Entry::Served: m_store.setServed(json["resources"].map(recordedApiResource)); break;
+    case Entry::Answer: keepReply(json); break;
+    case Entry::Loaded:
+        m_summary.loaded = m_summary.loaded.value_or(at);
+        m_summary.serverVersion = json["serverVersion"].text();
+        break;
+    case Entry::Tick: break;
+    case Entry::End: m_summary.ended = true; break;
+    default: return applyToResource(entry, json, at);
+    }
+    return {};
+}
+
+Result<> RecordingReader::applyToResource(Entry entry, const JsonView& json, Time at)
+{
+    const Resource* resource = m_resources.value(json["resource"].integer(-1));
+    if (!resource)
+        return damaged(u"names no resource"_s);
+    const QString ns = json["namespace"].text();
+    const JsonView object = json["object"];
+    if (object && m_observer)
+        m_observer(*resource, object);
+    switch (entry) {
+    case Entry::Coverage: m_store.setCoverage(*resource, ns, recordedCoverage(json)); break;
+    case Entry::CoverageCleared: m_store.clearCoverage(*resource, ns); break;
+    case Entry::ListStarted: m_unfinishedLists.remove({resource, ns}); break;
+    case Entry::ListItem: m_unfinishedLists[{resource, ns}].append(m_store.listed(*resource, object)); break;
+    case Entry::ListFinished: m_store.replace(*resource, ns, m_unfinishedLists.take({resource, ns})); break;
+    case Entry::Changed: m_store.changed(*resource, object, at); break;
+    case Entry::Deleted: m_store.deleted(*resource, object); break;
+    default: break;
+    }
+    return {};
+}
+
+Result<> RecordingReader::declareResource(const JsonView& json)
+{
+    if (m_resources.size() >= mostResources)
+        return damaged(u"goes past the limit of %1 resources"_s.arg(mostResources));
+    const kube::ApiResource named = recordedApiResource(json);
+    const auto standard = std::ranges::find_if(standardResources(), [&](const Resource* resource) {
+        return resource->group == named.group && resource->plural == named.plural
+            && (resource->kind == Kind::OperatorDeployment) == json["operators"].boolean();
+    });
+    m_resources.append(standard != standardResources().end()
+                           ? *standard
+                           : otherResource(named.group, named.plural, named.kind, named.namespaced));
+    return {};
+}
+
+void RecordingReader::keepReply(const JsonView& json)
+{
+    const QString ns = json["namespace"].text();
+    const QString key = json["key"].text();
+    Reply reply{json["version"].text(), kube::Response{.code = 200, .body = json["object"].toBytes()}};
+    if (!json["object"])
+        reply.response = Error{.kind = json["invalid"].boolean() ? Error::Kind::Invalid : Error::Kind::Server,
+                               .detail = json["error"].text()};
+    m_replies.insert({ns, key}, reply);
+    // Only the rule that asked can interpret it, and this makes that rule ask again.
+    m_store.setAnswer(ns, key, {}, nullptr);
+}
+
+std::optional<Result<kube::Response>> RecordingReader::reply(const QString& ns, const QString& key,
+                                                             const QString& version) const
+{
+    const auto found = m_replies.constFind({ns, key});
+    if (found == m_replies.constEnd() || found->version != version)
+        return std::nullopt;
+    return found->response;
+}
+
+Error RecordingReader::damaged(const QString& clause)
+{
+    return m_input->problem(u"the recording is damaged: line %1 %2"_s.arg(m_input->lineNumber()).arg(clause),
+                            u"Copy it again, as a binary file."_s);
+}
+
+} // namespace tidewatch::replay

@@ -1,0 +1,206 @@
+#include "core/replay/reducer.h"
+
+#include <QRandomGenerator>
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace tidewatch::replay {
+namespace {
+
+constexpr std::string_view kubectlManifestKey = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Under these, even names and numbers may tell too much. `images` is a node's, and merely long.
+bool isWithheldWhole(std::string_view name)
+{
+    static constexpr std::string_view names[]
+        = {"env",    "envFrom", "envs",      "vars",       "command",     "args",
+           "config", "configs", "variables", "parameters", "httpHeaders", "images"};
+    return std::ranges::find(names, name) != std::end(names);
+}
+
+/// The rules compare all annotations of a Service, so these are kept unless they look like a secret or like the copy
+/// of another object.
+bool mayHoldSecret(const JsonView::Member& annotation)
+{
+    static const QRegularExpression secret(
+        uR"(passw|passphrase|pwd|secret|token|credential|bearer|authorization|(api|access|private|license)[-_ .]?key)"
+        uR"x(|://[^/\s]*@|\n.|"(env|envFrom|command|args|config)"|^\s*\{.*"(spec|template|containers)")x"_s,
+        QRegularExpression::CaseInsensitiveOption);
+    return secret.match(annotation.value.text()).hasMatch() || secret.match(annotation.key()).hasMatch();
+}
+
+/// The only arguments of TiDB Operator that a rule reads.
+QByteArrayList operatorFlagsIn(const JsonView& arguments)
+{
+    static const QRegularExpression scope(uR"(\A--?(cluster-scoped|selector)=[-\w./=!,() ]*\z)"_s);
+    QByteArrayList flags;
+    for (const JsonView& argument : arguments.items()) {
+        if (scope.match(argument.text()).hasMatch())
+            flags.append(argument.toBytes());
+        else if (argument.text().contains("VolumeReplacing=true"_L1))
+            flags.append("\"-features=VolumeReplacing=true\"");
+    }
+    return flags;
+}
+
+void writeQuoted(QByteArray& out, QByteArrayView text)
+{
+    out += '"';
+    for (const char byte : text) {
+        if (byte == '"' || byte == '\\')
+            out += '\\';
+        if (uchar(byte) >= ' ')
+            out += byte;
+        else
+            out += "\\u00" + QByteArray(1, byte).toHex();
+    }
+    out += '"';
+}
+
+template <typename WriteValue>
+void writeMembers(QByteArray& out, const QList<JsonView::Member>& members, WriteValue writeValue)
+{
+    out += '{';
+    for (const JsonView::Member& member : members) {
+        if (&member != members.constData())
+            out += ',';
+        writeQuoted(out, member.utf8);
+        out += ':';
+        writeValue(member);
+    }
+    out += '}';
+}
+
+template <typename WriteItem>
+void writeItems(QByteArray& out, const QList<JsonView>& items, WriteItem writeItem)
+{
+    out += '[';
+    for (const JsonView& item : items) {
+        if (&item != items.constData())
+            out += ',';
+        writeItem(item);
+    }
+    out += ']';
+}
+
+} // namespace
+
+Reducer::Reducer()
+{
+    for (int part = 0; part < 2; ++part)
+        m_key += QByteArray::number(QRandomGenerator::system()->generate64(), 36);
+}
+
+QByteArray Reducer::reduce(Kind kind, const JsonView& object)
+{
+    const Kind outer = std::exchange(m_kind, kind);
+    QByteArray out;
+    write(out, object, &keptFieldsOf(kind));
+    m_kind = outer;
+    return out;
+}
+
+// Each write of a timestamp is bookkeeping, which the churn rule has to see.
+void Reducer::write(QByteArray& out, const JsonView& value, const KeptFields* kept)
+{
+    if (value.isObject())
+        writeMembers(out, value.members(), [&](const JsonView::Member& member) { writeMember(out, member, kept); });
+    else if (value.isArray())
+        writeItems(out, value.items(), [&](const JsonView& item) { write(out, item, kept); });
+    else if (!value.isString())
+        out += value.toBytes();
+    else if ((kept && kept->whole) || value.utf8().empty() || value.time())
+        writeQuoted(out, value.utf8());
+    else
+        out += digest(value.utf8());
+}
+
+void Reducer::writeMember(QByteArray& out, const JsonView::Member& member, const KeptFields* parent)
+{
+    const KeptFields* kept = parent ? parent->member(member.utf8) : nullptr;
+    const bool ofMetadata = parent == keptFieldsOf(m_kind).member("metadata");
+    if (member.utf8 == "annotations" && member.value.isObject() && (kept || ofMetadata))
+        writeAnnotations(out, member.value, kept != nullptr);
+    else if (member.utf8 == "managedFields" && ofMetadata)
+        writeManagedFields(out, member.value);
+    else if (kept || !isWithheldWhole(member.utf8))
+        write(out, member.value, kept);
+    else if (m_kind == Kind::OperatorDeployment && (member.utf8 == "command" || member.utf8 == "args"))
+        out += '[' + operatorFlagsIn(member.value).join(',') + ']';
+    else
+        out += digest(member.value.toBytes());
+}
+
+// What an owner declares for its Service is treated as on the Service itself, so that the two still compare equal.
+void Reducer::writeAnnotations(QByteArray& out, const JsonView& annotations, bool ofService)
+{
+    writeMembers(out, annotations.members(), [&](const JsonView::Member& annotation) {
+        if (ofService)
+            writeServiceAnnotation(out, annotation);
+        else if (isReadAnnotation(annotation.utf8))
+            writeQuoted(out, annotation.value.utf8());
+        else
+            write(out, annotation.value, nullptr);
+    });
+}
+
+void Reducer::writeServiceAnnotation(QByteArray& out, const JsonView::Member& annotation)
+{
+    const std::string_view text = annotation.value.utf8();
+    const bool ofKubectl = annotation.utf8 == kubectlManifestKey;
+    if ((ofKubectl || annotation.utf8 == "pingcap.com/last-applied-configuration") && m_manifestDepth < 2) {
+        // TiDB Operator's holds the spec alone. Operators also copy both from other objects.
+        JsonParser parser;
+        const Result<JsonView> manifest = parser.parse(text);
+        if (manifest && !ofKubectl && (*manifest)["ports"] && !(*manifest)["template"])
+            return writeQuoted(out, text);
+        if (manifest && manifest->isObject()) {
+            ++m_manifestDepth;
+            const Kind kind = (*manifest)["kind"].utf8() == "Service" ? Kind::Service : Kind::Other;
+            writeQuoted(out, QByteArray(reduce(kind, *manifest) + (text.ends_with('\n') ? "\n" : "")));
+            --m_manifestDepth;
+            return;
+        }
+    }
+    if (!text.empty() && !annotation.utf8.starts_with("meta.helm.sh/") && mayHoldSecret(annotation))
+        out += digest(text);
+    else
+        writeQuoted(out, text);
+}
+
+void Reducer::writeManagedFields(QByteArray& out, const JsonView& entries) const
+{
+    writeItems(out, entries.items(), [&](const JsonView& entry) {
+        writeMembers(out, entry.members(), [&](const JsonView::Member& member) {
+            if (member.value.isString())
+                writeQuoted(out, member.value.utf8());
+            else
+                writeFieldSet(out, member.value);
+        });
+    });
+}
+
+// The key of a list's item spells out values, such as the name of a variable. Only those of a Service's ports are read.
+void Reducer::writeFieldSet(QByteArray& out, const JsonView& fields) const
+{
+    QList<JsonView::Member> members = fields.members();
+    members.removeIf([this](const JsonView::Member& member) {
+        return member.utf8 != "." && !member.utf8.starts_with("f:")
+            && !(m_kind == Kind::Service && member.utf8.starts_with(R"(k:{"port":)"));
+    });
+    writeMembers(out, members, [&](const JsonView::Member& member) {
+        writeFieldSet(out, member.utf8 != "." && isWithheldWhole(member.utf8.substr(2)) ? JsonView() : member.value);
+    });
+}
+
+QByteArray Reducer::digest(QByteArrayView bytes)
+{
+    constexpr qsizetype keptBytes = 6;
+    m_hash.reset();
+    m_hash.addData(m_key);
+    m_hash.addData(bytes);
+    return "\"withheld-" + m_hash.result().first(keptBytes).toHex() + '"';
+}
+
+} // namespace tidewatch::replay
