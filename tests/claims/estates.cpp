@@ -72,14 +72,6 @@ Time claimsNow()
     return Time(Duration(fixtures::now().toMSecsSinceEpoch()));
 }
 
-Snapshot mirrored(const Estate& estate)
-{
-    QList<QJsonObject> objects;
-    for (const Manifest& object : estate)
-        objects.append(object.json());
-    return snapshotOf(objects);
-}
-
 std::optional<Finding> findingAbout(Rule rule, const QString& name, const Snapshot& snapshot,
                                     const RuleSettings& settings)
 {

@@ -47,7 +47,6 @@ Manifest snapshotOfClaim(const QString& ns, const QString& name, const QString& 
 Manifest snapshotClass(const QString& name, const QString& driver = fixtures::csiDriver);
 
 Time claimsNow();
-Snapshot mirrored(const Estate& estate);
 std::optional<Finding> findingAbout(Rule rule, const QString& name, const Snapshot& snapshot,
                                     const RuleSettings& settings = {});
 /// The verdict, or "unlisted".

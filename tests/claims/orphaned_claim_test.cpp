@@ -12,7 +12,7 @@ class TestOrphanedClaim : public QObject {
 
     std::optional<Finding> findingFor(const ClaimCase& row) const
     {
-        return findingAbout(Rule::OrphanedClaim, row.claim, mirrored(edited(m_estate, row.edit)));
+        return findingAbout(Rule::OrphanedClaim, row.claim, snapshotOfEstate(edited(m_estate, row.edit)));
     }
 
     QStringList offersAfter(const EstateEdit& edit) const
@@ -87,7 +87,7 @@ private slots:
 
     void aGapInAnyListHolds()
     {
-        const Snapshot whole = mirrored(m_estate);
+        const Snapshot whole = snapshotOfEstate(m_estate);
         for (const Kind kind :
              {Kind::Pod, Kind::Claim, Kind::Volume, Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::StatefulSet,
               Kind::Workload, Kind::TidbCluster, Kind::Service, Kind::KubeBlocksInstanceSet}) {
@@ -108,7 +108,7 @@ private slots:
         for (const ClaimCase& row : m_cases) {
             if (QByteArray(row.verdict) != "review")
                 continue;
-            Snapshot snapshot = mirrored(edited(m_estate, row.edit));
+            Snapshot snapshot = snapshotOfEstate(edited(m_estate, row.edit));
             for (const Kind kind : owners)
                 snapshot = withGap(snapshot, kind);
             QVERIFY2(verdictOf(findingAbout(Rule::OrphanedClaim, row.claim, snapshot)) == "hold", row.title);
@@ -117,7 +117,7 @@ private slots:
 
     void theGracePeriodRunsFromTheMark()
     {
-        const Snapshot snapshot = mirrored(m_estate);
+        const Snapshot snapshot = snapshotOfEstate(m_estate);
         QCOMPARE(verdictOf(findingAbout(Rule::OrphanedClaim, retiredClaim, snapshot, {.grace = 2h})), "safe");
         QCOMPARE(verdictOf(findingAbout(Rule::OrphanedClaim, retiredClaim, snapshot, {.grace = 2h + 1s})), "hold");
         QCOMPARE(analyze(snapshot, claimsNow(), {.grace = 2h + 1s}).value("shop")->validUntil, claimsNow() + 1s);
@@ -134,8 +134,8 @@ private slots:
 
     void healthyClustersGiveNoFinding()
     {
-        const Snapshot snapshot = mirrored(fixtures::infrastructure() + fixtures::tidbCluster({.tiflash = 2})
-                                           + fixtures::kubeBlocksCluster());
+        const Snapshot snapshot = snapshotOfEstate(fixtures::infrastructure() + fixtures::tidbCluster({.tiflash = 2})
+                                                   + fixtures::kubeBlocksCluster());
         for (const Rule rule : {Rule::OrphanedClaim, Rule::ReleasedVolume, Rule::StarvedClaim})
             QCOMPARE(findingsOf(rule, snapshot, claimsNow()).size(), 0);
     }

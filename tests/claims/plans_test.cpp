@@ -37,7 +37,7 @@ class TestClaimPlans : public QObject {
 
     PlanInput inputOf(const QString& words, const Estate& estate, const QList<JournalRun>& journal = {}) const
     {
-        PlanInput input = planInputOf(requestOf(words), mirrored(estate), claimsNow());
+        PlanInput input = planInputOf(requestOf(words), snapshotOfEstate(estate), claimsNow());
         input.journal = journal;
         return input;
     }
@@ -256,8 +256,9 @@ private slots:
     void aVolumeIsFollowedUntilItIsGone()
     {
         const Step release = planOf("delete-claim release", m_estate)->steps.last();
-        const auto progress
-            = [&](const EstateEdit& edit) { return release.done(mirrored(edited(m_released, edit)), claimsNow()); };
+        const auto progress = [&](const EstateEdit& edit) {
+            return release.done(snapshotOfEstate(edited(m_released, edit)), claimsNow());
+        };
         QCOMPARE(progress({}).state, Progress::State::Repeat);
         QCOMPARE(progress(m_policyDelete).state, Progress::State::Waiting);
         QCOMPARE(progress(removing(volumeKind, retiredVolume)).state, Progress::State::Done);

@@ -95,7 +95,7 @@ private slots:
     {
         QFETCH(EstateEdit, edit);
         const auto finding = findingAbout(Rule::ReleasedVolume, retiredVolume,
-                                          mirrored(edited(edited(scaledInEstate(), deletingClaim()), edit)));
+                                          snapshotOfEstate(edited(edited(scaledInEstate(), deletingClaim()), edit)));
         QStringList outcome{verdictOf(finding)};
         for (const Offer& offer : finding ? finding->actions : QList<Offer>())
             outcome.append(toString(offer.action));
@@ -105,7 +105,7 @@ private slots:
 
     void aGapHoldsAReleasedVolume()
     {
-        const Snapshot whole = mirrored(edited(scaledInEstate(), deletingClaim()));
+        const Snapshot whole = snapshotOfEstate(edited(scaledInEstate(), deletingClaim()));
         for (const Kind kind : {Kind::Claim, Kind::Volume, Kind::VolumeAttachment, Kind::TidbCluster})
             QCOMPARE(verdictOf(findingAbout(Rule::ReleasedVolume, retiredVolume,
                                             withGap(whole, kind, Coverage::State::Stale))),
@@ -114,7 +114,7 @@ private slots:
 
     void unreadServicesKeepAVolumeFromRelease()
     {
-        const Snapshot snapshot = withGap(mirrored(edited(scaledInEstate(), deletingClaim())), Kind::Service);
+        const Snapshot snapshot = withGap(snapshotOfEstate(edited(scaledInEstate(), deletingClaim())), Kind::Service);
         const QList<Offer> offers = findingAbout(Rule::ReleasedVolume, retiredVolume, snapshot).value().actions;
         QCOMPARE(offers.size(), 1);
         QCOMPARE(toString(offers.first().action), "restore-claim");
@@ -166,7 +166,8 @@ private slots:
     void starved()
     {
         QFETCH(EstateEdit, edit);
-        const auto finding = findingAbout(Rule::StarvedClaim, "wanted", mirrored(edited(starvedEstate(), edit)));
+        const auto finding
+            = findingAbout(Rule::StarvedClaim, "wanted", snapshotOfEstate(edited(starvedEstate(), edit)));
         QStringList outcome{verdictOf(finding)};
         for (const ObjectRef& leftover : finding ? finding->related : QList<ObjectRef>())
             outcome.append(leftover.name);
@@ -176,17 +177,18 @@ private slots:
 
     void unreadVolumesAreNotNoSupply()
     {
-        QCOMPARE(
-            verdictOf(findingAbout(Rule::StarvedClaim, "wanted", withGap(mirrored(starvedEstate()), Kind::Volume))),
-            "unlisted");
+        QCOMPARE(verdictOf(findingAbout(Rule::StarvedClaim, "wanted",
+                                        withGap(snapshotOfEstate(starvedEstate()), Kind::Volume))),
+                 "unlisted");
     }
 
     void aStarvedClaimFollowsChangesInOtherNamespaces()
     {
         Analyzer analyzer;
-        analyzer.updateAll(mirrored(starvedEstate()), claimsNow(), {});
+        analyzer.updateAll(snapshotOfEstate(starvedEstate()), claimsNow(), {});
         QCOMPARE(analyzer.reports().value("blog")->findings.first().related.size(), 1);
-        analyzer.update(mirrored(edited(starvedEstate(), onCluster("spec.paused", true))), {"shop"}, claimsNow(), {});
+        analyzer.update(snapshotOfEstate(edited(starvedEstate(), onCluster("spec.paused", true))), {"shop"},
+                        claimsNow(), {});
         QCOMPARE(analyzer.reports().value("blog")->findings.first().related.size(), 0);
     }
 };

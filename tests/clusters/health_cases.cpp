@@ -45,10 +45,8 @@ Estate justDeclared(const Estate& estate, const QStringList& kinds)
 
 QList<ClusterSummary> clustersIn(const Estate& estate, std::optional<Kind> gap, Coverage::State gapState)
 {
-    QList<QJsonObject> objects;
-    for (const Manifest& object : infrastructure() + estate)
-        objects.append(object.json());
-    const Snapshot snapshot = gap ? withGap(snapshotOf(objects), *gap, gapState) : snapshotOf(objects);
+    const Snapshot whole = snapshotOfEstate(infrastructure() + estate);
+    const Snapshot snapshot = gap ? withGap(whole, *gap, gapState) : whole;
     const PartReports reports = analyze(snapshot, Time(Duration(now().toMSecsSinceEpoch())));
     QList<ClusterSummary> clusters;
     if (const std::shared_ptr<const PartReport> report = reports.value("shop")) {

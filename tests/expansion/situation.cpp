@@ -128,10 +128,7 @@ const fixtures::Manifest& Situation::claim() const
 
 Snapshot Situation::snapshot() const
 {
-    QList<QJsonObject> objects;
-    for (const fixtures::Manifest& object : m_estate)
-        objects.append(object.json());
-    Snapshot snapshot = snapshotOf(objects);
+    Snapshot snapshot = snapshotOfEstate(m_estate);
     for (const auto& [kind, state] : m_gaps)
         snapshot = withGap(snapshot, kind, state);
     return snapshot;
