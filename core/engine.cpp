@@ -70,7 +70,7 @@ void Engine::startLive()
         namespaces = {endpoint->contextNamespace};
     namespaces.removeDuplicates();
 
-    m_client = std::make_unique<kube::Client>(*endpoint);
+    m_client = std::make_unique<kube::Client>(*endpoint, m_options.timings);
     if (m_options.recording)
         m_options.recording->begin(endpoint->context, endpoint->server, [this] { return m_client->serverNow(); });
     m_mirror = std::make_unique<Mirror>(*m_client,
@@ -85,6 +85,7 @@ void Engine::startLive()
                                            m_options.recording->answered(ns, probe, reply);
                                        schedulePublish();
                                    });
+    m_reviewer = std::make_unique<RightsReviewer>(*m_client, m_gate);
     connect(m_client.get(), &kube::Client::loginOutput, this, &Engine::loginOutput);
     connect(m_mirror.get(), &Mirror::otherResourceRefused, this, &Engine::otherResourceRefused);
     connect(m_mirror.get(), &Mirror::changed, this, &Engine::schedulePublish);
@@ -270,6 +271,14 @@ void Engine::write(const kube::Write& write, kube::RunMode mode, const kube::Cli
     if (!sent)
         return done(sent.error());
     m_calls[call] = std::move(*sent);
+}
+
+void Engine::findMissingRights(const QList<Right>& rights, RightsReviewer::Answers answers,
+                               const RightsReviewer::Done& done)
+{
+    if (!m_reviewer)
+        return done({});
+    m_reviewer->findMissing(rights, answers, done);
 }
 
 void Engine::readFresh(const QString& ns, const std::function<void(Result<Snapshot>)>& done)

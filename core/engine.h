@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/actions/prober.h"
+#include "core/actions/rights_reviewer.h"
 #include "core/mirror/mirror.h"
 #include "core/session.h"
 
@@ -38,6 +39,8 @@ public:
     void get(const kube::Request& request, const kube::Client::Done& done);
     void write(const kube::Write& write, kube::RunMode mode, const kube::Client::Done& done);
     void readFresh(const QString& ns, const std::function<void(Result<Snapshot>)>& done);
+    void findMissingRights(const QList<Right>& rights, RightsReviewer::Answers answers,
+                           const RightsReviewer::Done& done);
 
 signals:
     void published(const tidewatch::State& state, const QStringList& changedParts);
@@ -65,7 +68,8 @@ private:
     std::unique_ptr<kube::Client> m_client;
     std::unique_ptr<Mirror> m_mirror;
     std::unique_ptr<Prober> m_prober;
-    std::unique_ptr<replay::Player> m_player; ///< in place of the three above
+    std::unique_ptr<RightsReviewer> m_reviewer;
+    std::unique_ptr<replay::Player> m_player; ///< in place of the four above
     std::map<quint64, kube::CallPtr> m_calls;
     std::map<quint64, std::unique_ptr<Mirror>> m_freshReads;
     quint64 m_nextCall = 0;

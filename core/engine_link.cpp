@@ -58,6 +58,13 @@ Result<kube::Response> EngineLink::get(const kube::Request& request, const Aband
                                        [engine = &m_engine, request](const auto& done) { engine->get(request, done); });
 }
 
+Result<QList<Right>> EngineLink::missingRights(const QList<Right>& rights, const Abandon& abandon)
+{
+    return awaitEngine<QList<Right>>(m_engine, abandon, [engine = &m_engine, rights](const auto& done) {
+        engine->findMissingRights(rights, RightsReviewer::Answers::Fresh, done);
+    });
+}
+
 Result<kube::Response> EngineLink::dryRun(const kube::Write& write, const Abandon& abandon)
 {
     return awaitEngine<kube::Response>(m_engine, abandon, [engine = &m_engine, write](const auto& done) {

@@ -18,6 +18,7 @@ public:
     bool isReadOnly() const override;
     Result<Snapshot> readFresh(const QString& ns, const Abandon& abandon) override;
     Result<kube::Response> get(const kube::Request& request, const Abandon& abandon) override;
+    Result<QList<Right>> missingRights(const QList<Right>& rights, const Abandon& abandon) override;
     Result<kube::Response> dryRun(const kube::Write& write, const Abandon& abandon) override;
     Result<kube::Response> write(const kube::Write& write) override;
 

@@ -27,6 +27,8 @@ public:
 
 signals:
     void planned(const tidewatch::Preview& preview);
+    /// In place of `planned`: nothing is left to write, but the result of an earlier write has yet to show.
+    void following(const QString& awaited);
     void stepChanged(int step, const tidewatch::StepStatus& status);
     void finished(const tidewatch::Outcome& outcome);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kube/kubeconfig.h"
+#include "core/kube/timings.h"
 #include "core/state.h"
 
 #include <QObject>
@@ -24,6 +25,7 @@ struct SessionOptions {
     QStringList otherResources; ///< also watched, for churn: "configmaps", "widgets.example.com"; never Secrets
     FileOptions from;           ///< with any path, no kubeconfig is read and nothing is sent
     std::shared_ptr<replay::RecordingWriter> recording; ///< set by a Recorder
+    kube::Timings timings;
 
     bool readsFiles() const { return !from.paths.isEmpty(); }
     /// The flags that make the plugin reach the same cluster. They never hold a token.
@@ -66,6 +68,7 @@ signals:
 
 private:
     friend class Fix;
+    friend class FixRights;
     class Threads;
 
     SessionOptions m_options;

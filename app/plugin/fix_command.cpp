@@ -134,6 +134,14 @@ Exit carryOut(Session& session, const ActionRequest& request, const QCommandLine
             askForConfirmation(fix, preview.plan.confirmation);
         }
     });
+    bool notFollowed = false;
+    QObject::connect(&fix, &Fix::following, &loop, [&](const QString& awaited) {
+        notFollowed = flags.isSet("dry-run");
+        if (notFollowed)
+            fix.cancel();
+        else
+            err().paragraph("", {awaited, Style::Dim});
+    });
     QObject::connect(&fix, &Fix::stepChanged, &loop,
                      [&](int step, const StepStatus& status) { output.showStep(step, status); });
     Outcome outcome;
@@ -143,6 +151,8 @@ Exit carryOut(Session& session, const ActionRequest& request, const QCommandLine
     });
     loop.exec();
 
+    if (notFollowed)
+        outcome.kind = Outcome::Kind::AlreadyDone;
     if (unconfirmed && flags.isSet("dry-run"))
         return output.finishDryRun();
     if (unconfirmed)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/actions/plan.h"
+#include "core/actions/rights.h"
 #include "core/rules/rule.h"
 
 namespace tidewatch {
@@ -28,6 +28,7 @@ public:
     /// New discovery and new lists, for one namespace and the cluster-scoped kinds.
     virtual Result<Snapshot> readFresh(const QString& ns, const Abandon& abandon) = 0;
     virtual Result<kube::Response> get(const kube::Request& request, const Abandon& abandon) = 0;
+    virtual Result<QList<Right>> missingRights(const QList<Right>& rights, const Abandon& abandon) = 0;
     virtual Result<kube::Response> dryRun(const kube::Write& write, const Abandon& abandon) = 0;
     /// Cannot be abandoned: the answer is needed to know what happened.
     virtual Result<kube::Response> write(const kube::Write& write) = 0;

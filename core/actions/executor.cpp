@@ -5,6 +5,7 @@
 #include "core/base/names.h"
 
 #include <QCryptographicHash>
+#include <QDeadlineTimer>
 #include <QDir>
 #include <QJsonDocument>
 
@@ -68,8 +69,10 @@ Outcome Executor::planAndExecute()
     const Result<Plan> plan = makePlan(*input);
     if (!plan)
         return outcomeWithoutWrite(plan.error());
-    if (plan->steps.isEmpty())
-        return closeEarlierRuns(*input, {Outcome::Kind::AlreadyDone, plan->result});
+    if (plan->steps.isEmpty()) {
+        const Outcome outcome = plan->underWay ? follow(*plan) : Outcome{Outcome::Kind::AlreadyDone, plan->result};
+        return outcome.succeeded() ? closeEarlierRuns(*input, outcome) : outcome;
+    }
 
     Result<Preview> shown = preview(*plan, *input);
     if (!shown)
@@ -89,6 +92,26 @@ Outcome Executor::planAndExecute()
         return {Outcome::Kind::Refused,
                 u"Not confirmed: that is not \"%1\". Nothing was written."_s.arg(plan->confirmation)};
     return execute(*shown);
+}
+
+Outcome Executor::follow(const Plan& plan)
+{
+    const QDeadlineTimer deadline(m_source.request().timeout);
+    QString awaited;
+    while (true) {
+        const ClusterLink::View view = m_link.view();
+        const bool live = !view.trouble && view.mirror.gaps(plan.reads, m_source.homeNamespace()).isEmpty();
+        const Progress progress = live ? plan.underWay(view.mirror) : Progress{.note = u"Waiting for the connection"_s};
+        if (progress.state == Progress::State::Done)
+            return {Outcome::Kind::AlreadyDone, progress.note + u'.'};
+        if (progress.state != Progress::State::Waiting)
+            return outcomeWithoutWrite(refusal(progress.note));
+        if (std::exchange(awaited, progress.note) != progress.note)
+            emit following(awaited);
+        if (deadline.hasExpired() || m_control.isCancelled())
+            return {Outcome::Kind::Unverified, plan.result};
+        m_control.sleep(100ms);
+    }
 }
 
 // A run that was cut off after its last write has nothing left to finish, and should stop saying so.
@@ -131,6 +154,8 @@ std::optional<Outcome> Executor::dryRunSteps(Preview& preview)
 {
     if (m_link.isReadOnly())
         return outcomeWithoutWrite(WriteGate::readOnlyRefusal());
+    if (const Result<> allowed = m_source.requireRights(preview.plan); !allowed)
+        return outcomeWithoutWrite(allowed.error());
     for (qsizetype index = 0; index < preview.steps.size(); ++index) {
         const Step& step = preview.plan.steps.at(index);
         StepPreview& shown = preview.steps[index];
@@ -166,6 +191,8 @@ Outcome Executor::execute(const Preview& confirmed)
                     m_source.homeNamespace())};
 
     emit stepChanged(0, {StepStatus::State::Checking, u"Reading everything again"_s});
+    if (const Result<> allowed = m_source.requireRights(confirmed.plan); !allowed)
+        return outcomeWithoutWrite(allowed.error());
     const Result<PlanInput> input = m_source.readFresh();
     if (!input)
         return outcomeWithoutWrite(input.error());

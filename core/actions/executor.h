@@ -19,11 +19,13 @@ public:
 
 signals:
     void planned(const tidewatch::Preview& preview);
+    void following(const QString& awaited);
     void stepChanged(int step, const tidewatch::StepStatus& status);
     void finished(const tidewatch::Outcome& outcome);
 
 private:
     Outcome planAndExecute();
+    Outcome follow(const Plan& plan);
     Outcome closeEarlierRuns(const PlanInput& input, const Outcome& outcome);
     Result<Preview> preview(const Plan& plan, const PlanInput& input);
     /// Returns how the fix ends if the plan cannot be confirmed.

@@ -12,6 +12,17 @@ const Finding* PlanInput::finding(Rule rule, const ObjectRef& object) const
     return found == findings.end() ? nullptr : &*found;
 }
 
+QList<kube::Write> Plan::writes() const
+{
+    QList<kube::Write> all;
+    for (const Step& step : steps) {
+        all.append(step.write);
+        if (step.cleanup)
+            all.append(step.cleanup->write);
+    }
+    return all;
+}
+
 Error refusal(const QString& reason, const QString& hint)
 {
     return {.kind = Error::Kind::Refused, .detail = reason, .hint = hint};

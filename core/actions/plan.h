@@ -92,6 +92,11 @@ struct Plan {
     std::optional<ActionRequest> undo;
     /// Kept in the journal for later plans: to finish this one, or to take it back.
     QJsonObject memo;
+    /// With no steps: what an earlier write has set going. The fix follows it to its end, and writes nothing.
+    std::function<Progress(const Snapshot& mirror)> underWay;
+
+    /// Those of the steps and of their clean-ups.
+    QList<kube::Write> writes() const;
 };
 
 /// A pure function. It refuses with Error::Kind::Refused, saying which guard and what to do instead.

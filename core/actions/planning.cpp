@@ -15,12 +15,6 @@ void pinUid(ObjectRef& object, const Snapshot& snapshot)
         object.uid = found->uid;
 }
 
-QString homeOfTarget(const ObjectRef& target, const Snapshot& mirror)
-{
-    const ObjectPtr object = mirror.find(target);
-    return object ? object->homeNamespace() : target.ns;
-}
-
 // A claim of another namespace can be copying one of these, and the fresh lists do not reach it.
 void addForeignClones(Snapshot& fresh, const QString& ns, const Snapshot& mirror)
 {
@@ -44,17 +38,6 @@ bool answerReads(ClusterLink& link, Snapshot& snapshot, const PartReports& repor
         }
     }
     return answered;
-}
-
-QList<kube::Write> allWrites(const Plan& plan)
-{
-    QList<kube::Write> writes;
-    for (const Step& step : plan.steps) {
-        writes.append(step.write);
-        if (step.cleanup)
-            writes.append(step.cleanup->write);
-    }
-    return writes;
 }
 
 } // namespace
@@ -108,13 +91,20 @@ Result<PlanInput> PlanSource::readFresh()
 
 PlanInput PlanSource::readMirror(const QList<JournalRun>& journal) const
 {
-    const ClusterLink::View view = m_link.view();
-    QList<Finding> findings;
-    for (const QString& ns : QSet<QString>{homeNamespace(), QString()}) {
-        if (const auto report = view.reports.value(ns))
-            findings += report->findings;
-    }
-    return {m_request, view.mirror, findings, view.now, view.settings, journal};
+    return mirrorInput(m_link.view(), m_request, homeNamespace(), journal);
+}
+
+Result<> PlanSource::requireRights(const Plan& plan)
+{
+    const Result<QList<Right>> missing
+        = m_link.missingRights(rightsFor(plan, m_link.view().mirror), [this] { return m_control.isCancelled(); });
+    if (!missing)
+        return missing.error();
+    if (missing->isEmpty())
+        return {};
+    return Error{.kind = Error::Kind::Forbidden,
+                 .detail = describeMissing(*missing),
+                 .hint = u"The ClusterRole tidewatch-act holds what the fixes need."_s};
 }
 
 Result<kube::Response> PlanSource::dryRun(const Step& step)
@@ -130,6 +120,23 @@ Result<kube::Response> PlanSource::dryRun(const Step& step)
     if (const std::optional<QString> objection = step.checkDryRun(*returned))
         return refusal(*objection);
     return response;
+}
+
+QString homeOfTarget(const ObjectRef& target, const Snapshot& mirror)
+{
+    const ObjectPtr object = mirror.find(target);
+    return object ? object->homeNamespace() : target.ns;
+}
+
+PlanInput mirrorInput(const ClusterLink::View& view, const ActionRequest& request, const QString& home,
+                      const QList<JournalRun>& journal)
+{
+    QList<Finding> findings;
+    for (const QString& ns : QSet<QString>{home, QString()}) {
+        if (const auto report = view.reports.value(ns))
+            findings += report->findings;
+    }
+    return {request, view.mirror, findings, view.now, view.settings, journal};
 }
 
 Result<Plan> makePlan(const PlanInput& input)
@@ -173,7 +180,7 @@ std::optional<QString> planDifference(const Plan& confirmed, const Plan& current
     };
     if (promised(confirmed) != promised(current))
         return u"its consequences would be different"_s;
-    if (allWrites(confirmed) != allWrites(current))
+    if (confirmed.writes() != current.writes())
         return u"an object has changed, so its requests would be different"_s;
     return std::nullopt;
 }

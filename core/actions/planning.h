@@ -18,6 +18,8 @@ public:
     Result<PlanInput> readFresh();
     /// The same from the mirror: good enough to wait on, never to write on.
     PlanInput readMirror(const QList<JournalRun>& journal) const;
+    /// For every step at once, so that no plan stops half-way for a right.
+    Result<> requireRights(const Plan& plan);
     Result<kube::Response> dryRun(const Step& step);
 
 private:
@@ -28,6 +30,10 @@ private:
     std::optional<QString> m_namespace;
 };
 
+/// The namespace whose findings hold the target: for a volume, its claim's.
+QString homeOfTarget(const ObjectRef& target, const Snapshot& mirror);
+PlanInput mirrorInput(const ClusterLink::View& view, const ActionRequest& request, const QString& home,
+                      const QList<JournalRun>& journal);
 /// Runs the action's planner, and refuses a plan that rests on a gap.
 Result<Plan> makePlan(const PlanInput& input);
 Result<> requireNoGaps(const Plan& plan, const Snapshot& snapshot);

@@ -29,7 +29,8 @@ struct Preview {
     Plan plan;
     QList<StepPreview> steps;
     QString command;
-    /// Why it cannot be confirmed: read-only mode, or a dry run that failed. The fix then ends as refused.
+    /// Why it cannot be confirmed: read-only mode, a missing right, or a dry run that failed. The fix then ends as
+    /// refused.
     std::optional<QString> obstacle;
 };
 

@@ -1,6 +1,6 @@
 #include "core/actions/write_gate.h"
 
-#include "core/actions/plan.h"
+#include "core/actions/rights.h"
 
 namespace tidewatch {
 
@@ -21,6 +21,13 @@ Result<kube::CallPtr> WriteGate::send(kube::Client& client, const kube::Write& w
     if (!request)
         return request.error();
     return client.send(*request, std::move(done));
+}
+
+Result<kube::CallPtr> WriteGate::ask(kube::Client& client, const Right& right, kube::Client::Done done) const
+{
+    if (isReadOnly())
+        return readOnlyRefusal();
+    return client.send(right.review(), std::move(done));
 }
 
 Error WriteGate::readOnlyRefusal()

@@ -8,6 +8,8 @@
 
 namespace tidewatch {
 
+struct Right;
+
 /// The request for a write, addressed as the snapshot's server serves its kind.
 Result<kube::Request> requestFor(const kube::Write& write, const Snapshot& snapshot, kube::RunMode mode);
 
@@ -26,6 +28,8 @@ public:
     /// `done` runs only if this succeeds.
     Result<kube::CallPtr> send(kube::Client& client, const kube::Write& write, const Snapshot& snapshot,
                                kube::RunMode mode, kube::Client::Done done) const;
+    /// A review stores nothing, but the audit log shows it as a create, so read-only mode bars it too.
+    Result<kube::CallPtr> ask(kube::Client& client, const Right& right, kube::Client::Done done) const;
 
     static Error readOnlyRefusal();
 

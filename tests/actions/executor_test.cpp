@@ -144,10 +144,11 @@ private slots:
 
     void aFailedDryRunCannotBeConfirmed()
     {
-        const auto reader = m_sandbox.addUser("reader", {sandbox::allow({"get", "list", "watch"}, {"*"})});
-        Session session(options(reader.kubeconfig));
+        testing::Gateway gateway(m_sandbox);
+        gateway.inject("PATCH .*dryRun", sandbox::Fault::status(403, "admission webhook denied the request"));
+        Session session(options(gateway.kubeconfig));
         QCOMPARE(outcomeOf(session, m_request, confirmRightly), "refused");
-        QCOMPARE(m_sandbox.auditedWrites(reader.user).summaries(), QStringList());
+        QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
     }
 
     void withoutAJournalNothingIsWritten()

@@ -117,6 +117,27 @@ private slots:
         QCOMPARE(db.takeWrites(), (QStringList{claimDeleted, volumePatched, volumePatched}));
     }
 
+    void aReleaseThatIsUnderWayIsFollowedToItsEnd()
+    {
+        const ScaledInCluster db(m_sandbox);
+        m_sandbox.standIn("provisioner").pause();
+        auto resume = qScopeGuard([this] { m_sandbox.standIn("provisioner").resume(); });
+        TIDEWATCH_EXITS(0, db.run(db.claimFix("delete-claim")));
+        TIDEWATCH_EVENTUALLY(db.volume().text("status.phase") == "Released");
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(db.volume(), Manifest().set(policyPath, "Delete")));
+        TIDEWATCH_EXITS(0, db.run(db.volumeFix("release-volume", {"--dry-run"})));
+        TIDEWATCH_EXITS(4, db.run(db.volumeFix("release-volume", {"--timeout", "1s"})));
+        TIDEWATCH_EXITS(4, db.run(db.claimFix("delete-claim", {"--release-volume", "--timeout", "1s"})));
+
+        const auto release = startPlugin(m_sandbox.kubeconfig(), db.volumeFix("release-volume"));
+        QByteArray printed;
+        TIDEWATCH_EVENTUALLY((printed += release->readAllStandardError()).contains("Waiting for"));
+        m_sandbox.standIn("provisioner").step();
+        TIDEWATCH_EXITS(0, finishPlugin(*release));
+        QVERIFY(db.volume().isEmpty());
+        QCOMPARE(db.takeWrites(), QStringList{claimDeleted});
+    }
+
     void aVolumeThatNothingRemovesIsExplained()
     {
         const ScaledInCluster db(m_sandbox, {3}, onRetiredVolume([](Manifest& volume) {

@@ -64,6 +64,20 @@ private slots:
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
     }
 
+    void aFixThatTheUserMayNotPerformIsDisabled()
+    {
+        const QJsonArray rules{sandbox::allow({"get", "list", "watch"}, {"*"}),
+                               sandbox::allow({"patch"}, {"tidbclusters"})};
+        WindowDriver user(m_sandbox.addUser("reader", rules).kubeconfig, "archive");
+        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.selectRow("tikv-history-tikv-3", "Safe"));
+        QVERIFY(user.waitForText("You lack the right to delete persistentvolumeclaims in archive."));
+        QVERIFY(!user.find("delete-claim")->isEnabled());
+        QVERIFY(user.waitUntil([&] { return !user.find("deleteAllSafe")->isEnabled(); }));
+        QVERIFY(user.find("enable-reclaim")->isEnabled());
+        user.screenshot("claims-no-right");
+    }
+
     void fromTheStarvedClaimToItsNewDisk()
     {
         WindowDriver user(m_sandbox.kubeconfig());

@@ -179,6 +179,7 @@ private slots:
         m_driver->press(Qt::Key_Escape);
         QVERIFY(m_driver->waitForText(u"Another fix is running."_s));
         QVERIFY(!m_driver->find(u"contexts"_s)->isEnabled() && !m_driver->find(u"namespaces"_s)->isEnabled());
+        QVERIFY(!m_driver->find(u"readOnly"_s)->isEnabled());
         m_driver->screenshot(u"fix-hidden"_s);
 
         QVERIFY(!m_driver->window().close());

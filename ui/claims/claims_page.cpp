@@ -123,7 +123,7 @@ void ClaimsPage::showCurrent()
     m_batch->setText(u"Clean up all %1…"_s.arg(companions));
     m_batch->setToolTip(plainToolTip(u"Delete the safe claims of %1 together"_s.arg(row->cluster)));
     m_batch->setVisible(companions > 1);
-    m_batch->setEnabled(actionsAreOn);
+    m_batch->setEnabled(m_detail->allows(Action::DeleteClaim));
 }
 
 const ClaimRow* ClaimsPage::rowOf(const ObjectRef& object) const

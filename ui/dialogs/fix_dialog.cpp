@@ -109,8 +109,7 @@ QWidget* FixDialog::makeBody(const QList<FixOption>& options)
             choices->setFocusProxy(control);
     }
     m_options = choices;
-    m_planning
-        = new Label(u"Reading the cluster again, and trying each step as a dry run…"_s, TextStyle::Body, Ink::Muted);
+    m_planning = new Label({}, TextStyle::Body, Ink::Muted);
     m_planSlot = vbox();
 
     auto* content = new QWidget;
@@ -206,9 +205,13 @@ void FixDialog::plan()
     if (m_request.action == Action::SetSize && !m_request.size)
         return enter(Stage::Unconfirmable);
 
+    m_planning->setText(u"Reading the cluster again, and trying each step as a dry run…"_s);
     m_fix = std::make_unique<Fix>(m_session, m_request);
     // With the fix as their context, nothing of a plan that was replaced can arrive late.
     connect(m_fix.get(), &Fix::planned, m_fix.get(), [this](const Preview& preview) { review(preview); });
+    connect(m_fix.get(), &Fix::following, m_fix.get(), [this](const QString& awaited) {
+        m_planning->setText(u"There is nothing left to write. %1."_s.arg(awaited));
+    });
     connect(m_fix.get(), &Fix::finished, m_fix.get(), [this](const Outcome& outcome) { end(outcome); });
     connect(m_fix.get(), &Fix::stepChanged, m_fix.get(), [this](int step, const StepStatus& status) {
         if (m_stage == Stage::Running)

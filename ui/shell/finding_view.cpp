@@ -1,5 +1,6 @@
 #include "ui/shell/finding_view.h"
 
+#include "core/fix_rights.h"
 #include "models/clusters/cluster_row.h"
 #include "ui/widgets/action_bar.h"
 #include "ui/widgets/button.h"
@@ -102,11 +103,29 @@ void FindingView::present(const Explanation& explanation)
     m_badge->setVisible(!m_shown.badge.isEmpty());
     m_object->setText(kindAndPath(m_shown.object));
     m_sentence->setText(m_shown.sentence);
-    m_actions->setOffers(m_shown.offers, m_host.whyActionsAreOff());
+    showOffers();
     if (before.evidence != m_shown.evidence || before.advice != m_shown.advice || before.related != m_shown.related)
         rebuildWords();
     if (before.object != m_shown.object)
         m_scroll->verticalScrollBar()->setValue(0);
+}
+
+void FindingView::showOffers()
+{
+    const QString whyOff = m_host.whyActionsAreOff();
+    QStringList whyDenied;
+    if (Session* session = m_host.session(); session && whyOff.isEmpty()) {
+        FixRights& rights = FixRights::of(*session);
+        connect(&rights, &FixRights::changed, this, &FindingView::showOffers, Qt::UniqueConnection);
+        for (const Offer& offer : std::as_const(m_shown.offers))
+            whyDenied.append(rights.whyDenied(m_shown.object, offer));
+    }
+    m_allowed.clear();
+    for (qsizetype index = 0; index < m_shown.offers.size(); ++index) {
+        if (whyOff.isEmpty() && whyDenied.value(index).isEmpty())
+            m_allowed.append(m_shown.offers.at(index).action);
+    }
+    m_actions->setOffers(m_shown.offers, whyOff, whyDenied);
 }
 
 void FindingView::rebuildWords()

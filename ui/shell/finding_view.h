@@ -52,14 +52,18 @@ public:
     void present(const Explanation& explanation);
     void present(const Finding& finding) { present(Explanation::of(finding)); }
     const Explanation& presented() const { return m_shown; }
+    /// Whether the object in sight has that fix, and its button is enabled.
+    bool allows(Action action) const { return m_allowed.contains(action); }
 
 private:
+    void showOffers();
     void rebuildWords();
     QWidget* makeLinks();
 
     PageHost& m_host;
     Reviewer m_reviewer;
     Explanation m_shown;
+    QList<Action> m_allowed;
 
     Badge* m_badge;
     Label* m_object;

@@ -24,7 +24,7 @@ ActionBar::ActionBar(QWidget* parent)
     hide();
 }
 
-void ActionBar::setOffers(const QList<Offer>& offers, const QString& whyOff)
+void ActionBar::setOffers(const QList<Offer>& offers, const QString& whyOff, const QStringList& whyDenied)
 {
     const bool sameButtons = std::ranges::equal(
         offers, m_offers, [](const Offer& a, const Offer& b) { return a.action == b.action && a.title == b.title; });
@@ -41,12 +41,17 @@ void ActionBar::setOffers(const QList<Offer>& offers, const QString& whyOff)
             m_buttons.append(button);
         }
     }
+    QString note;
     for (qsizetype index = 0; index < offers.size(); ++index) {
-        m_buttons[index]->setEnabled(whyOff.isEmpty());
-        m_buttons[index]->setToolTip(plainToolTip(whyOff.isEmpty() ? offers[index].title : whyOff));
+        const QString reason = whyOff.isEmpty() ? whyDenied.value(index) : whyOff;
+        m_buttons[index]->setEnabled(reason.isEmpty());
+        m_buttons[index]->setToolTip(plainToolTip(reason.isEmpty() ? offers[index].title : reason));
+        if (note.isEmpty())
+            note = reason;
     }
 
-    const QString note = whyOff.isEmpty() ? u"Nothing is written until you confirm the plan."_s : whyOff;
+    if (note.isEmpty())
+        note = u"Nothing is written until you confirm the plan."_s;
     m_note->setText(offers.isEmpty() ? QString() : note);
     m_note->setMinimumWidth(whyOff.isEmpty() || offers.isEmpty() ? 0 : m_note->sizeHint().width());
     setVisible(!offers.isEmpty() || m_tools->count() > 0);

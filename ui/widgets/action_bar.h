@@ -18,8 +18,8 @@ public:
     explicit ActionBar(QWidget* parent = nullptr);
 
     /// The first offer is the main one. With a reason in `whyOff` they are disabled, and the bar says it. A button's
-    /// object name is its action's: "delete-claim".
-    void setOffers(const QList<Offer>& offers, const QString& whyOff);
+    /// object name is its action's: "delete-claim". A reason in `whyDenied` disables the offer of the same index.
+    void setOffers(const QList<Offer>& offers, const QString& whyOff, const QStringList& whyDenied = {});
     /// A control that writes nothing to the cluster, at the left: Mute, Copy.
     void addTool(QWidget* tool);
 

@@ -93,6 +93,11 @@ Result<std::optional<QString>> appendGuardedRelease(Plan& plan, const PlanInput&
         if (volume.phase == Volume::Phase::Failed || removerOf(volume).isEmpty())
             return refusal(u"Volume %1 is under policy Delete already, but nothing has removed it"_s.arg(volume.name),
                            manualRemovalAdvice(volume));
+        plan.underWay = [earlier = plan.underWay, ref = volume.ref(),
+                         claim = volume.claim.value_or(ObjectRef())](const Snapshot& mirror) {
+            const Progress others = earlier ? earlier(mirror) : Progress{Progress::State::Done};
+            return others.state == Progress::State::Done ? removalProgress(mirror, ref, claim.uid) : others;
+        };
         return std::optional(u"Volume %1 is released already, and is waiting for %2 to remove it."_s.arg(
             volume.name, removerOf(volume)));
     }
