@@ -45,9 +45,9 @@ Result<FileOptions> filesFrom(const QCommandLineParser& parser)
 
 } // namespace
 
-void addSessionFlags(QCommandLineParser& parser)
+QList<QCommandLineOption> sessionFlags()
 {
-    parser.addOptions({
+    return {
         {{"n", "namespace"},
          "Look at this namespace; repeat for more. The default is the context's if it names one, else all.",
          "NAME"},
@@ -62,7 +62,7 @@ void addSessionFlags(QCommandLineParser& parser)
          "FILE"},
         {"at", "With --from: the moment to show, as a time or as a duration from the recording's start.", "TIME"},
         {"kubeconfig", "Use this file instead of $KUBECONFIG or ~/.kube/config.", "FILE"},
-        {"context", "Use this context instead of the current one.", "NAME"},
+        {"context", "Use this context instead of the current one. The window and scan take several.", "NAME"},
         {"cluster", "Use this cluster entry of the kubeconfig.", "NAME"},
         {"user", "Use this user entry of the kubeconfig.", "NAME"},
         {{"s", "server"}, "The API server's address.", "URL"},
@@ -75,7 +75,7 @@ void addSessionFlags(QCommandLineParser& parser)
         {"as", "Act as this user.", "USER"},
         {"as-uid", "Act with this UID.", "UID"},
         {"as-group", "Act as a member of this group; repeat for more.", "GROUP"},
-    });
+    };
 }
 
 Result<SessionOptions> sessionOptionsFrom(const QCommandLineParser& parser)
@@ -101,6 +101,27 @@ Result<SessionOptions> sessionOptionsFrom(const QCommandLineParser& parser)
     options.rules.grace = *grace;
     options.rules.helmBaselines = parser.isSet("helm");
     return options;
+}
+
+Result<QStringList> contextsFrom(const QCommandLineParser& parser)
+{
+    QStringList contexts = parser.values("context");
+    contexts.removeDuplicates();
+    if (contexts.size() < 2)
+        return contexts;
+    if (contexts.contains(QString()))
+        return usageError(u"One --context is empty. Give each a name."_s);
+    if (parser.isSet("from"))
+        return usageError(u"--from reads files in place of a cluster, so it cannot go with several contexts."_s);
+    // A credential that is meant for one cluster must not be shown to another.
+    for (const QString flag :
+         {"server", "cluster", "user", "token", "certificate-authority", "client-certificate", "client-key",
+          "tls-server-name", "insecure-skip-tls-verify", "as", "as-uid", "as-group"}) {
+        if (parser.isSet(flag))
+            return usageError(
+                u"--%1 is about one server or identity, so it cannot go with several contexts."_s.arg(flag));
+    }
+    return contexts;
 }
 
 Error usageError(const QString& detail)

@@ -7,8 +7,10 @@
 namespace tidewatch {
 
 /// The flags that both programs take: which cluster, which namespaces, and how the rules are set.
-void addSessionFlags(QCommandLineParser& parser);
+QList<QCommandLineOption> sessionFlags();
 Result<SessionOptions> sessionOptionsFrom(const QCommandLineParser& parser);
+/// Each different --context, in order. With several, it refuses the flags that are about one server or identity.
+Result<QStringList> contextsFrom(const QCommandLineParser& parser);
 
 Error usageError(const QString& detail);
 /// `otherwise` if the flag was not given.

@@ -93,7 +93,7 @@ QJsonObject auditJson(const AuditReport& report)
     for (const UserWrites& user : report.users)
         users.append(QJsonObject{{"name", user.name}, {"writes", user.writes}, {"wasted", user.wasted}});
 
-    QJsonObject json = toJson(Report());
+    QJsonObject json = toJson(Reports());
     json["findings"] = findings;
     json["audit"] = QJsonObject{{"events", report.events},
                                 {"writes", report.writes},

@@ -2,6 +2,8 @@
 
 #include "app/common/session_flags.h"
 
+#include <QMap>
+
 namespace tidewatch::plugin {
 
 enum class Exit {
@@ -12,13 +14,14 @@ enum class Exit {
     Unfinished = 4,
 };
 
-enum class Output { Table, Json };
+enum class Output { Table, Json, Markdown, Html };
 
 struct Invocation {
     const QCommandLineParser& flags;
     QStringList arguments; ///< after the command's name
     SessionOptions session;
     Output output;
+    QList<SessionOptions> contexts; ///< `session`, once for each context
 };
 
 struct Command {
@@ -28,6 +31,9 @@ struct Command {
     QString examples;
     QList<QCommandLineOption> options;
     Exit (*run)(const Invocation&);
+    QMap<QString, QStringList> choices; ///< to complete the values of its options with
+    QList<Output> outputs{Output::Table, Output::Json};
+    bool takesSeveralContexts = false;
 };
 
 Command scanCommand();

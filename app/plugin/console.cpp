@@ -1,8 +1,7 @@
 #include "app/plugin/console.h"
 
 #include "core/base/text.h"
-
-#include <QJsonDocument>
+#include "core/report/report.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -94,10 +93,14 @@ void Console::table(const QStringList& header, const QList<Line>& rows) const
     }
 }
 
-void Console::json(const QJsonObject& document) const
+void Console::json(const QJsonObject& object) const
 {
-    // Qt escapes only the first 32 control characters. The others are spelt as JSON spells them.
-    QStringList lines = QString::fromUtf8(QJsonDocument(document).toJson()).split(u'\n');
+    document(jsonText(object));
+}
+
+void Console::document(const QString& text) const
+{
+    QStringList lines = text.split(u'\n');
     std::ranges::transform(lines, lines.begin(), printable);
     write(lines.join(u'\n').toUtf8());
 }

@@ -38,7 +38,9 @@ public:
     /// `lead` starts the first line, and as many spaces each further one.
     void paragraph(const Span& lead, const Span& text) const;
     void table(const QStringList& header, const QList<Line>& rows) const;
-    void json(const QJsonObject& document) const;
+    void json(const QJsonObject& object) const;
+    /// Whole lines, neither wrapped nor coloured.
+    void document(const QString& text) const;
 
 private:
     QByteArray encode(const Span& span) const;

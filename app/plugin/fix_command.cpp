@@ -194,6 +194,14 @@ Exit fix(const Invocation& invocation)
     return carryOut(session, request, invocation.flags, output);
 }
 
+QStringList actionIds()
+{
+    QStringList ids;
+    for (int index = 0; findAction(Action(index)); ++index)
+        ids.append(toString(Action(index)));
+    return ids;
+}
+
 } // namespace
 
 Command fixCommand()
@@ -221,7 +229,8 @@ Command fixCommand()
                         {"accept-risk", "Go ahead where nothing proves that it is safe. It never overrides a hold."},
                         {"size", "The new size, for set-size.", "QUANTITY"},
                         {"helper-image", "The image of the pod that mount-once runs.", "IMAGE"}},
-            .run = fix};
+            .run = fix,
+            .choices = {{"action", actionIds()}}};
 }
 
 } // namespace tidewatch::plugin

@@ -26,13 +26,12 @@ std::optional<ObjectRef> targetInJournal(const ObjectRef& named, const State& st
 
 Result<ObjectRef> parseTarget(const QString& argument)
 {
-    static const QMap<QString, QString> shortNames{
-        {"svc", "Service"}, {"pvc", "PersistentVolumeClaim"}, {"pv", "PersistentVolume"}, {"po", "Pod"}};
     const QStringList parts = argument.split(u'/');
     const QString type = parts.first().toLower();
-    for (const auto [shortName, kind] : shortNames.asKeyValueRange()) {
+    for (const auto [kind, shortName] : shortKindNames().asKeyValueRange()) {
         if (parts.size() == 2 && !parts.last().isEmpty()
-            && (type == shortName || type == kind.toLower() || type == kind.toLower() + u's'))
+            && (type == shortName || type == kind.toLower() || type == kind.toLower() + u's'
+                || (type == "po"_L1 && kind == "Pod"_L1)))
             return ObjectRef{.kind = kind, .name = parts.last()};
     }
     return usageError(

@@ -1,5 +1,7 @@
+#include "app/common/manual.h"
 #include "app/plugin/command.h"
 #include "app/plugin/console.h"
+#include "core/base/names.h"
 #include "core/base/text.h"
 
 #include <QCoreApplication>
@@ -9,12 +11,48 @@
 namespace tidewatch::plugin {
 namespace {
 
-void addCommonFlags(QCommandLineParser& parser)
+constexpr Named<Output> outputNames[]
+    = {{Output::Table, "table"}, {Output::Json, "json"}, {Output::Markdown, "markdown"}, {Output::Html, "html"}};
+
+QStringList outputsOf(const Command& command)
 {
-    parser.addOptions({{{"o", "output"}, "table (the default) or json.", "FORMAT"},
-                       {{"h", "help"}, "Show this help."},
-                       {"version", "Show the version."}});
-    addSessionFlags(parser);
+    QStringList names;
+    for (const Output output : command.outputs)
+        names.append(nameIn(outputNames, output));
+    return names;
+}
+
+QString describeOutputs(const Command& command)
+{
+    return listed(outputsOf(command)).replace(" and ", " or ");
+}
+
+Usage usageOf(const Command& command)
+{
+    Usage usage{command.name, command.syntax, command.summary, command.examples, command.options, command.choices};
+    usage.options.append({{"o", "output"}, u"%1. The default is table."_s.arg(describeOutputs(command)), "FORMAT"});
+    usage.choices.insert("output", outputsOf(command));
+    return usage;
+}
+
+Manual pluginManual(const QList<Command>& commands)
+{
+    const QList<QCommandLineOption> own{{{"h", "help"}, "Show this help."}, {"version", "Show the version."}};
+    Manual manual{
+        .title = "find and fix what is wrong with databases on Kubernetes",
+        .program = {.name = "kubectl-tidewatch",
+                    .summary = "Finds and fixes stuck Services, wasted writes, stalled volume expansions and leftover "
+                               "claims\nfor TiDB and other databases on Kubernetes.",
+                    .options = own + sessionFlags()},
+        .exitCodes
+        = {{int(Exit::Ok), "ran, fixed, or nothing to do"},
+           {int(Exit::Findings), "with --fail-on: a finding of that severity or worse, or an incomplete scan"},
+           {int(Exit::CouldNotRun), "could not run"},
+           {int(Exit::Refused), "refused; nothing was written"},
+           {int(Exit::Unfinished), "written, but the result was not observed, or the plan stopped part-way"}}};
+    for (const Command& command : commands)
+        manual.commands.append(usageOf(command));
+    return manual;
 }
 
 void printLines(const Console& console, const QString& text)
@@ -23,25 +61,18 @@ void printLines(const Console& console, const QString& text)
         console.print({line});
 }
 
-void printOverview(const Console& console, const QList<Command>& commands)
+void printOverview(const Console& console, const Manual& manual)
 {
-    printLines(
-        console,
-        "Finds and fixes stuck Services, wasted writes, stalled volume expansions and leftover claims\n"
-        "for TiDB and other databases on Kubernetes.\n\nUsage: kubectl tidewatch COMMAND [options]\n\nCommands:");
-    for (const Command& command : commands)
+    printLines(console, manual.program.summary + "\n\nUsage: kubectl tidewatch COMMAND [options]\n\nCommands:");
+    for (const Usage& command : manual.commands)
         console.paragraph({"  " + command.name.leftJustified(10), Style::Bold}, command.summary);
     printLines(console, "\nExamples:");
-    for (const Command& command : commands)
+    for (const Usage& command : manual.commands)
         printLines(console, command.examples.section(u'\n', 0, 1));
-    printLines(console,
-               "\nExit codes:\n"
-               "  0  ran, fixed, or nothing to do\n"
-               "  1  with --fail-on: a finding of that severity or worse, or an incomplete scan\n"
-               "  2  could not run\n"
-               "  3  refused; nothing was written\n"
-               "  4  written, but the result was not observed, or the plan stopped part-way\n\n"
-               "Run \"kubectl tidewatch COMMAND --help\" for a command's options.");
+    printLines(console, "\nExit codes:");
+    for (const auto [code, meaning] : manual.exitCodes.asKeyValueRange())
+        console.print({u"  %1  "_s.arg(code), meaning});
+    printLines(console, "\nRun \"kubectl tidewatch COMMAND --help\" for a command's options.");
 }
 
 void printHelp(const Command& command, const QCommandLineParser& parser)
@@ -54,11 +85,30 @@ void printHelp(const Command& command, const QCommandLineParser& parser)
                                                     generated.mid(generated.indexOf("Options:")).trimmed()));
 }
 
-Exit runCommand(const Command& command, const QStringList& arguments)
+Result<QList<SessionOptions>> sessionsFor(const Command& command, const QCommandLineParser& parser)
+{
+    const Result<QStringList> contexts = contextsFrom(parser);
+    if (!contexts)
+        return contexts.error();
+    if (contexts->size() > 1 && !command.takesSeveralContexts)
+        return usageError(u"%1 takes one context, not %2."_s.arg(command.name, listed(*contexts)));
+    Result<SessionOptions> session = sessionOptionsFrom(parser);
+    if (!session)
+        return session.error();
+    session->connection.interactive = isatty(STDIN_FILENO) != 0;
+
+    QList<SessionOptions> sessions;
+    for (const QString& context : contexts->isEmpty() ? QStringList{QString()} : *contexts) {
+        session->connection.context = context;
+        sessions.append(*session);
+    }
+    return sessions;
+}
+
+Exit runCommand(const Command& command, const Manual& manual, const QStringList& arguments)
 {
     QCommandLineParser parser;
-    parser.addOptions(command.options);
-    addCommonFlags(parser);
+    parser.addOptions(usageOf(command).options + manual.program.options);
     const auto misused = [&](const QString& detail) {
         return fail({.kind = Error::Kind::Input,
                      .detail = detail,
@@ -75,24 +125,36 @@ Exit runCommand(const Command& command, const QStringList& arguments)
     if (operands.isEmpty() != command.syntax.isEmpty())
         return misused(
             u"%1 takes %2."_s.arg(command.name, command.syntax.isEmpty() ? u"no arguments"_s : command.syntax));
-    const QString output = parser.value("output");
-    if (parser.isSet("output") && output != "table" && output != "json")
-        return misused(u"-o takes table or json, not \"%1\"."_s.arg(output));
-    Result<SessionOptions> session = sessionOptionsFrom(parser);
-    if (!session)
-        return misused(session.error().detail);
-    session->connection.interactive = isatty(STDIN_FILENO) != 0;
-    return command.run({parser, operands, *session, output == "json" ? Output::Json : Output::Table});
+    const std::optional<Output> output
+        = parser.isSet("output") ? valueIn(outputNames, parser.value("output")) : Output::Table;
+    if (!output || !command.outputs.contains(*output))
+        return misused(u"-o takes %1, not \"%2\"."_s.arg(describeOutputs(command), parser.value("output")));
+    const Result<QList<SessionOptions>> sessions = sessionsFor(command, parser);
+    if (!sessions)
+        return misused(sessions.error().detail);
+    return command.run({parser, operands, sessions->first(), *output, *sessions});
+}
+
+QList<QCommandLineOption> everyOption(const Manual& manual)
+{
+    QMap<QStringList, QCommandLineOption> byNames;
+    for (const Usage& usage : manual.commands + QList{manual.program}) {
+        for (const QCommandLineOption& option : usage.options)
+            byNames.insert(option.names(), option);
+    }
+    return byNames.values();
 }
 
 Exit dispatch(const QStringList& arguments)
 {
     const QList<Command> commands{scanCommand(), fixCommand(), auditCommand(), recordCommand(), journalCommand()};
+    const Manual manual = pluginManual(commands);
+    if (printedFromManual(manual, arguments))
+        return Exit::Ok;
+
     // As with kubectl, flags may come before the command, so finding it takes a parser that knows them all.
     QCommandLineParser anyCommand;
-    addCommonFlags(anyCommand);
-    for (const Command& command : commands)
-        anyCommand.addOptions(command.options);
+    anyCommand.addOptions(everyOption(manual));
     const bool parsed = anyCommand.parse(arguments);
     const QString name = anyCommand.positionalArguments().value(0);
 
@@ -101,13 +163,13 @@ Exit dispatch(const QStringList& arguments)
         return Exit::Ok;
     }
     if (const auto command = std::ranges::find(commands, name, &Command::name); command != commands.end())
-        return runCommand(*command, arguments);
+        return runCommand(*command, manual, arguments);
     if (!parsed || (!name.isEmpty() && name != "help"))
         return fail({.kind = Error::Kind::Input,
                      .detail = parsed ? u"There is no command \"%1\"."_s.arg(name) : anyCommand.errorText(),
                      .hint = u"See \"kubectl tidewatch --help\"."_s});
     const bool asked = anyCommand.isSet("help") || name == "help";
-    printOverview(asked ? out() : err(), commands);
+    printOverview(asked ? out() : err(), manual);
     return asked ? Exit::Ok : Exit::CouldNotRun;
 }
 

@@ -1,8 +1,8 @@
 #include "app/plugin/report_text.h"
 
 #include "core/actions/action_request.h"
-#include "core/base/text.h"
 #include "core/operators/cluster_summary.h"
+#include "core/report/wording.h"
 
 namespace tidewatch::plugin {
 namespace {
@@ -25,51 +25,41 @@ Style styleOf(Health health)
     return Style::Green;
 }
 
-QString describeTrouble(const ClusterSummary& cluster)
+void printContext(const Report& scanned)
 {
-    QStringList sentences{u"%1 is %2: %3."_s.arg(cluster.object.path(), toString(cluster.health), cluster.reason)};
-    for (const ComponentSummary& component : cluster.components) {
-        if (component.tolerance && component.ready < component.desired)
-            sentences.append(component.toleranceText + u'.');
-    }
-    return (sentences + cluster.notes).join(u' ');
+    out().print({{scanned.context, Style::Bold},
+                 scanned.failure
+                     ? Span("  could not be read", Style::Yellow)
+                     : Span(u"  %1, %2"_s.arg(scanned.server, report::describeScope(scanned)), Style::Dim)});
 }
 
-void printClusters(const Report& report)
+void printClusters(const Reports& reports)
 {
-    if (report.clusters.isEmpty()) {
-        out().paragraph("", "No TiDB or KubeBlocks cluster was seen. Services and volumes are checked all the same.");
+    report::ClusterTable table = report::clusterTableOf(reports);
+    if (table.rows.isEmpty()) {
+        out().paragraph("", report::noClusters);
         return;
     }
+    for (QString& title : table.header)
+        title = title.toUpper();
     QList<Line> rows;
-    for (const auto& cluster : report.clusters) {
-        QStringList components;
-        for (const ComponentSummary& component : cluster->components)
-            components.append(u"%1 %2/%3"_s.arg(component.name, QString::number(component.ready),
-                                                QString::number(component.desired)));
-        rows.append({cluster->object.ns,
-                     cluster->object.name,
-                     (toString(cluster->operatorType) + u' ' + cluster->operatorVersion).trimmed(),
-                     cluster->version,
-                     {toString(cluster->health), styleOf(cluster->health)},
-                     components.join(", "),
-                     cluster->storage().describe()});
+    for (const report::ClusterTable::Row& row : std::as_const(table.rows)) {
+        rows.append(Line(row.cells.begin(), row.cells.end()));
+        rows.last()[table.healthColumn].style = styleOf(row.cluster->health);
     }
-    out().table({"NAMESPACE", "CLUSTER", "OPERATOR", "VERSION", "HEALTH", "READY", "STORAGE"}, rows);
+    out().table(table.header, rows);
 
-    if (report.clusters.first()->health != Health::Healthy)
+    if (!table.troubles.isEmpty())
         out().print();
-    for (const auto& cluster : report.clusters) {
-        if (cluster->health != Health::Healthy)
-            out().paragraph("", describeTrouble(*cluster));
-    }
+    for (const QString& trouble : std::as_const(table.troubles))
+        out().paragraph("", trouble);
 }
 
-void printFinding(const Finding& finding, const QStringList& connectionFlags)
+void printFinding(const Finding& finding, const QString& contextLead, const QStringList& connectionFlags)
 {
     out().print();
     out().print({{toString(finding.severity).toUpper().leftJustified(10), styleOf(finding.severity)},
-                 {finding.object.kind + u' ' + finding.object.path(), Style::Bold},
+                 {contextLead + finding.object.kind + u' ' + finding.object.path(), Style::Bold},
                  {u"  %1: %2"_s.arg(toString(finding.rule), toString(finding.verdict)), Style::Dim}});
     out().paragraph("  ", finding.summary);
     for (const QString& fact : finding.evidence)
@@ -79,32 +69,17 @@ void printFinding(const Finding& finding, const QStringList& connectionFlags)
     printOffers(out(), finding, connectionFlags);
 }
 
-void printGaps(const QList<Gap>& gaps)
+void printGaps(const Reports& reports)
 {
+    const QStringList gaps = report::describeGaps(reports);
+    if (gaps.isEmpty())
+        return;
     out().print();
-    out().paragraph({"INCOMPLETE  ", Style::Yellow},
-                    "Checks that need these lists did not run, or hold their verdict back:");
-    for (const Gap& gap : gaps)
-        out().paragraph("    - ",
-                        gap.state == Coverage::State::Forbidden || gap.message.isEmpty()
-                            ? gap.describe()
-                            : gap.describe() + ": " + gap.message);
-    if (std::ranges::any_of(gaps, [](const Gap& gap) {
-            return gap.ns.isEmpty() && gap.state == Coverage::State::Forbidden
-                && gap.resource->scope == Resource::Scope::Namespaced;
-        }))
-        out().paragraph("  ", "If you have rights in some namespaces only, name each with -n.");
-}
-
-QString tally(const QList<Finding>& findings)
-{
-    QStringList counts;
-    for (const Severity severity : {Severity::Critical, Severity::Warning, Severity::Info}) {
-        if (const auto count = std::ranges::count(findings, severity, &Finding::severity))
-            counts.append(u"%1 %2"_s.arg(count).arg(toString(severity)));
-    }
-    return counts.isEmpty() ? u"No findings."_s
-                            : u"%1: %2."_s.arg(counted(findings.size(), u"finding"_s), counts.join(", "));
+    out().paragraph({"INCOMPLETE  ", Style::Yellow}, report::gapsLead);
+    for (const QString& gap : gaps)
+        out().paragraph("    - ", gap);
+    if (const QString advice = report::adviceOnGaps(reports); !advice.isEmpty())
+        out().paragraph("  ", advice);
 }
 
 } // namespace
@@ -117,24 +92,20 @@ void printOffers(const Console& console, const Finding& finding, const QStringLi
     }
 }
 
-void printReport(const Report& report, const Session& session)
+void printReports(const Reports& reports)
 {
-    const QStringList scope = session.state().snapshot.scope();
-    out().print({{report.context, Style::Bold},
-                 {u"  %1, %2"_s.arg(session.state().connection.server,
-                                    scope.isEmpty() ? u"all namespaces"_s : "namespace " + listed(scope)),
-                  Style::Dim}});
+    for (const Report& scanned : reports)
+        printContext(scanned);
     out().print();
-    printClusters(report);
-    for (const Finding& finding : report.findings)
-        printFinding(finding, session.options().commandFlags(report.context));
-    if (!report.gaps.isEmpty())
-        printGaps(report.gaps);
+    printClusters(reports);
+    for (const auto& [scanned, finding] : findingsIn(reports))
+        printFinding(*finding, reports.size() > 1 ? scanned->context + ": " : QString(), scanned->connectionFlags);
+    printGaps(reports);
     out().print();
-    out().print(
-        {{tally(report.findings), Style::Bold},
-         {session.options().watch || session.options().readsFiles() ? "" : " To see churn too, add --watch-for 90s.",
-          Style::Dim}});
+    const bool couldWatch = std::ranges::none_of(
+        reports, [](const Report& scanned) { return scanned.watched || !scanned.source.isEmpty(); });
+    out().print({{report::tally(reports), Style::Bold},
+                 {couldWatch ? " To see churn too, add --watch-for 90s." : "", Style::Dim}});
 }
 
 } // namespace tidewatch::plugin

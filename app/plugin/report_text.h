@@ -2,12 +2,11 @@
 
 #include "app/plugin/console.h"
 #include "core/report/report.h"
-#include "core/session.h"
 
 namespace tidewatch::plugin {
 
 /// A scan for a person to read: the clusters, each finding with the command that fixes it, and what was not checked.
-void printReport(const Report& report, const Session& session);
+void printReports(const Reports& reports);
 void printOffers(const Console& console, const Finding& finding, const QStringList& connectionFlags);
 
 } // namespace tidewatch::plugin

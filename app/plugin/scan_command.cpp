@@ -1,42 +1,67 @@
 #include "app/plugin/command.h"
 #include "app/plugin/report_text.h"
-#include "app/plugin/waiting.h"
+#include "app/plugin/scanning.h"
 
 namespace tidewatch::plugin {
 namespace {
 
-// A probe only backs a finding, so a slow webhook may not hold the report up for long.
-constexpr Duration longestProbeWait = 15s;
+// One context alone has only the limits of its requests, since nobody else is waiting for it.
+constexpr Duration defaultLimitAmongSeveral = 30s;
 
-Exit scan(const Invocation& invocation)
+Result<ScanLimits> scanLimitsFrom(const Invocation& invocation)
 {
     const Result<Duration> watchFor = durationFlag(invocation.flags, u"watch-for"_s, 0s);
     if (!watchFor)
-        return fail(watchFor.error());
+        return watchFor.error();
+    const Result<Duration> timeout
+        = durationFlag(invocation.flags, u"timeout"_s, invocation.contexts.size() > 1 ? defaultLimitAmongSeveral : 0s);
+    if (!timeout)
+        return timeout.error();
+    return ScanLimits{*watchFor, *timeout > 0s ? std::optional(*timeout) : std::nullopt};
+}
+
+void printIn(Output output, const Reports& reports)
+{
+    switch (output) {
+    case Output::Table: return printReports(reports);
+    case Output::Json: return out().json(toJson(reports));
+    case Output::Markdown: return out().document(toMarkdown(reports));
+    case Output::Html: return out().document(toHtml(reports));
+    }
+}
+
+Exit failAll(const Reports& reports)
+{
+    for (const Report& report : reports) {
+        if (std::optional<Error> error = report.failure) {
+            if (reports.size() > 1)
+                error = Error{error->kind, report.context, error->message(), error->hint};
+            fail(*error);
+        }
+    }
+    return Exit::CouldNotRun;
+}
+
+Exit scan(const Invocation& invocation)
+{
+    const Result<ScanLimits> limits = scanLimitsFrom(invocation);
+    if (!limits)
+        return fail(limits.error());
     const std::optional<Severity> failOn = parseSeverity(invocation.flags.value("fail-on"));
     if (invocation.flags.isSet("fail-on") && !failOn)
         return fail(usageError(
             u"--fail-on takes info, warning or critical, not \"%1\"."_s.arg(invocation.flags.value("fail-on"))));
 
-    SessionOptions options = invocation.session;
-    options.watch = *watchFor > 0s;
-    const Session session(options);
-    if (const Result<> loaded = waitUntilLoaded(session); !loaded)
-        return fail(loaded.error());
-    if (options.watch && !options.readsFiles())
-        waitFor(
-            session, [](const State&) { return false; }, *watchFor);
-    waitFor(
-        session, [](const State& state) { return state.unansweredProbes == 0; }, longestProbeWait);
+    const Reports reports = scanContexts(invocation.contexts, *limits);
+    if (std::ranges::all_of(reports, [](const Report& report) { return report.failure.has_value(); }))
+        return failAll(reports);
+    printIn(invocation.output, reports);
 
-    const Report report = reportOf(session.state());
-    if (invocation.output == Output::Json)
-        out().json(toJson(report));
-    else
-        printReport(report, session);
-
-    const bool tooSevere = failOn && !report.findings.isEmpty() && report.findings.first().severity >= *failOn;
-    return tooSevere || (failOn && !report.gaps.isEmpty()) ? Exit::Findings : Exit::Ok;
+    const auto failsGate = [&failOn](const Report& report) {
+        return failOn
+            && (!report.isComplete() || (!report.findings.isEmpty() && report.findings.first().severity >= *failOn));
+    };
+    return std::ranges::any_of(reports, failsGate) ? Exit::Findings : Exit::Ok;
 }
 
 } // namespace
@@ -50,14 +75,23 @@ Command scanCommand()
                     "  kubectl tidewatch scan -A\n"
                     "  # Watch long enough to catch a Service that is rewritten every 30 seconds\n"
                     "  kubectl tidewatch scan -n shop --watch-for 90s\n"
+                    "  # Write one page about two clusters\n"
+                    "  kubectl tidewatch scan -A --context prod-eu --context prod-us -o html > report.html\n"
                     "  # For cron: send no write, and exit with 1 on a warning or worse\n"
                     "  kubectl tidewatch scan -A --read-only --fail-on warning -o json",
         .options
         = {{"watch-for", "Watch for this long before reporting. Churn shows only while watching.", "DURATION"},
            {"fail-on",
             "Exit with 1 on a finding of this severity or worse (info, warning or critical), or an incomplete scan.",
-            "SEVERITY"}},
-        .run = scan};
+            "SEVERITY"},
+           {"timeout",
+            "Give up on a context that has not been read by then; 0 for no limit. The default is 30s with several "
+            "contexts, else 0.",
+            "DURATION"}},
+        .run = scan,
+        .choices = {{"fail-on", {"info", "warning", "critical"}}},
+        .outputs = {Output::Table, Output::Json, Output::Markdown, Output::Html},
+        .takesSeveralContexts = true};
 }
 
 } // namespace tidewatch::plugin

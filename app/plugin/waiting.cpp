@@ -1,11 +1,40 @@
 #include "app/plugin/waiting.h"
 
 #include "app/plugin/console.h"
+#include "core/base/text.h"
 
 #include <QEventLoop>
 #include <QTimer>
 
 namespace tidewatch::plugin {
+namespace {
+
+QString speakerOf(const Session& session)
+{
+    const kube::ConnectionOptions& connection = session.options().connection;
+    return connection.besideOthers ? connection.context + ": " : QString();
+}
+
+void warnOf(const Session& session, const QString& text)
+{
+    err().paragraph({"warning: ", Style::Yellow}, speakerOf(session) + text);
+}
+
+bool isUnderWay(const Connection& connection)
+{
+    return connection.phase == Connection::Phase::Connecting || connection.phase == Connection::Phase::Loading;
+}
+
+Error tooSlow(const Connection& connection, Duration limit)
+{
+    const QString cause = connection.phase == Connection::Phase::Loading
+        ? u"the lists of %1 did not arrive"_s.arg(listed(connection.loading, 3))
+        : u"the server did not answer, or the login did not finish,"_s;
+    return {
+        Error::Kind::Network, {}, cause + " within " + describeDuration(limit), u"Give it longer with --timeout."_s};
+}
+
+} // namespace
 
 void waitFor(const Session& session, const std::function<bool(const State&)>& reached, std::optional<Duration> limit)
 {
@@ -22,20 +51,19 @@ void waitFor(const Session& session, const std::function<bool(const State&)>& re
     loop.exec();
 }
 
-Result<> waitUntilLoaded(const Session& session)
+Result<> waitUntilLoaded(const Session& session, std::optional<Duration> limit)
 {
     using enum Connection::Phase;
-    QObject::connect(&session, &Session::loginOutput, &session, [](const QString& text) {
+    QObject::connect(&session, &Session::loginOutput, &session, [&session](const QString& text) {
         for (const QString& line : text.split(u'\n', Qt::SkipEmptyParts))
-            err().print({line});
+            err().print({speakerOf(session) + line});
     });
     QObject::connect(&session, &Session::otherResourceRefused, &session,
-                     [](const QString& name, const QString& reason) {
-                         err().paragraph({"warning: ", Style::Yellow}, u"%1 is not watched. %2"_s.arg(name, reason));
+                     [&session](const QString& name, const QString& reason) {
+                         warnOf(session, u"%1 is not watched. %2"_s.arg(name, reason));
                      });
-    waitFor(session, [](const State& state) {
-        return state.connection.phase != Connecting && state.connection.phase != Loading;
-    });
+    waitFor(
+        session, [](const State& state) { return !isUnderWay(state.connection); }, limit);
 
     // A server that has just started turns its first watches away for a moment.
     waitFor(
@@ -44,18 +72,18 @@ Result<> waitUntilLoaded(const Session& session)
     const Connection& connection = session.state().connection;
     if (connection.phase == Failed && connection.error)
         return *connection.error;
+    if (limit && isUnderWay(connection))
+        return tooSlow(connection, *limit);
     if (connection.playback) {
         err().paragraph({connection.playback->cutOff ? "warning: " : "note: ", Style::Yellow},
                         connection.playback->describe());
         return {};
     }
     if (connection.insecure)
-        err().paragraph({"warning: ", Style::Yellow},
-                        u"The certificate of %1 is not checked."_s.arg(connection.server));
+        warnOf(session, u"The certificate of %1 is not checked."_s.arg(connection.server));
     if (const Duration skew = std::chrono::abs(connection.clockOffset); skew > 30s)
-        err().paragraph(
-            {"warning: ", Style::Yellow},
-            u"This machine's clock is %1 off the server's. Ages go by the server's."_s.arg(describeDuration(skew)));
+        warnOf(session,
+               u"This machine's clock is %1 off the server's. Ages go by the server's."_s.arg(describeDuration(skew)));
     return {};
 }
 

@@ -7,7 +7,7 @@ namespace tidewatch::plugin {
 /// Runs the event loop until the session's state satisfies `reached`, or for at most `limit`.
 void waitFor(const Session& session, const std::function<bool(const State&)>& reached,
              std::optional<Duration> limit = {});
-/// Waits for the first lists, passing on what a login plugin prints.
-Result<> waitUntilLoaded(const Session& session);
+/// Waits for the first lists, for at most `limit`, passing on what a login plugin prints.
+Result<> waitUntilLoaded(const Session& session, std::optional<Duration> limit = {});
 
 } // namespace tidewatch::plugin

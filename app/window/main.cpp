@@ -1,4 +1,5 @@
 #include "app/common/interrupts.h"
+#include "app/common/manual.h"
 #include "app/common/session_flags.h"
 #include "core/base/text.h"
 #include "ui/shell/main_window.h"
@@ -14,21 +15,39 @@ namespace {
 
 constexpr int couldNotRun = 2;
 
+Manual windowManual()
+{
+    const QStringList views{"clusters", "services", "churn", "expansions", "claims", "journal"};
+    const QList<QCommandLineOption> own{
+        {{u"h"_s, u"help"_s}, u"Print this help."_s},
+        {u"version"_s, u"Print the version."_s},
+        {u"view"_s, u"The page to start on: %1."_s.arg(views.join(", ")), u"PAGE"_s, u"clusters"_s},
+        {u"audit-log"_s, u"Open this API server audit log on the Churn page. Repeatable."_s, u"FILE"_s},
+    };
+    return {
+        .title = "desktop console for databases on Kubernetes",
+        .program
+        = {.name = "tidewatch",
+           .summary = "Shows what is wrong with the databases of a Kubernetes cluster, and fixes it once you confirm.",
+           .examples = "# Open the current context\n"
+                       "tidewatch\n"
+                       "# Look at the claims of one namespace, and send no write\n"
+                       "tidewatch --context prod -n shop --view claims --read-only",
+           .options = own + sessionFlags(),
+           .choices = {{"view", views}}},
+        .exitCodes = {{0, "the window was closed"}, {couldNotRun, "could not run"}}};
+}
+
 // Under an application of its own, so that --help, --version and mistakes need no display.
 Result<WindowOptions> readArguments(int argc, char** argv)
 {
     const QCoreApplication application(argc, argv);
-    const QString views = u"clusters, services, churn, expansions, claims or journal"_s;
+    const Manual manual = windowManual();
+    if (printedFromManual(manual, QCoreApplication::arguments()))
+        std::exit(0);
     QCommandLineParser parser;
-    parser.setApplicationDescription(
-        u"Shows what is wrong with the databases of a Kubernetes cluster, and fixes it once you confirm."_s);
-    parser.addOptions({
-        {{u"h"_s, u"help"_s}, u"Print this help."_s},
-        {u"version"_s, u"Print the version."_s},
-        {u"view"_s, u"The page to start on: %1."_s.arg(views), u"PAGE"_s, u"clusters"_s},
-        {u"audit-log"_s, u"Open this API server audit log on the Churn page. Repeatable."_s, u"FILE"_s},
-    });
-    addSessionFlags(parser);
+    parser.setApplicationDescription(manual.program.summary);
+    parser.addOptions(manual.program.options);
     if (!parser.parse(QCoreApplication::arguments()))
         return usageError(parser.errorText());
     if (parser.isSet(u"help"_s))
@@ -40,7 +59,8 @@ Result<WindowOptions> readArguments(int argc, char** argv)
 
     const std::optional<PageId> view = parsePageId(parser.value(u"view"_s));
     if (!view)
-        return usageError(u"--view takes %1, not '%2'."_s.arg(views, parser.value(u"view"_s)));
+        return usageError(u"--view takes one of %1, not '%2'."_s.arg(manual.program.choices["view"].join(", "),
+                                                                     parser.value(u"view"_s)));
     Result<SessionOptions> session = sessionOptionsFrom(parser);
     if (!session)
         return session.error();

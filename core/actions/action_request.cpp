@@ -2,16 +2,12 @@
 
 #include "core/base/text.h"
 
-#include <QMap>
-
 namespace tidewatch {
 namespace {
 
 QString commandTarget(const ObjectRef& object)
 {
-    static const QMap<QString, QString> shortNames{
-        {"Service", "svc"}, {"PersistentVolumeClaim", "pvc"}, {"PersistentVolume", "pv"}};
-    return shortNames.value(object.kind, object.kind.toLower()) + u'/' + object.name;
+    return shortKindNames().value(object.kind, object.kind.toLower()) + u'/' + object.name;
 }
 
 QString commandLine(const QList<ObjectRef>& targets, Action action, const QStringList& flags)
@@ -27,6 +23,13 @@ QString commandLine(const QList<ObjectRef>& targets, Action action, const QStrin
 }
 
 } // namespace
+
+const QMap<QString, QString>& shortKindNames()
+{
+    static const QMap<QString, QString> names{
+        {"Service", "svc"}, {"PersistentVolumeClaim", "pvc"}, {"PersistentVolume", "pv"}, {"Pod", "pod"}};
+    return names;
+}
 
 QString fixCommand(const ActionRequest& request, const QStringList& connection)
 {

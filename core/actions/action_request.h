@@ -4,6 +4,8 @@
 #include "core/base/time.h"
 #include "core/rules/finding.h"
 
+#include <QMap>
+
 namespace tidewatch {
 
 /// What the user asked for. Asking again is also how an interrupted plan is finished.
@@ -19,6 +21,9 @@ struct ActionRequest {
     QString helperImage;     ///< empty for the default
     Duration timeout = 5min; ///< for each step's result to be observed
 };
+
+/// The kinds that a fix can be about, each with the name that a command gives it.
+const QMap<QString, QString>& shortKindNames();
 
 /// The same request as a `kubectl tidewatch fix` command, quoted for a shell. `connection` holds the flags that pick
 /// the cluster.

@@ -24,7 +24,8 @@ struct ExecPlugin {
     QString searchPath; ///< for the command; the plugin may be given another PATH
     QString installHint;
     bool interactive = false;
-    QJsonObject cluster; ///< empty unless the plugin asked for it
+    QString besideOthersAs; ///< the context's name, where other contexts log in on the same terminal
+    QJsonObject cluster;    ///< empty unless the plugin asked for it
 };
 
 /// Where kubectl keeps the token of a legacy OIDC login.

@@ -126,6 +126,7 @@ ExecPlugin readPlugin(const ConfigFields& exec, const ConnectionOptions& options
         exec.reject(u"apiVersion", u"the exec plugin's apiVersion must be client.authentication.k8s.io/v1 or v1beta1"_s,
                     u"Update your cloud's command-line tool, and have it write the kubeconfig again."_s);
     plugin.interactive = pluginMayUseTerminal(exec, options);
+    plugin.besideOthersAs = options.besideOthers ? options.context : QString();
 
     if (!options.extraPath.isEmpty())
         plugin.environment.insert(u"PATH"_s, options.extraPath + QDir::listSeparator() + qEnvironmentVariable("PATH"));

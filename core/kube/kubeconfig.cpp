@@ -148,6 +148,7 @@ Result<Endpoint> resolveEndpoint(const ConnectionOptions& options)
                     .server = access->server.toString(),
                     .contextNamespace = ns,
                     .insecure = access->insecure && access->usesTls(),
+                    .loginTakesTerminal = access->plugin && access->plugin->interactive,
                     .access = std::make_shared<const Access>(*access)};
 }
 

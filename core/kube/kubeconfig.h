@@ -27,6 +27,8 @@ struct ConnectionOptions {
 
     QString extraPath;        ///< searched for exec plugins before PATH
     bool interactive = false; ///< an exec plugin may use this process's terminal
+    /// Other contexts log in on the same terminal, so only an interactive plugin may open it, and only in its turn.
+    bool besideOthers = false;
     /// Where a pod finds its credentials when there is no kubeconfig.
     QString serviceAccountFolder = u"/var/run/secrets/kubernetes.io/serviceaccount"_s;
 };
@@ -45,6 +47,7 @@ struct Endpoint {
     QString server;           ///< without any user or password in it
     QString contextNamespace; ///< empty unless the context names one
     bool insecure = false;    ///< the server's certificate is not checked
+    bool loginTakesTerminal = false;
     std::shared_ptr<const Access> access;
 };
 

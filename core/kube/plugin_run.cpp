@@ -8,6 +8,10 @@
 #include <QJsonDocument>
 #include <QStandardPaths>
 
+#include <cstdio>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
 namespace tidewatch::kube {
 namespace {
 
@@ -20,6 +24,13 @@ QString execInfo(const ExecPlugin& plugin)
         spec[u"cluster"] = plugin.cluster;
     const QJsonObject info{{u"kind"_s, u"ExecCredential"_s}, {u"apiVersion"_s, plugin.apiVersion}, {u"spec"_s, spec}};
     return QString::fromUtf8(QJsonDocument(info).toJson(QJsonDocument::Compact));
+}
+
+// Closing stdin is not enough: password prompts open /dev/tty. Unlike setsid(), this still lets Ctrl-C through.
+void giveUpTerminal()
+{
+    if (const int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC); terminal >= 0)
+        ioctl(terminal, TIOCNOTTY);
 }
 
 } // namespace
@@ -48,8 +59,25 @@ PluginRun::~PluginRun()
     m_process.waitForFinished();
 }
 
+bool PluginRun::takeTurnAtTerminal()
+{
+    static QSemaphore terminal(1);
+    if (!terminal.tryAcquire())
+        return false;
+    m_turnAtTerminal = QSemaphoreReleaser(terminal);
+    // Straight to the terminal, so that it comes before the prompt of a plugin that may not say whom it asks for.
+    std::fprintf(stderr, "Logging in to %s.\n", qUtf8Printable(printable(m_plugin.besideOthersAs)));
+    return true;
+}
+
 void PluginRun::start()
 {
+    if (!m_plugin.besideOthersAs.isEmpty()) {
+        if (!m_plugin.interactive)
+            m_process.setChildProcessModifier(giveUpTerminal);
+        else if (!takeTurnAtTerminal())
+            return QTimer::singleShot(100ms, this, &PluginRun::start);
+    }
     const QString program = m_plugin.command.contains(u'/')
         ? m_plugin.command
         : QStandardPaths::findExecutable(m_plugin.command,

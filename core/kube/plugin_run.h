@@ -4,6 +4,7 @@
 #include "core/kube/access.h"
 
 #include <QProcess>
+#include <QSemaphore>
 #include <QStringDecoder>
 #include <QTimer>
 
@@ -30,6 +31,7 @@ signals:
 
 private:
     void start();
+    bool takeTurnAtTerminal();
     void collectOutput();
     void exited(int code, QProcess::ExitStatus status);
     void finish(const Result<IssuedCredential>& result);
@@ -37,6 +39,7 @@ private:
     Error failure(const QString& what, const QString& hint = {}) const;
 
     ExecPlugin m_plugin;
+    QSemaphoreReleaser m_turnAtTerminal;
     QProcess m_process;
     QTimer m_deadline;
     QByteArray m_output;

@@ -1,119 +1,91 @@
 #include "core/report/report.h"
 
 #include "core/operators/cluster_summary.h"
+#include "core/rules/clusters/membership.h"
+#include "core/session.h"
 
 namespace tidewatch {
 namespace {
 
-template <typename T, typename Convert>
-QJsonArray jsonArrayOf(const QList<T>& items, Convert convert)
+bool sickerFirst(const ClusterSummary& a, const ClusterSummary& b)
 {
-    QJsonArray array;
-    for (const T& item : items)
-        array.append(convert(item));
-    return array;
+    return std::tie(a.health, a.object.ns, a.object.name) < std::tie(b.health, b.object.ns, b.object.name);
 }
 
-// QJsonObject drops a key whose value is undefined, and the contract has it always present.
-QJsonValue orNull(const QJsonValue& value)
+std::optional<Error> whyNothingWasRead(const Connection& connection)
 {
-    return value.isUndefined() ? QJsonValue() : value;
+    if (connection.phase == Connection::Phase::Live || connection.phase == Connection::Phase::Stale)
+        return std::nullopt;
+    return connection.error.value_or(Error{.kind = Error::Kind::Network, .detail = u"its lists have not arrived"_s});
 }
 
-QJsonObject gapJson(const Gap& gap)
+void addClusters(const Snapshot& snapshot, const PartReport& part, Report& report)
 {
-    return {{"resource", gap.resource->plural},
-            {"group", gap.resource->group},
-            {"namespace", gap.ns},
-            {"reason", gap.reason()},
-            {"message", gap.message.isEmpty() ? gap.describe() : gap.message}};
-}
-
-QJsonObject memberJson(const MemberSummary& member)
-{
-    return {{"name", member.name}, {"state", toString(member.state)}, {"reason", member.reason},
-            {"role", member.role}, {"store", member.storeId},         {"node", member.node}};
-}
-
-QJsonObject componentJson(const ComponentSummary& component)
-{
-    return {{"name", component.name},
-            {"ready", component.ready},
-            {"desired", component.desired},
-            {"health", toString(component.health)},
-            {"reason", component.reason},
-            {"tolerates", component.tolerance ? QJsonValue(*component.tolerance) : QJsonValue()},
-            {"members", jsonArrayOf(component.members, memberJson)}};
-}
-
-QJsonObject clusterJson(const std::shared_ptr<const ClusterSummary>& cluster)
-{
-    return {{"operator", toString(cluster->operatorType)},
-            {"namespace", cluster->object.ns},
-            {"name", cluster->object.name},
-            {"version", cluster->version},
-            {"health", toString(cluster->health)},
-            {"reason", cluster->reason},
-            {"operatorVersion", cluster->operatorVersion},
-            {"storageBytes", cluster->storage().bytes()},
-            {"notes", QJsonArray::fromStringList(cluster->notes)},
-            {"components", jsonArrayOf(cluster->components, componentJson)}};
+    report.clusters += part.clusters;
+    if (part.findings.isEmpty())
+        return;
+    const Membership membership(snapshot, part);
+    for (const Finding& finding : part.findings) {
+        if (const qsizetype index = membership.indexOf(finding.object); index >= 0)
+            ++report.findingsPerCluster[part.clusters[index].get()];
+    }
 }
 
 } // namespace
 
 Report reportOf(const State& state)
 {
-    Report report{
-        .context = state.connection.context, .gaps = state.snapshot.gaps(), .findings = allFindings(state.parts)};
+    const std::optional<Playback>& playback = state.connection.playback;
+    Report report{.context = state.connection.context,
+                  .server = state.connection.server,
+                  .serverVersion = state.connection.serverVersion,
+                  .source = playback ? playback->describe() : QString(),
+                  .namespaces = state.snapshot.scope(),
+                  .time = state.now(),
+                  .failure = whyNothingWasRead(state.connection)};
+    if (report.failure)
+        return report;
+    report.gaps = state.snapshot.gaps();
+    report.findings = allFindings(state.parts);
     for (const auto& part : state.parts)
-        report.clusters += part->clusters;
-    std::ranges::stable_sort(report.clusters, [](const auto& a, const auto& b) {
-        return std::tie(a->health, a->object.ns, a->object.name) < std::tie(b->health, b->object.ns, b->object.name);
-    });
+        addClusters(state.snapshot, *part, report);
+    std::ranges::stable_sort(report.clusters, [](const auto& a, const auto& b) { return sickerFirst(*a, *b); });
     return report;
 }
 
-QJsonObject toJson(const Report& report)
+Report reportOf(const Session& session)
 {
-    return {{"schema", reportSchema},
-            {"context", report.context},
-            {"complete", report.gaps.isEmpty()},
-            {"gaps", jsonArrayOf(report.gaps, gapJson)},
-            {"clusters", jsonArrayOf(report.clusters, clusterJson)},
-            {"findings", jsonArrayOf(report.findings, [](const Finding& finding) { return toJson(finding); })}};
+    Report report = reportOf(session.state());
+    if (report.context.isEmpty())
+        report.context = session.options().connection.context;
+    const std::optional<Playback>& playback = session.state().connection.playback;
+    const bool isDump = playback && playback->source == Playback::Source::Dump;
+    // A dump does not say where it came from, and a command with no context would go to the current one.
+    report.connectionFlags = session.options().commandFlags(isDump ? u"CONTEXT"_s : report.context);
+    report.watched = playback ? !isDump : session.options().watch;
+    return report;
 }
 
-QJsonObject toJson(const Finding& finding)
+QList<Reported<Finding>> findingsIn(const Reports& reports)
 {
-    const auto field = [](const FieldAtFault& fault) {
-        return QJsonObject{{"path", fault.path},
-                           {"desired", orNull(fault.desired)},
-                           {"live", orNull(fault.live)},
-                           {"manager", fault.manager}};
-    };
-    const auto writer = [](const Writer& who) { return QJsonObject{{"name", who.name}, {"inferred", who.inferred}}; };
-    const auto action = [](const Offer& offer) {
-        return QJsonObject{
-            {"id", toString(offer.action)}, {"title", offer.title}, {"flags", QJsonArray::fromStringList(offer.flags)}};
-    };
-    return {{"rule", toString(finding.rule)},
-            {"verdict", toString(finding.verdict)},
-            {"severity", toString(finding.severity)},
-            {"object", toJson(finding.object)},
-            {"summary", finding.summary},
-            {"evidence", QJsonArray::fromStringList(finding.evidence)},
-            {"advice", finding.advice},
-            {"fields", jsonArrayOf(finding.fields, field)},
-            {"writers", jsonArrayOf(finding.writers, writer)},
-            {"count", finding.count},
-            {"related", jsonArrayOf(finding.related, [](const ObjectRef& object) { return toJson(object); })},
-            {"actions", jsonArrayOf(finding.actions, action)}};
+    QList<Reported<Finding>> all;
+    for (const Report& report : reports) {
+        for (const Finding& finding : report.findings)
+            all.append({&report, &finding});
+    }
+    std::ranges::stable_sort(all, [](const auto& a, const auto& b) { return worseFirst(*a.item, *b.item); });
+    return all;
 }
 
-QJsonObject toJson(const ObjectRef& object)
+QList<Reported<ClusterSummary>> clustersIn(const Reports& reports)
 {
-    return {{"kind", object.kind}, {"namespace", object.ns}, {"name", object.name}, {"uid", object.uid}};
+    QList<Reported<ClusterSummary>> all;
+    for (const Report& report : reports) {
+        for (const auto& cluster : report.clusters)
+            all.append({&report, cluster.get()});
+    }
+    std::ranges::stable_sort(all, [](const auto& a, const auto& b) { return sickerFirst(*a.item, *b.item); });
+    return all;
 }
 
 } // namespace tidewatch

@@ -1,69 +1,12 @@
 #include "models/clusters/cluster_row.h"
 
 #include "core/base/text.h"
-#include "core/operators/kubeblocks/facts.h"
-#include "core/operators/tidb_v2/facts.h"
+#include "core/rules/clusters/membership.h"
 
 #include <algorithm>
 
 namespace tidewatch {
 namespace {
-
-/// The objects of one namespace, by the cluster that they belong to.
-class Membership {
-public:
-    Membership(const Snapshot& snapshot, const PartReport& report)
-        : m_snapshot(snapshot)
-        , m_report(report)
-    {
-        for (qsizetype index = 0; index < report.clusters.size(); ++index) {
-            const ClusterSummary& cluster = *report.clusters[index];
-            m_indexes.insert(keyOf(cluster.object), index);
-            for (const ComponentSummary& component : cluster.components) {
-                for (const MemberSummary& member : component.members)
-                    addMember(member, index);
-            }
-        }
-    }
-
-    /// Into the report's clusters; negative for none.
-    qsizetype indexOf(const ObjectRef& ref) const
-    {
-        const ObjectPtr service = ref.kind == "Service"_L1 ? m_snapshot.find(ref) : nullptr;
-        if (!service)
-            return m_indexes.value(keyOf(ref), -1);
-        for (qsizetype index = 0; index < m_report.clusters.size(); ++index) {
-            if (owns(*m_report.clusters[index], *service))
-                return index;
-        }
-        return -1;
-    }
-
-private:
-    static QString keyOf(const ObjectRef& ref) { return QStringList{ref.group, ref.kind, ref.path()}.join(u'|'); }
-
-    static bool owns(const ClusterSummary& cluster, const Object& service)
-    {
-        if (cluster.operatorType == OperatorType::KubeBlocks)
-            return kubeblocks::hasBaseLabels(service) && service.instanceLabel() == cluster.object.name;
-        if (cluster.operatorType == OperatorType::TidbV2)
-            return tidb_v2::hasBaseLabels(service)
-                && service.labels.value(u"pingcap.com/cluster"_s) == cluster.object.name;
-        return service.controller() && service.controller()->uid == cluster.object.uid;
-    }
-
-    void addMember(const MemberSummary& member, qsizetype index)
-    {
-        if (member.pod)
-            m_indexes.insert(keyOf(*member.pod), index);
-        for (const MemberClaim& claim : member.claims)
-            m_indexes.insert(keyOf(claim.object), index);
-    }
-
-    const Snapshot& m_snapshot;
-    const PartReport& m_report;
-    QHash<QString, qsizetype> m_indexes;
-};
 
 Cell healthCell(const ClusterRow& row)
 {

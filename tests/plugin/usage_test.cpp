@@ -17,7 +17,16 @@ private slots:
         row("sacn", "no command \"sacn\"");
         row("scan --nonsense", "nonsense");
         row("scan extra", "takes no arguments");
-        row("scan -o yaml", "-o takes table or json");
+        row("scan -o yaml", "-o takes table, json, markdown or html");
+        row("journal -o html", "-o takes table or json");
+        row("scan --context a --context b --from dump.json", "cannot go with several contexts");
+        row("scan --timeout 5", "--timeout takes a duration");
+        row("fix svc/a --context a --context b", "fix takes one context, not a and b");
+        row("--context a journal --context b", "journal takes one context");
+        row("scan --context a --context=", "One --context is empty");
+        row("scan --context a --context b --token t", "--token is about one server or identity");
+        row("scan --context a --context b -s https://127.0.0.1:1", "--server is about one server or identity");
+        row("scan --context a --context b --as ada", "--as is about one server or identity");
         row("scan --watch-for 5", "such as 90s");
         row("scan --grace soon", "--grace takes a duration");
         row("scan --fail-on severe", "info, warning or critical");

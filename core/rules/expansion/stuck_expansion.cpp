@@ -86,7 +86,8 @@ QList<ObjectRef> relatedTo(const Family& family, const Diagnosis& diagnosis)
     return related;
 }
 
-ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Diagnosis& diagnosis, PartReport& report)
+ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Diagnosis& diagnosis,
+                          const DetailPtr& group, PartReport& report)
 {
     ClaimProgress progress{.claim = diagnosis.claim->ref(),
                            .sizes = diagnosis.sizes,
@@ -109,7 +110,8 @@ ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Di
                     .summary = text.summary,
                     .evidence = text.evidence,
                     .advice = text.advice,
-                    .related = relatedTo(family, diagnosis)};
+                    .related = relatedTo(family, diagnosis),
+                    .detail = group};
     if (family.operation)
         finding.evidence.append(progressOf(*family.operation).describe(input.now));
     if (verdict != Verdict::InProgress)
@@ -148,7 +150,7 @@ void findStuckExpansions(const RuleInput& input, PartReport& report)
         group->ns = input.ns;
         group->sizing = sizing;
         for (const Diagnosis& member : family.members)
-            group->claims.append(reportClaim(input, family, member, report));
+            group->claims.append(reportClaim(input, family, member, group, report));
         if (family.operation)
             group->operation = progressOf(*family.operation);
         if (family.operation && family.operation->isUnfinished())

@@ -1,0 +1,185 @@
+#include "core/actions/action_request.h"
+#include "core/base/text.h"
+#include "core/operators/cluster_summary.h"
+#include "core/report/markup.h"
+#include "core/report/wording.h"
+#include "core/rules/claims/leftover.h"
+#include "core/rules/services/service_diff.h"
+
+namespace tidewatch::report {
+namespace {
+
+constexpr int sectionLevel = 2;
+constexpr int findingLevel = 3;
+constexpr int partLevel = 4;
+
+Text badgeOf(Severity severity)
+{
+    const Look look = severity == Severity::Critical ? Look::Critical
+        : severity == Severity::Warning              ? Look::Warning
+                                                     : Look::Info;
+    return {capitalized(toString(severity)), look};
+}
+
+Look lookOf(Health health)
+{
+    switch (health) {
+    case Health::Down: return Look::Critical;
+    case Health::Degraded:
+    case Health::Unknown: return Look::Warning;
+    case Health::Changing:
+    case Health::Suspended: return Look::Info;
+    case Health::Healthy: break;
+    }
+    return Look::Good;
+}
+
+QString nameOf(const ObjectRef& object)
+{
+    return object.kind + u' ' + object.path();
+}
+
+QString ruleAndVerdict(const Finding& finding)
+{
+    return toString(finding.rule) + ": " + toString(finding.verdict);
+}
+
+void writeContexts(Markup& markup, const Reports& reports)
+{
+    QList<TableRow> rows;
+    for (const Report& report : reports) {
+        const Text state = report.failure ? Text{u"not read"_s, Look::Critical}
+            : report.gaps.isEmpty()       ? Text{u"complete"_s, Look::Good}
+                                          : Text{u"incomplete"_s, Look::Warning};
+        rows.append({Text{report.context, Look::Strong}, Text{report.server, Look::Code}, Text{report.serverVersion},
+                     Text{report.failure ? QString() : describeScope(report)}, Text{formatTime(report.time)}, state});
+    }
+    markup.table({"Context", "Server", "Kubernetes", "Scope", "Time", "Scan"}, rows);
+    for (const Report& report : reports) {
+        if (!report.source.isEmpty())
+            markup.paragraph({{report.source}});
+    }
+}
+
+void writeGaps(Markup& markup, const Reports& reports)
+{
+    const QStringList gaps = describeGaps(reports);
+    if (gaps.isEmpty())
+        return;
+    markup.heading(sectionLevel, {{u"This report is incomplete"_s}});
+    markup.paragraph({{QString::fromLatin1(gapsLead)}});
+    markup.bullets(gaps);
+    if (const QString advice = adviceOnGaps(reports); !advice.isEmpty())
+        markup.paragraph({{advice}});
+}
+
+void writeClusters(Markup& markup, const Reports& reports)
+{
+    markup.heading(sectionLevel, {{u"Databases"_s}});
+    const ClusterTable table = clusterTableOf(reports);
+    if (table.rows.isEmpty())
+        return markup.paragraph({{QString::fromLatin1(noClusters)}});
+    QList<TableRow> rows;
+    for (const ClusterTable::Row& row : table.rows) {
+        TableRow& cells = rows.emplace_back();
+        for (const QString& cell : row.cells)
+            cells.append(Text{cell, cells.size() == table.healthColumn ? lookOf(row.cluster->health) : Look::Plain});
+    }
+    markup.table(table.header, rows);
+    if (!table.troubles.isEmpty())
+        markup.bullets(table.troubles);
+}
+
+void writeIndex(Markup& markup, const QList<Reported<Finding>>& findings)
+{
+    QList<TableRow> rows;
+    for (int number = 0; const auto& [report, finding] : findings)
+        rows.append({badgeOf(finding->severity), Text{report->context},
+                     Text{nameOf(finding->object), Look::Plain, ++number}, Text{ruleAndVerdict(*finding)}});
+    markup.table({"Severity", "Context", "Object", "Verdict"}, rows);
+}
+
+void writeRemedy(Markup& markup, const Report& report, const Finding& finding)
+{
+    if (finding.advice.isEmpty() && finding.actions.isEmpty())
+        return;
+    markup.heading(partLevel, {{u"What to do"_s}});
+    if (!finding.advice.isEmpty())
+        markup.paragraph({{finding.advice}});
+    for (const Offer& offer : finding.actions) {
+        markup.paragraph({{offer.title + u':'}});
+        markup.code({fixCommand(finding.object, offer, report.connectionFlags)});
+    }
+    const auto* diff = finding.detailAs<services::ServiceDiff>();
+    if (diff && finding.rule == Rule::ServiceBlocked && !diff->separateManifest.isEmpty()) {
+        markup.paragraph({{u"A separate Service for the same pods:"_s}});
+        markup.code(diff->separateManifest.trimmed().split(u'\n'));
+    }
+}
+
+} // namespace
+
+QString titleOfReports(const Reports& reports)
+{
+    QStringList names;
+    for (const Report& report : reports)
+        names.append(report.context);
+    return "Tidewatch report: " + listed(names, 3);
+}
+
+void writeFinding(Markup& markup, const Report& report, const Finding& finding)
+{
+    markup.heading(findingLevel, {badgeOf(finding.severity), {nameOf(finding.object)}});
+    markup.paragraph({{finding.summary}});
+    markup.paragraph({{ruleAndVerdict(finding) + ", in context", Look::Muted},
+                      {report.context, Look::Code},
+                      {"at " + formatTime(report.time) + u'.', Look::Muted},
+                      {report.source, Look::Muted}});
+    writePicture(markup, finding, report.time);
+
+    // A leftover's checklist is its evidence.
+    QStringList evidence = finding.evidence;
+    if (const auto* leftover = finding.detailAs<Leftover>()) {
+        for (const QString& check : leftover->evidence())
+            evidence.removeOne(check);
+    }
+    if (!evidence.isEmpty()) {
+        markup.heading(partLevel, {{u"How we know"_s}});
+        markup.bullets(evidence);
+    }
+    writeRemedy(markup, report, finding);
+
+    QStringList related;
+    for (const ObjectRef& object : finding.related)
+        related.append(nameOf(object));
+    constexpr qsizetype mostRelated = 12;
+    if (!related.isEmpty())
+        markup.paragraph({{"Related: " + listed(related, mostRelated), Look::Muted}});
+}
+
+void writeReports(Markup& markup, const Reports& reports)
+{
+    markup.heading(1, {{titleOfReports(reports)}});
+    markup.paragraph({{tally(reports), Look::Strong}});
+    writeContexts(markup, reports);
+    writeGaps(markup, reports);
+    writeClusters(markup, reports);
+
+    const QList<Reported<Finding>> findings = findingsIn(reports);
+    if (!findings.isEmpty())
+        markup.heading(sectionLevel, {{u"Findings"_s}});
+    if (findings.size() > 1)
+        writeIndex(markup, findings);
+    for (int number = 0; const auto& [report, finding] : findings) {
+        markup.beginCard(++number, badgeOf(finding->severity).look);
+        writeFinding(markup, *report, *finding);
+        markup.endCard();
+    }
+
+    const bool watched = std::ranges::any_of(reports, &Report::watched);
+    markup.paragraph(
+        {{u"Written by Tidewatch " TIDEWATCH_VERSION "."_s, Look::Muted},
+         {watched ? QString() : u"Nothing was watched, so this report cannot show churn."_s, Look::Muted}});
+}
+
+} // namespace tidewatch::report

@@ -1,0 +1,158 @@
+#include "core/report/report.h"
+
+#include "core/base/text.h"
+#include "core/operators/cluster_summary.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace tidewatch {
+namespace {
+
+template <typename T, typename Convert>
+QJsonArray jsonArrayOf(const QList<T>& items, Convert convert)
+{
+    QJsonArray array;
+    for (const T& item : items)
+        array.append(convert(item));
+    return array;
+}
+
+// QJsonObject drops a key whose value is undefined, and the contract has it always present.
+QJsonValue orNull(const QJsonValue& value)
+{
+    return value.isUndefined() ? QJsonValue() : value;
+}
+
+QJsonArray gapsJson(const Reports& reports)
+{
+    QJsonArray gaps;
+    for (const Report& report : reports) {
+        if (const std::optional<Error>& failure = report.failure)
+            gaps.append(QJsonObject{{"context", report.context},
+                                    {"resource", "*"},
+                                    {"group", "*"},
+                                    {"namespace", ""},
+                                    {"reason", failure->kind == Error::Kind::Forbidden ? "forbidden" : "missing"},
+                                    {"message", failure->message()}});
+        for (const Gap& gap : report.gaps)
+            gaps.append(QJsonObject{{"context", report.context},
+                                    {"resource", gap.resource->plural},
+                                    {"group", gap.resource->group},
+                                    {"namespace", gap.ns},
+                                    {"reason", gap.reason()},
+                                    {"message", gap.message.isEmpty() ? gap.describe() : gap.message}});
+    }
+    return gaps;
+}
+
+QJsonObject memberJson(const MemberSummary& member)
+{
+    return {{"name", member.name}, {"state", toString(member.state)}, {"reason", member.reason},
+            {"role", member.role}, {"store", member.storeId},         {"node", member.node}};
+}
+
+QJsonObject componentJson(const ComponentSummary& component)
+{
+    return {{"name", component.name},
+            {"ready", component.ready},
+            {"desired", component.desired},
+            {"health", toString(component.health)},
+            {"reason", component.reason},
+            {"tolerates", component.tolerance ? QJsonValue(*component.tolerance) : QJsonValue()},
+            {"members", jsonArrayOf(component.members, memberJson)}};
+}
+
+QJsonObject clusterJson(const Reported<ClusterSummary>& reported)
+{
+    const ClusterSummary* cluster = reported.item;
+    return {{"context", reported.report->context},
+            {"operator", toString(cluster->operatorType)},
+            {"namespace", cluster->object.ns},
+            {"name", cluster->object.name},
+            {"version", cluster->version},
+            {"health", toString(cluster->health)},
+            {"reason", cluster->reason},
+            {"operatorVersion", cluster->operatorVersion},
+            {"storageBytes", cluster->storage().bytes()},
+            {"notes", QJsonArray::fromStringList(cluster->notes)},
+            {"components", jsonArrayOf(cluster->components, componentJson)}};
+}
+
+QJsonObject findingJson(const Reported<Finding>& reported)
+{
+    QJsonObject json = toJson(*reported.item);
+    json["context"] = reported.report->context;
+    return json;
+}
+
+QJsonObject contextJson(const Report& report)
+{
+    return {{"name", report.context},
+            {"server", report.server},
+            {"serverVersion", report.serverVersion},
+            {"source", report.source},
+            {"namespaces", QJsonArray::fromStringList(report.namespaces)},
+            {"read", !report.failure},
+            {"complete", report.isComplete()}};
+}
+
+} // namespace
+
+QJsonObject toJson(const Reports& reports)
+{
+    return {{"schema", reportSchema},
+            {"context", reports.size() == 1 ? reports.first().context : QString()},
+            {"contexts", jsonArrayOf(reports, contextJson)},
+            {"complete", std::ranges::all_of(reports, &Report::isComplete)},
+            {"gaps", gapsJson(reports)},
+            {"clusters", jsonArrayOf(clustersIn(reports), clusterJson)},
+            {"findings", jsonArrayOf(findingsIn(reports), findingJson)}};
+}
+
+QJsonObject toJson(const Report& report)
+{
+    return toJson(Reports{report});
+}
+
+QJsonObject toJson(const Finding& finding)
+{
+    const auto field = [](const FieldAtFault& fault) {
+        return QJsonObject{{"path", fault.path},
+                           {"desired", orNull(fault.desired)},
+                           {"live", orNull(fault.live)},
+                           {"manager", fault.manager}};
+    };
+    const auto writer = [](const Writer& who) { return QJsonObject{{"name", who.name}, {"inferred", who.inferred}}; };
+    const auto action = [](const Offer& offer) {
+        return QJsonObject{
+            {"id", toString(offer.action)}, {"title", offer.title}, {"flags", QJsonArray::fromStringList(offer.flags)}};
+    };
+    return {{"rule", toString(finding.rule)},
+            {"verdict", toString(finding.verdict)},
+            {"severity", toString(finding.severity)},
+            {"object", toJson(finding.object)},
+            {"summary", finding.summary},
+            {"evidence", QJsonArray::fromStringList(finding.evidence)},
+            {"advice", finding.advice},
+            {"fields", jsonArrayOf(finding.fields, field)},
+            {"writers", jsonArrayOf(finding.writers, writer)},
+            {"count", finding.count},
+            {"related", jsonArrayOf(finding.related, [](const ObjectRef& object) { return toJson(object); })},
+            {"actions", jsonArrayOf(finding.actions, action)}};
+}
+
+QJsonObject toJson(const ObjectRef& object)
+{
+    return {{"kind", object.kind}, {"namespace", object.ns}, {"name", object.name}, {"uid", object.uid}};
+}
+
+QString jsonText(const QJsonObject& document)
+{
+    // Qt escapes only the first 32 control characters. The others are spelt as JSON spells them.
+    QStringList lines = QString::fromUtf8(QJsonDocument(document).toJson()).split(u'\n');
+    std::ranges::transform(lines, lines.begin(), printable);
+    return lines.join(u'\n');
+}
+
+} // namespace tidewatch

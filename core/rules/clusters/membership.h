@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/rules/rule.h"
+
+namespace tidewatch {
+
+/// The objects of one namespace, by the cluster that they belong to.
+class Membership {
+public:
+    Membership(const Snapshot& snapshot, const PartReport& report);
+
+    /// Into the report's clusters; negative for none.
+    qsizetype indexOf(const ObjectRef& ref) const;
+
+private:
+    const Snapshot& m_snapshot;
+    const PartReport& m_report;
+    QHash<QString, qsizetype> m_indexes;
+};
+
+} // namespace tidewatch
