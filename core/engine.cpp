@@ -1,5 +1,7 @@
 #include "core/engine.h"
 
+#include "core/rules/clusters/outline.h"
+
 #include "core/replay/player.h"
 #include "core/replay/recording_writer.h"
 
@@ -154,6 +156,7 @@ Connection Engine::describeConnection() const
                           .serverVersion = m_mirror->serverVersion(),
                           .insecure = endpoint.insecure,
                           .loading = m_mirror->loading(),
+.listed = m_loaded ? QMap<QString, qsizetype>() : m_mirror->listed(),
                           .lastContact = m_client->lastContact(),
                           .clockOffset = m_client->clockOffset()};
     if ((connection.error = m_mirror->failure()))
@@ -194,15 +197,26 @@ QStringList Engine::analyzeLive(State& state)
     if (m_options.recording && m_client)
         m_options.recording->tick();
     if (!m_loaded)
-        return {};
+        return outline(state);
 
-    QStringList changedParts = runRules(m_mirror->store(), state);
+    QStringList changedParts = runRules(m_mirror->store(), state) + std::exchange(m_outline, {}).keys();
+    changedParts.removeDuplicates();
     for (const QString& ns : std::as_const(changedParts)) {
         if (const auto report = state.parts.value(ns); report && m_options.probes)
             m_prober->ask(ns, report->probes);
     }
     state.unansweredProbes = m_prober->unanswered();
     return changedParts;
+}
+
+QStringList Engine::outline(State& state)
+{
+    const bool due = m_outline.isEmpty() && m_options.watch && state.connection.phase == Connection::Phase::Loading
+        && !m_mirror->isLoading(clusterKinds());
+    if (due)
+        m_outline = outlineClusters(m_mirror->snapshot(), state.now());
+    state.parts = m_outline;
+    return due ? m_outline.keys() : QStringList();
 }
 
 QStringList Engine::analyzeFiles(State& state)

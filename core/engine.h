@@ -53,6 +53,7 @@ private:
     void schedulePublish();
     void publish();
     QStringList analyzeLive(State& state);
+    QStringList outline(State& state);
     QStringList analyzeFiles(State& state);
     QStringList runRules(Store& store, State& state);
     Connection describeConnection() const;
@@ -74,6 +75,7 @@ private:
     std::map<quint64, std::unique_ptr<Mirror>> m_freshReads;
     quint64 m_nextCall = 0;
     Analyzer m_analyzer;
+    PartReports m_outline; ///< until the first lists are in
     bool m_loaded = false;
     bool m_rerunAll = false;
     QTimer m_publishTimer{this};

@@ -21,6 +21,7 @@ struct Connection {
     QString serverVersion;
     bool insecure = false;
     QStringList loading;             ///< the resources whose first list has yet to arrive
+    QMap<QString, qsizetype> listed; ///< while Loading: how many objects of each resource have arrived
     std::optional<Time> lastContact; ///< on our clock
     Duration clockOffset{};          ///< the server's clock minus ours
     /// Set where files stand in for the cluster. Once they are read the phase is Live, but actions are off.
@@ -31,7 +32,7 @@ struct Connection {
 struct State {
     Connection connection;
     Snapshot snapshot;
-    PartReports parts;
+    PartReports parts; ///< while Loading, at most an outline of the clusters
     int unansweredProbes = 0;
 
     Time now() const

@@ -9,6 +9,33 @@
 
 namespace tidewatch {
 
+namespace {
+
+/// Labels, namespaces, images and managers repeat in thousands of objects. Remembering the last value for each hash
+/// lets them share their memory, with no table that grows or has to be cleaned.
+template <typename Value, size_t Slots>
+Value& recentSlot(size_t hash)
+{
+    thread_local std::vector<Value> recent(Slots);
+    return recent[hash % Slots];
+}
+
+QString sharedText(std::string_view utf8)
+{
+    constexpr size_t longestShared = 200;
+    const QUtf8StringView text(utf8.data(), qsizetype(utf8.size()));
+    if (utf8.empty() || utf8.size() > longestShared)
+        return text.toString();
+    auto& [bytes, shared] = recentSlot<std::pair<std::string, QString>, 8192>(std::hash<std::string_view>()(utf8));
+    if (bytes != utf8) {
+        bytes = utf8;
+        shared = text.toString();
+    }
+    return shared;
+}
+
+} // namespace
+
 struct JsonElement {
     using Element = simdjson::dom::element;
 
@@ -96,8 +123,7 @@ std::string_view JsonView::utf8() const
 
 QString JsonView::text() const
 {
-    const std::string_view bytes = utf8();
-    return QString::fromUtf8(bytes.data(), qsizetype(bytes.size()));
+    return sharedText(utf8());
 }
 
 bool JsonView::boolean(bool otherwise) const
@@ -135,9 +161,15 @@ QStringList JsonView::texts() const
 StringMap JsonView::textMap() const
 {
     StringMap texts;
-    for (const Member& member : members())
-        texts.insert(member.key(), member.value.text());
-    return texts;
+    size_t hash = 0;
+    for (const Member& member : members()) {
+        texts.insert(sharedText(member.utf8), member.value.text());
+        hash = qHashMulti(hash, QByteArrayView(member.utf8), QByteArrayView(member.value.utf8()));
+    }
+    StringMap& shared = recentSlot<StringMap, 16384>(hash);
+    if (shared != texts)
+        shared = texts;
+    return shared;
 }
 
 QByteArray JsonView::toBytes() const

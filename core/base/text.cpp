@@ -3,6 +3,8 @@
 #include <QLocale>
 #include <QRegularExpression>
 
+#include <algorithm>
+
 namespace tidewatch {
 
 QString counted(qint64 count, const QString& noun, const QString& plural)
@@ -29,6 +31,8 @@ QString capitalized(QString text)
 
 QString printable(const QString& text)
 {
+    if (std::ranges::all_of(text, [](QChar character) { return character >= u' ' && character <= u'~'; }))
+        return text;
     QString result;
     result.reserve(text.size());
     for (const QChar character : text) {

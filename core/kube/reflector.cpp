@@ -14,8 +14,18 @@ namespace {
 constexpr int pageSize = 500;
 constexpr int pollsBetweenWatchAttempts = 12;
 
-/// Shared, because a parser keeps the memory of the largest document that it has read.
-JsonParser& reflectorParser()
+/// A parser keeps the memory of the largest document that it has read, so the lists under way share one, and the last
+/// to end frees it.
+std::shared_ptr<JsonParser> sharedPageParser()
+{
+    thread_local std::weak_ptr<JsonParser> inUse;
+    std::shared_ptr<JsonParser> parser = inUse.lock();
+    if (!parser)
+        inUse = parser = std::make_shared<JsonParser>();
+    return parser;
+}
+
+JsonParser& eventParser()
 {
     thread_local JsonParser parser;
     return parser;
@@ -69,6 +79,7 @@ private:
     struct Listing {
         int expiries = 0;
         QSet<QString> tokens;
+        std::shared_ptr<JsonParser> parser;
     };
     struct Watching {
         FrameSplitter frames;
@@ -111,7 +122,7 @@ private:
 
     void startList(int expiries)
     {
-        m_listing = {.expiries = expiries};
+        m_listing = {.expiries = expiries, .parser = sharedPageParser()};
         requestPage({});
     }
 
@@ -136,7 +147,7 @@ private:
 
     Result<> readPage(const QByteArray& body)
     {
-        const Result<JsonView> page = reflectorParser().parse(body);
+        const Result<JsonView> page = m_listing.parser->parse(body);
         if (!page)
             return strangeAnswer(u"a list that is cut off, is not JSON, or is nested too deeply"_s);
         if (!isListPage(*page))
@@ -161,6 +172,7 @@ private:
     void listed(const QString& version)
     {
         m_interruption.reset();
+        m_listing = {};
         m_sink.listFinished();
         if (m_follow == Follow::ListOnce)
             return;
@@ -243,7 +255,7 @@ private:
 
     Result<> readEvent(QByteArrayView frame)
     {
-        const Result<JsonView> parsed = reflectorParser().parse(frame);
+        const Result<JsonView> parsed = eventParser().parse(frame);
         const JsonView event = parsed ? *parsed : JsonView();
         const std::string_view type = event["type"].utf8();
         const JsonView object = event["object"];
@@ -303,6 +315,7 @@ private:
     {
         cause.doing = doing(verb);
         m_call.reset();
+        m_listing = {};
         m_catchUp.stop();
         if (m_follow == Follow::Watch)
             m_pause.start(backoffAfter(cause));

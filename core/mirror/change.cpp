@@ -47,6 +47,14 @@ bool isRecordKeeping(const QString& path, const JsonView& before, const JsonView
     return (!before || before.time()) && after.time();
 }
 
+bool mayDiffer(const QString& parent, std::string_view key, const JsonView& before, const JsonView& after)
+{
+    if (parent == "metadata"_L1 && (key == "resourceVersion" || key == "managedFields"))
+        return false;
+    // It always does, and writing it out would cost most of the comparison.
+    return (parent.isEmpty() && key == "metadata") || before.toBytes() != after.toBytes();
+}
+
 class ObjectComparison {
 public:
     ObjectComparison(const JsonView& before, const JsonView& after) { compare({}, before, after); }
@@ -58,10 +66,7 @@ public:
 private:
     void compare(const QString& path, const JsonView& before, const JsonView& after)
     {
-        if (fields.size() >= mostFieldsPerChange || path == "metadata.resourceVersion"_L1
-            || path == "metadata.managedFields"_L1)
-            return;
-        if (before.toBytes() == after.toBytes())
+        if (fields.size() >= mostFieldsPerChange)
             return;
         const auto holdsObjects = [](const JsonView& list) { return list.items().value(0).isObject(); };
         if ((before.isObject() || !before) && (after.isObject() || !after) && before.size() + after.size() > 0)
@@ -75,6 +80,8 @@ private:
     void compareMembers(const QString& path, const JsonView& before, const JsonView& after)
     {
         for (const JsonView::Member& member : after.members()) {
+            if (!mayDiffer(path, member.utf8, before[member.utf8], member.value))
+                continue;
             if (m_listDepth == 0)
                 m_keys.push_back(member.utf8);
             compare(memberPath(path, member.key()), before[member.utf8], member.value);
@@ -82,7 +89,8 @@ private:
                 m_keys.pop_back();
         }
         for (const JsonView::Member& member : before.members()) {
-            if (after[member.utf8].toBytes().isEmpty())
+            if (!after[member.utf8] && after[member.utf8].toBytes().isEmpty()
+                && mayDiffer(path, member.utf8, member.value, {}))
                 compare(memberPath(path, member.key()), member.value, {});
         }
     }
@@ -94,8 +102,10 @@ private:
         const QMap<QString, JsonView> current = itemsByKey(after);
         all.insert(current);
         ++m_listDepth;
-        for (const QString& key : all.keys())
-            compare(path + u'[' + key + u']', old.value(key), current.value(key));
+        for (const QString& key : all.keys()) {
+            if (old.value(key).toBytes() != current.value(key).toBytes())
+                compare(path + u'[' + key + u']', old.value(key), current.value(key));
+        }
         --m_listDepth;
     }
 

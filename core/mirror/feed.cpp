@@ -28,6 +28,9 @@ void Feed::listItem(const JsonView& object)
     if (StoreTap* tap = m_store.tap())
         tap->listItem(m_resource, m_ns, object);
     m_staged.append(m_store.listed(m_resource, object));
+    m_listed = m_staged.size();
+    if (isLoading())
+        m_changed();
 }
 
 void Feed::listFinished()

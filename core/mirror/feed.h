@@ -17,6 +17,8 @@ public:
     const QString& ns() const { return m_ns; }
     Coverage::State state() const { return m_coverage.state; }
     bool isLoading() const { return state() == Coverage::State::Missing && !m_error; }
+    /// The items so far of the latest list.
+    qsizetype listed() const { return m_listed; }
     const std::optional<Error>& error() const { return m_error; }
 
 private:
@@ -38,6 +40,7 @@ private:
     QString m_ns;
     std::function<void()> m_changed;
     QList<ObjectPtr> m_staged;
+    qsizetype m_listed = 0;
     Coverage m_coverage;
     std::optional<Error> m_error;
     kube::CallPtr m_reflector;

@@ -204,6 +204,19 @@ QStringList Mirror::loading() const
     return names;
 }
 
+bool Mirror::isLoading(const QList<Kind>& kinds) const
+{
+    return std::ranges::any_of(m_feeds, [&](const auto& feed) { return feed->isLoading() && kinds.contains(feed->resource().kind); });
+}
+
+QMap<QString, qsizetype> Mirror::listed() const
+{
+    QMap<QString, qsizetype> counts;
+    for (const auto& feed : m_feeds)
+        counts[feed->resource().plural] += feed->listed();
+    return counts;
+}
+
 std::optional<Error> Mirror::failure() const
 {
     if (!m_discovered)

@@ -29,6 +29,9 @@ public:
     bool isDiscovered() const { return m_discovered; }
     /// The resources whose first list has neither arrived nor failed.
     QStringList loading() const;
+    bool isLoading(const QList<Kind>& kinds) const;
+    /// How many objects the lists have brought, by resource.
+    QMap<QString, qsizetype> listed() const;
     /// Set while nothing has been read at all.
     std::optional<Error> failure() const;
     /// Set while something that was read is no longer followed.

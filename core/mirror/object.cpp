@@ -68,9 +68,11 @@ ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson 
     object->owners = metadata["ownerReferences"].map(decodeOwner);
     if (resource.kind == Kind::Service || keep == KeepJson::Always)
         object->json = json.toBytes();
-    // A second copy of the whole object, which only the diff of a Service reads.
-    if (resource.kind != Kind::Service)
-        object->annotations.remove(u"kubectl.kubernetes.io/last-applied-configuration"_s);
+    // A second copy of the object, which only the diff of a Service reads.
+    for (const QString& key : {u"kubectl.kubernetes.io/last-applied-configuration"_s, u"pingcap.com/last-applied-configuration"_s}) {
+        if (resource.kind != Kind::Service && object->annotations.contains(key))
+            object->annotations.remove(key);
+    }
     return object;
 }
 

@@ -1,28 +1,12 @@
 #include "core/mirror/snapshot.h"
 
 #include "core/mirror/history.h"
+#include "core/mirror/table.h"
 
 #include <QHash>
 
 namespace tidewatch {
 namespace snapshot_storage {
-
-// Sorts by name first, so that a kind's objects come out in order and one can be found without its resource.
-struct TableKey {
-    QString name;
-    QString ns;
-    quintptr resource = 0;
-
-    friend bool operator<(const TableKey& a, const TableKey& b)
-    {
-        return std::tie(a.name, a.ns, a.resource) < std::tie(b.name, b.ns, b.resource);
-    }
-};
-
-struct Table {
-    QMap<TableKey, ObjectPtr> objects;
-    QMap<IndexKey, QList<const Object*>> index;
-};
 
 struct StoredAnswer {
     QString version;
@@ -39,16 +23,6 @@ QString partName(const Resource& resource, const QString& ns)
     return resource.scope == Resource::Scope::Namespaced ? ns : QString();
 }
 
-void removeFromIndex(Table& table, const Object& object)
-{
-    for (const IndexKey& key : object.indexKeys()) {
-        QList<const Object*>& entry = table.index[key];
-        entry.removeOne(&object);
-        if (entry.isEmpty())
-            table.index.remove(key);
-    }
-}
-
 } // namespace snapshot_storage
 using namespace snapshot_storage;
 
@@ -62,7 +36,7 @@ struct Snapshot::Part : QSharedData {
     Table& table(Kind kind) { return tables[size_t(kind)]; }
     bool isEmpty() const
     {
-        return std::ranges::all_of(tables, [](const Table& table) { return table.objects.isEmpty(); });
+        return std::ranges::all_of(tables, [](const Table& table) { return table.isEmpty(); });
     }
 };
 
@@ -98,37 +72,40 @@ Snapshot::Part& Snapshot::ownPart(const QString& ns)
 
 QList<const Object*> Snapshot::objects(Kind kind, const QString& ns) const
 {
-    const auto& table = part(ns).table(kind).objects;
+    const QList<Table::Shard>& shards = part(ns).table(kind).shards();
     QList<const Object*> objects;
-    objects.reserve(table.size());
-    for (const ObjectPtr& object : table)
-        objects.append(object.get());
+    for (const Table::Shard& shard : shards) {
+        for (const ObjectPtr& object : shard.objects)
+            objects.append(object.get());
+    }
+    if (shards.size() > 1)
+        std::ranges::sort(objects, {}, &Object::name);
     return objects;
 }
 
 const Object* Snapshot::object(Kind kind, const QString& ns, const QString& name) const
 {
-    const auto& table = part(ns).table(kind).objects;
+    const auto& table = part(ns).table(kind).shardOf(name).objects;
     const auto found = table.lowerBound({.name = name});
     return found != table.end() && found.key().name == name ? found->get() : nullptr;
 }
 
 QList<const Object*> Snapshot::indexed(Kind kind, const QString& ns, const IndexKey& key) const
 {
-    return part(ns).table(kind).index.value(key);
+    return part(ns).table(kind).shardOf(key.second).index.value(key);
 }
 
 QList<const Object*> Snapshot::indexedAnywhere(Kind kind, const IndexKey& key) const
 {
     QList<const Object*> objects;
     for (const auto& part : d->parts)
-        objects += part->table(kind).index.value(key);
+        objects += part->table(kind).shardOf(key.second).index.value(key);
     return objects;
 }
 
 ObjectPtr Snapshot::find(const Resource& resource, const QString& ns, const QString& name) const
 {
-    return part(partName(resource, ns)).table(resource.kind).objects.value(tableKey(resource, ns, name));
+    return part(partName(resource, ns)).table(resource.kind).shardOf(name).objects.value(tableKey(resource, ns, name));
 }
 
 ObjectPtr Snapshot::find(const ObjectRef& ref) const
@@ -143,9 +120,11 @@ QList<ObjectPtr> Snapshot::collection(const Resource& resource, const QString& n
     const bool everywhere = ns.isEmpty() && resource.scope == Resource::Scope::Namespaced;
     QList<ObjectPtr> objects;
     for (const QString& name : everywhere ? d->parts.keys() : QStringList{partName(resource, ns)}) {
-        for (const ObjectPtr& object : part(name).table(resource.kind).objects) {
-            if (object->resource == &resource && (ns.isEmpty() || object->ns == ns))
-                objects.append(object);
+        for (const Table::Shard& shard : part(name).table(resource.kind).shards()) {
+            for (const ObjectPtr& object : shard.objects) {
+                if (object->resource == &resource && (ns.isEmpty() || object->ns == ns))
+                    objects.append(object);
+            }
         }
     }
     return objects;
@@ -154,16 +133,7 @@ QList<ObjectPtr> Snapshot::collection(const Resource& resource, const QString& n
 void Snapshot::put(const ObjectPtr& object)
 {
     const Resource& resource = *object->resource;
-    Table& table = ownPart(partName(resource, object->ns)).table(resource.kind);
-    ObjectPtr& slot = table.objects[tableKey(resource, object->ns, object->name)];
-    if (slot)
-        removeFromIndex(table, *slot);
-    slot = object;
-    for (const IndexKey& key : object->indexKeys()) {
-        QList<const Object*>& entry = table.index[key];
-        if (!entry.contains(object.get()))
-            entry.insert(std::ranges::upper_bound(entry, object->name, {}, &Object::name), object.get());
-    }
+    ownPart(partName(resource, object->ns)).table(resource.kind).put(tableKey(resource, object->ns, object->name), object);
 }
 
 void Snapshot::remove(const ObjectPtr& object)
@@ -171,9 +141,7 @@ void Snapshot::remove(const ObjectPtr& object)
     const Resource& resource = *object->resource;
     const QString name = partName(resource, object->ns);
     Part& part = ownPart(name);
-    Table& table = part.table(resource.kind);
-    if (const ObjectPtr stored = table.objects.take(tableKey(resource, object->ns, object->name)))
-        removeFromIndex(table, *stored);
+    part.table(resource.kind).remove(tableKey(resource, object->ns, object->name));
     if (part.isEmpty())
         d->parts.remove(name);
 }
@@ -187,10 +155,12 @@ bool Snapshot::hasNamespace(const QString& ns) const
 QStringList Snapshot::namespaces() const
 {
     QStringList names = d->parts.keys();
-    const auto& index = part({}).table(Kind::Volume).index;
-    for (auto entry = index.lowerBound({Index::ClaimNamespace, {}});
-         entry != index.end() && entry.key().first == Index::ClaimNamespace; ++entry)
-        names.append(entry.key().second);
+    for (const Table::Shard& shard : part({}).table(Kind::Volume).shards()) {
+        for (const auto [key, volumes] : shard.index.asKeyValueRange()) {
+            if (key.first == Index::ClaimNamespace)
+                names.append(key.second);
+        }
+    }
     names.removeIf([this](const QString& ns) { return ns.isEmpty() || !inScope(ns); });
     names.removeDuplicates();
     names.sort();

@@ -1,5 +1,9 @@
 #include "core/rules/analyzer.h"
 
+#include <QThread>
+
+#include <future>
+
 namespace tidewatch {
 namespace {
 
@@ -19,6 +23,26 @@ std::shared_ptr<const PartReport> runRules(const RuleInput& input, PartReport re
     return std::make_shared<const PartReport>(std::move(report));
 }
 
+/// Rules are pure and a snapshot never changes, so a run over many parts can use several cores.
+template <typename Work>
+void forEachPlace(qsizetype count, Work work)
+{
+    constexpr qsizetype partsPerThread = 32;
+    constexpr qsizetype mostThreads = 4;
+    const qsizetype threads = std::min({count / partsPerThread, qsizetype(QThread::idealThreadCount()), mostThreads});
+    std::atomic<qsizetype> next = 0;
+    const auto drain = [&] {
+        for (qsizetype place = next++; place < count; place = next++)
+            work(place);
+    };
+    std::vector<std::future<void>> helpers;
+    while (qsizetype(helpers.size()) + 1 < threads)
+        helpers.push_back(std::async(std::launch::async, drain));
+    drain();
+    for (std::future<void>& helper : helpers)
+        helper.get();
+}
+
 } // namespace
 
 QStringList Analyzer::update(const Snapshot& snapshot, const QSet<QString>& changedParts, Time now,
@@ -33,11 +57,18 @@ QStringList Analyzer::update(const Snapshot& snapshot, const QSet<QString>& chan
         return {};
 
     const PartReports none;
-    for (const QString& ns : std::as_const(due)) {
+    const QStringList names = due.values();
+    std::vector<std::shared_ptr<const PartReport>> fresh(size_t(names.size()));
+    forEachPlace(names.size(), [&](qsizetype place) {
+        const QString& ns = names[place];
         if (ns.isEmpty() || snapshot.hasNamespace(ns))
-            m_local[ns] = runRules({snapshot, ns, now, settings, none}, {}, false);
+            fresh[size_t(place)] = runRules({snapshot, ns, now, settings, none, m_local.value(ns).get()}, {}, false);
+    });
+    for (qsizetype place = 0; place < names.size(); ++place) {
+        if (const auto& report = fresh[size_t(place)])
+            m_local.insert(names[place], report);
         else
-            m_local.remove(ns);
+            m_local.remove(names[place]);
     }
 
     for (const auto [ns, report] : std::as_const(m_reports).asKeyValueRange()) {

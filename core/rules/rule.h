@@ -56,6 +56,8 @@ struct RuleInput {
     const RuleSettings& settings;
     /// For an estate rule: what the namespace rules say of every namespace. Empty for those themselves.
     const PartReports& estate;
+    /// What the rules said of `ns` the last time, if they have run. It may only save work, never change a result.
+    const PartReport* earlier = nullptr;
 };
 
 /// A pure function. It adds to `report`, which holds what the rules before it said of the same namespace.

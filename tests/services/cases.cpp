@@ -168,7 +168,7 @@ services::ServiceDiff diffOf(const Snapshot& snapshot, const QString& name, cons
     for (const auto& report : analyze(snapshot, fixtureTime(), settings)) {
         for (const auto& diff : report->detailsOf<services::ServiceDiff>()) {
             if (diff->service.name == name)
-                return *diff;
+                return *services::withFields(diff, snapshot, settings);
         }
     }
     throw std::runtime_error("no diff of Service " + name.toStdString());

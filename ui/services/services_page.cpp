@@ -68,7 +68,9 @@ void ServicesPage::showCurrent()
     const services::ServiceRow* row = m_services->rowAt(table()->currentIndex());
     if (!row)
         return;
-    m_diff->present(row->diff, host().state().connection.clockOffset);
+    if (std::exchange(m_shown, row->diff) != row->diff)
+        m_shownWithFields = services::withFields(row->diff, host().state().snapshot, host().settings().rules);
+    m_diff->present(m_shownWithFields, host().state().connection.clockOffset);
     m_manifest->present(row->diff->service.name, row->diff->separateManifest);
     m_readHelm->setVisible(row->diff->awaitsHelm);
     m_detail->present(explainService(*row));

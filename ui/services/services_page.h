@@ -25,6 +25,8 @@ private:
     DiffView* m_diff;
     ManifestCard* m_manifest;
     Button* m_readHelm;
+    std::shared_ptr<const services::ServiceDiff> m_shown;
+    std::shared_ptr<const services::ServiceDiff> m_shownWithFields;
 };
 
 } // namespace tidewatch

@@ -222,7 +222,7 @@ bool isAllocated(const Field& field)
 
 bool sameSpec(const QJsonObject& a, const QJsonObject& b)
 {
-    return withoutDefaults(a) == withoutDefaults(b);
+    return a == b || withoutDefaults(a) == withoutDefaults(b);
 }
 
 QList<Field> refusedFields(const QJsonObject& live, const QJsonObject& sent)

@@ -4,29 +4,69 @@
 
 namespace tidewatch {
 
+namespace services {
+namespace {
+
+/// The records that decide all that is said of a Service, if they are known to be few. A TidbCluster and its Service
+/// are enough, except for a load balancer, whose class depends on the operator's version too.
+QList<ObjectPtr> decidingRecords(const Snapshot& snapshot, const Service& service)
+{
+    const TidbCluster* cluster = service.controller() ? tidb_v1::clusterOf(snapshot, service) : nullptr;
+    if (!cluster || service.type == Service::Type::LoadBalancer)
+        return {};
+    return {snapshot.find(*service.resource, service.ns, service.name),
+            snapshot.find(*cluster->resource, cluster->ns, cluster->name)};
+}
+
+void checkService(const RuleInput& input, const Service& service, const QList<ObjectPtr>& deciding, PartReport& report)
+{
+    const bool recent = changedJustNow(service, input.snapshot, input.now);
+    Inspection inspection = inspect(input.snapshot, service, input.settings, recent ? Rows::All : Rows::IfAnyDiffers);
+    
+    std::optional<Finding> blocked;
+    std::optional<Finding> drift;
+    if (inspection.baseline && !service.deleting) {
+        if (const std::optional<Time> until = recallStrippedKeys(inspection, input.snapshot, input.now))
+            report.recheckAt(*until);
+        blocked = judgeBlocked(inspection, input.snapshot);
+        drift = judgeDrift(inspection, input.snapshot, blocked && blocked->verdict == Verdict::Blocked);
+    }
+    if (!blocked && !drift) {
+        inspection.diff.fields = {};
+        if (inspection.baseline && inspection.baseline->source == Baseline::Source::TidbCluster && inspection.probes.isEmpty())
+            inspection.diff.settledBy = deciding;
+    }
+
+    const DetailPtr detail = std::make_shared<const ServiceDiff>(std::move(inspection.diff));
+    for (const std::optional<Finding>& finding : {blocked, drift}) {
+        if (finding) {
+            report.findings << *finding;
+            report.findings.last().detail = detail;
+        }
+    }
+    report.details << detail;
+    if (!service.deleting)
+        report.probes << inspection.probes;
+}
+
+} // namespace
+} // namespace services
+
 void checkServices(const RuleInput& input, PartReport& report)
 {
     using namespace services;
+    QHash<const Object*, std::shared_ptr<const ServiceDiff>> settled;
+    const PartReport none;
+    for (const auto& diff : (input.earlier ? *input.earlier : none).detailsOf<ServiceDiff>()) {
+        if (!diff->settledBy.isEmpty())
+            settled.insert(diff->settledBy.first().get(), diff);
+    }
     for (const Service* service : input.snapshot.all<Service>(input.ns)) {
-        Inspection inspection = inspect(input.snapshot, *service, input.settings);
-        std::optional<Finding> blocked;
-        std::optional<Finding> drift;
-        if (inspection.baseline && !service->deleting) {
-            if (const std::optional<Time> until = recallStrippedKeys(inspection, input.snapshot, input.now))
-                report.recheckAt(*until);
-            blocked = judgeBlocked(inspection, input.snapshot);
-            drift = judgeDrift(inspection, input.snapshot, blocked && blocked->verdict == Verdict::Blocked);
-        }
-        const DetailPtr detail = std::make_shared<const ServiceDiff>(std::move(inspection.diff));
-        for (const std::optional<Finding>& finding : {blocked, drift}) {
-            if (finding) {
-                report.findings << *finding;
-                report.findings.last().detail = detail;
-            }
-        }
-        report.details << detail;
-        if (!service->deleting)
-            report.probes << inspection.probes;
+        const QList<ObjectPtr> deciding = decidingRecords(input.snapshot, *service);
+        if (const auto known = settled.value(service); known && known->settledBy == deciding)
+            report.details << known;
+        else
+            checkService(input, *service, deciding, report);
     }
 }
 

@@ -161,6 +161,25 @@ FieldDiffs compareService(const QJsonObject& service, const Baseline* baseline, 
     return diffs;
 }
 
+bool isAsDeclared(const Shape& shape, const Baseline& baseline)
+{
+    const Fields live = fieldsOf(shape);
+    const Fields desired = fieldsOf(baseline.desired);
+    const Field record = recordOf(baseline);
+    const auto isHarmless = [&](const auto& entry) {
+        const Field& field = entry.first;
+        if (field == record || !deservesRow(field, desired, live, true))
+            return true;
+        const FieldDiff row{.field = field,
+                            .desired = valueOf(desired, field),
+                            .live = valueOf(live, field),
+                            .byDefault = defaultOf(field, shape.spec)};
+        return serversOwn(row) || agreesWithLive(row, row.desired);
+    };
+    return !baseline.unproven && std::ranges::all_of(live, isHarmless)
+        && std::ranges::all_of(desired, [&](const auto& entry) { return live.contains(entry.first) || isHarmless(entry); });
+}
+
 FieldDiffs withDifference(const FieldDiffs& diffs, Difference difference)
 {
     FieldDiffs matching;

@@ -43,6 +43,8 @@ using FieldDiffs = QList<FieldDiff>;
 /// Every field that any side sets. Without a baseline: the live fields and their owners. `refused` are the fields that
 /// the server will not let the owner's next write change.
 FieldDiffs compareService(const QJsonObject& service, const Baseline* baseline, const QList<Field>& refused);
+/// Whether compareService() would find only fields that match or that the server filled in. Many times as quick.
+bool isAsDeclared(const Shape& shape, const Baseline& baseline);
 FieldDiffs withDifference(const FieldDiffs& diffs, Difference difference);
 
 /// A value on one line: a string as it is, a port as "sql → 3306", anything else as JSON. Empty if it is not set.

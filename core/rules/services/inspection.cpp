@@ -9,16 +9,29 @@
 namespace tidewatch::services {
 namespace {
 
-QString addressOf(const QJsonObject& service)
+QString addressOf(const JsonView& service)
 {
-    const QJsonValue ingress = service["status"_L1]["loadBalancer"_L1]["ingress"_L1][0];
-    const QJsonValue spec = service["spec"_L1];
-    for (const QJsonValue& address :
-         {ingress["ip"_L1], ingress["hostname"_L1], spec["clusterIP"_L1], spec["externalName"_L1]}) {
-        if (!address.toString().isEmpty())
-            return address.toString();
+    const JsonView ingress = service["status"]["loadBalancer"]["ingress"].items().value(0);
+    const JsonView spec = service["spec"];
+    for (const JsonView& address : {ingress["ip"], ingress["hostname"], spec["clusterIP"], spec["externalName"]}) {
+        if (!address.utf8().empty())
+            return address.text();
     }
     return {};
+}
+
+/// Leaves `managedFields` alone, which is most of a Service and matters only for a row of the diff.
+Inspection readLive(const Service& service)
+{
+    thread_local JsonParser parser;
+    const Result<JsonView> parsed = parser.parse(service.json);
+    const JsonView json = parsed ? *parsed : JsonView();
+    Inspection inspection{.service = &service,
+                          .live = {service.labels, service.annotations, json["spec"].toValue().toObject()}};
+    inspection.diff.service = service.ref();
+    inspection.diff.type = json["spec"]["type"].isString() ? json["spec"]["type"].text() : u"ClusterIP"_s;
+    inspection.diff.address = addressOf(json);
+    return inspection;
 }
 
 QString whyNoBaseline(const Snapshot& snapshot, const Service& service)
@@ -83,7 +96,7 @@ Probe updateProbe(const Inspection& inspection, const UpdateQuestion& question, 
                   const QList<Field>& refused)
 {
     // With no resourceVersion, a Service that changes all the time cannot answer with a conflict.
-    QJsonObject metadata = inspection.json["metadata"_L1].toObject();
+    QJsonObject metadata = jsonOf(*inspection.service).value("metadata"_L1).toObject();
     metadata.remove("resourceVersion"_L1);
     metadata.remove("managedFields"_L1);
     const kube::Write update{.verb = kube::Write::Verb::Replace,
@@ -118,18 +131,14 @@ QList<Field> findRefusedFields(Inspection& inspection, const Snapshot& snapshot)
 
 } // namespace
 
-Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleSettings& settings)
+Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleSettings& settings, Rows rows)
 {
-    Inspection inspection{.service = &service, .json = jsonOf(service)};
-    inspection.live = Shape::of(inspection.json);
+    Inspection inspection = readLive(service);
     inspection.baseline = askOperators(&Operator::serviceBaseline, snapshot, service, inspection.live.spec);
     if (!inspection.baseline)
         findAppliedBaseline(inspection, snapshot, settings);
 
     ServiceDiff& diff = inspection.diff;
-    diff.service = service.ref();
-    diff.type = inspection.live.spec.value("type"_L1).toString(u"ClusterIP"_s);
-    diff.address = addressOf(inspection.json);
     QList<Field> refused;
     if (inspection.baseline) {
         diff.baseline = inspection.baseline->title;
@@ -139,8 +148,18 @@ Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleS
     }
     if (inspection.answered && inspection.answered->kind == UpdateAnswer::Kind::Refused)
         diff.refusal = inspection.answered->message;
-    diff.fields = compareService(inspection.json, inspection.baseline.get(), refused);
+    if (rows == Rows::All || !refused.isEmpty() || (inspection.baseline && !isAsDeclared(inspection.live, *inspection.baseline)))
+        diff.fields = compareService(jsonOf(service), inspection.baseline.get(), refused);
     return inspection;
+}
+
+std::shared_ptr<const ServiceDiff> withFields(const std::shared_ptr<const ServiceDiff>& diff, const Snapshot& snapshot,
+                                              const RuleSettings& settings)
+{
+    const auto* service = snapshot.find<Service>(diff->service);
+    if (!service || !diff->fields.isEmpty())
+        return diff;
+    return std::make_shared<const ServiceDiff>(inspect(snapshot, *service, settings).diff);
 }
 
 } // namespace tidewatch::services

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/mirror/snapshot.h"
 #include "core/rules/finding.h"
+#include "core/rules/rule_settings.h"
 #include "core/rules/services/comparison.h"
 
 namespace tidewatch::services {
@@ -13,11 +15,17 @@ struct ServiceDiff : Detail {
     QString baseline; ///< where the desired values come from: "TidbCluster db". Empty if there are none
     bool hasLastApplied = false;
     bool awaitsHelm = false; ///< Helm installed it, and RuleSettings::helmBaselines is off
-    FieldDiffs fields;
+    FieldDiffs fields; ///< kept only with a finding; withFields() gives those of any other
     QStringList notes;
     QString refusal; ///< the server's words on a dry run of the owner's next write
     /// YAML for a second Service to the same pods, where the owner cannot be told of an immutable value.
     QString separateManifest;
+    /// Set where these records alone showed that nothing is wrong: the Service and its owner.
+    QList<ObjectPtr> settledBy;
 };
+
+/// `diff` with its rows, which would cost more memory than all else if each healthy Service kept them.
+std::shared_ptr<const ServiceDiff> withFields(const std::shared_ptr<const ServiceDiff>& diff, const Snapshot& snapshot,
+                                              const RuleSettings& settings);
 
 } // namespace tidewatch::services

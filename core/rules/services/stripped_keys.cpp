@@ -50,6 +50,12 @@ std::optional<FieldDiff> strippedKey(const FieldChange& removal, const History& 
 
 } // namespace
 
+bool changedJustNow(const Service& service, const Snapshot& snapshot, Time now)
+{
+    const std::shared_ptr<const History> history = snapshot.history(service.ref());
+    return history && !history->changes.isEmpty() && now < history->changes.last().seen + longestAbsence;
+}
+
 std::optional<Time> recallStrippedKeys(Inspection& inspection, const Snapshot& snapshot, Time now)
 {
     const std::shared_ptr<const History> history = snapshot.history(inspection.service->ref());

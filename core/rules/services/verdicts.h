@@ -13,6 +13,8 @@ std::optional<Finding> judgeDrift(const Inspection& inspection, const Snapshot& 
 /// Keeps a contested key among the fields for the instant between its removal and its return, so that the finding does
 /// not flicker. Returns when that runs out.
 std::optional<Time> recallStrippedKeys(Inspection& inspection, const Snapshot& snapshot, Time now);
+/// Whether there may be such a key.
+bool changedJustNow(const Service& service, const Snapshot& snapshot, Time now);
 
 // Shared with the actions.
 

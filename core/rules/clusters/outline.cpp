@@ -1,0 +1,41 @@
+#include "core/rules/clusters/outline.h"
+
+#include "core/operators/cluster_summary.h"
+#include "core/operators/operator.h"
+
+namespace tidewatch {
+namespace {
+
+std::shared_ptr<const ClusterSummary> outlineOf(const ClusterSummary& cluster)
+{
+    ClusterSummary outline{.object = cluster.object,
+                           .operatorType = cluster.operatorType,
+                           .version = cluster.version,
+                           .reason = u"its pods and claims are still being read"_s,
+                           .operatorVersion = cluster.operatorVersion,
+                           .created = cluster.created};
+    return std::make_shared<const ClusterSummary>(std::move(outline));
+}
+
+} // namespace
+
+const QList<Kind>& clusterKinds()
+{
+    static const QList<Kind> kinds{Kind::TidbCluster, Kind::TidbV2Cluster, Kind::KubeBlocksCluster};
+    return kinds;
+}
+
+PartReports outlineClusters(const Snapshot& snapshot, Time now)
+{
+    PartReports reports;
+    for (const QString& ns : snapshot.namespaces()) {
+        PartReport report;
+        for (const Operator* candidate : operators())
+            std::ranges::transform(candidate->clusters(snapshot, ns, now), std::back_inserter(report.clusters), outlineOf);
+        if (!report.clusters.isEmpty())
+            reports.insert(ns, std::make_shared<const PartReport>(std::move(report)));
+    }
+    return reports;
+}
+
+} // namespace tidewatch
