@@ -2,9 +2,34 @@
 
 #include "core/base/text.h"
 
-#include <QCollator>
+#include <algorithm>
 
 namespace tidewatch {
+namespace {
+
+bool isDecimalDigit(QChar character)
+{
+    return character >= u'0' && character <= u'9';
+}
+
+qsizetype digitsFrom(QStringView text, qsizetype start)
+{
+    return std::find_if_not(text.begin() + start, text.end(), isDecimalDigit) - text.begin() - start;
+}
+
+// QCollator's numeric mode gives this order too, but takes longer than a frame over the rows of a large estate.
+int compareNaturally(QStringView a, QStringView b)
+{
+    const qsizetype same = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+    const qsizetype aDigits = digitsFrom(a, same);
+    const qsizetype bDigits = digitsFrom(b, same);
+    const bool inNumber = (aDigits > 0 && bDigits > 0) || (same > 0 && isDecimalDigit(a[same - 1]));
+    if (inNumber && aDigits != bDigits)
+        return aDigits < bDigits ? -1 : 1;
+    return a.sliced(same).compare(b.sliced(same));
+}
+
+} // namespace
 
 Tone toneOf(Severity severity)
 {
@@ -58,14 +83,9 @@ Cell Cell::age(Time since)
 
 int compareCells(const Cell& a, const Cell& b)
 {
-    static const QCollator natural = [] {
-        QCollator collator{QLocale(QLocale::English)};
-        collator.setNumericMode(true);
-        return collator;
-    }();
     if (a.rank != b.rank)
         return a.rank < b.rank ? -1 : 1;
-    return a.text == b.text ? 0 : natural.compare(a.text, b.text);
+    return a.text.isSharedWith(b.text) ? 0 : compareNaturally(a.text, b.text);
 }
 
 QString plainToolTip(const QString& text)

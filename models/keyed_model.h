@@ -58,11 +58,13 @@ private:
     std::vector<Entry> entriesOf(const QList<Row>& rows) const
     {
         std::vector<Entry> entries;
+        entries.reserve(size_t(rows.size()));
         for (const Row& row : rows) {
             Entry& entry = entries.emplace_back();
             entry.key = m_spec.key(row);
             entry.object = m_spec.object ? m_spec.object(row) : ObjectRef();
             entry.row = std::make_shared<Row>(row);
+            entry.cells.reserve(m_spec.columns.size());
             for (const TableColumn<Row>& column : m_spec.columns)
                 entry.cells.append(column.cell(row));
         }

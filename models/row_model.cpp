@@ -1,26 +1,11 @@
 #include "models/row_model.h"
 
 #include "core/base/text.h"
-
-#include <QAbstractProxyModel>
-#include <QSet>
+#include "models/row_node.h"
 
 #include <algorithm>
 
 namespace tidewatch {
-
-struct RowModel::Node {
-    QString key;
-    ObjectRef object;
-    QList<Cell> cells;
-    std::shared_ptr<const void> row; ///< null for a heading
-    QList<Cell> firstCells;          ///< of a heading: for each column, the member's cell that sorts first
-
-    Node* parent = nullptr;
-    int position = 0;
-    std::vector<std::unique_ptr<Node>> children;
-    Nodes childByKey;
-};
 
 namespace {
 
@@ -52,43 +37,30 @@ QVariant alignmentOf(const ColumnLayout& column)
 RowModel::RowModel(QList<ColumnLayout> columns, QObject* parent)
     : QAbstractItemModel(parent)
     , m_columns(std::move(columns))
-    , m_root(std::make_unique<Node>())
+    , m_root(std::make_shared<Node>())
 {
 }
 
 RowModel::~RowModel() = default;
 
-const RowModel::Node* RowModel::nodeAt(const QModelIndex& index)
-{
-    if (const auto* proxy = qobject_cast<const QAbstractProxyModel*>(index.model()))
-        return nodeAt(proxy->mapToSource(index));
-    return static_cast<const Node*>(index.internalPointer());
-}
-
 bool RowModel::isHeading(const QModelIndex& index)
 {
-    return index.isValid() && !nodeAt(index)->row;
+    return index.isValid() && !Node::at(index)->row;
 }
 
 QString RowModel::keyAt(const QModelIndex& index)
 {
-    return index.isValid() ? nodeAt(index)->key : QString();
+    return index.isValid() ? Node::at(index)->key : QString();
 }
 
 const Cell& RowModel::cellAt(const QModelIndex& index)
 {
-    return cellOrBlank(nodeAt(index)->cells, index.column());
-}
-
-const Cell& RowModel::sortCellAt(const QModelIndex& index)
-{
-    const Node* node = nodeAt(index);
-    return cellOrBlank(node->row ? node->cells : node->firstCells, index.column());
+    return cellOrBlank(Node::at(index)->cells, index.column());
 }
 
 const void* RowModel::untypedRowAt(const QModelIndex& index)
 {
-    return index.isValid() ? nodeAt(index)->row.get() : nullptr;
+    return index.isValid() ? Node::at(index)->row.get() : nullptr;
 }
 
 QModelIndex RowModel::indexOf(const Node& node, int column) const
@@ -125,20 +97,20 @@ QModelIndex RowModel::index(int row, int column, const QModelIndex& parent) cons
 {
     if (!hasIndex(row, column, parent))
         return {};
-    const Node* owner = parent.isValid() ? nodeAt(parent) : m_root.get();
+    const Node* owner = parent.isValid() ? Node::at(parent) : m_root.get();
     return indexOf(*owner->children[size_t(row)], column);
 }
 
 QModelIndex RowModel::parent(const QModelIndex& child) const
 {
-    return child.isValid() ? indexOf(*nodeAt(child)->parent) : QModelIndex();
+    return child.isValid() ? indexOf(*Node::at(child)->parent) : QModelIndex();
 }
 
 int RowModel::rowCount(const QModelIndex& parent) const
 {
     if (parent.column() > 0)
         return 0;
-    return int((parent.isValid() ? nodeAt(parent) : m_root.get())->children.size());
+    return int((parent.isValid() ? Node::at(parent) : m_root.get())->children.size());
 }
 
 int RowModel::columnCount(const QModelIndex&) const
@@ -186,10 +158,15 @@ void RowModel::replaceEntries(const QString& part, std::vector<Entry> entries)
         m_parts.insert(part, known);
 }
 
-std::unique_ptr<RowModel::Node> RowModel::makeNode(Node& parent, Entry entry)
+std::shared_ptr<RowModel::Node> RowModel::makeNode(Node& parent, Entry entry)
 {
-    auto node = std::make_unique<Node>(
-        Node{entry.key, entry.object, entry.cells, entry.row, firstCellsOf(entry.members), &parent});
+    auto node = std::make_shared<Node>();
+    node->key = entry.key;
+    node->object = entry.object;
+    node->cells = entry.cells;
+    node->row = entry.row;
+    node->firstCells = firstCellsOf(entry.members);
+    node->parent = &parent;
     m_totalRows += node->row ? 1 : 0;
     for (Entry& member : entry.members) {
         if (node->childByKey.contains(member.key))
@@ -205,7 +182,7 @@ std::unique_ptr<RowModel::Node> RowModel::makeNode(Node& parent, Entry entry)
 void RowModel::merge(Node& parent, Nodes& known, std::vector<Entry> entries)
 {
     Nodes kept;
-    std::vector<std::unique_ptr<Node>> added;
+    std::vector<std::shared_ptr<Node>> added;
     for (Entry& entry : entries) {
         if (kept.contains(entry.key))
             continue;
@@ -252,8 +229,11 @@ void RowModel::remove(Node& parent, QList<int> positions)
 
         beginRemoveRows(indexOf(parent), first, last);
         for (int position = first; position <= last; ++position) {
-            const Node& node = *children[size_t(position)];
+            Node& node = *children[size_t(position)];
             m_totalRows -= node.row ? 1 : int(node.children.size());
+            node.parent = nullptr;
+            for (const auto& member : node.children)
+                member->parent = nullptr;
         }
         children.erase(children.begin() + first, children.begin() + last + 1);
         for (auto position = size_t(first); position < children.size(); ++position)
@@ -262,7 +242,7 @@ void RowModel::remove(Node& parent, QList<int> positions)
     }
 }
 
-void RowModel::append(Node& parent, std::vector<std::unique_ptr<Node>> nodes)
+void RowModel::append(Node& parent, std::vector<std::shared_ptr<Node>> nodes)
 {
     if (nodes.empty())
         return;

@@ -21,6 +21,8 @@ struct ColumnLayout {
     int minimumWidth = 0;
 };
 
+struct RowNode;
+
 /// The part of KeyedModel that needs no row type: a list of rows, or of groups of rows, that changes by exact
 /// insertions, removals and updates, and is never reset. A change costs what its own part holds.
 class RowModel : public QAbstractItemModel {
@@ -47,9 +49,9 @@ public:
     static bool isHeading(const QModelIndex& index);
     static QString keyAt(const QModelIndex& index);
     static const Cell& cellAt(const QModelIndex& index);
-    /// A group sorts as the first of its members does.
-    static const Cell& sortCellAt(const QModelIndex& index);
 
+    /// Invalid for one that was removed.
+    QModelIndex indexOf(const RowNode& node, int column = 0) const;
     QModelIndex indexOfKey(const QString& key) const;
     /// By kind, namespace and name.
     QModelIndex indexOfObject(const ObjectRef& object) const;
@@ -70,20 +72,18 @@ protected:
     static const void* untypedRowAt(const QModelIndex& index);
 
 private:
-    struct Node;
+    using Node = RowNode;
     using Nodes = QHash<QString, Node*>;
 
-    static const Node* nodeAt(const QModelIndex& index);
-    QModelIndex indexOf(const Node& node, int column = 0) const;
     QModelIndex findRow(const std::function<bool(const Node&)>& matches) const;
-    std::unique_ptr<Node> makeNode(Node& parent, Entry entry);
+    std::shared_ptr<Node> makeNode(Node& parent, Entry entry);
     void merge(Node& parent, Nodes& known, std::vector<Entry> entries);
     void update(Node& node, Entry entry);
     void remove(Node& parent, QList<int> positions);
-    void append(Node& parent, std::vector<std::unique_ptr<Node>> nodes);
+    void append(Node& parent, std::vector<std::shared_ptr<Node>> nodes);
 
     QList<ColumnLayout> m_columns;
-    std::unique_ptr<Node> m_root;
+    std::shared_ptr<Node> m_root;
     QHash<QString, Nodes> m_parts;
     Duration m_clockOffset{};
     int m_totalRows = 0;

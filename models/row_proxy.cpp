@@ -1,55 +1,198 @@
 #include "models/row_proxy.h"
 
-#include "models/row_model.h"
+#include "models/row_node.h"
 
 #include <algorithm>
 
 namespace tidewatch {
 
 RowProxy::RowProxy(RowModel* source, QObject* parent)
-    : QSortFilterProxyModel(parent)
+    : QAbstractProxyModel(parent)
+    , m_rows(source)
 {
-    setRecursiveFilteringEnabled(true);
-    setSourceModel(source);
+    QAbstractProxyModel::setSourceModel(source);
+    connect(source, &RowModel::rowsInserted, this, &RowProxy::noteChanged);
+    connect(source, &RowModel::rowsAboutToBeRemoved, this, &RowProxy::noteChanged);
+    connect(source, &RowModel::dataChanged, this, [this](const QModelIndex& first, const QModelIndex& last) {
+        noteChanged(first.parent(), first.row(), last.row());
+    });
+    noteChanged({}, 0, source->rowCount() - 1);
+}
+
+void RowProxy::noteChanged(const QModelIndex& parent, int first, int last)
+{
+    const bool wasArranged = m_changed.isEmpty();
+    for (int row = first; row <= last; ++row) {
+        const RowNode* top = RowNode::at(parent.isValid() ? parent : m_rows->index(row, 0));
+        m_changed.insert(top, top->shared_from_this());
+    }
+    if (wasArranged)
+        emit outdated();
 }
 
 void RowProxy::setFilterWords(const QString& text)
 {
     const QStringList words = text.simplified().split(u' ', Qt::SkipEmptyParts);
-    if (words == m_words)
+    if (std::exchange(m_words, words) == words)
         return;
-    m_words = words;
-    invalidateRowsFilter();
+    takeInChanges();
+    for (Block& block : m_blocks)
+        fill(block);
+    show();
 }
 
-bool RowProxy::lessThan(const QModelIndex& left, const QModelIndex& right) const
+void RowProxy::sort(int column, Qt::SortOrder order)
 {
-    const auto compareAt = [&](int column) {
-        return compareCells(RowModel::sortCellAt(left.siblingAtColumn(column)),
-                            RowModel::sortCellAt(right.siblingAtColumn(column)));
-    };
-    int order = compareAt(left.column());
+    takeInChanges();
+    m_column = std::clamp(column, 0, columnCount() - 1);
+    m_order = order;
+    std::ranges::stable_sort(m_blocks, [this](const Block& a, const Block& b) { return sortsBefore(*a.top, *b.top); });
+    for (Block& block : m_blocks) {
+        if (!block.members.empty())
+            fill(block);
+    }
+    show();
+}
+
+bool RowProxy::arrange()
+{
+    if (m_changed.isEmpty())
+        return false;
+    takeInChanges();
+    show();
+    return true;
+}
+
+// The unchanged blocks are still in order, so the changed ones only have to be merged in.
+void RowProxy::takeInChanges()
+{
+    std::erase_if(m_blocks, [this](const Block& block) { return m_changed.contains(block.top.get()); });
+    const auto unchanged = std::ssize(m_blocks);
+    for (const NodePtr& node : std::exchange(m_changed, {})) {
+        if (node->parent)
+            fill(m_blocks.emplace_back(Block{node}));
+    }
+    const auto before = [this](const Block& a, const Block& b) { return sortsBefore(*a.top, *b.top); };
+    std::stable_sort(m_blocks.begin() + unchanged, m_blocks.end(), before);
+    std::inplace_merge(m_blocks.begin(), m_blocks.begin() + unchanged, m_blocks.end(), before);
+}
+
+bool RowProxy::sortsBefore(const RowNode& a, const RowNode& b) const
+{
+    // A group sorts as the first of its members does.
+    const QList<Cell>& left = a.row ? a.cells : a.firstCells;
+    const QList<Cell>& right = b.row ? b.cells : b.firstCells;
+    if (const int order = compareCells(left[m_column], right[m_column]); order != 0)
+        return (order < 0) == (m_order == Qt::AscendingOrder);
     // Ties read the same way whichever way the column is sorted.
-    const int tieDirection = sortOrder() == Qt::AscendingOrder ? 1 : -1;
-    for (int column = 0; order == 0 && column < sourceModel()->columnCount(); ++column)
-        order = tieDirection * compareAt(column);
-    return (order != 0 ? order : tieDirection * RowModel::keyAt(left).compare(RowModel::keyAt(right))) < 0;
+    for (qsizetype column = 0; column < left.size(); ++column) {
+        if (const int order = column == m_column ? 0 : compareCells(left[column], right[column]); order != 0)
+            return order < 0;
+    }
+    return a.key < b.key;
 }
 
-bool RowProxy::filterAcceptsRow(int row, const QModelIndex& parent) const
+bool RowProxy::matches(const RowNode& row, const RowNode* heading) const
 {
-    if (m_words.isEmpty())
-        return true;
-    if (RowModel::isHeading(sourceModel()->index(row, 0, parent)))
-        return false; // it shows when a member does
+    return std::ranges::all_of(m_words, [&](const QString& word) {
+        const auto holdsWord = [&word](const Cell& cell) {
+            return cell.text.contains(word, Qt::CaseInsensitive) || cell.note.contains(word, Qt::CaseInsensitive);
+        };
+        return std::ranges::any_of(row.cells, holdsWord) || (heading && std::ranges::any_of(heading->cells, holdsWord));
+    });
+}
 
-    QString text;
-    const auto add = [&](const Cell& cell) { text += cell.text + u' ' + cell.note + u' '; };
-    if (parent.isValid())
-        add(RowModel::cellAt(parent));
-    for (int column = 0; column < sourceModel()->columnCount(); ++column)
-        add(RowModel::cellAt(sourceModel()->index(row, column, parent)));
-    return std::ranges::all_of(m_words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+void RowProxy::fill(Block& block) const
+{
+    block.members.clear();
+    for (const auto& member : block.top->children) {
+        if (matches(*member, block.top.get()))
+            block.members.push_back(member);
+    }
+    std::ranges::sort(block.members, [this](const NodePtr& a, const NodePtr& b) { return sortsBefore(*a, *b); });
+    block.shown = block.top->row ? matches(*block.top, nullptr) : !block.members.empty();
+}
+
+void RowProxy::show()
+{
+    std::vector<NodePtr> lines;
+    for (const Block& block : m_blocks) {
+        if (block.shown)
+            lines.push_back(block.top);
+        lines.insert(lines.end(), block.members.begin(), block.members.end());
+    }
+    if (lines == m_lines) {
+        if (!lines.empty())
+            emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));
+        return;
+    }
+
+    // Without the hint, a header forgets its widths when the first row goes.
+    emit layoutAboutToBeChanged({}, VerticalSortHint);
+    m_lines.swap(lines);
+    const QModelIndexList held = persistentIndexList();
+    QModelIndexList moved;
+    for (const QModelIndex& index : held)
+        moved.append(mapFromSource(index));
+    changePersistentIndexList(held, moved);
+    emit layoutChanged({}, VerticalSortHint);
+}
+
+QModelIndex RowProxy::mapToSource(const QModelIndex& index) const
+{
+    return index.isValid() ? m_rows->indexOf(*RowNode::at(index), index.column()) : QModelIndex();
+}
+
+QModelIndex RowProxy::mapFromSource(const QModelIndex& index) const
+{
+    const auto line = std::ranges::find(m_lines, RowNode::at(index), &NodePtr::get);
+    return this->index(int(line - m_lines.begin()), index.column());
+}
+
+QModelIndex RowProxy::index(int row, int column, const QModelIndex& parent) const
+{
+    return hasIndex(row, column, parent) ? createIndex(row, column, m_lines[size_t(row)].get()) : QModelIndex();
+}
+
+QModelIndex RowProxy::sibling(int row, int column, const QModelIndex&) const
+{
+    return index(row, column);
+}
+
+QModelIndex RowProxy::parent(const QModelIndex&) const
+{
+    return {};
+}
+
+int RowProxy::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : int(m_lines.size());
+}
+
+int RowProxy::columnCount(const QModelIndex&) const
+{
+    return m_rows->columnCount();
+}
+
+bool RowProxy::hasChildren(const QModelIndex& parent) const
+{
+    return rowCount(parent) > 0;
+}
+
+// The source reads only the node and the column, so it can answer for a removed row too.
+QVariant RowProxy::data(const QModelIndex& index, int role) const
+{
+    return m_rows->data(index, role);
+}
+
+QVariant RowProxy::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    return m_rows->headerData(section, orientation, role);
+}
+
+Qt::ItemFlags RowProxy::flags(const QModelIndex& index) const
+{
+    return m_rows->flags(index);
 }
 
 } // namespace tidewatch

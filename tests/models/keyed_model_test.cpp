@@ -42,13 +42,14 @@ struct Table {
         proxy.sort(0);
     }
 
-    QStringList shown(const QModelIndex& parent = {}) const
+    QStringList shown()
     {
+        proxy.arrange();
         QStringList lines;
-        for (int row = 0; row < proxy.rowCount(parent); ++row) {
-            const QModelIndex index = proxy.index(row, 0, parent);
+        for (int row = 0; row < proxy.rowCount(); ++row) {
+            const QModelIndex index = proxy.index(row, 0);
             const Disk* disk = model.rowAt(index);
-            lines += disk ? QStringList{disk->name} : QStringList{index.data().toString() + u':'} + shown(index);
+            lines += disk ? disk->name : index.data().toString() + u':';
         }
         return lines;
     }
@@ -120,6 +121,38 @@ private slots:
         QCOMPARE(table.shown(), (QStringList{"tikv-2", "tikv-10", "pd-0"}));
         table.proxy.sort(0, Qt::DescendingOrder);
         QCOMPARE(table.shown(), (QStringList{"pd-0", "tikv-2", "tikv-10"}));
+    }
+
+    void manyChangesMoveTheRowsOnceAndKeepWhatIsHeld()
+    {
+        Table table;
+        table.model.replacePart("a", {{"one", 1}, {"two", 2}});
+        table.model.replacePart("b", {{"three", 3}});
+        table.proxy.arrange();
+        const QPersistentModelIndex one = table.proxy.index(0, 1);
+        const QPersistentModelIndex two = table.proxy.index(1, 1);
+        const QSignalSpy laidOut(&table.proxy, &RowProxy::layoutChanged);
+
+        table.model.replacePart("a", {{"one", 9}});
+        table.model.replacePart("b", {{"three", 3}, {"four", 0}});
+        QCOMPARE(two.data().toString(), u"two"_s); // it may still be painted
+        QCOMPARE(table.shown(), (QStringList{"four", "three", "one"}));
+        QCOMPARE(laidOut.size(), 1);
+        QCOMPARE(one, table.proxy.index(2, 1));
+        QVERIFY(!two.isValid());
+    }
+
+    void textsHaveOneOrder()
+    {
+        const QStringList sorted{"",      "9",   "10",   "db",  "db-1", "db-1-x", "db-2",
+                                 "db-10", "db1", "db1a", "db2", "db10", "dba"};
+        for (qsizetype first = 0; first < sorted.size(); ++first) {
+            for (qsizetype second = 0; second < sorted.size(); ++second) {
+                const int order = compareCells({sorted[first]}, {sorted[second]});
+                QVERIFY2((order < 0) == (first < second) && (order > 0) == (first > second),
+                         qPrintable(sorted[first] + ", " + sorted[second]));
+            }
+        }
     }
 
     void theFilterWantsEveryWordInARowOrItsHeading()

@@ -1,6 +1,7 @@
 #include "ui/shell/table_page.h"
 
 #include "core/base/text.h"
+#include "core/session.h"
 #include "models/row_model.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/layout.h"
@@ -11,6 +12,12 @@
 #include <QTabBar>
 
 namespace tidewatch {
+namespace {
+
+/// Between two helpings the window draws and takes input.
+constexpr qsizetype partsAtATime = 8;
+
+} // namespace
 
 TablePage::TablePage(PageId id, PageHost& host)
     : Page(id, host)
@@ -24,6 +31,11 @@ TablePage::TablePage(PageId id, PageHost& host)
     , m_empty(new EmptyState)
     , m_splitter(new QSplitter(Qt::Vertical))
 {
+    m_pacer.setSingleShot(true);
+    m_pacer.callOnTimeout(this, [this] {
+        takeInParts(partsAtATime);
+        emit changed();
+    });
     m_gaps->setObjectName("gaps");
     m_empty->setObjectName("empty");
     m_summary->setContentsMargins(0, 2, 0, 0); // onto the title's baseline
@@ -73,11 +85,25 @@ void TablePage::setUp(const Parts& parts)
 
 void TablePage::refresh(const QStringList& changedParts)
 {
-    static const PartReport gone;
     const State& state = host().state();
     m_parts.model->setClockOffset(state.connection.clockOffset);
-    for (const QString& part : changedParts) {
-        const std::shared_ptr<const PartReport> found = state.parts.value(part);
+    m_waiting += changedParts;
+    m_waiting.removeDuplicates();
+    // Not for a moment may a table hold the rows of two sessions.
+    const bool anotherSession = !m_session || m_session != host().session();
+    m_session = host().session();
+    if (anotherSession || m_batch.isEmpty())
+        m_batch += std::exchange(m_waiting, {});
+    if (anotherSession || !m_pacer.isActive())
+        takeInParts(anotherSession ? m_batch.size() : partsAtATime);
+}
+
+void TablePage::takeInParts(qsizetype most)
+{
+    static const PartReport gone;
+    for (; most > 0 && !m_batch.isEmpty(); --most) {
+        const QString part = m_batch.takeFirst();
+        const std::shared_ptr<const PartReport> found = host().state().parts.value(part);
         const PartReport& report = found ? *found : gone;
         m_counts.remove(part);
         for (const Finding& finding : report.findings) {
@@ -86,9 +112,16 @@ void TablePage::refresh(const QStringList& changedParts)
         }
         updatePart(part, report);
     }
-    partsUpdated();
-    showGaps();
-    rowsChanged();
+    if (m_batch.isEmpty()) {
+        partsUpdated();
+        showGaps();
+        rowsChanged();
+        m_batch = std::exchange(m_waiting, {});
+    } else if (m_content->currentWidget() == m_empty) {
+        rowsChanged();
+    }
+    if (!m_batch.isEmpty())
+        m_pacer.start();
 }
 
 void TablePage::rowsChanged()
@@ -106,7 +139,9 @@ void TablePage::rowsChanged()
 void TablePage::setFilter(const QString& text)
 {
     m_filter = text.trimmed();
-    m_table->setFilterText(text);
+    if (!isVisible())
+        return;
+    m_table->setFilterText(m_filter);
     showEmptyState();
 }
 
@@ -126,6 +161,7 @@ bool TablePage::shows(const ObjectRef& object) const
 void TablePage::reveal(const ObjectRef& object)
 {
     showTab(nullptr);
+    m_table->setFilterText(m_filter);
     m_table->selectRow(m_parts.model->indexOfObject(object));
 }
 
@@ -161,6 +197,7 @@ void TablePage::showTab(QWidget* widget)
 void TablePage::showEvent(QShowEvent* event)
 {
     Page::showEvent(event);
+    m_table->setFilterText(m_filter);
     rowsChanged();
 }
 

@@ -3,6 +3,8 @@
 #include "ui/shell/page.h"
 #include "ui/widgets/table_view.h"
 
+#include <QPointer>
+
 class QBoxLayout;
 class QSplitter;
 class QStackedWidget;
@@ -67,12 +69,17 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void takeInParts(qsizetype most);
     void showGaps();
     void showEmptyState();
     void fitTable();
 
     Parts m_parts{};
-    QString m_filter;
+    QPointer<QObject> m_session;
+    QStringList m_batch;   ///< the changed parts that are being taken in
+    QStringList m_waiting; ///< those that changed since
+    QTimer m_pacer;
+    QString m_filter; ///< a page out of sight applies it when it is shown
     QHash<QString, PageCount> m_counts;
     bool m_hasGaps = false;
     bool m_splitByUser = false;

@@ -14,6 +14,7 @@
 namespace tidewatch {
 namespace {
 
+constexpr Duration settlingDelay = 50ms;
 constexpr int headerHeight = 30;
 constexpr int sortMarkSize = 14;
 constexpr int widestFittedColumn = 380;
@@ -25,7 +26,7 @@ public:
         : QHeaderView(Qt::Horizontal)
     {
         setStretchLastSection(false);
-        setResizeContentsPrecision(100);
+        setResizeContentsPrecision(40);
     }
 
 protected:
@@ -67,7 +68,7 @@ TableView::TableView(RowModel* rows, QWidget* parent)
     , m_delegate(new CellDelegate(this))
     , m_contentWidths(rows->columnCount(), 0)
 {
-    keepCurrentThroughRemovals(); // before the view connects its own slots
+
     setHeader(new TableHeader);
     setModel(m_proxy);
     setItemDelegate(m_delegate);
@@ -79,36 +80,45 @@ TableView::TableView(RowModel* rows, QWidget* parent)
     setSortingEnabled(true);
     sortByColumn(0, Qt::AscendingOrder);
     viewport()->setAttribute(Qt::WA_Hover);
-    expandAll();
 
     m_settling.setSingleShot(true);
     m_settling.callOnTimeout(this, &TableView::settle);
-    const auto settleSoon = [this] { m_settling.start(0); };
-    connect(m_proxy, &RowProxy::rowsInserted, this, settleSoon);
-    connect(m_proxy, &RowProxy::rowsRemoved, this, settleSoon);
-    connect(m_proxy, &RowProxy::dataChanged, this, settleSoon);
+    m_settling.setInterval(settlingDelay);
+    connect(m_proxy, &RowProxy::outdated, &m_settling, qOverload<>(&QTimer::start));
     connect(header(), &QHeaderView::sectionResized, this, [this](int column, int, int width) {
         if (!m_adjusting)
             m_draggedWidths.insert(column, width);
     });
 
     auto* ages = new QTimer(this);
-    ages->callOnTimeout(viewport(), qOverload<>(&QWidget::update));
+    ages->callOnTimeout(this, &TableView::repaintAges);
     ages->start(1s);
 }
 
-// Qt moves the selection off a row that is being removed. That is no choice of the user's: the row may only be moving
-// to another group, and no listener should look at a model that is half changed.
-void TableView::keepCurrentThroughRemovals()
+void TableView::repaintAges()
 {
-    connect(m_proxy, &RowProxy::rowsAboutToBeRemoved, this, [this] { m_adjusting = true; });
-    connect(m_proxy, &RowProxy::rowsRemoved, this, [this] { m_adjusting = false; });
+    if (!isVisible())
+        return;
+    QString ages;
+    for (QModelIndex row = indexAt({}); row.isValid() && visualRect(row).top() < height();
+         row = row.siblingAtRow(row.row() + 1)) {
+        for (int column = 0; column < m_proxy->columnCount(); ++column) {
+            if (const QModelIndex cell = row.siblingAtColumn(column); RowModel::cellAt(cell).since)
+                ages += cell.data().toString();
+        }
+    }
+    if (std::exchange(m_paintedAges, ages) != ages)
+        viewport()->update();
 }
 
 void TableView::setFilterText(const QString& text)
 {
+    if (std::exchange(m_filterText, text) == text)
+        return;
+    const qsizetype selected = selectionModel()->selectedRows().size();
     m_proxy->setFilterWords(text);
-    settle();
+    restoreSelection(0, selected);
+    fitColumns();
     scrollTo(currentIndex());
 }
 
@@ -119,6 +129,7 @@ void TableView::setColumnPainter(int column, CellPainter painter)
 
 bool TableView::selectRow(const QModelIndex& sourceIndex)
 {
+    settle();
     const QModelIndex index = m_proxy->mapFromSource(sourceIndex);
     if (!index.isValid())
         return false;
@@ -130,8 +141,8 @@ bool TableView::selectRow(const QModelIndex& sourceIndex)
 QModelIndexList TableView::shownRows() const
 {
     QModelIndexList shown;
-    for (QModelIndex index = m_proxy->index(0, 0); index.isValid(); index = indexBelow(index)) {
-        if (!RowModel::isHeading(index))
+    for (int row = 0; row < m_proxy->rowCount(); ++row) {
+        if (const QModelIndex index = m_proxy->index(row, 0); !RowModel::isHeading(index))
             shown.append(index);
     }
     return shown;
@@ -143,24 +154,34 @@ int TableView::fullHeight() const
     return headerHeight + (m_rows->totalRows() + headings) * CellDelegate::rowHeight;
 }
 
-QModelIndex TableView::topRow() const
+QModelIndex TableView::rowNear(int line) const
 {
-    const QModelIndex top = m_proxy->index(0, 0);
-    return RowModel::isHeading(top) ? m_proxy->index(0, 0, top) : top;
+    const QModelIndex index = m_proxy->index(std::clamp(line, 0, std::max(m_proxy->rowCount() - 1, 0)), 0);
+    return RowModel::isHeading(index) ? index.siblingAtRow(index.row() + 1) : index;
 }
 
 void TableView::settle()
 {
     m_settling.stop();
+    const int line = currentIndex().row();
+    const qsizetype selected = selectionModel()->selectedRows().size();
+    const bool changed = m_proxy->arrange();
+    restoreSelection(line, selected);
+    if (changed)
+        fitColumns();
+}
+
+// A row that leaves the view leaves the selection without a signal. It may only have moved to another group.
+void TableView::restoreSelection(int formerLine, qsizetype formerlySelected)
+{
+    m_selectionMoved |= selectionModel()->selectedRows().size() != formerlySelected;
     QModelIndex wanted = currentIndex();
-    if (m_currentKey.isEmpty()) {
-        wanted = topRow();
-    } else if (RowModel::keyAt(wanted) != m_currentKey) {
-        if (const QModelIndex moved = m_proxy->mapFromSource(m_rows->indexOfKey(m_currentKey)); moved.isValid())
-            wanted = moved;
-    }
+    if (m_currentKey.isEmpty())
+        wanted = rowNear(0);
+    else if (RowModel::keyAt(wanted) != m_currentKey)
+        wanted = m_proxy->mapFromSource(m_rows->indexOfKey(m_currentKey));
     if (!wanted.isValid() || RowModel::isHeading(wanted))
-        wanted = topRow();
+        wanted = rowNear(formerLine);
 
     if (wanted.isValid() && (wanted != currentIndex() || !selectionModel()->hasSelection())) {
         const QScopedValueRollback adjusting(m_adjusting, true);
@@ -168,7 +189,6 @@ void TableView::settle()
     }
     if (isVisible() || !m_currentKey.isEmpty())
         m_currentKey = RowModel::keyAt(wanted);
-    fitColumns();
     if (std::exchange(m_selectionMoved, false))
         emit currentRowChanged();
 }
@@ -199,15 +219,6 @@ void TableView::reportSelection()
     emit currentRowChanged();
 }
 
-void TableView::rowsInserted(const QModelIndex& parent, int first, int last)
-{
-    QTreeView::rowsInserted(parent, first, last);
-    for (int row = first; row <= last; ++row) {
-        if (const QModelIndex index = m_proxy->index(row, 0, parent); RowModel::isHeading(index))
-            expand(index);
-    }
-}
-
 void TableView::resizeEvent(QResizeEvent* event)
 {
     QTreeView::resizeEvent(event);
@@ -218,6 +229,7 @@ void TableView::showEvent(QShowEvent* event)
 {
     QTreeView::showEvent(event);
     settle();
+    fitColumns();
 }
 
 void TableView::keyboardSearch(const QString&)

@@ -28,7 +28,7 @@ public:
     QModelIndexList shownRows() const;
     /// The height that shows every row, filtered or not.
     int fullHeight() const;
-    /// Puts the selection right after the rows have changed. It happens by itself a moment later.
+    /// Shows the changes of the rows, and puts the selection right. It happens by itself a moment later.
     void settle();
 
 signals:
@@ -39,14 +39,15 @@ protected:
     void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
     void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;
-    void rowsInserted(const QModelIndex& parent, int first, int last) override;
+
     void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* event) override;
     void keyboardSearch(const QString& search) override;
 
 private:
-    QModelIndex topRow() const;
-    void keepCurrentThroughRemovals();
+    QModelIndex rowNear(int line) const;
+    void restoreSelection(int formerLine, qsizetype formerlySelected);
+    void repaintAges();
     void reportSelection();
     void fitColumns();
 
@@ -55,6 +56,8 @@ private:
     CellDelegate* m_delegate;
     QTimer m_settling;
     QString m_currentKey; ///< empty until the user has seen or picked a row
+    QString m_filterText;
+    QString m_paintedAges;
     QList<int> m_contentWidths;
     QHash<int, int> m_draggedWidths;
     bool m_adjusting = false; ///< a change of selection or width is not the user's
