@@ -4,6 +4,7 @@
 #include "app/plugin/waiting.h"
 #include "core/base/text.h"
 #include "core/recorder.h"
+#include "core/report/report.h"
 
 #include <QFileInfo>
 
@@ -27,7 +28,8 @@ void printSaved(const Recorder& recorder, Duration length, Output output)
 {
     const qint64 bytes = QFileInfo(recorder.path()).size();
     if (output == Output::Json)
-        return out().json({{"file", recorder.path()},
+        return out().json({{"schema", reportSchema},
+                           {"file", recorder.path()},
                            {"bytes", bytes},
                            {"seconds", double(length.count()) / 1000},
                            {"changes", recorder.changes()}});

@@ -54,7 +54,7 @@ QString inertProse(const QString& text)
 
 QString asMarkdown(const Text& text)
 {
-    if (text.content.trimmed().isEmpty() && (text.look != Look::Code || text.content.isEmpty()))
+    if (text.look == Look::Code ? text.content.isEmpty() : printable(text.content).trimmed().isEmpty())
         return {};
     switch (text.look) {
     case Look::Code: return codeSpan(text.content);

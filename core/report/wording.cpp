@@ -70,9 +70,8 @@ QStringList describeGaps(const Reports& reports)
         const QString lead = contextLead(reports, report);
         if (const std::optional<Error>& failure = report.failure) {
             const QString cause = failure->message();
-            lines.append(u"%1nothing could be read: %2%3 %4"_s
-                             .arg(lead, cause, cause.endsWith(u'.') ? QString() : u"."_s, failure->hint)
-                             .trimmed());
+            lines.append(lead + "nothing could be read: " + cause + (cause.endsWith(u'.') ? "" : ".")
+                         + (failure->hint.isEmpty() ? QString() : u' ' + failure->hint));
         }
         for (const Gap& gap : report.gaps) {
             const bool saysAll = gap.state == Coverage::State::Forbidden || gap.message.isEmpty();
