@@ -23,7 +23,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core Gui Widgets Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Gui Widgets Svg)
 find_package(CURL 7.84 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(simdjson REQUIRED)

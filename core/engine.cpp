@@ -72,6 +72,7 @@ void Engine::startLive()
         namespaces = {endpoint->contextNamespace};
     namespaces.removeDuplicates();
 
+    m_gate.obeyMarkOf(endpoint->context);
     m_client = std::make_unique<kube::Client>(*endpoint, m_options.timings);
     if (m_options.recording)
         m_options.recording->begin(endpoint->context, endpoint->server, [this] { return m_client->serverNow(); });
@@ -89,6 +90,7 @@ void Engine::startLive()
                                    });
     m_reviewer = std::make_unique<RightsReviewer>(*m_client, m_gate);
     connect(m_client.get(), &kube::Client::loginOutput, this, &Engine::loginOutput);
+    connect(m_client.get(), &kube::Client::loginFinished, this, &Engine::loginFinished);
     connect(m_mirror.get(), &Mirror::otherResourceRefused, this, &Engine::otherResourceRefused);
     connect(m_mirror.get(), &Mirror::changed, this, &Engine::schedulePublish);
 }
@@ -106,6 +108,18 @@ void Engine::setOtherResources(const QStringList& names)
 {
     if (m_mirror)
         m_mirror->setOtherResources(names);
+}
+
+void Engine::cancelLogin()
+{
+    if (m_client)
+        m_client->cancelLogin();
+}
+
+void Engine::retryLogin()
+{
+    if (m_client)
+        m_client->retryLogin();
 }
 
 void Engine::reconsider()

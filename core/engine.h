@@ -27,6 +27,8 @@ public:
     void start();
     void setRuleSettings(const RuleSettings& settings);
     void setOtherResources(const QStringList& names);
+    void cancelLogin();
+    void retryLogin();
     /// Asks the questions that read-only mode held back.
     void reconsider();
 
@@ -45,6 +47,7 @@ public:
 signals:
     void published(const tidewatch::State& state, const QStringList& changedParts);
     void loginOutput(const QString& text);
+    void loginFinished();
     void otherResourceRefused(const QString& name, const QString& reason);
 
 private:

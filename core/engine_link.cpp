@@ -46,6 +46,11 @@ bool EngineLink::isReadOnly() const
     return m_engine.gate().isReadOnly();
 }
 
+Error EngineLink::readOnlyRefusal() const
+{
+    return m_engine.gate().readOnlyRefusal();
+}
+
 Result<Snapshot> EngineLink::readFresh(const QString& ns, const Abandon& abandon)
 {
     return awaitEngine<Snapshot>(m_engine, abandon,

@@ -105,11 +105,22 @@ Session::Session(SessionOptions options, QObject* parent)
         emit updated(changedParts);
     });
     connect(engine, &Engine::loginOutput, this, &Session::loginOutput);
+    connect(engine, &Engine::loginFinished, this, &Session::loginFinished);
     connect(engine, &Engine::otherResourceRefused, this, &Session::otherResourceRefused);
     m_threads->startEngine();
 }
 
 Session::~Session() = default;
+
+void Session::cancelLogin()
+{
+    QMetaObject::invokeMethod(&m_threads->engine(), &Engine::cancelLogin);
+}
+
+void Session::retryLogin()
+{
+    QMetaObject::invokeMethod(&m_threads->engine(), &Engine::retryLogin);
+}
 
 void Session::setReadOnly(bool readOnly)
 {

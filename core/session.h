@@ -42,6 +42,10 @@ public:
     const SessionOptions& options() const { return m_options; }
     const State& state() const { return m_state; }
 
+    /// Stops a login plugin that is running. It runs again only after retryLogin().
+    void cancelLogin();
+    void retryLogin();
+
     /// Binds fixes that are already under way too.
     void setReadOnly(bool readOnly);
     void setRuleSettings(const RuleSettings& settings);
@@ -63,6 +67,7 @@ signals:
     void readOnlyChanged(bool readOnly);
     /// What a login plugin prints while it runs.
     void loginOutput(const QString& text);
+    void loginFinished();
     /// A name given to setOtherResources() cannot be watched.
     void otherResourceRefused(const QString& name, const QString& reason);
 

@@ -7,6 +7,7 @@
 #include <QApplication>
 #include <QCommandLineParser>
 
+#include <algorithm>
 #include <cstdio>
 
 using namespace tidewatch;
@@ -17,11 +18,11 @@ constexpr int couldNotRun = 2;
 
 Manual windowManual()
 {
-    const QStringList views{"clusters", "services", "churn", "expansions", "claims", "journal"};
+    const QStringList views{"fleet", "clusters", "services", "churn", "expansions", "claims", "journal"};
     const QList<QCommandLineOption> own{
         {{u"h"_s, u"help"_s}, u"Print this help."_s},
         {u"version"_s, u"Print the version."_s},
-        {u"view"_s, u"The page to start on: %1."_s.arg(views.join(", ")), u"PAGE"_s, u"clusters"_s},
+        {u"view"_s, u"The page to start on: %1."_s.arg(views.join(", ")), u"PAGE"_s},
         {u"audit-log"_s, u"Open this API server audit log on the Churn page. Repeatable."_s, u"FILE"_s},
     };
     return {
@@ -31,11 +32,19 @@ Manual windowManual()
            .summary = "Shows what is wrong with the databases of a Kubernetes cluster, and fixes it once you confirm.",
            .examples = "# Open the current context\n"
                        "tidewatch\n"
+                       "# Open two contexts side by side\n"
+                       "tidewatch --context prod --context staging\n"
                        "# Look at the claims of one namespace, and send no write\n"
                        "tidewatch --context prod -n shop --view claims --read-only",
            .options = own + sessionFlags(),
            .choices = {{"view", views}}},
         .exitCodes = {{0, "the window was closed"}, {couldNotRun, "could not run"}}};
+}
+
+bool choosesCluster(const QCommandLineParser& parser)
+{
+    const QStringList neutral{"view", "audit-log", "read-only", "grace", "helm", "also-watch", "A", "all-namespaces"};
+    return std::ranges::any_of(parser.optionNames(), [&](const QString& name) { return !neutral.contains(name); });
 }
 
 // Under an application of its own, so that --help, --version and mistakes need no display.
@@ -58,15 +67,18 @@ Result<WindowOptions> readArguments(int argc, char** argv)
         return usageError(u"Unexpected argument '%1'."_s.arg(parser.positionalArguments().first()));
 
     const std::optional<PageId> view = parsePageId(parser.value(u"view"_s));
-    if (!view)
+    if (!view && parser.isSet(u"view"_s))
         return usageError(u"--view takes one of %1, not '%2'."_s.arg(manual.program.choices["view"].join(", "),
                                                                      parser.value(u"view"_s)));
     Result<SessionOptions> session = sessionOptionsFrom(parser);
     if (!session)
         return session.error();
+    const Result<QStringList> contexts = contextsFrom(parser);
+    if (!contexts)
+        return contexts.error();
     session->connection.interactive = false;
     const auto grace = parser.isSet(u"grace"_s) ? std::optional(session->rules.grace) : std::nullopt;
-    return WindowOptions{*session, grace, *view, parser.values(u"audit-log"_s)};
+    return WindowOptions{*session, grace, view, parser.values(u"audit-log"_s), *contexts, !choosesCluster(parser)};
 }
 
 // Without one, Qt aborts with a message about its plugins.

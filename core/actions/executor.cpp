@@ -153,7 +153,7 @@ Result<Preview> Executor::preview(const Plan& plan, const PlanInput& input)
 std::optional<Outcome> Executor::dryRunSteps(Preview& preview)
 {
     if (m_link.isReadOnly())
-        return outcomeWithoutWrite(WriteGate::readOnlyRefusal());
+        return outcomeWithoutWrite(m_link.readOnlyRefusal());
     if (const Result<> allowed = m_source.requireRights(preview.plan); !allowed)
         return outcomeWithoutWrite(allowed.error());
     for (qsizetype index = 0; index < preview.steps.size(); ++index) {
@@ -178,7 +178,7 @@ std::optional<Outcome> Executor::dryRunSteps(Preview& preview)
 Outcome Executor::execute(const Preview& confirmed)
 {
     if (m_link.isReadOnly())
-        return outcomeWithoutWrite(WriteGate::readOnlyRefusal());
+        return outcomeWithoutWrite(m_link.readOnlyRefusal());
 
     // Two runs that each found every member healthy would each take one down.
     QDir().mkpath(QFileInfo(m_journalPath).path());

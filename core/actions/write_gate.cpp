@@ -1,6 +1,7 @@
 #include "core/actions/write_gate.h"
 
 #include "core/actions/rights.h"
+#include "core/preferences/context_marks.h"
 
 namespace tidewatch {
 
@@ -30,9 +31,21 @@ Result<kube::CallPtr> WriteGate::ask(kube::Client& client, const Right& right, k
     return client.send(right.review(), std::move(done));
 }
 
-Error WriteGate::readOnlyRefusal()
+void WriteGate::obeyMarkOf(const QString& context)
 {
-    return refusal(u"Read-only mode is on, so nothing is sent, not even a dry run."_s);
+    const std::lock_guard lock(m_mutex);
+    m_context = context;
+}
+
+std::optional<Error> WriteGate::markRefusal() const
+{
+    const std::lock_guard lock(m_mutex);
+    return refusalByMark(m_context);
+}
+
+Error WriteGate::readOnlyRefusal() const
+{
+    return markRefusal().value_or(refusal(u"Read-only mode is on, so nothing is sent, not even a dry run."_s));
 }
 
 } // namespace tidewatch

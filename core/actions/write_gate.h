@@ -5,6 +5,7 @@
 #include "core/mirror/snapshot.h"
 
 #include <atomic>
+#include <mutex>
 
 namespace tidewatch {
 
@@ -21,9 +22,12 @@ public:
     {
     }
 
-    /// These two are safe on any thread.
-    bool isReadOnly() const { return m_readOnly; }
+    // These four are safe on any thread.
+    /// From now on the context's read-only mark counts too. It is read anew for each write.
+    void obeyMarkOf(const QString& context);
     void setReadOnly(bool readOnly) { m_readOnly = readOnly; }
+    bool isReadOnly() const { return m_readOnly || markRefusal(); }
+    Error readOnlyRefusal() const;
 
     /// `done` runs only if this succeeds.
     Result<kube::CallPtr> send(kube::Client& client, const kube::Write& write, const Snapshot& snapshot,
@@ -31,9 +35,11 @@ public:
     /// A review stores nothing, but the audit log shows it as a create, so read-only mode bars it too.
     Result<kube::CallPtr> ask(kube::Client& client, const Right& right, kube::Client::Done done) const;
 
-    static Error readOnlyRefusal();
-
 private:
+    std::optional<Error> markRefusal() const;
+
+    mutable std::mutex m_mutex;
+    QString m_context;
     std::atomic<bool> m_readOnly;
 };
 

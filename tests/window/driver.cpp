@@ -6,6 +6,7 @@
 #include "ui/widgets/table_view.h"
 
 #include <QAbstractButton>
+#include <QAccessible>
 #include <QApplication>
 #include <QComboBox>
 #include <QDir>
@@ -26,6 +27,7 @@ namespace {
           qputenv("QT_QPA_PLATFORM", "offscreen");
           qputenv("XDG_RUNTIME_DIR", qgetenv("HOME"));
           qunsetenv("QT_QPA_PLATFORMTHEME");
+          qunsetenv("DBUS_SESSION_BUS_ADDRESS");
           return std::make_unique<QApplication>(argc, argv);
       });
 
@@ -77,6 +79,14 @@ void showAddedWidgets(const QWidget& root)
         if (widget && widget->isHidden() && !widget->testAttribute(Qt::WA_WState_ExplicitShowHide))
             QCoreApplication::sendPostedEvents(widget, QEvent::MetaCall);
     }
+}
+
+bool isControl(const QWidget* widget)
+{
+    // Qt's own parts, such as a field's icon or a tab bar's arrows, go with the control that they are in.
+    if (widget->focusProxy() || widget->inherits("QToolButton"))
+        return false;
+    return widget->focusPolicy() != Qt::NoFocus || widget->inherits("QAbstractButton");
 }
 
 WindowOptions optionsForNamespace(const QString& ns)
@@ -146,6 +156,24 @@ QString WindowDriver::currentRow() const
 {
     const auto* table = mainTable(*this);
     return table ? cellsOfRow(table->currentIndex()).join(" | ") : QString();
+}
+
+QStringList WindowDriver::inaccessibleControls() const
+{
+    QStringList faults;
+    for (QWidget* widget : front()->findChildren<QWidget*>()) {
+        if (!widget->isVisible() || !isControl(widget))
+            continue;
+        const QString which = u"%1 \"%2\" in %3"_s.arg(widget->metaObject()->className(), widget->objectName(),
+                                                       widget->parent()->metaObject()->className());
+        const auto* button = qobject_cast<QAbstractButton*>(widget);
+        if (QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty())
+            faults.append(which + " has no name");
+        // The arrow keys reach the others of a group.
+        if (button && !button->autoExclusive() && !button->group() && !(widget->focusPolicy() & Qt::TabFocus))
+            faults.append(which + " takes no focus");
+    }
+    return faults;
 }
 
 bool WindowDriver::giveUp(const QString& what) const

@@ -34,6 +34,8 @@ public:
     /// The rows of the table in sight, in order, with " | " between the cells.
     QStringList rows() const;
     QString currentRow() const;
+    /// The controls in sight that a screen reader has no name for, or that the Tab key passes by.
+    QStringList inaccessibleControls() const;
 
     [[nodiscard]] bool waitUntil(const std::function<bool()>& condition, const QString& what = u"a condition"_s) const;
     [[nodiscard]] bool waitUntilLive() const;

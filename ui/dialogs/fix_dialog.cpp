@@ -4,6 +4,7 @@
 #include "core/session.h"
 #include "ui/dialogs/plan_view.h"
 #include "ui/widgets/button.h"
+#include "ui/widgets/context_color.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
@@ -84,7 +85,7 @@ QWidget* FixDialog::makeHeader()
 
     auto* target = hbox();
     target->addWidget((new Label(u"Context"_s, TextStyle::Body, Ink::Muted))->oneLine());
-    target->addWidget((new Label(connection.context, TextStyle::Strong, Ink::Accent))->oneLine());
+    target->addWidget(contextChip(connection.context));
     target->addSpacing(space::small);
     target->addWidget((new Label(u"Server"_s, TextStyle::Body, Ink::Muted))->oneLine());
     target->addWidget((new Label(connection.server, TextStyle::Strong))->oneLine());

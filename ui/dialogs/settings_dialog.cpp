@@ -45,6 +45,7 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     , m_settings(std::move(settings))
     , m_mutes(m_settings.rules.mutes)
     , m_theme(new QComboBox)
+    , m_notify(new QCheckBox(u"Tell me of a new critical finding or a finished fix"_s))
     , m_grace(settingField("grace", formatDuration(m_settings.rules.grace), u"1h"_s))
     , m_helperImage(settingField("helperImage", m_settings.helperImage, u"The default image"_s))
     , m_helm(new QCheckBox(u"Compare Services with their Helm release"_s))
@@ -58,6 +59,9 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     m_theme->setView(new QListView);
     m_theme->addItems({u"As the system"_s, u"Light"_s, u"Dark"_s});
     m_theme->setCurrentIndex(int(m_settings.theme));
+    m_notify->setObjectName("notify");
+    m_notify->setChecked(m_settings.notifies);
+    m_notify->setMinimumHeight(32);
     m_helm->setChecked(m_settings.rules.helmBaselines);
     m_helm->setMinimumHeight(32);
 
@@ -65,6 +69,7 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     grid->setSpacing(space::medium);
     grid->setColumnStretch(1, 1);
     addSetting(grid, u"Theme"_s, m_theme, {});
+    addSetting(grid, u"Notifications"_s, m_notify, {});
     addSetting(grid, u"Grace period"_s, m_grace,
                u"How long a retired claim is held before it counts as safe to delete."_s);
     addSetting(grid, u"Helper image"_s, m_helperImage,
@@ -76,16 +81,8 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     if (!m_mutes.isEmpty())
         addSetting(grid, u"Muted changes"_s, makeMutes(), {});
 
-    auto* cancel = new Button(u"Cancel"_s);
     auto* save = new Button(u"Save"_s, Button::Role::Primary);
     save->setObjectName("save");
-    connect(cancel, &Button::clicked, this, &QDialog::reject);
-    connect(save, &Button::clicked, this, &QDialog::accept);
-    QFrame* footer = footerStrip();
-    static_cast<QBoxLayout*>(footer->layout())->addStretch();
-    footer->layout()->addWidget(cancel);
-    footer->layout()->addWidget(save);
-
     auto* content = new QWidget;
     auto* form = vbox(space::large, content);
     form->setContentsMargins(space::page, space::page, space::page, space::page);
@@ -96,14 +93,14 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     auto* lines = vbox(0, this);
     lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addWidget(scrolling(content), 1);
-    lines->addWidget(footer);
-    save->setDefault(true);
-    resize(660, m_mutes.isEmpty() ? 540 : 630);
+    lines->addWidget(dialogFooter(this, save));
+    resize(680, std::min(m_mutes.isEmpty() ? 580 : 680, parent->height() - 40));
 }
 
 QWidget* SettingsDialog::makeMutes()
 {
     auto* list = new QListWidget;
+    list->setAccessibleName(u"Muted changes"_s);
     list->setFixedHeight(90);
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list->setTextElideMode(Qt::ElideMiddle);
@@ -137,6 +134,7 @@ void SettingsDialog::accept()
         return;
     }
     m_settings.theme = ThemeChoice(m_theme->currentIndex());
+    m_settings.notifies = m_notify->isChecked();
     m_settings.rules = {*grace, m_helm->isChecked(), m_mutes};
     m_settings.helperImage = m_helperImage->text().trimmed();
     m_settings.otherResources = m_otherResources->text().replace(u',', u' ').split(u' ', Qt::SkipEmptyParts);

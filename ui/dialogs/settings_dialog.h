@@ -27,6 +27,7 @@ private:
     Settings m_settings;
     QList<Mute> m_mutes;
     QComboBox* m_theme;
+    QCheckBox* m_notify;
     QLineEdit* m_grace;
     QLineEdit* m_helperImage;
     QCheckBox* m_helm;

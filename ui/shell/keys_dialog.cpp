@@ -64,6 +64,7 @@ void showKeys(const QList<MenuBar::Command>& commands, QWidget* window)
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(u"Keys"_s);
     auto* lines = vbox(0, dialog);
+    lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addLayout(body);
     lines->addWidget(footer);
     QObject::connect(close, &Button::clicked, dialog, &QDialog::accept);

@@ -1,24 +1,22 @@
 #include "ui/shell/main_window.h"
 
-#include "core/base/text.h"
 #include "ui/dialogs/fix_dialog.h"
-#include "ui/dialogs/settings_dialog.h"
+#include "ui/fleet/fleet_page.h"
+#include "ui/shell/banners.h"
 #include "ui/shell/connection_page.h"
+#include "ui/shell/desktop.h"
 #include "ui/shell/side_bar.h"
 #include "ui/shell/top_bar.h"
-#include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
-#include "ui/widgets/notice.h"
 
+#include <QApplication>
 #include <QCloseEvent>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
 
 #include <algorithm>
-#include <tuple>
 
 namespace tidewatch {
 namespace {
@@ -33,51 +31,29 @@ QStringList localFilesIn(const QMimeData* data)
     return paths;
 }
 
-Settings withFlags(Settings settings, const WindowOptions& options)
-{
-    settings.rules.grace = options.grace.value_or(settings.rules.grace);
-    settings.rules.helmBaselines |= options.session.rules.helmBaselines;
-    settings.otherResources += options.session.otherResources;
-    settings.otherResources.removeDuplicates();
-    return settings;
-}
-
-// What a flag set is for one run, and is saved only if the user then changes it.
-Settings withoutFlags(Settings changed, const Settings& before, const Settings& saved)
-{
-    if (changed.rules.grace == before.rules.grace)
-        changed.rules.grace = saved.rules.grace;
-    if (changed.rules.helmBaselines == before.rules.helmBaselines)
-        changed.rules.helmBaselines = saved.rules.helmBaselines;
-    if (changed.otherResources == before.otherResources)
-        changed.otherResources = saved.otherResources;
-    return changed;
-}
-
 } // namespace
 
 MainWindow::MainWindow(const WindowOptions& options, const PageFactory& makePages)
-    : m_link(options.session)
+    : m_fleet(options.session, options.contexts)
+    , m_desktop(new Desktop(this))
 {
     const Result<Settings> saved = loadSettings();
-    if (saved)
-        m_saved = *saved;
-    m_settings = withFlags(m_saved, options);
-    applySettings();
-
+    takeSettings(saved ? *saved : Settings(), options);
     layOut();
     addPages(makePages(*this));
     connectParts();
+    connectFleet();
     addFileMenu();
     addViewMenu();
     addHelpMenu();
     if (!saved)
         report(saved.error());
-    if (options.session.readOnly)
-        m_topBar->lockReadOnly();
+    if (!m_fleet.marks())
+        report(m_fleet.marks().error());
 
-    goTo(pageWith(options.view) ? pageWith(options.view) : m_pages.first());
-    m_link.reconnect();
+    resume(options);
+    Page* wanted = pageWith(options.view.value_or(PageId::Fleet));
+    goTo(wanted && (wanted->id() != PageId::Fleet || m_fleet.hasSeveral()) ? wanted : firstContextPage());
     if (!options.files.isEmpty() && pageForFiles())
         pageForFiles()->openFiles(options.files);
 }
@@ -96,26 +72,12 @@ void MainWindow::layOut()
     m_stack = new QStackedWidget;
     m_connectionPage = new ConnectionPage;
     m_stack->addWidget(m_connectionPage);
-
-    m_banners = vbox();
-    m_staleBanner = addBanner("stale", u"Reconnect"_s, [this] { isFixRunning() ? m_fix->open() : m_link.reconnect(); });
-    m_loginBanner = addBanner("login", u"Dismiss"_s, [this] {
-        m_loginBanner->clear();
-        showBanners();
-    });
-    m_fixBanner = addBanner("fix", u"Show"_s, [this] {
-        m_fix->open();
-        showBanners();
-    });
-    m_problemBanner = addBanner("problem", u"Dismiss"_s, [this] {
-        m_problemBanner->clear();
-        showBanners();
-    });
+    m_banners = new Banners;
 
     auto* pages = new QFrame;
     pages->setObjectName("pages");
     auto* pageLines = vbox(0, pages);
-    pageLines->addLayout(m_banners);
+    pageLines->addWidget(m_banners);
     pageLines->addWidget(m_stack, 1);
     auto* middle = hbox(0);
     middle->addWidget(m_sideBar);
@@ -132,82 +94,69 @@ void MainWindow::layOut()
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
 }
 
-Notice* MainWindow::addBanner(const char* name, const QString& buttonText, const std::function<void()>& pressed)
+void MainWindow::addPages(const QList<Page*>& pages)
 {
-    auto* banner = new Notice;
-    auto* button = new Button(buttonText, Button::Role::Link);
-    banner->setObjectName(name);
-    button->setObjectName(banner->objectName() + "Button");
-    banner->addControl(button);
-    connect(button, &Button::clicked, this, pressed);
-    m_banners->addWidget(banner);
-    return banner;
-}
-
-void MainWindow::addPages(QList<Page*> pages)
-{
-    std::ranges::sort(pages, {}, &Page::id);
-    m_pages = pages;
+    auto* overview = new FleetPage(*this, m_fleet);
+    connect(overview, &FleetPage::contextChosen, this, &MainWindow::showContext);
+    connect(overview, &FleetPage::pickerWanted, this, &MainWindow::pickContexts);
+    m_pages = pages + QList<Page*>{overview};
+    std::ranges::sort(m_pages, {}, &Page::id);
+    m_current = firstContextPage();
     for (Page* page : std::as_const(m_pages)) {
         m_stack->addWidget(page);
         m_sideBar->addPage(page->id());
-        connect(page, &Page::changed, this, &MainWindow::showCountsAndPage);
+        connect(page, &Page::changed, this, [this, page] {
+            m_sideBar->setCount(page->id(), page->count());
+            showPage();
+        });
     }
 }
 
 void MainWindow::connectParts()
 {
-    connect(&m_link, &SessionLink::updated, this, &MainWindow::refresh);
-    connect(&m_link, &SessionLink::sessionEnding, this, [this] {
-        qDeleteAll(findChildren<FixDialog*>());
-        m_loginBanner->clear();
+    connect(m_topBar->filter(), &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_current->setFilter(text);
+        m_banners->showRestoredFilter({});
     });
-    connect(&m_link, &SessionLink::sessionStarted, this, [this] {
-        const kube::ContextList& contexts = m_link.contexts();
-        m_topBar->setContexts(contexts.names, contexts.current);
-        setWindowTitle(contexts.current.isEmpty() ? u"Tidewatch"_s : printable(contexts.current) + u" – Tidewatch"_s);
-    });
-    connect(&m_link, &SessionLink::loginOutputChanged, this, [this] {
-        const QString output = m_link.hasData() ? m_link.loginOutput().right(600).trimmed() : QString();
-        m_loginBanner->set(Tone::Info, output.isEmpty() ? QString() : u"The login plugin says:"_s, output);
-        refresh({});
-    });
-    connect(&m_link, &SessionLink::otherResourceRefused, this, [this](const QString& name, const QString& reason) {
-        report({Error::Kind::Input, u"watching "_s + name, reason, u"Change the list in Settings."_s});
-    });
-
-    connect(m_topBar, &TopBar::contextChosen, &m_link, &SessionLink::useContext);
-    connect(m_topBar, &TopBar::namespacesChosen, &m_link, &SessionLink::useNamespaces);
-    connect(m_topBar, &TopBar::readOnlyChosen, &m_link, &SessionLink::setReadOnly);
-    connect(m_topBar, &TopBar::kubeconfigWanted, this, &MainWindow::pickKubeconfig);
-    connect(m_topBar->filter(), &QLineEdit::textChanged, this,
-            [this](const QString& text) { m_current->setFilter(text); });
     connect(m_topBar->filter(), &QLineEdit::returnPressed, this, [this] { m_current->setFocus(); });
-    connect(m_connectionPage, &ConnectionPage::retryWanted, &m_link, &SessionLink::reconnect);
-    connect(m_connectionPage, &ConnectionPage::cancelWanted, &m_link, &SessionLink::cancel);
+    connect(m_connectionPage, &ConnectionPage::retryWanted, this, [this] { link().reconnect(); });
+    connect(m_connectionPage, &ConnectionPage::cancelWanted, this, [this] { link().cancel(); });
     connect(m_connectionPage, &ConnectionPage::kubeconfigWanted, this, &MainWindow::pickKubeconfig);
     connect(m_sideBar, &SideBar::pageChosen, this, [this](PageId id) { goTo(pageWith(id)); });
     connect(m_sideBar, &SideBar::settingsChosen, this, &MainWindow::editSettings);
+
+    const auto showFix = [this] {
+        m_fix->open();
+        showBanners();
+    };
+    connect(m_banners, &Banners::fixWanted, this, showFix);
+    connect(m_banners, &Banners::reconnectWanted, this,
+            [this, showFix] { isFixRunning() && m_fixContext == link().name() ? showFix() : link().reconnect(); });
+    connect(m_banners, &Banners::loginWanted, this, [this] { link().retryLogin(); });
+    connect(m_banners, &Banners::loginCancelWanted, this, [this] { link().cancelLogin(); });
+    connect(m_banners, &Banners::filterClearWanted, m_topBar->filter(), &QLineEdit::clear);
+    connect(m_desktop, &Desktop::preferenceChanged, this, &MainWindow::applySettings);
+    connect(qApp, &QCoreApplication::aboutToQuit, this, &MainWindow::remember);
 }
 
 void MainWindow::refresh(const QStringList& changedParts)
 {
-    for (Page* page : std::as_const(m_pages))
+    for (Page* page : std::as_const(m_pages)) {
         page->refresh(changedParts);
+        m_sideBar->setCount(page->id(), page->count());
+    }
     m_topBar->setConnection(state().connection);
-    m_topBar->setNamespaces(m_link.namespaces(), m_link.scope());
-    m_topBar->setPickersEnabled(!isFixRunning());
-    m_connectionPage->present(state().connection, m_link.loginOutput());
+    m_topBar->setNamespaces(link().namespaces(), link().scope());
+    m_topBar->setFixRunning(isFixRunning(), m_fleet.hasSeveral());
+    m_connectionPage->present(state().connection, link().loginOutput());
     showBanners();
-    showCountsAndPage();
+    showPage();
 }
 
-void MainWindow::showCountsAndPage()
+void MainWindow::showPage()
 {
-    for (const Page* page : std::as_const(m_pages))
-        m_sideBar->setCount(page->id(), page->count());
     QWidget* wanted
-        = m_link.hasData() || !m_current->needsConnection() ? static_cast<QWidget*>(m_current) : m_connectionPage;
+        = link().hasData() || !m_current->needsConnection() ? static_cast<QWidget*>(m_current) : m_connectionPage;
     if (wanted == m_stack->currentWidget())
         return;
     const bool isTyping = m_topBar->filter()->hasFocus();
@@ -218,23 +167,8 @@ void MainWindow::showCountsAndPage()
 
 void MainWindow::showBanners()
 {
-    const Connection& connection = state().connection;
-    if (m_link.hasData() && connection.phase != Connection::Phase::Live
-        && connection.phase != Connection::Phase::Loading) {
-        m_staleBanner->set(Tone::Warning, u"What you see may be out of date, so fixes are off"_s,
-                           connection.error ? capitalized(connection.error->message()) : QString());
-    } else {
-        m_staleBanner->clear();
-    }
-
-    if (!m_fix || m_fix->isVisible()) {
-        m_fixBanner->clear();
-    } else {
-        const auto [tone, word]
-            = m_fix->outcome() ? headlineOf(m_fix->outcome()->kind) : std::pair(Tone::Busy, u"Running"_s);
-        m_fixBanner->set(tone, u"%1 · %2"_s.arg(word, m_fix->title()));
-    }
-    m_banners->setContentsMargins(space::page, m_banners->isEmpty() ? 0 : space::medium, space::page, 0);
+    m_banners->showConnection(m_current->id() == PageId::Fleet ? nullptr : &link());
+    m_banners->showFix(m_fix, m_fleet.hasSeveral() ? m_fixContext : QString());
 }
 
 void MainWindow::goTo(Page* page)
@@ -242,7 +176,8 @@ void MainWindow::goTo(Page* page)
     m_current = page;
     m_sideBar->setCurrent(page->id());
     page->setFilter(m_topBar->filter()->text());
-    showCountsAndPage();
+    showBanners();
+    showPage();
     m_stack->currentWidget()->setFocus();
 }
 
@@ -285,91 +220,9 @@ void MainWindow::revealOn(Page* page, const ObjectRef& object)
     page->reveal(object);
 }
 
-FixDialog* MainWindow::fixDialog() const
-{
-    return m_fix;
-}
-
-bool MainWindow::isFixRunning() const
-{
-    return m_fix && m_fix->stage() == FixDialog::Stage::Running;
-}
-
-QString MainWindow::whyActionsAreOff() const
-{
-    if (m_link.isReadOnly())
-        return u"Read-only mode is on."_s;
-    if (state().connection.phase != Connection::Phase::Live)
-        return u"Fixes are off until the connection is live."_s;
-    return isFixRunning() ? u"Another fix is running."_s : QString();
-}
-
-void MainWindow::reviewFix(const ActionRequest& request, const QList<FixOption>& options)
-{
-    if (const QString why = whyActionsAreOff(); !why.isEmpty())
-        return report({Error::Kind::Refused, {}, u"The fix was not started"_s, why});
-
-    ActionRequest complete = request;
-    if (complete.helperImage.isEmpty() && complete.action == Action::MountOnce)
-        complete.helperImage = m_settings.helperImage;
-    dropFix();
-    m_fix = new FixDialog(*session(), complete, options, this);
-    connect(m_fix, &FixDialog::stageChanged, this, [this] { refresh({}); });
-    connect(m_fix, &FixDialog::rejected, this, &MainWindow::showBanners);
-    connect(m_fix, &FixDialog::dismissed, this, &MainWindow::dropFix);
-    m_fix->open();
-}
-
-void MainWindow::dropFix()
-{
-    if (m_fix) {
-        m_fix->hide();
-        m_fix->deleteLater();
-    }
-    m_fix = nullptr;
-    showBanners();
-}
-
-void MainWindow::pickKubeconfig()
-{
-    if (isFixRunning())
-        return;
-    auto* dialog = new QFileDialog(this, u"Open a kubeconfig"_s, QDir::home().filePath(u".kube"_s));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setFilter(dialog->filter() | QDir::Hidden);
-    connect(dialog, &QFileDialog::fileSelected, &m_link, &SessionLink::useKubeconfig);
-    dialog->open();
-}
-
-void MainWindow::editSettings()
-{
-    auto* dialog = new SettingsDialog(m_settings, this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] { changeSettings(dialog->settings()); });
-    dialog->open();
-}
-
-void MainWindow::changeSettings(const Settings& settings)
-{
-    m_saved = withoutFlags(settings, m_settings, m_saved);
-    m_settings = settings;
-    applySettings();
-    if (const Result<> saved = saveSettings(m_saved); !saved)
-        report(saved.error());
-    refresh({});
-}
-
-void MainWindow::applySettings()
-{
-    applyTheme(m_settings.theme);
-    m_link.configure(m_settings.rules, m_settings.otherResources, m_settings.extraPath);
-}
-
 void MainWindow::report(const Error& error)
 {
-    m_problemBanner->set(Tone::Warning, capitalized(error.message()), error.hint);
-    showBanners();
+    m_banners->report(error);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
@@ -380,11 +233,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
         return showBanners();
     }
     qDeleteAll(findChildren<FixDialog*>());
-    // From the file, which another window may have changed since.
-    if (Result<Settings> stored = loadSettings()) {
-        stored->geometry = saveGeometry();
-        std::ignore = saveSettings(*stored);
-    }
+    remember();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

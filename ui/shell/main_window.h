@@ -1,27 +1,30 @@
 #pragma once
 
+#include "ui/fleet/fleet.h"
 #include "ui/shell/page.h"
-#include "ui/shell/session_link.h"
 
 #include <QMainWindow>
 #include <QPointer>
 
-class QBoxLayout;
 class QStackedWidget;
 
 namespace tidewatch {
 
+class Banners;
 class ConnectionPage;
+class Desktop;
 class FixDialog;
-class Notice;
 class SideBar;
 class TopBar;
+struct Jump;
 
 struct WindowOptions {
     SessionOptions session;
     std::optional<Duration> grace; ///< for this run, in place of the saved one
-    PageId view = PageId::Clusters;
-    QStringList files; ///< as if dropped, except that the page in sight stays
+    std::optional<PageId> view;    ///< without one: the fleet if several contexts are open, else the first page
+    QStringList files;             ///< as if dropped, except that the page in sight stays
+    QStringList contexts;          ///< to open together, the first in focus; with none, the session's
+    bool resumesContexts = false;  ///< the command line chose no cluster, so those of last time may open
 };
 
 class MainWindow : public QMainWindow, public PageHost {
@@ -33,11 +36,12 @@ public:
     ~MainWindow() override;
 
     Page* currentPage() const { return m_current; }
+    const Fleet& fleet() const { return m_fleet; }
     /// Null unless a fix is under review, running, or showing its outcome.
     FixDialog* fixDialog() const;
 
-    const State& state() const override { return m_link.state(); }
-    Session* session() const override { return m_link.session(); }
+    const State& state() const override { return link().state(); }
+    Session* session() const override { return link().session(); }
     const Settings& settings() const override { return m_settings; }
     void changeSettings(const Settings& settings) override;
     QString whyActionsAreOff() const override;
@@ -47,53 +51,71 @@ public:
     void reveal(const Finding& finding) override;
 
 protected:
+    void changeEvent(QEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
+    /// The one in focus. Do not keep it.
+    SessionLink& link() const { return m_fleet.focused(); }
+
+    // main_window.cpp: the parts, and which page is in sight.
     void layOut();
-    Notice* addBanner(const char* name, const QString& buttonText, const std::function<void()>& pressed);
-    void addPages(QList<Page*> pages);
+    void addPages(const QList<Page*>& pages);
     void connectParts();
-
-    // In main_window_menus.cpp: a command is one line there.
-    void addFileMenu();
-    void addViewMenu();
-    void addHelpMenu();
-
     void refresh(const QStringList& changedParts);
-    void showCountsAndPage();
+    void showPage();
     void showBanners();
     void goTo(Page* page);
     void revealOn(Page* page, const ObjectRef& object);
+    Page* firstContextPage() const { return m_pages.at(1); }
     Page* pageWith(PageId id) const;
     Page* pageShowing(const ObjectRef& object) const;
     Page* pageForFiles() const;
+    void report(const Error& error);
 
+    // main_window_menus.cpp: a command is one line there.
+    void addFileMenu();
+    void addViewMenu();
+    void addHelpMenu();
+    QList<Jump> jumps();
+
+    // main_window_contexts.cpp: what is open, and what is in focus.
+    void connectFleet();
+    void follow(SessionLink* opened);
+    void showFleet();
+    void showContext(const QString& name);
+    void pickContexts();
+    void pickKubeconfig();
+
+    // main_window_fix.cpp: the one fix at a time.
     bool isFixRunning() const;
     void dropFix();
-    void pickKubeconfig();
+
+    // main_window_settings.cpp: what lasts from one run to the next.
+    void takeSettings(const Settings& saved, const WindowOptions& options);
     void editSettings();
     void applySettings();
-    void report(const Error& error);
+    void notify(const QString& title, const QString& text);
+    void resume(const WindowOptions& options);
+    void remember();
 
     Settings m_saved;
     Settings m_settings; ///< with the command line's flags on top
-    SessionLink m_link;
+    Fleet m_fleet;
+    bool m_contextsWerePicked = false; ///< in the window, as opposed to by a flag
     QList<Page*> m_pages;
     Page* m_current = nullptr;
     QPointer<FixDialog> m_fix;
+    QString m_fixContext;
 
+    Desktop* m_desktop;
     TopBar* m_topBar = nullptr;
     SideBar* m_sideBar = nullptr;
+    Banners* m_banners = nullptr;
     QStackedWidget* m_stack = nullptr;
     ConnectionPage* m_connectionPage = nullptr;
-    QBoxLayout* m_banners = nullptr;
-    Notice* m_staleBanner = nullptr;
-    Notice* m_loginBanner = nullptr;
-    Notice* m_fixBanner = nullptr;
-    Notice* m_problemBanner = nullptr;
 };
 
 } // namespace tidewatch

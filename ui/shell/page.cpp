@@ -6,8 +6,9 @@ namespace tidewatch {
 namespace {
 
 constexpr Named<PageId> pageNames[] = {
-    {PageId::Clusters, "clusters"},     {PageId::Services, "services"}, {PageId::Churn, "churn"},
-    {PageId::Expansions, "expansions"}, {PageId::Claims, "claims"},     {PageId::Journal, "journal"},
+    {PageId::Fleet, "fleet"},     {PageId::Clusters, "clusters"},     {PageId::Services, "services"},
+    {PageId::Churn, "churn"},     {PageId::Expansions, "expansions"}, {PageId::Claims, "claims"},
+    {PageId::Journal, "journal"},
 };
 
 } // namespace

@@ -7,7 +7,7 @@
 namespace tidewatch {
 
 /// In the side bar's order.
-enum class PageId { Clusters, Services, Churn, Expansions, Claims, Journal };
+enum class PageId { Fleet, Clusters, Services, Churn, Expansions, Claims, Journal };
 /// The word of `--view`, which also names the page's icon.
 QString toString(PageId id);
 std::optional<PageId> parsePageId(QStringView name);
@@ -61,7 +61,7 @@ private:
     PageHost& m_host;
 };
 
-/// Every page that there is, in any order.
+/// Every page that shows one context, in any order.
 QList<Page*> createPages(PageHost& host);
 
 } // namespace tidewatch

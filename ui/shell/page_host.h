@@ -13,7 +13,7 @@ class PageHost {
 public:
     virtual ~PageHost() = default;
 
-    /// What the pages were last told. Empty until the first lists have arrived, and again after a change of context.
+    /// What the pages were last told. It is that of the context in focus, and empty between two contexts.
     virtual const State& state() const = 0;
     /// Null without one. Do not keep it: another context is another session.
     virtual Session* session() const = 0;

@@ -5,7 +5,7 @@ namespace tidewatch {
 SessionLink::SessionLink(SessionOptions options, QObject* parent)
     : QObject(parent)
     , m_options(std::move(options))
-    , m_given(m_options.connection)
+    , m_contexts{.current = m_options.connection.context}
 {
 }
 
@@ -24,51 +24,24 @@ void SessionLink::reconnect()
     // Pinned, so that `kubectl config use-context` elsewhere never moves this window to another cluster.
     if (m_options.connection.context.isEmpty())
         m_options.connection.context = m_contexts.current;
-    m_contexts.current = m_options.connection.context;
-    if (m_given.context.isEmpty() && m_given.kubeconfig == m_options.connection.kubeconfig)
-        m_given.context = m_contexts.current;
+    m_contexts.current = m_options.readsFiles() ? m_options.from.paths.join(u", ") : m_options.connection.context;
 
     endSession({.context = m_contexts.current});
+    m_started = localNow();
     m_session = std::make_unique<Session>(m_options);
     connect(session(), &Session::updated, this, &SessionLink::follow);
     connect(session(), &Session::otherResourceRefused, this, &SessionLink::otherResourceRefused);
     connect(session(), &Session::loginOutput, this, [this](const QString& text) {
         constexpr qsizetype mostKept = 4000;
         m_loginOutput = (m_loginOutput + text).right(mostKept);
-        emit loginOutputChanged();
+        emit updated({});
+    });
+    connect(session(), &Session::loginFinished, this, [this] {
+        m_usesLoginPlugin = true;
+        m_loginOutput.clear();
+        emit updated({});
     });
     emit sessionStarted();
-}
-
-void SessionLink::useKubeconfig(const QString& path)
-{
-    retarget(path, {});
-}
-
-void SessionLink::useContext(const QString& name)
-{
-    if (name != m_contexts.current || !m_session)
-        retarget(m_options.connection.kubeconfig, name);
-}
-
-// A token, server or certificate from the command line was meant for one cluster, and must not go to another.
-// Impersonation stays: without it the user would have more rights than they asked for.
-void SessionLink::retarget(const QString& kubeconfig, const QString& context)
-{
-    const QString extraPath = m_options.connection.extraPath;
-    if (!context.isEmpty() && kubeconfig == m_given.kubeconfig && context == m_given.context) {
-        m_options.connection = m_given;
-    } else {
-        m_options.connection = {.kubeconfig = kubeconfig,
-                                .context = context,
-                                .impersonate = m_given.impersonate,
-                                .impersonateUid = m_given.impersonateUid,
-                                .impersonateGroups = m_given.impersonateGroups};
-    }
-    m_options.connection.extraPath = extraPath;
-    m_options.namespaces.clear();
-    m_namespaces.clear();
-    reconnect();
 }
 
 void SessionLink::useNamespaces(const QStringList& names)
@@ -84,6 +57,20 @@ void SessionLink::cancel()
         {.phase = Connection::Phase::Failed, .error = Error{Error::Kind::Cancelled}, .context = m_contexts.current});
 }
 
+void SessionLink::cancelLogin()
+{
+    m_loginCancelled = true;
+    m_session->cancelLogin();
+    emit updated({});
+}
+
+void SessionLink::retryLogin()
+{
+    m_loginCancelled = false;
+    m_session->retryLogin();
+    emit updated({});
+}
+
 void SessionLink::endSession(const Connection& shown)
 {
     emit sessionEnding();
@@ -91,6 +78,7 @@ void SessionLink::endSession(const Connection& shown)
     m_session.reset();
     m_state = {shown};
     m_hasData = false;
+    m_loginCancelled = false;
     m_loginOutput.clear();
     emit updated(gone);
 }
@@ -99,11 +87,6 @@ void SessionLink::follow(const QStringList& changedParts)
 {
     const State& latest = m_session->state();
     const Connection::Phase phase = latest.connection.phase;
-    if (phase != m_state.connection.phase && (phase == Connection::Phase::Live || phase == Connection::Phase::Failed)) {
-        m_loginOutput.clear();
-        emit loginOutputChanged();
-    }
-
     const bool hadData = m_hasData;
     m_hasData = hadData || phase == Connection::Phase::Live || phase == Connection::Phase::Stale;
     m_state = m_hasData ? latest : State{latest.connection};
@@ -121,7 +104,6 @@ void SessionLink::setReadOnly(bool readOnly)
     m_options.readOnly = readOnly;
     if (m_session)
         m_session->setReadOnly(readOnly);
-    emit updated({});
 }
 
 void SessionLink::configure(const RuleSettings& rules, const QStringList& otherResources, const QString& extraPath)

@@ -4,7 +4,7 @@
 
 namespace tidewatch {
 
-/// The window's one session at a time, and the part of its state that is fit to show.
+/// One open context: its session, which a reconnection replaces, and the part of its state that is fit to show.
 class SessionLink : public QObject {
     Q_OBJECT
 public:
@@ -12,6 +12,7 @@ public:
     explicit SessionLink(SessionOptions options, QObject* parent = nullptr);
     ~SessionLink() override;
 
+    const QString& name() const { return m_contexts.current; }
     Session* session() const { return m_session.get(); }
     /// Without objects until the first lists are complete: half a cluster would read as findings.
     const State& state() const { return m_state; }
@@ -21,15 +22,22 @@ public:
     QStringList namespaces() const { return m_namespaces; }
     /// Empty for all namespaces.
     QStringList scope() const;
+    /// What a login plugin that is still running has printed.
     const QString& loginOutput() const { return m_loginOutput; }
+    bool isLoginCancelled() const { return m_loginCancelled; }
+    bool usesLoginPlugin() const { return m_usesLoginPlugin; }
+    /// Since the session began.
+    Duration age() const { return localNow() - m_started; }
     bool isReadOnly() const { return m_options.readOnly; }
 
     // Each of these ends the session, and all but cancel() start another.
     void reconnect();
-    void useKubeconfig(const QString& path);
-    void useContext(const QString& name);
     void useNamespaces(const QStringList& names);
     void cancel();
+
+    // These two keep the session, and with it the rows and the history of changes.
+    void cancelLogin();
+    void retryLogin();
 
     void setReadOnly(bool readOnly);
     void configure(const RuleSettings& rules, const QStringList& otherResources, const QString& extraPath);
@@ -39,22 +47,22 @@ signals:
     void sessionEnding();
     void sessionStarted();
     void updated(const QStringList& changedParts);
-    void loginOutputChanged();
     void otherResourceRefused(const QString& name, const QString& reason);
 
 private:
-    void retarget(const QString& kubeconfig, const QString& context);
     void endSession(const Connection& shown);
     void follow(const QStringList& changedParts);
 
     SessionOptions m_options;
-    kube::ConnectionOptions m_given; ///< by the command line, for the context that the window started in
     kube::ContextList m_contexts;
     std::unique_ptr<Session> m_session;
     State m_state;
     bool m_hasData = false;
     QStringList m_namespaces;
     QString m_loginOutput;
+    bool m_loginCancelled = false;
+    bool m_usesLoginPlugin = false;
+    Time m_started;
 };
 
 } // namespace tidewatch

@@ -84,6 +84,7 @@ Result<Settings> loadSettings(const QString& path)
     settings.otherResources.removeAll(QString());
     settings.extraPath = file.value("extraPath").toString();
     settings.geometry = QByteArray::fromBase64(file.value("geometry").toByteArray());
+    settings.notifies = file.value("notify").toString() == "true"_L1;
     return settings;
 }
 
@@ -101,6 +102,10 @@ Result<> saveSettings(const Settings& settings, const QString& path)
     file.setValue("otherResources", settings.otherResources.isEmpty() ? QVariant(QString()) : settings.otherResources);
     file.setValue("extraPath", settings.extraPath);
     file.setValue("geometry", QString::fromLatin1(settings.geometry.toBase64()));
+    if (settings.notifies)
+        file.setValue("notify", true);
+    else
+        file.remove("notify");
     writeMutes(file, settings.rules.mutes);
     file.sync();
     if (file.status() == QSettings::AccessError)

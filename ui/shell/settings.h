@@ -16,6 +16,7 @@ struct Settings {
     QStringList otherResources; ///< also watched, for churn
     QString extraPath;          ///< searched for login plugins before PATH
     QByteArray geometry;
+    bool notifies = false; ///< of a new critical finding or a finished fix
 
     friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -84,12 +84,17 @@ SideBar::SideBar(QWidget* parent)
 
 void SideBar::addPage(PageId id)
 {
-    auto* entry = new Entry(toString(id), QString::number(m_entries.size() + 1));
+    auto* entry = new Entry(toString(id), QString::number(m_entries.size()));
     entry->setCheckable(true);
     entry->setAutoExclusive(true);
     connect(entry, &Entry::clicked, this, [this, id] { emit pageChosen(id); });
     m_pageLines->addWidget(entry);
     m_entries.insert(id, entry);
+}
+
+void SideBar::setPageVisible(PageId id, bool visible)
+{
+    m_entries.value(id)->setVisible(visible);
 }
 
 void SideBar::setCurrent(PageId id)

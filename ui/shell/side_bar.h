@@ -17,6 +17,7 @@ public:
 
     /// Its object name is "go:" and the page's.
     void addPage(PageId id);
+    void setPageVisible(PageId id, bool visible);
     void setCurrent(PageId id);
     void setCount(PageId id, const PageCount& count);
 

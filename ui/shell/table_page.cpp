@@ -23,6 +23,7 @@ TablePage::TablePage(PageId id, PageHost& host)
     : Page(id, host)
     , m_titleLine(hbox(space::medium))
     , m_summary((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
+    , m_filtered((new Label({}, TextStyle::Strong, Ink::Accent))->oneLine())
     , m_tabBar(new QTabBar)
     , m_tabs(new QStackedWidget)
     , m_aboveTable(vbox())
@@ -45,6 +46,8 @@ TablePage::TablePage(PageId id, PageHost& host)
     m_titleLine->addWidget((new Label(capitalized(toString(id)), TextStyle::Title))->oneLine());
     m_titleLine->addWidget(m_tabBar);
     m_titleLine->addWidget(m_summary, 1);
+    m_titleLine->addWidget(m_filtered);
+    m_tabBar->setAccessibleName(u"Tabs"_s);
     m_tabBar->hide();
     m_tabBar->setFont(fontOf(TextStyle::Strong));
     connect(m_tabBar, &QTabBar::currentChanged, m_tabs, &QStackedWidget::setCurrentIndex);
@@ -221,13 +224,12 @@ void TablePage::showGaps()
 
 void TablePage::showEmptyState()
 {
+    m_filtered->setText(m_table->describeFiltering());
     if (m_table->model()->rowCount() > 0)
         return m_content->setCurrentWidget(m_splitter);
 
     if (m_parts.model->totalRows() > 0) {
-        m_empty->set(
-            u"search"_s, u"Nothing matches “%1”"_s.arg(m_filter),
-            u"The filter hides %1. Press Esc to clear it."_s.arg(counted(m_parts.model->totalRows(), u"row"_s)));
+        m_empty->setFilteredOut(m_filter, m_parts.model->totalRows());
     } else if (m_hasGaps) {
         m_empty->set(toString(id()), u"Nothing found in what could be read"_s,
                      u"Some lists could not be read, so there may be more than this page can show."_s, Tone::Warning);

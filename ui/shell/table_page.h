@@ -86,6 +86,7 @@ private:
 
     QBoxLayout* m_titleLine;
     Label* m_summary;
+    Label* m_filtered;
     QTabBar* m_tabBar;
     QStackedWidget* m_tabs;
     QBoxLayout* m_aboveTable;

@@ -4,6 +4,7 @@
 #include "ui/shell/menu_bar.h"
 #include "ui/shell/side_bar.h"
 #include "ui/widgets/button.h"
+#include "ui/widgets/context_color.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/switch.h"
@@ -20,6 +21,8 @@
 
 namespace tidewatch {
 namespace {
+
+constexpr int colorRole = Qt::UserRole + 1;
 
 /// Changes only through its open list, so that a stray wheel or arrow key never connects to another cluster.
 class Picker : public QComboBox {
@@ -61,7 +64,11 @@ protected:
         initStyleOption(&option);
         QStylePainter painter(this);
         painter.drawComplexControl(QStyle::CC_ComboBox, option);
-        paintIcon(painter, QRect(10, (height() - 16) / 2, 16, 16), m_icon, colors().muted);
+        const QRect iconBox(10, (height() - 16) / 2, 16, 16);
+        if (const auto color = ContextColor(currentData(colorRole).toInt()); color != ContextColor::None)
+            paintSwatch(painter, iconBox, color);
+        else
+            paintIcon(painter, iconBox, m_icon, colors().muted);
         const QRect box = rect().adjusted(34, 0, -28, 0);
         const QString text = currentIndex() < 0 ? placeholderText() : currentText();
         painter.setPen(isEnabled() && currentIndex() >= 0 ? colors().text : colors().muted);
@@ -102,6 +109,7 @@ std::pair<Tone, QString> freshnessOf(Connection::Phase phase)
 TopBar::TopBar(QWidget* parent)
     : QFrame(parent)
     , m_menus(new MenuBar)
+    , m_contextHolder(new QWidget)
     , m_pickers(new QWidget)
     , m_contexts(new Picker("contexts", u"Context"_s, u"server"_s))
     , m_namespaces(new Picker("namespaces", u"Namespace"_s, u"layers"_s))
@@ -124,15 +132,15 @@ TopBar::TopBar(QWidget* parent)
     m_insecure->setToolTip(
         plainToolTip(u"The server's certificate is not checked, so anyone on the way can pose as it."_s));
     m_readOnly->setObjectName("readOnly");
-    m_readOnly->setToolTip(plainToolTip(u"While this is on, Tidewatch sends no write, not even as a dry run."_s));
 
     auto* pickers = hbox(space::small, m_pickers);
-    pickers->addWidget(m_contexts);
+    hbox(0, m_contextHolder)->addWidget(m_contexts);
     pickers->addWidget(m_namespaces);
     pickers->addWidget(kubeconfig);
     auto* line = hbox(space::small, this);
     line->setContentsMargins(space::small, 9, space::page, 9);
     line->addWidget(makeBrand(m_menus));
+    line->addWidget(m_contextHolder);
     line->addWidget(m_pickers);
     line->addWidget(m_filter, 4);
     line->addStretch(1);
@@ -144,8 +152,11 @@ TopBar::TopBar(QWidget* parent)
     line->addWidget(readOnlyHolder);
 
     connect(kubeconfig, &Button::clicked, this, &TopBar::kubeconfigWanted);
-    connect(m_contexts, &QComboBox::activated, this,
-            [this](int index) { emit contextChosen(m_contexts->itemData(index).toString()); });
+    connect(m_contexts, &QComboBox::activated, this, &TopBar::pickContext);
+    connect(m_filter, &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_filter->setProperty("filtering", !text.trimmed().isEmpty());
+        m_filter->style()->polish(m_filter);
+    });
     connect(m_namespaces, &QComboBox::activated, this, &TopBar::pickNamespace);
     connect(m_readOnly, &QCheckBox::clicked, this, &TopBar::readOnlyChosen);
     auto* clock = new QTimer(this);
@@ -154,15 +165,40 @@ TopBar::TopBar(QWidget* parent)
     fillNamespaces();
 }
 
-void TopBar::setContexts(const QStringList& names, const QString& current)
+void TopBar::setContexts(const QStringList& names, const QString& current, const ContextMarks& marks)
 {
+    m_context = current;
+    m_color = marks.value(current).color;
+    update();
+    if (m_contexts->view()->isVisible())
+        return;
     m_contexts->clear();
-    for (const QString& name : names)
-        m_contexts->addItem(printable(name), name);
+    for (const QString& name : names) {
+        m_contexts->addItem(swatchIcon(marks.value(name).color), printable(name), name);
+        m_contexts->setItemData(m_contexts->count() - 1, int(marks.value(name).color), colorRole);
+    }
+    m_contexts->addItem(themedIcon(u"fleet"_s), u"Choose contexts…"_s);
     m_contexts->setCurrentIndex(int(names.indexOf(current)));
     m_contexts->setEnabled(!names.isEmpty());
     m_contexts->updateGeometry();
     m_namespaces->setEnabled(names.contains(current));
+}
+
+void TopBar::pickContext(int index)
+{
+    const QVariant name = m_contexts->itemData(index);
+    m_contexts->setCurrentIndex(m_contexts->findData(m_context));
+    if (name.isValid())
+        emit contextChosen(name.toString());
+    else
+        emit pickerWanted();
+}
+
+void TopBar::paintEvent(QPaintEvent* event)
+{
+    QFrame::paintEvent(event);
+    constexpr int stripe = 3;
+    QPainter(this).fillRect(0, height() - stripe, width(), stripe, colorOf(m_color));
 }
 
 void TopBar::setNamespaces(const QStringList& names, const QStringList& scope)
@@ -215,14 +251,17 @@ void TopBar::askForNamespaces()
     dialog->open();
 }
 
-void TopBar::setPickersEnabled(bool enabled)
+void TopBar::setFixRunning(bool running, bool severalOpen)
 {
+    const auto hold = [](QWidget* control, bool held) {
+        control->setEnabled(!held);
+        control->setToolTip(held ? plainToolTip(u"This stays as it is while a fix runs. Cancel the fix first."_s)
+                                 : QString());
+    };
+    hold(m_contextHolder, running && !severalOpen);
+    hold(m_pickers, running);
     // Read-only mode would also bar the fix from taking back its helper pod or its restart request.
-    for (QWidget* control : {m_pickers, m_readOnly->parentWidget()}) {
-        control->setEnabled(enabled);
-        control->setToolTip(enabled ? QString()
-                                    : plainToolTip(u"This stays as it is while a fix runs. Cancel the fix first."_s));
-    }
+    hold(m_readOnly->parentWidget(), running);
 }
 
 void TopBar::setConnection(const Connection& connection)
@@ -250,12 +289,13 @@ void TopBar::showFreshness()
     m_lastContact->setMinimumWidth(m_lastContact->fontMetrics().horizontalAdvance(u"last contact just now "_s));
 }
 
-void TopBar::lockReadOnly()
+void TopBar::setReadOnly(bool readOnly, const QString& whyLocked)
 {
-    m_readOnly->setChecked(true);
-    m_readOnly->setEnabled(false);
-    m_readOnly->setToolTip(
-        plainToolTip(u"Tidewatch was started with --read-only. Start it without that to make changes."_s));
+    m_readOnly->setChecked(readOnly);
+    m_readOnly->setEnabled(whyLocked.isEmpty());
+    m_readOnly->setToolTip(plainToolTip(
+        whyLocked.isEmpty() ? u"While this is on, Tidewatch sends no write to any context, not even as a dry run."_s
+                            : whyLocked));
 }
 
 } // namespace tidewatch

@@ -4,10 +4,11 @@
 #include "models/row_model.h"
 #include "ui/widgets/glyphs.h"
 
-#include <QAbstractItemView>
+#include <QHeaderView>
 #include <QHelpEvent>
 #include <QPainter>
 #include <QToolTip>
+#include <QTreeView>
 
 namespace tidewatch {
 namespace {
@@ -60,15 +61,29 @@ void drawMain(QPainter& painter, QRect box, const QModelIndex& index)
 
 } // namespace
 
-QMargins CellDelegate::padding(int column, int columnCount)
+CellDelegate::CellDelegate(QTreeView* view)
+    : QStyledItemDelegate(view)
+    , m_view(view)
+{
+}
+
+QMargins CellDelegate::padding(const QHeaderView& header, int column)
 {
     constexpr int between = 10;
-    return {column == 0 ? space::page : between, 0, column == columnCount - 1 ? space::page : between, 0};
+    const int place = header.visualIndex(column);
+    return {place == 0 ? space::page : between, 0, place == header.count() - 1 ? space::page : between, 0};
+}
+
+void CellDelegate::setPainter(int column, CellPainter painter, std::optional<int> besideText)
+{
+    m_painters[column] = std::move(painter);
+    if (besideText)
+        m_besideText[column] = *besideText;
 }
 
 void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
-    QRect box = option.rect - padding(index.column(), index.model()->columnCount());
+    QRect box = option.rect - padding(*m_view->header(), index.column());
     painter->save();
     painter->setClipRect(option.rect, Qt::IntersectClip);
     if (m_painters.contains(index.column()) && !RowModel::isHeading(index)) {
@@ -88,9 +103,10 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
 
 QSize CellDelegate::sizeHint(const QStyleOptionViewItem&, const QModelIndex& index) const
 {
-    if (RowModel::isHeading(index) || m_painters.contains(index.column()))
+    if (RowModel::isHeading(index) || (m_painters.contains(index.column()) && !m_besideText.contains(index.column())))
         return {0, rowHeight};
-    return QSize(contentWidth(index), rowHeight).grownBy(padding(index.column(), index.model()->columnCount()));
+    return QSize(contentWidth(index) + m_besideText.value(index.column()), rowHeight)
+        .grownBy(padding(*m_view->header(), index.column()));
 }
 
 bool CellDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QStyleOptionViewItem& option,

@@ -3,6 +3,10 @@
 #include <QStyledItemDelegate>
 
 #include <functional>
+#include <optional>
+
+class QHeaderView;
+class QTreeView;
 
 namespace tidewatch {
 
@@ -14,11 +18,11 @@ class CellDelegate : public QStyledItemDelegate {
 public:
     static constexpr int rowHeight = 34;
 
-    using QStyledItemDelegate::QStyledItemDelegate;
+    explicit CellDelegate(QTreeView* view);
 
     /// The same for a column's cells and its title. The outer ones line up with the page's margins.
-    static QMargins padding(int column, int columnCount);
-    void setPainter(int column, CellPainter painter) { m_painters[column] = std::move(painter); }
+    static QMargins padding(const QHeaderView& header, int column);
+    void setPainter(int column, CellPainter painter, std::optional<int> besideText);
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
@@ -26,7 +30,9 @@ public:
                    const QModelIndex& index) override;
 
 private:
+    const QTreeView* m_view;
     QHash<int, CellPainter> m_painters;
+    QHash<int, int> m_besideText;
 };
 
 } // namespace tidewatch

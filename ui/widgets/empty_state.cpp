@@ -1,5 +1,6 @@
 #include "ui/widgets/empty_state.h"
 
+#include "core/base/text.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
 
@@ -61,6 +62,12 @@ void EmptyState::set(const QString& icon, const QString& title, const QString& t
     m_emblem->update();
     m_title->setText(title);
     m_text->setText(text);
+}
+
+void EmptyState::setFilteredOut(const QString& filter, int hiddenRows)
+{
+    set(u"search"_s, u"Nothing matches “%1”"_s.arg(filter),
+        u"The filter hides %1. Press Esc to clear it."_s.arg(counted(hiddenRows, u"row"_s)));
 }
 
 void EmptyState::addContent(QWidget* content)

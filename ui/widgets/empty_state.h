@@ -14,6 +14,7 @@ public:
 
     /// `icon` is a file in resources/icons, without its ending.
     void set(const QString& icon, const QString& title, const QString& text, Tone tone = Tone::Neutral);
+    void setFilteredOut(const QString& filter, int hiddenRows);
     /// Between the text and the buttons.
     void addContent(QWidget* content);
     void addButton(QWidget* button);

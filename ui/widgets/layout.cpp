@@ -1,7 +1,9 @@
 #include "ui/widgets/layout.h"
 
+#include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
 
+#include <QDialog>
 #include <QScrollArea>
 
 namespace tidewatch {
@@ -68,6 +70,21 @@ QFrame* footerStrip()
     strip->setProperty("part", "footer");
     hbox(space::small, strip)->setContentsMargins(space::page, 10, space::page, 10);
     return strip;
+}
+
+QFrame* dialogFooter(QDialog* dialog, QPushButton* accept)
+{
+    auto* cancel = new Button(u"Cancel"_s);
+    cancel->setObjectName("cancel");
+    QObject::connect(cancel, &Button::clicked, dialog, &QDialog::reject);
+    QObject::connect(accept, &Button::clicked, dialog, &QDialog::accept);
+    QFrame* footer = footerStrip();
+    footer->setParent(dialog);
+    static_cast<QBoxLayout*>(footer->layout())->addStretch();
+    footer->layout()->addWidget(cancel);
+    footer->layout()->addWidget(accept);
+    accept->setDefault(true);
+    return footer;
 }
 
 QWidget* glyphLine(Tone tone, const QString& text, Ink ink)

@@ -5,6 +5,8 @@
 #include <QBoxLayout>
 #include <QFrame>
 
+class QDialog;
+class QPushButton;
 class QScrollArea;
 
 namespace tidewatch {
@@ -20,6 +22,8 @@ QScrollArea* scrolling(QWidget* content);
 QFrame* divider();
 /// A strip along the bottom of a pane or dialog, with a QHBoxLayout for its buttons.
 QFrame* footerStrip();
+/// Cancel, and the default button, which accepts the dialog.
+QFrame* dialogFooter(QDialog* dialog, QPushButton* accept);
 
 /// A glyph and a wrapping sentence: a line of a checklist.
 QWidget* glyphLine(Tone tone, const QString& text, Ink ink = Ink::Normal);

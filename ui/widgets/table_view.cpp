@@ -1,10 +1,12 @@
 #include "ui/widgets/table_view.h"
 
+#include "core/base/text.h"
 #include "models/row_model.h"
 #include "models/row_proxy.h"
 #include "ui/widgets/glyphs.h"
 
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 
@@ -26,6 +28,7 @@ public:
         : QHeaderView(Qt::Horizontal)
     {
         setStretchLastSection(false);
+        setSectionsMovable(true);
         setResizeContentsPrecision(40);
     }
 
@@ -34,7 +37,7 @@ protected:
     {
         const QString title = model()->headerData(column, Qt::Horizontal).toString();
         const int width = QFontMetrics(fontOf(TextStyle::Caption)).horizontalAdvance(title) + sortMarkSize;
-        return QSize(width, headerHeight).grownBy(CellDelegate::padding(column, count()));
+        return QSize(width, headerHeight).grownBy(CellDelegate::padding(*this, column));
     }
 
     void paintSection(QPainter* painter, const QRect& rect, int column) const override
@@ -44,7 +47,7 @@ protected:
 
         const bool sorted = column == sortIndicatorSection();
         const int alignment = model()->headerData(column, Qt::Horizontal, Qt::TextAlignmentRole).toInt();
-        const QRect box = rect - CellDelegate::padding(column, count());
+        const QRect box = rect - CellDelegate::padding(*this, column);
         const QString title = model()->headerData(column, Qt::Horizontal).toString();
         QRect drawn;
         painter->setFont(fontOf(TextStyle::Caption));
@@ -90,15 +93,12 @@ TableView::TableView(RowModel* rows, QWidget* parent)
             m_draggedWidths.insert(column, width);
     });
 
-    auto* ages = new QTimer(this);
-    ages->callOnTimeout(this, &TableView::repaintAges);
-    ages->start(1s);
+    connect(this, &QTreeView::doubleClicked, this, &TableView::rowOpened);
+    m_ageing.callOnTimeout(this, &TableView::repaintAges);
 }
 
 void TableView::repaintAges()
 {
-    if (!isVisible())
-        return;
     QString ages;
     for (QModelIndex row = indexAt({}); row.isValid() && visualRect(row).top() < height();
          row = row.siblingAtRow(row.row() + 1)) {
@@ -122,9 +122,18 @@ void TableView::setFilterText(const QString& text)
     scrollTo(currentIndex());
 }
 
-void TableView::setColumnPainter(int column, CellPainter painter)
+QString TableView::describeFiltering() const
 {
-    m_delegate->setPainter(column, std::move(painter));
+    const int total = m_rows->totalRows();
+    const qsizetype shown = m_filterText.isEmpty() ? total : shownRows().size();
+    if (shown == total)
+        return {};
+    return u"The filter hides %1 of %2"_s.arg(total - shown).arg(counted(total, u"row"_s));
+}
+
+void TableView::setColumnPainter(int column, CellPainter painter, std::optional<int> besideText)
+{
+    m_delegate->setPainter(column, std::move(painter), besideText);
 }
 
 bool TableView::selectRow(const QModelIndex& sourceIndex)
@@ -228,8 +237,23 @@ void TableView::resizeEvent(QResizeEvent* event)
 void TableView::showEvent(QShowEvent* event)
 {
     QTreeView::showEvent(event);
+    m_ageing.start(1s);
     settle();
     fitColumns();
+}
+
+void TableView::hideEvent(QHideEvent* event)
+{
+    QTreeView::hideEvent(event);
+    m_ageing.stop();
+}
+
+void TableView::keyPressEvent(QKeyEvent* event)
+{
+    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
+        emit rowOpened();
+    else
+        QTreeView::keyPressEvent(event);
 }
 
 void TableView::keyboardSearch(const QString&)

@@ -15,12 +15,29 @@ class RowProxy;
 class TableView : public QTreeView {
     Q_OBJECT
 public:
+    /// What the user can change about the columns, by their titles. An empty one is the table as it starts.
+    struct Arrangement {
+        QStringList order;
+        QMap<QString, int> widths; ///< of those that were dragged
+        QString sortedBy;
+        bool descending = false;
+    };
+
     explicit TableView(RowModel* rows, QWidget* parent = nullptr);
 
     RowModel* rows() const { return m_rows; }
     void setFilterText(const QString& text);
-    /// For a column of sparklines or bars. Give the column a minimum width.
-    void setColumnPainter(int column, CellPainter painter);
+    /// "The filter hides 3 of 12 rows", or nothing if it hides none.
+    QString describeFiltering() const;
+    /// For a column of sparklines or bars: give it a minimum width. If the painter draws the cell's text too, the
+    /// column fits that and `besideText` more.
+    void setColumnPainter(int column, CellPainter painter, std::optional<int> besideText = {});
+
+    Arrangement arrangement() const;
+    /// Titles that the table lacks are passed over.
+    void arrange(const Arrangement& arrangement);
+    void sortByNextColumn();
+    void reverseOrder();
 
     /// Takes an index of the RowModel. False if it is invalid or filtered out.
     bool selectRow(const QModelIndex& sourceIndex);
@@ -34,6 +51,8 @@ public:
 signals:
     /// The current row or the selection is another one. It never comes in the middle of a change to the model.
     void currentRowChanged();
+    /// Enter or a double click on the current row.
+    void rowOpened();
 
 protected:
     void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
@@ -42,9 +61,12 @@ protected:
 
     void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void keyboardSearch(const QString& search) override;
 
 private:
+    QStringList titles() const;
     QModelIndex rowNear(int line) const;
     void restoreSelection(int formerLine, qsizetype formerlySelected);
     void repaintAges();
@@ -55,6 +77,7 @@ private:
     RowProxy* m_proxy;
     CellDelegate* m_delegate;
     QTimer m_settling;
+    QTimer m_ageing;      ///< runs while the table is in sight
     QString m_currentKey; ///< empty until the user has seen or picked a row
     QString m_filterText;
     QString m_paintedAges;

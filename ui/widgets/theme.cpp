@@ -160,11 +160,12 @@ QFont fontOf(TextStyle style)
     return fonts.value(style);
 }
 
-void applyTheme(ThemeChoice choice)
+void applyTheme(ThemeChoice choice, std::optional<bool> desktopPrefersDark)
 {
     // Read once, before our own palette hides it.
     static const bool systemIsDark = QApplication::palette().window().color().lightness() < 128;
-    const bool dark = choice == ThemeChoice::Dark || (choice == ThemeChoice::System && systemIsDark);
+    const bool dark
+        = choice == ThemeChoice::System ? desktopPrefersDark.value_or(systemIsDark) : choice == ThemeChoice::Dark;
     const ThemeColors* chosen = dark ? &darkColors : &lightColors;
 
     if (qApp->styleSheet().isEmpty()) {

@@ -58,7 +58,7 @@ constexpr int page = 20; ///< from the edge of a page to its content
 constexpr int cornerRadius = 6;
 
 enum class ThemeChoice { System, Light, Dark };
-/// Styles the whole application, at once.
-void applyTheme(ThemeChoice choice);
+/// Styles the whole application, at once. Without the desktop's word, System goes by the palette that Qt started with.
+void applyTheme(ThemeChoice choice, std::optional<bool> desktopPrefersDark = {});
 
 } // namespace tidewatch

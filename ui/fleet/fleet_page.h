@@ -1,0 +1,73 @@
+#pragma once
+
+#include "models/fleet/fleet_tables.h"
+#include "ui/shell/page.h"
+
+class QStackedWidget;
+
+namespace tidewatch {
+
+class Button;
+class EmptyState;
+class Fleet;
+class Label;
+class SessionLink;
+class TableView;
+
+/// Every open context, and the clusters and findings of all in one table. It is empty unless there are several.
+class FleetPage : public Page {
+    Q_OBJECT
+public:
+    FleetPage(PageHost& host, Fleet& fleet);
+
+    /// The page follows every link by itself, whichever is in focus.
+    void refresh(const QStringList& /*changedParts*/) override { }
+    void setFilter(const QString& text) override;
+    PageCount count() const override;
+    bool shows(const ObjectRef& /*object*/) const override { return false; }
+    void reveal(const ObjectRef& /*object*/) override { }
+    bool needsConnection() const override { return false; }
+
+signals:
+    void contextChosen(const QString& name);
+    void pickerWanted();
+
+private:
+    struct PartTally {
+        int clusters = 0;
+        PageCount findings;
+        PageCount troubles; ///< findings and clusters that need a look
+    };
+    /// What the tables hold of one link.
+    struct Shown {
+        ContextRow row;
+        QHash<QString, PartTally> parts;
+        PageCount troubles;
+    };
+
+    void layOut();
+    QWidget* makeFooter();
+    void follow(const SessionLink& link, QStringList changedParts);
+    void replaceParts(const SessionLink& link, Shown& shown, const QStringList& parts);
+    void forget(const SessionLink& link);
+    void showTotals();
+    void showCurrent();
+    void openCurrent();
+
+    Fleet& m_fleet;
+    QHash<const SessionLink*, Shown> m_shown;
+    QString m_filter;
+    KeyedModel<ContextRow>* m_contexts;
+    KeyedModel<FleetRow>* m_rows;
+
+    Label* m_summary;
+    Label* m_filtered;
+    TableView* m_contextTable;
+    TableView* m_table;
+    QStackedWidget* m_content;
+    EmptyState* m_empty;
+    Label* m_sentence;
+    Button* m_open;
+};
+
+} // namespace tidewatch

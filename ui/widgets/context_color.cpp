@@ -1,0 +1,65 @@
+#include "ui/widgets/context_color.h"
+
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/label.h"
+
+#include <QApplication>
+#include <QPainter>
+
+namespace tidewatch {
+
+QColor colorOf(ContextColor color)
+{
+    switch (color) {
+    case ContextColor::Red: return 0xd03434;
+    case ContextColor::Orange: return 0xc2570c;
+    case ContextColor::Green: return 0x1f8643;
+    case ContextColor::Teal: return 0x0b8091;
+    case ContextColor::Blue: return 0x2b6fdb;
+    case ContextColor::Purple: return 0x8a4fd6;
+    case ContextColor::None: break;
+    }
+    return Qt::transparent;
+}
+
+void paintSwatch(QPainter& painter, const QRectF& box, ContextColor color)
+{
+    QRectF square(0, 0, glyphSize - 3, glyphSize - 3);
+    square.moveCenter(box.center());
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(color == ContextColor::None ? colors().faint : colorOf(color));
+    painter.setBrush(colorOf(color));
+    painter.drawRoundedRect(square, 3, 3);
+    painter.restore();
+}
+
+QIcon swatchIcon(ContextColor color)
+{
+    const QSize size(16, 16);
+    QPixmap picture(size * qApp->devicePixelRatio());
+    picture.setDevicePixelRatio(qApp->devicePixelRatio());
+    picture.fill(Qt::transparent);
+    QPainter painter(&picture);
+    paintSwatch(painter, QRectF({}, size), color);
+    painter.end();
+    QIcon icon(picture);
+    icon.addPixmap(picture, QIcon::Selected);
+    return icon;
+}
+
+QWidget* contextChip(const QString& context)
+{
+    Label* chip = (new Label(context, TextStyle::Strong, Ink::Accent))->oneLine();
+    chip->setObjectName("contextChip");
+    const Result<ContextMarks> marks = loadContextMarks();
+    if (const ContextColor color = marks ? marks->value(context).color : ContextColor::None;
+        color != ContextColor::None) {
+        chip->setFixedHeight(badgeHeight);
+        chip->setStyleSheet(u"#contextChip { background: %1; color: white; border-radius: 4px; padding: 0 4px; }"_s.arg(
+            colorOf(color).name()));
+    }
+    return chip;
+}
+
+} // namespace tidewatch

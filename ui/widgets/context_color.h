@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/preferences/context_marks.h"
+
+#include <QIcon>
+#include <QWidget>
+
+namespace tidewatch {
+
+/// Transparent for None. The same in both themes, and deep enough to carry white text.
+QColor colorOf(ContextColor color);
+/// A rounded square, as wide as a glyph, in the middle of `box`. For None it is an outline.
+void paintSwatch(QPainter& painter, const QRectF& box, ContextColor color);
+QIcon swatchIcon(ContextColor color);
+/// The context's name, on the colour that the user gave it.
+QWidget* contextChip(const QString& context);
+
+} // namespace tidewatch
