@@ -205,8 +205,9 @@ bool StepRunner::mirrorShowsWrite(const Snapshot& mirror) const
 Result<Progress> StepRunner::observe()
 {
     const QDeadlineTimer catchUp(longestCatchUp);
-    QString awaited = m_sent->uid.isEmpty() ? u"The answer was lost; looking whether the write was applied"_s
-                                            : u"Waiting for the change to show"_s;
+    const QString doubt
+        = m_sent->uid.isEmpty() ? u"The answer was lost, and the write is not sent again. "_s : QString();
+    QString awaited = u"Waiting for the change to show"_s;
     while (true) {
         const ClusterLink::View view = m_link.view();
         const QList<Gap> gaps = view.mirror.gaps(m_plan.reads, m_source.homeNamespace());
@@ -221,8 +222,8 @@ Result<Progress> StepRunner::observe()
                 return progress;
             awaited = progress.note;
         }
-        report(StepStatus::State::Waiting, awaited);
-        if (const auto error = interruption(awaited))
+        report(StepStatus::State::Waiting, doubt + awaited);
+        if (const auto error = interruption(doubt + awaited))
             return *error;
         m_control.sleep(mirrorPollPeriod);
     }

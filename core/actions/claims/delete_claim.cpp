@@ -52,6 +52,8 @@ Progress deletionProgress(const Snapshot& mirror, const AgreedDeletion& agreed)
 {
     using State = Progress::State;
     if (const ObjectPtr claim = mirror.find(agreed.claim)) {
+        if (!claim->deleting)
+            return {State::Waiting, u"Claim %1 is still there"_s.arg(claim->name)};
         const QString holders
             = claim->finalizers.isEmpty() ? QString() : u", which waits for "_s + listed(claim->finalizers);
         return {State::Waiting, u"Claim %1 is being deleted"_s.arg(claim->name) + holders};
