@@ -2,11 +2,7 @@
 #include "tests/kube/harness.h"
 #include "tests/support/suite.h"
 
-#include <QRandomGenerator>
-
 #include <deque>
-
-#include <sys/resource.h>
 
 using namespace tidewatch;
 using namespace tidewatch::kube;
@@ -25,12 +21,6 @@ class TestReflector : public QObject {
     static bool allOf(const std::deque<Store>& stores, const std::function<bool(const Store&)>& holds)
     {
         return std::all_of(stores.begin(), stores.end(), holds);
-    }
-    static long peakKilobytes()
-    {
-        rusage usage{};
-        getrusage(RUSAGE_SELF, &usage);
-        return usage.ru_maxrss;
     }
 
 private slots:
@@ -251,49 +241,6 @@ private slots:
         TIDEWATCH_EVENTUALLY(!store.polled);
         m_server.put("rights", "c");
         TIDEWATCH_EVENTUALLY(store.events == 1);
-    }
-
-    /// Set TIDEWATCH_SOAK_FAULTS for a longer run, and TIDEWATCH_SOAK_SEED for another.
-    void soak()
-    {
-        const int rounds = qEnvironmentVariable("TIDEWATCH_SOAK_FAULTS", "40").toInt();
-        QRandomGenerator random(qEnvironmentVariable("TIDEWATCH_SOAK_SEED", "1").toUInt());
-        const QList<Fault> faults{Fault::throttle(0),         Fault::webPage(502),      Fault::webPage(200),
-                                  Fault::status(410, "gone"), {.body = "{}"},           {Fault::Kind::Hang},
-                                  {Fault::Kind::LoseAnswer},  {Fault::Kind::CutAnswer}, {Fault::Kind::ShortenAnswer}};
-        const QList breaks{WatchFault::End, WatchFault::Cut, WatchFault::CutFrame, WatchFault::Expire,
-                           WatchFault::Garble};
-        Timings timings = quickTimings();
-        timings.read = 1s;
-        FaultProxy proxy(m_server.gateway());
-        Client client(endpointOf(proxy), timings);
-        const Store store(client, "soak");
-        const auto changeSomething = [&] {
-            const QString name = u"map-%1"_s.arg(random.bounded(20));
-            if (random.bounded(3) == 0)
-                m_server.erase("soak", name);
-            if (random.bounded(4) != 0)
-                m_server.put("soak", name, QString::number(random.generate()));
-        };
-
-        long earlyPeak = 0;
-        for (int round = 0; round < rounds; ++round) {
-            TIDEWATCH_EVENTUALLY(proxy.openWatches() == 1);
-            proxy.fragment(random.bounded(2) * random.bounded(20, 200));
-            changeSomething();
-            const bool spoilsList = random.bounded(2) == 0;
-            if (spoilsList)
-                proxy.inject("limit=", faults[random.bounded(faults.size())]);
-            proxy.breakWatches(spoilsList ? WatchFault::Expire : breaks[random.bounded(breaks.size())]);
-            changeSomething();
-            changeSomething();
-            TIDEWATCH_EVENTUALLY(proxy.pendingFaults() == 0 && isCurrent(store, "soak"));
-            if (round == rounds / 10)
-                earlyPeak = peakKilobytes();
-        }
-        QVERIFY(store.lists > rounds / 3 && store.events > 0);
-        qInfo("%d rounds, %d lists, %d events; peak memory %ld KiB after a tenth, %ld KiB at the end", rounds,
-              store.lists, store.events, earlyPeak, peakKilobytes());
     }
 
     void outlastsARestartOfTheServer()

@@ -23,6 +23,7 @@ struct FaultProxy::State {
     QList<Injection> injections;
     QStringList requests;
     int fragment = 0;
+    int pageSize = 0;
     std::chrono::milliseconds skew{};
 
     std::optional<Fault> takeFault(const QString& line)
@@ -86,6 +87,7 @@ public:
     }
 
     bool isOpenWatch() const { return m_upstream && m_streaming; }
+    const QString& line() const { return m_line; }
 
     void breakWatch(WatchFault fault)
     {
@@ -121,10 +123,12 @@ private:
             return;
         }
         head.first = {head.first[0], target.mid(m_state.options.prefix.size()), "HTTP/1.0"};
-        const QString line = QString::fromUtf8(head.first[0] + ' ' + head.first[1]);
-        m_state.requests.append(line);
-        m_fault = m_state.takeFault(line);
-        m_watch = line.contains(u"watch=true");
+        m_line = QString::fromUtf8(head.first[0] + ' ' + head.first[1]);
+        m_state.requests.append(m_line);
+        m_fault = m_state.takeFault(m_line);
+        m_watch = m_line.contains(u"watch=true");
+        if (m_state.pageSize > 0)
+            head.first[1].replace("limit=500", "limit=" + QByteArray::number(m_state.pageSize));
         if (m_fault && m_fault->kind == Fault::Kind::Answer)
             answerHere(*m_fault);
         else if (!m_fault || m_fault->kind != Fault::Kind::Hang)
@@ -236,6 +240,7 @@ private:
     FaultProxy::State& m_state;
     QSslSocket* m_upstream = nullptr;
     QByteArray m_request;
+    QString m_line;
     QByteArray m_answer;
     std::optional<Fault> m_fault;
     bool m_watch = false;
@@ -314,11 +319,13 @@ void FaultProxy::clearFaults()
     m_server.run([this] { m_state->injections.clear(); });
 }
 
-int FaultProxy::breakWatches(WatchFault fault)
+int FaultProxy::breakWatches(WatchFault fault, const QString& pattern)
 {
     int count = 0;
     m_server.run([&] {
         for (ProxiedConnection* watch : openWatchesOf(m_server)) {
+            if (!watch->line().contains(QRegularExpression(pattern)))
+                continue;
             watch->breakWatch(fault);
             ++count;
         }
@@ -336,6 +343,16 @@ int FaultProxy::openWatches() const
 void FaultProxy::fragment(int bytes)
 {
     m_server.run([&] { m_state->fragment = bytes; });
+}
+
+void FaultProxy::limitPages(int objects)
+{
+    m_server.run([&] { m_state->pageSize = objects; });
+}
+
+void FaultProxy::forgetRequests()
+{
+    m_server.run([this] { m_state->requests.clear(); });
 }
 
 void FaultProxy::skewClock(std::chrono::milliseconds offset)

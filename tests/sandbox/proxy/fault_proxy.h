@@ -62,16 +62,19 @@ public:
     /// Injected faults with a positive count that no request has met yet.
     int pendingFaults() const;
     void clearFaults();
-    /// Applies to the watches that are open now, and returns their number.
-    int breakWatches(WatchFault fault);
+    /// Applies to the watches that are open now and whose line matches, and returns their number.
+    int breakWatches(WatchFault fault, const QString& pattern = {});
     int openWatches() const;
     /// Sends answers in pieces of this many bytes; zero for whole.
     void fragment(int bytes);
+    /// Asks the server for lists in pages of this many objects.
+    void limitPages(int objects);
     /// Shifts the Date header.
     void skewClock(std::chrono::milliseconds offset);
 
     /// The line of each request so far that matches, without the prefix.
     QStringList requests(const QString& pattern = {}) const;
+    void forgetRequests();
 
     struct State;
 
