@@ -2,9 +2,40 @@
 
 #include "models/row_node.h"
 
+#include <QVarLengthArray>
+
 #include <algorithm>
 
 namespace tidewatch {
+namespace {
+
+/// A group sorts as the first of its members does.
+const QList<Cell>& sortCellsOf(const RowNode& node)
+{
+    return node.row ? node.cells : node.firstCells;
+}
+
+/// Ties read the same way whichever column is sorted, and whichever way.
+bool winsTie(const std::shared_ptr<const RowNode>& a, const std::shared_ptr<const RowNode>& b)
+{
+    const QList<Cell>& left = sortCellsOf(*a);
+    const QList<Cell>& right = sortCellsOf(*b);
+    for (qsizetype column = 0; column < left.size(); ++column) {
+        if (const int order = compareCells(left[column], right[column]); order != 0)
+            return order < 0;
+    }
+    return a->key < b->key;
+}
+
+bool holdsWord(const RowNode& node, const QString& word)
+{
+    const auto holds = [&word](const QString& text) {
+        return text.size() >= word.size() && text.contains(word, Qt::CaseInsensitive);
+    };
+    return std::ranges::any_of(node.cells, [&](const Cell& cell) { return holds(cell.text) || holds(cell.note); });
+}
+
+} // namespace
 
 RowProxy::RowProxy(RowModel* source, QObject* parent)
     : QAbstractProxyModel(parent)
@@ -43,14 +74,9 @@ void RowProxy::setFilterWords(const QString& text)
 
 void RowProxy::sort(int column, Qt::SortOrder order)
 {
-    takeInChanges();
     m_column = std::clamp(column, 0, columnCount() - 1);
     m_order = order;
-    std::ranges::stable_sort(m_blocks, [this](const Block& a, const Block& b) { return sortsBefore(*a.top, *b.top); });
-    for (Block& block : m_blocks) {
-        if (!block.members.empty())
-            fill(block);
-    }
+    takeInChanges();
     show();
 }
 
@@ -66,61 +92,62 @@ bool RowProxy::arrange()
 // The unchanged blocks are still in order, so the changed ones only have to be merged in.
 void RowProxy::takeInChanges()
 {
+    if (m_changed.isEmpty())
+        return;
     std::erase_if(m_blocks, [this](const Block& block) { return m_changed.contains(block.top.get()); });
     const auto unchanged = std::ssize(m_blocks);
     for (const NodePtr& node : std::exchange(m_changed, {})) {
         if (node->parent)
             fill(m_blocks.emplace_back(Block{node}));
     }
-    const auto before = [this](const Block& a, const Block& b) { return sortsBefore(*a.top, *b.top); };
-    std::stable_sort(m_blocks.begin() + unchanged, m_blocks.end(), before);
-    std::inplace_merge(m_blocks.begin(), m_blocks.begin() + unchanged, m_blocks.end(), before);
-}
-
-bool RowProxy::sortsBefore(const RowNode& a, const RowNode& b) const
-{
-    // A group sorts as the first of its members does.
-    const QList<Cell>& left = a.row ? a.cells : a.firstCells;
-    const QList<Cell>& right = b.row ? b.cells : b.firstCells;
-    if (const int order = compareCells(left[m_column], right[m_column]); order != 0)
-        return (order < 0) == (m_order == Qt::AscendingOrder);
-    // Ties read the same way whichever way the column is sorted.
-    for (qsizetype column = 0; column < left.size(); ++column) {
-        if (const int order = column == m_column ? 0 : compareCells(left[column], right[column]); order != 0)
-            return order < 0;
-    }
-    return a.key < b.key;
-}
-
-bool RowProxy::matches(const RowNode& row, const RowNode* heading) const
-{
-    return std::ranges::all_of(m_words, [&](const QString& word) {
-        const auto holdsWord = [&word](const Cell& cell) {
-            return cell.text.contains(word, Qt::CaseInsensitive) || cell.note.contains(word, Qt::CaseInsensitive);
-        };
-        return std::ranges::any_of(row.cells, holdsWord) || (heading && std::ranges::any_of(heading->cells, holdsWord));
-    });
+    std::ranges::stable_sort(m_blocks.begin() + unchanged, m_blocks.end(), winsTie, &Block::top);
+    std::ranges::inplace_merge(m_blocks, m_blocks.begin() + unchanged, winsTie, &Block::top);
 }
 
 void RowProxy::fill(Block& block) const
 {
+    QVarLengthArray<QString, 4> missing;
+    std::ranges::copy_if(m_words, std::back_inserter(missing),
+                         [&](const QString& word) { return !holdsWord(*block.top, word); });
     block.members.clear();
     for (const auto& member : block.top->children) {
-        if (matches(*member, block.top.get()))
+        if (std::ranges::all_of(missing, [&](const QString& word) { return holdsWord(*member, word); }))
             block.members.push_back(member);
     }
-    std::ranges::sort(block.members, [this](const NodePtr& a, const NodePtr& b) { return sortsBefore(*a, *b); });
-    block.shown = block.top->row ? matches(*block.top, nullptr) : !block.members.empty();
+    std::ranges::sort(block.members, winsTie);
+    block.shown = block.top->row ? missing.isEmpty() : !block.members.empty();
+}
+
+// Only the chosen column is compared here: the rows are in the order of their ties already.
+std::vector<RowProxy::NodePtr> RowProxy::sortedLines() const
+{
+    const auto before = [this](const Cell* a, const Cell* b) {
+        return (m_order == Qt::AscendingOrder ? compareCells(*a, *b) : compareCells(*b, *a)) < 0;
+    };
+    const auto sortCell = [this](const NodePtr& node) { return &sortCellsOf(*node)[m_column]; };
+    using Keyed = std::pair<const Cell*, const Block*>;
+    std::vector<Keyed> shown;
+    for (const Block& block : m_blocks) {
+        if (block.shown)
+            shown.emplace_back(sortCell(block.top), &block);
+    }
+    const bool inTieOrder = m_column == 0 && m_order == Qt::AscendingOrder;
+    if (!inTieOrder)
+        std::ranges::stable_sort(shown, before, &Keyed::first);
+
+    std::vector<NodePtr> lines;
+    for (const auto& [cell, block] : shown) {
+        lines.push_back(block->top);
+        const auto members = lines.insert(lines.end(), block->members.begin(), block->members.end());
+        if (!inTieOrder && members != lines.end())
+            std::ranges::stable_sort(members, lines.end(), before, sortCell);
+    }
+    return lines;
 }
 
 void RowProxy::show()
 {
-    std::vector<NodePtr> lines;
-    for (const Block& block : m_blocks) {
-        if (block.shown)
-            lines.push_back(block.top);
-        lines.insert(lines.end(), block.members.begin(), block.members.end());
-    }
+    std::vector<NodePtr> lines = sortedLines();
     if (lines == m_lines) {
         if (!lines.empty())
             emit dataChanged(index(0, 0), index(rowCount() - 1, columnCount() - 1));

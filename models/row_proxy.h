@@ -52,16 +52,15 @@ private:
 
     void noteChanged(const QModelIndex& parent, int first, int last);
     void takeInChanges();
-    bool sortsBefore(const RowNode& a, const RowNode& b) const;
-    bool matches(const RowNode& row, const RowNode* heading) const;
     void fill(Block& block) const;
+    std::vector<NodePtr> sortedLines() const;
     void show();
 
     RowModel* m_rows;
     QStringList m_words;
     int m_column = 0;
     Qt::SortOrder m_order = Qt::AscendingOrder;
-    std::vector<Block> m_blocks; ///< sorted
+    std::vector<Block> m_blocks; ///< by their cells, from the first column on
     std::vector<NodePtr> m_lines;
     QHash<const RowNode*, NodePtr> m_changed; ///< top-level nodes
 };

@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Network Test)
 
-# Nothing here is timed, and unoptimised tests compile several times as fast.
+# No test is timed, and unoptimised tests compile several times as fast.
 add_compile_options(-O0)
 
 add_library(tidewatch-fixtures STATIC)
@@ -66,4 +66,7 @@ target_link_libraries(tidewatch-bench PRIVATE tidewatch-sandbox-lib tidewatch-co
 add_executable(tidewatch-bench-window)
 tidewatch_sources(tidewatch-bench-window ${CMAKE_CURRENT_SOURCE_DIR}/bench_window)
 target_link_libraries(tidewatch-bench-window PRIVATE tidewatch-ui Qt6::Test)
+# The linker takes an inline function from the first object that has it, and the product would run these slow copies.
+target_compile_options(tidewatch-bench PRIVATE -O2)
+target_compile_options(tidewatch-bench-window PRIVATE -O2)
 add_dependencies(tidewatch-bench tidewatch-bench-window tidewatch kubectl-tidewatch)

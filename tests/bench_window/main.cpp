@@ -58,7 +58,7 @@ private:
         const bool live = rows && m_window.state().connection.phase == Connection::Phase::Live;
         static const QByteArrayList stages{"drawn", "rows", "live"};
         while (m_stage < 1 + int(rows) + int(live))
-            QTimer::singleShot(0, this, [stage = stages[m_stage++]] { announce(stage); });
+            QTimer::singleShot(0, qApp, [stage = stages[m_stage++]] { announce(stage); });
         return false;
     }
 
@@ -72,8 +72,7 @@ public:
     explicit BusyUser(MainWindow& window)
         : m_window(window)
     {
-        const auto* clusters = qobject_cast<QAbstractProxyModel*>(tableOf(window)->model())->sourceModel();
-        connect(clusters, &QAbstractItemModel::dataChanged, this, &BusyUser::readStamps);
+        connect(tableOf(window)->rows(), &QAbstractItemModel::dataChanged, this, &BusyUser::readStamps);
         m_pulse.setTimerType(Qt::PreciseTimer);
         m_pulse.callOnTimeout(this, &BusyUser::notePulse);
         m_pulse.start(2ms);
@@ -166,8 +165,10 @@ int main(int argc, char** argv)
         while (!watcher.isLive())
             runEventsFor(50ms);
     }
-    const BusyUser user(window);
-    runEventsFor(std::chrono::seconds(arguments.value(2).toInt()));
-    announce("busy " + QJsonDocument(user.findings()).toJson(QJsonDocument::Compact));
+    if (const std::chrono::seconds span(arguments.value(2).toInt()); span > 0s) {
+        const BusyUser user(window);
+        runEventsFor(span);
+        announce("busy " + QJsonDocument(user.findings()).toJson(QJsonDocument::Compact));
+    }
     return QApplication::exec();
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/dialogs/fix_dialog.h"
+#include "ui/shell/connection_page.h"
 #include "ui/shell/session_link.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
@@ -13,6 +14,7 @@ Banners::Banners(QWidget* parent)
     : QWidget(parent)
 {
     vbox(space::small, this);
+    m_loading = add("loading", {});
     m_stale = add("stale", u"Reconnect"_s);
     m_login = add("login", u"Cancel the login"_s);
     m_loggedOut = add("loggedOut", u"Log in again"_s);
@@ -33,6 +35,7 @@ Banners::Banner Banners::add(const char* name, const QString& buttonText)
     banner.notice->setObjectName(name);
     banner.button->setObjectName(banner.notice->objectName() + "Button");
     banner.notice->addControl(banner.button);
+    banner.button->setHidden(buttonText.isEmpty());
     layout()->addWidget(banner.notice);
     return banner;
 }
@@ -45,6 +48,12 @@ void Banners::set(const Banner& banner, Tone tone, const QString& heading, const
 
 void Banners::showConnection(const SessionLink* link)
 {
+    if (link && link->hasOutline())
+        set(m_loading, Tone::Busy, u"Health and findings follow once everything is read"_s,
+            describeLoading(link->state().connection));
+    else
+        clear(m_loading);
+
     const bool hasRows = link && link->hasData();
     const Connection connection = hasRows ? link->state().connection : Connection{.phase = Connection::Phase::Live};
     const QString trouble = connection.error ? capitalized(connection.error->message()) : QString();

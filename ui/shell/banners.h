@@ -43,6 +43,7 @@ private:
     void set(const Banner& banner, Tone tone, const QString& heading, const QString& text = {});
     void clear(const Banner& banner) { set(banner, Tone::Neutral, {}); }
 
+    Banner m_loading{};
     Banner m_stale{};
     Banner m_login{};
     Banner m_loggedOut{};

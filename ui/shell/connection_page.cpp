@@ -9,6 +9,20 @@
 
 namespace tidewatch {
 
+QString describeLoading(const Connection& connection)
+{
+    QStringList waiting = connection.loading;
+    std::ranges::stable_sort(waiting, std::greater(),
+                             [&](const QString& resource) { return connection.listed[resource]; });
+    for (QString& resource : waiting) {
+        if (const qsizetype count = connection.listed[resource]; count > 0)
+            resource += u" (%L1 so far)"_s.arg(count);
+    }
+    const qsizetype read = connection.listed.size() - waiting.size();
+    return u"%1 of %2 read."_s.arg(read).arg(counted(connection.listed.size(), u"kind"_s))
+        + (waiting.isEmpty() ? QString() : u" Waiting for %1."_s.arg(listed(waiting)));
+}
+
 ConnectionPage::ConnectionPage(QWidget* parent)
     : EmptyState(parent)
     , m_busy(new QProgressBar)
@@ -57,9 +71,7 @@ void ConnectionPage::presentWait(const Connection& connection, bool loggingIn)
     if (loggingIn) {
         set(u"key"_s, u"Waiting for you to log in"_s, u"The login plugin of this context says:"_s, Tone::Busy);
     } else if (connection.phase == Connection::Phase::Loading) {
-        set(u"layers"_s, u"Reading "_s + connection.context,
-            connection.loading.isEmpty() ? connection.server : u"Waiting for %1."_s.arg(listed(connection.loading, 3)),
-            Tone::Busy);
+        set(u"layers"_s, u"Reading "_s + connection.context, describeLoading(connection), Tone::Busy);
     } else {
         set(u"server"_s, connection.context.isEmpty() ? u"Connecting"_s : u"Connecting to "_s + connection.context,
             connection.server, Tone::Busy);

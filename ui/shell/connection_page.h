@@ -35,4 +35,7 @@ private:
     Button* m_cancel;
 };
 
+/// "19 of 21 kinds read. Waiting for pods (3,500 so far) and services."
+QString describeLoading(const Connection& connection);
+
 } // namespace tidewatch

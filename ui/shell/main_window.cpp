@@ -155,8 +155,8 @@ void MainWindow::refresh(const QStringList& changedParts)
 
 void MainWindow::showPage()
 {
-    QWidget* wanted
-        = link().hasData() || !m_current->needsConnection() ? static_cast<QWidget*>(m_current) : m_connectionPage;
+    const bool hasRows = link().hasData() || (link().hasOutline() && m_current->id() == PageId::Clusters);
+    QWidget* wanted = hasRows || !m_current->needsConnection() ? static_cast<QWidget*>(m_current) : m_connectionPage;
     if (wanted == m_stack->currentWidget())
         return;
     const bool isTyping = m_topBar->filter()->hasFocus();

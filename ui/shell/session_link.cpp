@@ -85,18 +85,16 @@ void SessionLink::endSession(const Connection& shown)
 
 void SessionLink::follow(const QStringList& changedParts)
 {
-    const State& latest = m_session->state();
-    const Connection::Phase phase = latest.connection.phase;
-    const bool hadData = m_hasData;
-    m_hasData = hadData || phase == Connection::Phase::Live || phase == Connection::Phase::Stale;
-    m_state = m_hasData ? latest : State{latest.connection};
+    m_state = m_session->state();
+    const Connection::Phase phase = m_state.connection.phase;
+    m_hasData |= phase == Connection::Phase::Live || phase == Connection::Phase::Stale;
 
     m_namespaces += m_state.snapshot.namespaces();
     for (const Object* ns : m_state.snapshot.objects(Kind::Namespace, {}))
         m_namespaces.append(ns->name);
     m_namespaces.removeDuplicates();
     m_namespaces.sort();
-    emit updated(hadData ? changedParts : m_state.parts.keys());
+    emit updated(changedParts);
 }
 
 void SessionLink::setReadOnly(bool readOnly)

@@ -17,6 +17,11 @@ public:
     /// Without objects until the first lists are complete: half a cluster would read as findings.
     const State& state() const { return m_state; }
     bool hasData() const { return m_hasData; }
+    /// The clusters' names are in, and nothing else yet.
+    bool hasOutline() const
+    {
+        return m_state.connection.phase == Connection::Phase::Loading && !m_state.parts.isEmpty();
+    }
     const kube::ContextList& contexts() const { return m_contexts; }
     /// Those seen in this context, under any scope.
     QStringList namespaces() const { return m_namespaces; }

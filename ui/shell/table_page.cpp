@@ -14,8 +14,9 @@
 namespace tidewatch {
 namespace {
 
-/// Between two helpings the window draws and takes input.
-constexpr qsizetype partsAtATime = 8;
+/// Between two helpings the window draws and takes input, and a page out of sight leaves more room.
+constexpr qsizetype partsAtATime = 4;
+constexpr Duration pauseOutOfSight = 15ms;
 
 } // namespace
 
@@ -97,8 +98,18 @@ void TablePage::refresh(const QStringList& changedParts)
     m_session = host().session();
     if (anotherSession || m_batch.isEmpty())
         m_batch += std::exchange(m_waiting, {});
-    if (anotherSession || !m_pacer.isActive())
-        takeInParts(anotherSession ? m_batch.size() : partsAtATime);
+    if (anotherSession || m_batch.size() <= partsAtATime)
+        takeInParts(m_batch.size());
+    else if (!m_pacer.isActive())
+        paceParts();
+}
+
+void TablePage::paceParts()
+{
+    if (m_batch.isEmpty())
+        m_pacer.stop();
+    else
+        m_pacer.start(isVisible() ? 0ms : pauseOutOfSight);
 }
 
 void TablePage::takeInParts(qsizetype most)
@@ -123,8 +134,7 @@ void TablePage::takeInParts(qsizetype most)
     } else if (m_content->currentWidget() == m_empty) {
         rowsChanged();
     }
-    if (!m_batch.isEmpty())
-        m_pacer.start();
+    paceParts();
 }
 
 void TablePage::rowsChanged()
@@ -163,6 +173,8 @@ bool TablePage::shows(const ObjectRef& object) const
 
 void TablePage::reveal(const ObjectRef& object)
 {
+    while (!m_batch.isEmpty())
+        takeInParts(m_batch.size());
     showTab(nullptr);
     m_table->setFilterText(m_filter);
     m_table->selectRow(m_parts.model->indexOfObject(object));
@@ -230,6 +242,8 @@ void TablePage::showEmptyState()
 
     if (m_parts.model->totalRows() > 0) {
         m_empty->setFilteredOut(m_filter, m_parts.model->totalRows());
+    } else if (!m_batch.isEmpty()) {
+        m_empty->set(toString(id()), u"One moment"_s, {}, Tone::Busy);
     } else if (m_hasGaps) {
         m_empty->set(toString(id()), u"Nothing found in what could be read"_s,
                      u"Some lists could not be read, so there may be more than this page can show."_s, Tone::Warning);

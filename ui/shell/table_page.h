@@ -69,6 +69,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void paceParts();
     void takeInParts(qsizetype most);
     void showGaps();
     void showEmptyState();
