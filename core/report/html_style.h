@@ -62,7 +62,9 @@ h3 .badge { margin-right: .4em; font-size: .75em; vertical-align: .12em; }
   main { max-width: none; padding: 0; }
   a { color: inherit; text-decoration: none; }
   h2, h3, h4 { break-after: avoid; }
-  section, tr, pre { break-inside: avoid; }
+  h3 + p, h3 + p + p { break-after: avoid; }
+  tr, pre { break-inside: avoid; }
+  td.word { white-space: normal; }
   .table { overflow: visible; }
   th, td { padding: .25em .5em; }
 }

@@ -80,7 +80,8 @@ private slots:
             const QStringList commands = run.out.split(u'\n').filter("--action delete-claim");
             QVERIFY2(commands.size() >= 2, run.transcript());
             for (const QString& command : commands)
-                QVERIFY2(command.contains(command.contains("-n east") ? "--context eu" : "--context 'us 1'"), qPrintable(command));
+                QVERIFY2(command.contains(command.contains("-n east") ? "--context eu" : "--context 'us 1'"),
+                         qPrintable(command));
         }
     }
 
@@ -95,12 +96,12 @@ private slots:
 
     void aContextThatCannotBeReadIsAGap()
     {
-        const auto run = scan({"silent", "closed", "browser", "misspelt", "eu"}, "-o json --timeout 20s");
+        const auto run = scan({"silent", "closed", "browser", "misspelt", "eu"}, "-o json");
         const Manifest report(run.json());
         QVERIFY2(run.exitCode == 0 && report.at("complete") == false, run.transcript());
         QCOMPARE(column(report, "gaps", "context"), (QStringList{"silent", "closed", "browser", "misspelt"}));
         QCOMPARE(column(report, "gaps", "reason"), QStringList(4, "missing"));
-        QVERIFY2(report.text("gaps[0].message").contains("within 20 s"), run.transcript());
+        QVERIFY2(report.text("gaps[0].message").contains("within 30 s"), run.transcript());
         QCOMPARE(column(report, "findings", "context"), QStringList{"eu"});
         QVERIFY(run.err.contains("browser: Open the browser"));
     }
@@ -110,6 +111,7 @@ private slots:
         QCOMPARE(scan({"calm", "quick"}, "--fail-on info").exitCode, 0);
         QCOMPARE(scan({"calm", "eu"}, "--fail-on info").exitCode, 1);
         QCOMPARE(scan({"calm", "closed"}, "--fail-on critical").exitCode, 1);
+        QCOMPARE(scan({"silent"}, "--timeout 100ms").exitCode, 2);
         const auto none = scan({"closed", "misspelt"}, "-o json");
         QVERIFY2(none.exitCode == 2 && none.out.isEmpty(), none.transcript());
         QVERIFY(none.err.contains("error: closed: ") && none.err.contains("error: misspelt: "));
@@ -158,7 +160,9 @@ private:
                             QJsonObject{{"apiVersion", "client.authentication.k8s.io/v1"},
                                         {"interactiveMode", mode},
                                         {"command", "sh"},
-                                        {"args", QJsonArray{m_sandbox.filePath("login.sh"), m_sandbox.filePath("."), name, m_sandbox.token(), habit}}}}};
+                                        {"args",
+                                         QJsonArray{m_sandbox.filePath("login.sh"), m_sandbox.filePath("."), name,
+                                                    m_sandbox.token(), habit}}}}};
     }
 
     void addContext(const QString& name, const QString& ns, const Manifest& user, const QString& server = {})
@@ -166,7 +170,9 @@ private:
         const auto add = [&](const QString& kind, const QJsonObject& entry) {
             m_config.append(kind + u's', QJsonObject{{"name", name}, {kind, entry}});
         };
-        add("cluster", {{"server", server.isEmpty() ? m_sandbox.server() : server}, {"certificate-authority", m_sandbox.caFile()}});
+        add("cluster",
+            {{"server", server.isEmpty() ? m_sandbox.server() : server},
+             {"certificate-authority", m_sandbox.caFile()}});
         add("user", user.json());
         add("context", {{"cluster", name}, {"user", name}, {"namespace", ns}});
     }

@@ -2,6 +2,7 @@
 
 #include "core/fix_rights.h"
 #include "models/clusters/cluster_row.h"
+#include "ui/export/copy_finding_button.h"
 #include "ui/widgets/action_bar.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
@@ -26,7 +27,7 @@ Explanation Explanation::of(const Finding& finding)
 {
     return {finding.object,  toneOf(finding.severity), asWords(toString(finding.verdict)),
             finding.summary, finding.evidence,         finding.advice,
-            finding.related, finding.actions};
+            finding.related, finding.actions,          finding};
 }
 
 FindingView::FindingView(PageHost& host, QWidget* parent)
@@ -38,6 +39,7 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
     , m_badge(new Badge)
     , m_object((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))
+    , m_copy(new CopyFindingButton(host))
     , m_middle(vbox(space::large))
     , m_words(hbox(2 * space::large))
     , m_actions(new ActionBar)
@@ -46,6 +48,7 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
     auto* subject = hbox(10);
     subject->addWidget(m_badge);
     subject->addWidget(m_object, 1);
+    subject->addWidget(m_copy);
     auto* heading = vbox(space::small);
     heading->addLayout(subject);
     heading->addWidget(m_sentence);
@@ -103,6 +106,7 @@ void FindingView::present(const Explanation& explanation)
     m_badge->setVisible(!m_shown.badge.isEmpty());
     m_object->setText(kindAndPath(m_shown.object));
     m_sentence->setText(m_shown.sentence);
+    m_copy->present(m_shown.finding);
     showOffers();
     if (before.evidence != m_shown.evidence || before.advice != m_shown.advice || before.related != m_shown.related)
         rebuildWords();

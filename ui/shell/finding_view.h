@@ -11,6 +11,7 @@ namespace tidewatch {
 
 class ActionBar;
 class Badge;
+class CopyFindingButton;
 class Label;
 
 /// What a detail pane says of one object, whether or not there is a finding.
@@ -23,6 +24,7 @@ struct Explanation {
     QString advice;
     QList<ObjectRef> related;
     QList<Offer> offers;
+    std::optional<Finding> finding;
 
     static Explanation of(const Finding& finding);
 };
@@ -68,6 +70,7 @@ private:
     Badge* m_badge;
     Label* m_object;
     Label* m_sentence;
+    CopyFindingButton* m_copy;
     QScrollArea* m_scroll;
     QBoxLayout* m_lines;
     QBoxLayout* m_middle; ///< the picture and the words

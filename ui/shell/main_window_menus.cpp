@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "models/fleet/known_objects.h"
+#include "ui/export/export_report.h"
 #include "ui/shell/jump_dialog.h"
 #include "ui/shell/keys_dialog.h"
 #include "ui/shell/menu_bar.h"
@@ -39,6 +40,12 @@ void MainWindow::addFileMenu()
 
     add({u"Choose contexts…"_s, {u"Ctrl+T"_s}, [this] { pickContexts(); }, noFixRuns});
     add({u"Open a kubeconfig…"_s, {u"Ctrl+O"_s}, [this] { pickKubeconfig(); }, noFixRuns});
+    m_topBar->menus()->addSeparator(Menu::File);
+
+    add({u"Export a report…"_s,
+         {u"Ctrl+E"_s},
+         [this] { exportReport(m_fleet, this, [this](const Error& error) { report(error); }); },
+         [this] { return std::ranges::any_of(m_fleet.links(), &SessionLink::hasData); }});
     m_topBar->menus()->addSeparator(Menu::File);
 
     add({u"Settings…"_s, {u"Ctrl+,"_s}, [this] { editSettings(); }});
