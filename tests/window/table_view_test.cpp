@@ -44,6 +44,20 @@ private slots:
         QCOMPARE(table.current(), u"a"_s);
     }
 
+    void returnsToTheTopUnlessARowWasPicked()
+    {
+        Shown table;
+        table.view.show();
+        table.set({{"a", 1}, {"b", 2}});
+        table.view.preferTopRow();
+        table.set({{"a", 1}, {"b", 2}, {"worse", 0}});
+        QCOMPARE(table.current(), u"worse"_s);
+        QTest::keyClick(&table.view, Qt::Key_Down);
+        table.view.preferTopRow();
+        table.view.settle();
+        QCOMPARE(table.current(), u"a"_s);
+    }
+
     void theSelectionFollowsItsRowToAnotherPlaceAndGroup()
     {
         Shown table;

@@ -96,6 +96,7 @@ void TablePage::refresh(const QStringList& changedParts)
     // Not for a moment may a table hold the rows of two sessions.
     const bool anotherSession = !m_session || m_session != host().session();
     m_session = host().session();
+    m_filledOnce &= !anotherSession;
     if (anotherSession || m_batch.isEmpty())
         m_batch += std::exchange(m_waiting, {});
     if (anotherSession || m_batch.size() <= partsAtATime)
@@ -126,7 +127,11 @@ void TablePage::takeInParts(qsizetype most)
         }
         updatePart(part, report);
     }
+    // The worst row may be among the last to arrive.
+    if (!m_filledOnce)
+        m_table->preferTopRow();
     if (m_batch.isEmpty()) {
+        m_filledOnce |= host().state().connection.phase >= Connection::Phase::Live;
         partsUpdated();
         showGaps();
         rowsChanged();

@@ -82,6 +82,7 @@ private:
     QTimer m_pacer;
     QString m_filter; ///< a page out of sight applies it when it is shown
     QHash<QString, PageCount> m_counts;
+    bool m_filledOnce = false;
     bool m_hasGaps = false;
     bool m_splitByUser = false;
 

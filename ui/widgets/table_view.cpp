@@ -180,6 +180,12 @@ void TableView::settle()
         fitColumns();
 }
 
+void TableView::preferTopRow()
+{
+    if (!m_picked)
+        m_currentKey.clear();
+}
+
 // A row that leaves the view leaves the selection without a signal. It may only have moved to another group.
 void TableView::restoreSelection(int formerLine, qsizetype formerlySelected)
 {
@@ -224,6 +230,7 @@ void TableView::reportSelection()
         m_selectionMoved = true;
         return;
     }
+    m_picked = true;
     m_currentKey = RowModel::keyAt(currentIndex());
     emit currentRowChanged();
 }

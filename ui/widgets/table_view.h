@@ -47,6 +47,8 @@ public:
     int fullHeight() const;
     /// Shows the changes of the rows, and puts the selection right. It happens by itself a moment later.
     void settle();
+    /// Lets the next settle() select the top row again, unless the user has picked one.
+    void preferTopRow();
 
 signals:
     /// The current row or the selection is another one. It never comes in the middle of a change to the model.
@@ -85,6 +87,7 @@ private:
     QHash<int, int> m_draggedWidths;
     bool m_adjusting = false; ///< a change of selection or width is not the user's
     bool m_selectionMoved = false;
+    bool m_picked = false;
 };
 
 } // namespace tidewatch
