@@ -30,7 +30,10 @@ Result<> LogFile::open()
 {
     if (m_path != u"-" && QFileInfo(m_path).isDir())
         return Error{Error::Kind::Input, {}, u"it is a folder"_s, u"Name the log files in it."_s};
-    m_file = m_path == u"-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(QFile::encodeName(m_path).constData(), "rb");
+    if (m_path.startsWith(":/"_L1))
+        m_resourceCopy.reset(QTemporaryFile::createNativeFile(m_path));
+    const QString onDisk = m_resourceCopy && m_resourceCopy->flush() ? m_resourceCopy->fileName() : m_path;
+    m_file = m_path == u"-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(QFile::encodeName(onDisk).constData(), "rb");
     if (!m_file)
         return Error{Error::Kind::Input, {}, qt_error_string(errno)};
     constexpr unsigned blockSize = 256 * 1024;

@@ -3,12 +3,13 @@
 #include "core/base/result.h"
 
 #include <QStringDecoder>
+#include <QTemporaryFile>
 
 struct gzFile_s;
 
 namespace tidewatch::audit {
 
-/// A file or standard input, plain or gzipped, as blocks of UTF-8.
+/// A file, a Qt resource or standard input, plain or gzipped, as blocks of UTF-8.
 class LogFile {
 public:
     explicit LogFile(QString path);
@@ -25,6 +26,7 @@ private:
     QByteArrayView asUtf8(QByteArrayView block);
 
     QString m_path;
+    std::unique_ptr<QTemporaryFile> m_resourceCopy;
     gzFile_s* m_file = nullptr;
     QByteArray m_block;
     QByteArray m_converted;

@@ -227,7 +227,7 @@ QList<Gap> Snapshot::gaps() const
     for (const auto [key, known] : d->coverage.asKeyValueRange()) {
         const auto& [resource, ns] = key;
         if (d->scope.isEmpty() && !known.isKnown() && resource->need == Resource::Need::Required
-            && coverage(*resource, {}).isKnown())
+            && known.state != coverage(*resource, {}).state && coverage(*resource, {}).state != Coverage::State::Forbidden)
             narrow.insert({resource->qualifiedName(), ns}, {resource, ns, known.state, known.message});
     }
     gaps += narrow.values();

@@ -8,6 +8,9 @@
 
 namespace tidewatch {
 
+/// Made by `./dev record-demo`, and built into the window.
+inline constexpr QLatin1StringView demoRecording(":/demo/demo.tidewatch");
+
 /// What to read in place of a cluster.
 struct FileOptions {
     QStringList paths; ///< one recording, or any number of dumps; "-" is standard input

@@ -30,21 +30,26 @@ Time whenSaved(const QStringList& paths)
 
 } // namespace
 
+bool looksLikeClusterFile(const QString& path)
+{
+    Input input(path);
+    if (RecordingReader::recognises(input))
+        return true;
+    const auto has = [&](std::string_view word) { return input.held().substr(0, 16'384).find(word) != std::string_view::npos; };
+    return has("apiVersion") && has("metadata") && !has("audit.k8s.io/") && !has("auditID") && !has("AuditId")
+        && !has("protoPayload");
+}
+
 Player::Player(const FileOptions& files, QStringList namespaces)
     : m_playback{.paths = files.paths}
-    , m_paths(files.paths)
     , m_namespaces(std::move(namespaces))
 {
-    if (m_paths.first().startsWith(":/"_L1))
-        m_unpackedResource.reset(QTemporaryFile::createNativeFile(m_paths.first()));
-    if (m_unpackedResource && m_unpackedResource->flush())
-        m_paths.first() = m_unpackedResource->fileName();
 }
 
 Result<std::unique_ptr<Player>> Player::open(const FileOptions& files, const QStringList& namespaces)
 {
     std::unique_ptr<Player> player(new Player(files, namespaces));
-    auto input = std::make_unique<Input>(player->m_paths.first());
+    auto input = std::make_unique<Input>(player->m_playback.paths.first());
     const bool recording = RecordingReader::recognises(*input);
     Result<> opened
         = recording ? player->openRecording(std::move(input), files) : player->openDumps(std::move(input), files);
@@ -61,7 +66,7 @@ Result<> Player::openDumps(std::unique_ptr<Input> first, const FileOptions& file
         return cannotOpen(u"A dump has no start to count from."_s,
                           u"Give --at the time at which it was taken, such as 2025-03-01T14:00:00Z."_s);
     DumpReader reader;
-    for (const QString& path : std::as_const(m_paths)) {
+    for (const QString& path : files.paths) {
         const std::unique_ptr<Input> input = first ? std::exchange(first, {}) : std::make_unique<Input>(path);
         if (RecordingReader::recognises(*input))
             return recordingAmongFiles();
@@ -70,20 +75,20 @@ Result<> Player::openDumps(std::unique_ptr<Input> first, const FileOptions& file
     }
     const Time* given = std::get_if<Time>(&files.at);
     m_playback.start = m_playback.end = m_playback.position
-        = given ? *given : std::max(whenSaved(m_paths), reader.latestCreation());
+        = given ? *given : std::max(whenSaved(m_playback.paths), reader.latestCreation());
     m_summary.context = m_playback.fileNames();
     return reader.fill(m_store);
 }
 
 Result<> Player::openRecording(std::unique_ptr<Input> input, const FileOptions& files)
 {
-    if (m_paths.size() > 1)
+    if (m_playback.paths.size() > 1)
         return recordingAmongFiles();
     m_reader = std::make_unique<RecordingReader>(std::move(input), m_store);
     if (Result<> read = m_reader->advanceTo(Time::max()); !read)
         return read;
     m_summary = m_reader->summary();
-    m_playback.source = m_unpackedResource ? Playback::Source::Demo : Playback::Source::Recording;
+    m_playback.source = m_playback.paths.first() == demoRecording ? Playback::Source::Demo : Playback::Source::Recording;
     m_playback.start = m_summary.loaded.value_or(m_summary.reached);
     m_playback.end = m_playback.position = m_summary.reached;
     m_playback.cutOff = !m_summary.ended;
@@ -129,7 +134,7 @@ Result<> Player::catchUp()
     if (m_playback.position == m_playback.end)
         m_playback.speed = 0;
     if (m_reader && m_reader->summary().reached > m_playback.position) {
-        Result<std::unique_ptr<Input>> input = reopen(m_paths.first());
+        Result<std::unique_ptr<Input>> input = reopen(m_playback.paths.first());
         if (!input)
             return input.error();
         m_store = Store();
@@ -182,7 +187,7 @@ Result<QJsonObject> Player::readObject(const ObjectRef& object) const
             && json["metadata"]["namespace"].text() == record->ns)
             bytes = json.toBytes();
     };
-    for (const QString& path : bytes.isEmpty() ? m_paths : QStringList()) {
+    for (const QString& path : bytes.isEmpty() ? m_playback.paths : QStringList()) {
         Result<std::unique_ptr<Input>> input = reopen(path);
         if (!input)
             return input.error();

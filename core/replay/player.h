@@ -5,9 +5,11 @@
 #include "core/state.h"
 
 #include <QElapsedTimer>
-#include <QTemporaryFile>
 
 namespace tidewatch::replay {
+
+/// Whether a file begins like a recording or a dump, as opposed to an audit log.
+bool looksLikeClusterFile(const QString& path);
 
 /// Stands in for the mirror: keeps a store as the cluster was at one moment of a recording, or when it was dumped.
 class Player {
@@ -41,8 +43,6 @@ private:
     Result<std::unique_ptr<Input>> reopen(const QString& path) const;
 
     Playback m_playback;
-    QStringList m_paths; ///< on disk
-    std::unique_ptr<QTemporaryFile> m_unpackedResource;
     QStringList m_namespaces;
     Store m_store;
     RecordingReader::Summary m_summary;

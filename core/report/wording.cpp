@@ -73,10 +73,17 @@ QStringList describeGaps(const Reports& reports)
             lines.append(lead + "nothing could be read: " + cause + (cause.endsWith(u'.') ? "" : ".")
                          + (failure->hint.isEmpty() ? QString() : u' ' + failure->hint));
         }
+        QStringList undumped; // any dump lacks dozens of kinds
         for (const Gap& gap : report.gaps) {
             const bool saysAll = gap.state == Coverage::State::Forbidden || gap.message.isEmpty();
-            lines.append(lead + gap.describe() + (saysAll ? QString() : ": " + gap.message));
+            if (gap.state == Coverage::State::NotInDump && saysAll)
+                undumped.append(gap.resource->qualifiedName());
+            else
+                lines.append(lead + gap.describe() + (saysAll ? QString() : ": " + gap.message));
         }
+        undumped.removeDuplicates();
+        if (!undumped.isEmpty())
+            lines.append(lead + u"not in the dump, because none exists or none was asked for: "_s + undumped.join(u", "));
     }
     return lines;
 }
