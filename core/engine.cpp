@@ -161,6 +161,8 @@ void Engine::schedulePublish()
 Connection Engine::describeConnection() const
 {
     using enum Connection::Phase;
+    if (m_options.readsFiles())
+        return {.phase = Failed, .error = m_configError, .playback = Playback{.paths = m_options.from.paths}};
     if (!m_client)
         return {.phase = Failed, .error = m_configError, .context = m_options.connection.context};
 
@@ -170,7 +172,7 @@ Connection Engine::describeConnection() const
                           .serverVersion = m_mirror->serverVersion(),
                           .insecure = endpoint.insecure,
                           .loading = m_mirror->loading(),
-.listed = m_loaded ? QMap<QString, qsizetype>() : m_mirror->listed(),
+                          .listed = m_loaded ? QMap<QString, qsizetype>() : m_mirror->listed(),
                           .lastContact = m_client->lastContact(),
                           .clockOffset = m_client->clockOffset()};
     if ((connection.error = m_mirror->failure()))
@@ -242,7 +244,6 @@ QStringList Engine::analyzeFiles(State& state)
         return m_analyzer.reports().keys();
     }
     state.connection = m_player->connection();
-    state.connection.clockOffset = state.now() - localNow();
     QStringList changedParts;
     for (bool answered = true; std::exchange(answered, false);) {
         for (const QString& ns : runRules(m_player->store(), state)) {

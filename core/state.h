@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/server_clock.h"
 #include "core/replay/playback.h"
 #include "core/rules/analyzer.h"
 
@@ -26,6 +27,8 @@ struct Connection {
     Duration clockOffset{};          ///< the server's clock minus ours
     /// Set where files stand in for the cluster. Once they are read the phase is Live, but actions are off.
     std::optional<Playback> playback;
+
+    ServerClock clock() const { return {clockOffset, playback ? std::optional(playback->position) : std::nullopt}; }
 };
 
 /// One consistent view of a session. A copy is cheap and never changes.
@@ -35,10 +38,7 @@ struct State {
     PartReports parts; ///< while Loading, at most an outline of the clusters
     int unansweredProbes = 0;
 
-    Time now() const
-    {
-        return connection.playback ? connection.playback->position : localNow() + connection.clockOffset;
-    }
+    Time now() const { return connection.clock().now(); }
 };
 
 } // namespace tidewatch

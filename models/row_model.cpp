@@ -124,8 +124,7 @@ QVariant RowModel::data(const QModelIndex& index, int role) const
         return {};
     const Cell& cell = cellAt(index);
     switch (role) {
-    case Qt::DisplayRole:
-        return cell.since ? shortDuration(localNow() + m_clockOffset - *cell.since) : printable(cell.text);
+    case Qt::DisplayRole: return cell.since ? shortDuration(m_clock.now() - *cell.since) : printable(cell.text);
     case Qt::ToolTipRole: return plainToolTip(cell.toolTip);
     case Qt::TextAlignmentRole: return alignmentOf(m_columns[index.column()]);
     default: return {};

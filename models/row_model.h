@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/server_clock.h"
 #include "models/cell.h"
 
 #include <QAbstractItemModel>
@@ -41,7 +42,7 @@ public:
 
     const QList<ColumnLayout>& columns() const { return m_columns; }
     /// The server's clock minus ours, for ages.
-    void setClockOffset(Duration offset) { m_clockOffset = offset; }
+    void setClock(const ServerClock& clock) { m_clock = clock; }
     /// Without headings.
     int totalRows() const { return m_totalRows; }
 
@@ -85,7 +86,7 @@ private:
     QList<ColumnLayout> m_columns;
     std::shared_ptr<Node> m_root;
     QHash<QString, Nodes> m_parts;
-    Duration m_clockOffset{};
+    ServerClock m_clock;
     int m_totalRows = 0;
 };
 

@@ -4,4 +4,5 @@ target_link_libraries(tidewatch-ui PUBLIC tidewatch-models Qt6::DBus Qt6::Widget
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB icons CONFIGURE_DEPENDS ${resources}/icons/*.svg)
-qt_add_resources(tidewatch-ui look PREFIX / BASE ${resources} FILES ${icons} ${resources}/style.qss)
+qt_add_resources(tidewatch-ui look PREFIX / BASE ${resources} FILES ${icons} ${resources}/style.qss
+    ${resources}/demo/demo.tidewatch ${resources}/demo/demo-audit.log.gz)

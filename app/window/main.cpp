@@ -23,6 +23,7 @@ Manual windowManual()
         {{u"h"_s, u"help"_s}, u"Print this help."_s},
         {u"version"_s, u"Print the version."_s},
         {u"view"_s, u"The page to start on: %1."_s.arg(views.join(", ")), u"PAGE"_s},
+        {u"demo"_s, u"Replay a built-in recording of five incidents. It needs no cluster."_s},
         {u"audit-log"_s, u"Open this API server audit log on the Churn page. Repeatable."_s, u"FILE"_s},
     };
     return {
@@ -76,6 +77,10 @@ Result<WindowOptions> readArguments(int argc, char** argv)
     const Result<QStringList> contexts = contextsFrom(parser);
     if (!contexts)
         return contexts.error();
+    if (parser.isSet(u"demo"_s) && session->readsFiles())
+        return usageError(u"Give either --demo or --from."_s);
+    if (parser.isSet(u"demo"_s))
+        session->from.paths = {demoRecording};
     session->connection.interactive = false;
     const auto grace = parser.isSet(u"grace"_s) ? std::optional(session->rules.grace) : std::nullopt;
     return WindowOptions{*session, grace, view, parser.values(u"audit-log"_s), *contexts, !choosesCluster(parser)};

@@ -10,6 +10,7 @@ namespace tidewatch {
 
 /// Made by `./dev record-demo`, and built into the window.
 inline constexpr QLatin1StringView demoRecording(":/demo/demo.tidewatch");
+inline constexpr QLatin1StringView demoAuditLog(":/demo/demo-audit.log.gz");
 
 /// What to read in place of a cluster.
 struct FileOptions {

@@ -125,9 +125,12 @@ void AuditPanel::chooseFiles()
 
 void AuditPanel::openFiles(const QStringList& paths)
 {
-    if (paths.isEmpty())
-        return;
     m_paths = paths;
+    if (paths.isEmpty()) {
+        m_loader->cancel();
+        m_report.reset();
+        return showOutcome();
+    }
     m_error->clear();
     m_progress->setValue(0);
     m_reading->set(u"file"_s, u"Reading the audit log"_s, QFileInfo(paths.first()).fileName(), Tone::Busy);

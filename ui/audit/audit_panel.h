@@ -22,7 +22,7 @@ class AuditPanel : public QWidget {
 public:
     explicit AuditPanel(QWidget* parent = nullptr);
 
-    /// Reads the files as one log. What is shown stays if that fails or is cancelled.
+    /// Reads the files as one log. What is shown stays if that fails or is cancelled. No file clears it.
     void openFiles(const QStringList& paths);
     void setFilter(const QString& text);
 

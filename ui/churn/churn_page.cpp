@@ -117,9 +117,9 @@ void ChurnPage::setFilter(const QString& text)
 void ChurnPage::openFiles(const QStringList& paths)
 {
     m_audit->openFiles(paths);
-    if (isVisible())
+    m_hasAuditLog = !paths.isEmpty();
+    if (isVisible() && m_hasAuditLog)
         showTab(m_audit);
-    m_hasAuditLog = true;
     emit changed();
 }
 

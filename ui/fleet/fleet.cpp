@@ -88,6 +88,22 @@ void Fleet::openAlone(const SessionOptions& options)
     keepOnly({add(options)});
 }
 
+void Fleet::openFiles(const QStringList& paths)
+{
+    if (m_focused->files().isEmpty())
+        m_beforeFiles = QStringList{m_focused->name()} + names();
+    SessionOptions options = optionsFor(m_given.connection.context);
+    options.namespaces.clear();
+    options.from = {paths};
+    openAlone(options);
+}
+
+void Fleet::leaveFiles()
+{
+    const QStringList given = m_givenContexts.isEmpty() ? QStringList{m_given.connection.context} : m_givenContexts;
+    openContexts(m_beforeFiles.isEmpty() ? given : m_beforeFiles);
+}
+
 SessionLink* Fleet::add(const SessionOptions& options)
 {
     auto* link = new SessionLink(options, this);

@@ -31,6 +31,9 @@ public:
     void openKubeconfig(const QString& path);
     /// In place of all that is open.
     void openAlone(const SessionOptions& options);
+    void openFiles(const QStringList& paths);
+    /// Opens again what was open before them.
+    void leaveFiles();
     void focus(SessionLink& link);
 
     /// For every context.
@@ -61,6 +64,7 @@ private:
 
     SessionOptions m_given;
     QStringList m_givenContexts;
+    QStringList m_beforeFiles;
     QString m_kubeconfig;
     bool m_readOnly = false;
     Result<ContextMarks> m_marks = loadContextMarks();

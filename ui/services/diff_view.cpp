@@ -34,9 +34,9 @@ DiffView::DiffView(QWidget* parent)
     });
 }
 
-void DiffView::present(const std::shared_ptr<const services::ServiceDiff>& diff, Duration clockOffset)
+void DiffView::present(const std::shared_ptr<const services::ServiceDiff>& diff, const ServerClock& clock)
 {
-    m_fields->setClockOffset(clockOffset);
+    m_fields->setClock(clock);
     if (std::exchange(m_diff, diff) == diff)
         return;
     showFields();

@@ -15,7 +15,7 @@ class DiffView : public QWidget {
 public:
     explicit DiffView(QWidget* parent = nullptr);
 
-    void present(const std::shared_ptr<const services::ServiceDiff>& diff, Duration clockOffset);
+    void present(const std::shared_ptr<const services::ServiceDiff>& diff, const ServerClock& clock);
 
 private:
     void showFields();

@@ -70,7 +70,7 @@ void ServicesPage::showCurrent()
         return;
     if (std::exchange(m_shown, row->diff) != row->diff)
         m_shownWithFields = services::withFields(row->diff, host().state().snapshot, host().settings().rules);
-    m_diff->present(m_shownWithFields, host().state().connection.clockOffset);
+    m_diff->present(m_shownWithFields, host().state().connection.clock());
     m_manifest->present(row->diff->service.name, row->diff->separateManifest);
     m_readHelm->setVisible(row->diff->awaitsHelm);
     m_detail->present(explainService(*row));

@@ -18,7 +18,7 @@ void Alerts::follow(const SessionLink& link, const QStringList& changedParts)
 {
     const State& state = link.state();
     const bool isFirst = !m_known.contains(&link);
-    if (isFirst && state.connection.phase != Connection::Phase::Live)
+    if (state.connection.playback || (isFirst && state.connection.phase != Connection::Phase::Live))
         return;
 
     QSet<QString>& known = m_known[&link];

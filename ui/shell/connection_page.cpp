@@ -29,10 +29,12 @@ ConnectionPage::ConnectionPage(QWidget* parent)
     , m_words(new CodeBox({}, 10))
     , m_retry(new Button(u"Try again"_s))
     , m_open(new Button(u"Open a kubeconfig…"_s))
+    , m_demo(new Button(u"Try the demo"_s))
     , m_cancel(new Button(u"Cancel"_s))
 {
     setObjectName("connection");
     m_retry->setObjectName("retry");
+    m_demo->setObjectName("demo");
     m_cancel->setObjectName("cancelLogin");
     m_busy->setRange(0, 0);
     m_busy->setFixedWidth(200);
@@ -40,10 +42,11 @@ ConnectionPage::ConnectionPage(QWidget* parent)
     hbox(0, centred)->addWidget(m_busy);
     addContent(m_words);
     addContent(centred);
-    for (Button* button : {m_retry, m_open, m_cancel})
+    for (Button* button : {m_retry, m_open, m_demo, m_cancel})
         addButton(button);
     connect(m_retry, &Button::clicked, this, &ConnectionPage::retryWanted);
     connect(m_open, &Button::clicked, this, &ConnectionPage::kubeconfigWanted);
+    connect(m_demo, &Button::clicked, this, &ConnectionPage::demoWanted);
     connect(m_cancel, &Button::clicked, this, &ConnectionPage::cancelWanted);
 }
 
@@ -63,13 +66,16 @@ void ConnectionPage::present(const Connection& connection, const QString& loginO
     m_busy->parentWidget()->setVisible(!failed);
     m_cancel->setVisible(!failed);
     m_retry->setVisible(failed);
-    m_open->setVisible(failed);
+    m_open->setVisible(failed && !connection.playback);
+    m_demo->setVisible(failed && connection.error->kind == Error::Kind::NoConfig);
 }
 
 void ConnectionPage::presentWait(const Connection& connection, bool loggingIn)
 {
     if (loggingIn) {
         set(u"key"_s, u"Waiting for you to log in"_s, u"The login plugin of this context says:"_s, Tone::Busy);
+    } else if (connection.playback) {
+        set(u"file"_s, u"Reading "_s + connection.playback->fileNames(), {}, Tone::Busy);
     } else if (connection.phase == Connection::Phase::Loading) {
         set(u"layers"_s, u"Reading "_s + connection.context, describeLoading(connection), Tone::Busy);
     } else {
@@ -87,6 +93,9 @@ void ConnectionPage::presentFailure(const Connection& connection, const Error& e
     m_open->setRole(aboutFile ? Button::Role::Primary : Button::Role::Normal);
     m_retry->setRole(aboutFile ? Button::Role::Normal : Button::Role::Primary);
 
+    if (connection.playback)
+        return say(u"file"_s, Tone::Critical, u"Could not open "_s + connection.playback->fileNames(),
+                   u"Open another file, or go to the live cluster."_s);
     switch (error.kind) {
     case Error::Kind::NoConfig:
         return set(

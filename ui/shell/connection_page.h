@@ -23,6 +23,7 @@ signals:
     void retryWanted();
     void cancelWanted();
     void kubeconfigWanted();
+    void demoWanted();
 
 private:
     void presentWait(const Connection& connection, bool loggingIn);
@@ -32,6 +33,7 @@ private:
     CodeBox* m_words;
     Button* m_retry;
     Button* m_open;
+    Button* m_demo;
     Button* m_cancel;
 };
 

@@ -1,7 +1,10 @@
 #include "ui/shell/main_window.h"
 
+#include "core/replay/player.h"
 #include "ui/dialogs/fix_dialog.h"
 #include "ui/fleet/fleet_page.h"
+#include "ui/replay/playback_bar.h"
+#include "ui/replay/record_banner.h"
 #include "ui/shell/banners.h"
 #include "ui/shell/connection_page.h"
 #include "ui/shell/desktop.h"
@@ -43,6 +46,7 @@ MainWindow::MainWindow(const WindowOptions& options, const PageFactory& makePage
     addPages(makePages(*this));
     connectParts();
     connectFleet();
+    connectFiles();
     addFileMenu();
     addViewMenu();
     addHelpMenu();
@@ -73,6 +77,8 @@ void MainWindow::layOut()
     m_connectionPage = new ConnectionPage;
     m_stack->addWidget(m_connectionPage);
     m_banners = new Banners;
+    m_recording = new RecordBanner;
+    m_playback = new PlaybackBar(*this);
 
     auto* pages = new QFrame;
     pages->setObjectName("pages");
@@ -86,6 +92,8 @@ void MainWindow::layOut()
     auto* lines = vbox(0, centralWidget());
     lines->addWidget(m_topBar);
     lines->addLayout(middle, 1);
+    lines->addWidget(m_recording);
+    lines->addWidget(m_playback);
 
     setWindowIcon(QIcon(u":/icons/tidewatch.svg"_s));
     setAcceptDrops(true);
@@ -146,6 +154,7 @@ void MainWindow::refresh(const QStringList& changedParts)
         m_sideBar->setCount(page->id(), page->count());
     }
     m_topBar->setConnection(state().connection);
+    m_playback->refresh();
     m_topBar->setNamespaces(link().namespaces(), link().scope());
     m_topBar->setFixRunning(isFixRunning(), m_fleet.hasSeveral());
     m_connectionPage->present(state().connection, link().loginOutput());
@@ -244,8 +253,11 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 
 void MainWindow::dropEvent(QDropEvent* event)
 {
-    if (Page* page = pageForFiles()) {
-        page->openFiles(localFilesIn(event->mimeData()));
+    const QStringList paths = localFilesIn(event->mimeData());
+    if (std::ranges::any_of(paths, replay::looksLikeClusterFile))
+        return openClusterFiles(paths);
+    if (Page* page = pageForFiles(); page && !paths.isEmpty()) {
+        page->openFiles(paths);
         goTo(page);
     }
 }

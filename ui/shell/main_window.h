@@ -14,6 +14,8 @@ class Banners;
 class ConnectionPage;
 class Desktop;
 class FixDialog;
+class PlaybackBar;
+class RecordBanner;
 class SideBar;
 class TopBar;
 struct Jump;
@@ -89,6 +91,12 @@ private:
     void pickContexts();
     void pickKubeconfig();
 
+    // main_window_files.cpp: recordings and dumps.
+    void connectFiles();
+    void addFileCommands();
+    void pickClusterFiles();
+    void openClusterFiles(const QStringList& paths);
+
     // main_window_fix.cpp: the one fix at a time.
     bool isFixRunning() const;
     void dropFix();
@@ -114,6 +122,8 @@ private:
     TopBar* m_topBar = nullptr;
     SideBar* m_sideBar = nullptr;
     Banners* m_banners = nullptr;
+    RecordBanner* m_recording = nullptr;
+    PlaybackBar* m_playback = nullptr;
     QStackedWidget* m_stack = nullptr;
     ConnectionPage* m_connectionPage = nullptr;
 };

@@ -16,6 +16,8 @@ bool MainWindow::isFixRunning() const
 
 QString MainWindow::whyActionsAreOff() const
 {
+    if (!link().files().isEmpty())
+        return whyFilesTakeNoActions();
     if (m_fleet.markOf(link()).readOnly)
         return m_fleet.marks() ? u"This context is marked read-only."_s : u"The read-only marks cannot be read."_s;
     if (link().isReadOnly())

@@ -41,6 +41,7 @@ void MainWindow::addFileMenu()
     add({u"Choose contexts…"_s, {u"Ctrl+T"_s}, [this] { pickContexts(); }, noFixRuns});
     add({u"Open a kubeconfig…"_s, {u"Ctrl+O"_s}, [this] { pickKubeconfig(); }, noFixRuns});
     m_topBar->menus()->addSeparator(Menu::File);
+    addFileCommands();
 
     add({u"Export a report…"_s,
          {u"Ctrl+E"_s},

@@ -46,6 +46,7 @@ public:
     virtual bool needsConnection() const { return true; }
     /// Files dropped on the window go to the first page that takes them.
     virtual bool takesFiles() const { return false; }
+    /// With no path, it lets go of those that it has.
     virtual void openFiles(const QStringList& /*paths*/) { }
 
 signals:

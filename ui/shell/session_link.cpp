@@ -24,7 +24,7 @@ void SessionLink::reconnect()
     // Pinned, so that `kubectl config use-context` elsewhere never moves this window to another cluster.
     if (m_options.connection.context.isEmpty())
         m_options.connection.context = m_contexts.current;
-    m_contexts.current = m_options.readsFiles() ? m_options.from.paths.join(u", ") : m_options.connection.context;
+    m_contexts.current = m_options.readsFiles() ? Playback{.paths = files()}.fileNames() : m_options.connection.context;
 
     endSession({.context = m_contexts.current});
     m_started = localNow();
@@ -77,6 +77,8 @@ void SessionLink::endSession(const Connection& shown)
     const QStringList gone = m_state.parts.keys();
     m_session.reset();
     m_state = {shown};
+    if (m_options.readsFiles())
+        m_state.connection.playback = Playback{.paths = files()};
     m_hasData = false;
     m_loginCancelled = false;
     m_loginOutput.clear();

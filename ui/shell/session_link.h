@@ -13,6 +13,8 @@ public:
     ~SessionLink() override;
 
     const QString& name() const { return m_contexts.current; }
+    /// The recording or the dumps that it reads in place of a cluster.
+    const QStringList& files() const { return m_options.from.paths; }
     Session* session() const { return m_session.get(); }
     /// Without objects until the first lists are complete: half a cluster would read as findings.
     const State& state() const { return m_state; }

@@ -90,7 +90,7 @@ void TablePage::setUp(const Parts& parts)
 void TablePage::refresh(const QStringList& changedParts)
 {
     const State& state = host().state();
-    m_parts.model->setClockOffset(state.connection.clockOffset);
+    m_parts.model->setClock(state.connection.clock());
     m_waiting += changedParts;
     m_waiting.removeDuplicates();
     // Not for a moment may a table hold the rows of two sessions.

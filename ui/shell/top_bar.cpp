@@ -92,9 +92,13 @@ QWidget* makeBrand(MenuBar* menus)
     return brand;
 }
 
-std::pair<Tone, QString> freshnessOf(Connection::Phase phase)
+std::pair<Tone, QString> freshnessOf(const Connection& connection)
 {
-    switch (phase) {
+    if (connection.playback && connection.phase == Connection::Phase::Live)
+        return {Tone::Info, connection.playback->title()};
+    if (connection.playback && connection.phase == Connection::Phase::Connecting)
+        return {Tone::Busy, u"Opening"_s};
+    switch (connection.phase) {
     case Connection::Phase::Connecting: return {Tone::Busy, u"Connecting"_s};
     case Connection::Phase::Loading: return {Tone::Busy, u"Loading"_s};
     case Connection::Phase::Live: return {Tone::Good, u"Live"_s};
@@ -275,7 +279,7 @@ void TopBar::setConnection(const Connection& connection)
 
 void TopBar::showFreshness()
 {
-    const auto [tone, word] = freshnessOf(m_connection.phase);
+    const auto [tone, word] = freshnessOf(m_connection);
     m_freshGlyph->setTone(tone);
     m_freshness->setText(word);
     QString text;
@@ -283,6 +287,8 @@ void TopBar::showFreshness()
         const Duration age = localNow() - *m_connection.lastContact;
         text = age < 5s ? u"last contact just now"_s : u"last contact %1 ago"_s.arg(describeDuration(age));
     }
+    if (m_connection.playback && m_connection.phase == Connection::Phase::Live)
+        text = formatTime(m_connection.playback->position);
     m_lastContact->setText(text);
     m_lastContact->setVisible(!text.isEmpty());
     // As wide as its usual text, so that the bar does not shift with each second.
