@@ -36,7 +36,7 @@ QString Playback::describe() const
 
 QString whyFilesTakeNoActions()
 {
-    return u"Actions are off, because this was read from a file and the cluster may have changed since."_s;
+    return u"Actions are off: this was read from a file."_s;
 }
 
 } // namespace tidewatch
