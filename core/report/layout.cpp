@@ -160,7 +160,8 @@ void writeFinding(Markup& markup, const Report& report, const Finding& finding)
 void writeReports(Markup& markup, const Reports& reports)
 {
     markup.heading(1, {{titleOfReports(reports)}});
-    markup.paragraph({{tally(reports), Look::Strong}});
+    const bool complete = std::ranges::all_of(reports, &Report::isComplete);
+    markup.paragraph({{tally(reports) + (complete ? "" : " Not every check could run."), Look::Strong}});
     writeContexts(markup, reports);
     writeGaps(markup, reports);
     writeClusters(markup, reports);

@@ -19,7 +19,8 @@ private slots:
         row("a writer's lane", "| pools | 2 | `·█··················░░░········█········` |");
         row("an inferred writer", "| operator (inferred) | 2 |");
         row("a removal", "| `metadata.labels[pool]` | `metadata.labels[pool]` | not set |");
-        row("a command", "```\nkubectl tidewatch fix svc/db-tidb -n shop --action declare-in-cluster --context prod\n```");
+        row("a command",
+            "```\nkubectl tidewatch fix svc/db-tidb -n shop --action declare-in-cluster --context prod\n```");
     }
     void markdownHoldsEachPicture()
     {
@@ -74,7 +75,7 @@ private slots:
         QCOMPARE(json.at("complete"), false);
         QCOMPARE(json.text("gaps[0].context"), "slow");
         for (const QString& document : {toMarkdown(reports), toHtml(reports)}) {
-            QVERIFY(document.contains("No findings. 1 context could not be read."));
+            QVERIFY(document.contains("No findings. 1 context could not be read. Not every check could run."));
             QVERIFY(document.contains("This report is incomplete"));
         }
     }
