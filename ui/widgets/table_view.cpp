@@ -230,7 +230,7 @@ void TableView::reportSelection()
         m_selectionMoved = true;
         return;
     }
-    m_picked = true;
+    m_picked |= currentIndex().isValid();
     m_currentKey = RowModel::keyAt(currentIndex());
     emit currentRowChanged();
 }
