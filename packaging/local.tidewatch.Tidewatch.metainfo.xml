@@ -1,7 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <component type="desktop-application">
   <id>local.tidewatch.Tidewatch</id>
-  <metadata_license>CC0-1.0</metadata_license>
   <name>Tidewatch</name>
   <summary>Find and fix what is wrong with databases on Kubernetes</summary>
   <description>
