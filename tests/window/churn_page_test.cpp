@@ -82,6 +82,9 @@ private slots:
         QCOMPARE(driver.fix(Action::DeclareInCluster), "done");
         tidbOperator.resume();
         QVERIFY(driver.selectRow("ledger-tidb", "Normal"));
+        const auto churn = driver.window().state().parts["payments"]->detailsOf<ChurnDetail>();
+        for (const auto& detail : churn)
+            QCOMPARE(std::ranges::count(detail->writers, "unknown remover", &Writer::name), 0);
         driver.screenshot("churn-fixed");
     }
 

@@ -1,8 +1,10 @@
 #include "core/base/text.h"
 #include "core/rules/churn/churn.h"
 #include "core/rules/rule.h"
+#include "core/rules/services/service_diff.h"
 
 #include <QJsonDocument>
+#include <QSet>
 
 namespace tidewatch {
 namespace {
@@ -16,6 +18,7 @@ struct ChurnSubject {
     const History& history;
     const Finding* contested;
     QStringList mutedFields;
+    QStringList operatorManagers;
 };
 
 /// Leader counts, heartbeats and readiness move these all day.
@@ -53,7 +56,27 @@ bool countsAsChurn(const ChurnSubject& subject, const Change& change)
     return change.fields.isEmpty() || !countedFields(subject, change).isEmpty();
 }
 
-Writer writerOf(const ChurnSubject& subject, const Change& change)
+/// An operator strips the keys that it does not declare, and their owner puts them back. That tells who removed them
+/// even after a fix has ended the contest.
+QSet<QString> keysPutBackByOthers(const ChurnSubject& subject)
+{
+    QSet<QString> paths;
+    if (subject.operatorManagers.isEmpty())
+        return paths;
+    QSet<QString> removed;
+    for (const Change& change : subject.history.changes) {
+        const bool byOther = !change.writer.isEmpty() && !subject.operatorManagers.contains(change.writer);
+        for (const FieldChange& field : change.fields) {
+            if (field.after.isEmpty() && field.path.startsWith("metadata."_L1))
+                removed.insert(field.path);
+            else if (byOther && removed.contains(field.path))
+                paths.insert(field.path);
+        }
+    }
+    return paths;
+}
+
+Writer writerOf(const ChurnSubject& subject, const Change& change, const QSet<QString>& stripped)
 {
     if (!change.writer.isEmpty())
         return {change.writer};
@@ -64,6 +87,8 @@ Writer writerOf(const ChurnSubject& subject, const Change& change)
         if (owner != subject.contested->writers.end())
             return *owner;
     }
+    if (std::ranges::any_of(change.fields, [&](const FieldChange& field) { return stripped.contains(field.path); }))
+        return {subject.operatorManagers.first(), true};
     return {u"unknown remover"_s, true};
 }
 
@@ -71,8 +96,9 @@ std::shared_ptr<ChurnDetail> describeChurn(const ChurnSubject& subject, Time now
 {
     auto detail = std::make_shared<ChurnDetail>();
     QList<Time> times;
+    const QSet<QString> stripped = keysPutBackByOthers(subject);
     for (const Change& change : subject.history.changes) {
-        const Writer writer = writerOf(subject, change);
+        const Writer writer = writerOf(subject, change, stripped);
         auto lane = std::ranges::find(detail->writers, writer.name, &Writer::name);
         if (lane == detail->writers.end())
             lane = detail->writers.insert(detail->writers.end(), writer);
@@ -204,6 +230,17 @@ const Finding* contestedFindingOf(const QList<Finding>& findings, const Object& 
     return found == findings.end() ? nullptr : &*found;
 }
 
+QStringList operatorManagersOf(const Object& object, const PartReport& report)
+{
+    if (object.resource->kind != Kind::Service)
+        return {};
+    for (const auto& diff : report.detailsOf<services::ServiceDiff>()) {
+        if (diff->service.uid == object.uid)
+            return diff->operatorManagers;
+    }
+    return {};
+}
+
 /// An empty entry mutes the whole object.
 QStringList mutedFieldsOf(const Object& object, const QList<Mute>& mutes)
 {
@@ -238,7 +275,7 @@ void findWriteChurn(const RuleInput& input, PartReport& report)
         if (!object || history->changes.isEmpty())
             continue;
         const ChurnSubject subject{*object, *history, contestedFindingOf(earlier, *object),
-                                   mutedFieldsOf(*object, input.settings.mutes)};
+                                   mutedFieldsOf(*object, input.settings.mutes), operatorManagersOf(*object, report)};
         const std::shared_ptr<ChurnDetail> detail = describeChurn(subject, input.now);
         detail->history = history;
         detail->coverage = input.snapshot.coverage(*object->resource, object->ns);

@@ -142,13 +142,16 @@ Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleS
     QList<Field> refused;
     if (inspection.baseline) {
         diff.baseline = inspection.baseline->title;
+        if (inspection.baseline->isOperator())
+            diff.operatorManagers = inspection.baseline->managers;
         diff.hasLastApplied = inspection.baseline->lastApplied.has_value();
         diff.notes << inspection.baseline->notes;
         refused = findRefusedFields(inspection, snapshot);
     }
     if (inspection.answered && inspection.answered->kind == UpdateAnswer::Kind::Refused)
         diff.refusal = inspection.answered->message;
-    if (rows == Rows::All || !refused.isEmpty() || (inspection.baseline && !isAsDeclared(inspection.live, *inspection.baseline)))
+    if (rows == Rows::All || !refused.isEmpty()
+        || (inspection.baseline && !isAsDeclared(inspection.live, *inspection.baseline)))
         diff.fields = compareService(jsonOf(service), inspection.baseline.get(), refused);
     return inspection;
 }

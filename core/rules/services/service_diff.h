@@ -11,11 +11,12 @@ namespace tidewatch::services {
 struct ServiceDiff : Detail {
     ObjectRef service;
     QString type;
-    QString address;  ///< the load balancer's, else the cluster IP or external name
-    QString baseline; ///< where the desired values come from: "TidbCluster db". Empty if there are none
+    QString address;              ///< the load balancer's, else the cluster IP or external name
+    QString baseline;             ///< where the desired values come from: "TidbCluster db". Empty if there are none
+    QStringList operatorManagers; ///< the field managers of the operator that owns it, if one does
     bool hasLastApplied = false;
     bool awaitsHelm = false; ///< Helm installed it, and RuleSettings::helmBaselines is off
-    FieldDiffs fields; ///< kept only with a finding; withFields() gives those of any other
+    FieldDiffs fields;       ///< kept only with a finding; withFields() gives those of any other
     QStringList notes;
     QString refusal; ///< the server's words on a dry run of the owner's next write
     /// YAML for a second Service to the same pods, where the owner cannot be told of an immutable value.
