@@ -61,6 +61,7 @@ add_dependencies(test-replay kubectl-tidewatch)
 tidewatch_suite(plugin)
 tidewatch_suite(models tidewatch-models)
 tidewatch_suite(window tidewatch-ui)
+add_dependencies(test-window tidewatch)
 
 add_executable(tidewatch-bench)
 tidewatch_sources(tidewatch-bench ${CMAKE_CURRENT_SOURCE_DIR}/bench)

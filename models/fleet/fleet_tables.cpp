@@ -36,7 +36,18 @@ Cell contextDetails(const ContextRow& row)
         causes.removeDuplicates();
         return {u"Some checks could not run: %1."_s.arg(listed(causes, 3))};
     }
-    return Cell::muted(row.connection.server);
+    Cell cell = Cell::muted(row.connection.server);
+    if (!row.scope.isEmpty())
+        cell.note = u"·  only in "_s + listed(row.scope, 3);
+    return cell;
+}
+
+// Among contexts in one state, the one with the worst finding comes first.
+Cell rankedState(const ContextRow& row)
+{
+    Cell cell = row.state();
+    cell.rank = int(cell.tone) * 10 + int(row.worstFinding);
+    return cell;
 }
 
 Cell contextAccess(const ContextRow& row)
@@ -85,7 +96,7 @@ TableSpec<ContextRow> contextTable()
     return {
         .key = &ContextRow::name,
         .columns = {
-            {u"Connection"_s, &ContextRow::state, Fit::Contents, 170},
+            {u"Connection"_s, rankedState, Fit::Contents, 170},
             {u"Context"_s, [](const ContextRow& row) { return contextCell(row.name, row.mark.color); }},
             {u"Server"_s, contextDetails, Fit::Rest},
             {u"Access"_s, contextAccess},
@@ -102,8 +113,13 @@ QList<FleetRow> fleetRows(const QString& context, ContextColor color, bool live,
         const Cell health = Cell::badge(toneOf(cluster->health), capitalized(toString(cluster->health)));
         rows.append({context, color, cluster->object, health, asSentence(*cluster, cluster->reason)});
     }
-    for (const Finding& finding : report.findings)
-        rows.append({context, color, finding.object, Cell::verdict(finding), finding.summary, finding});
+    for (const Finding& finding : report.findings) {
+        Cell verdict = Cell::verdict(finding);
+        // Away from the Claims page, the word alone would read as "nothing to do".
+        if (finding.verdict == Verdict::Safe)
+            verdict.text = u"Safe to delete"_s;
+        rows.append({context, color, finding.object, verdict, finding.summary, finding});
+    }
     if (!live) {
         for (FleetRow& row : rows)
             row.state.note = u"not live"_s;

@@ -11,6 +11,7 @@ struct ContextRow {
     QString name;
     ContextMark mark;
     Connection connection;
+    QStringList scope; ///< empty for all namespaces
     bool waitsForLogin = false;
     Duration waited{}; ///< since it began to connect
     QList<Gap> gaps;

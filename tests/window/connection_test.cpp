@@ -1,8 +1,8 @@
-#include "tests/sandbox/sandbox.h"
+#include "tests/support/files.h"
 #include "tests/window/driver.h"
+#include "tests/window/kubeconfigs.h"
 #include "tests/window/stub_page.h"
 
-#include <QJsonDocument>
 #include <QTcpServer>
 #include <QTcpSocket>
 
@@ -13,37 +13,9 @@ class ConnectionTest : public QObject {
 
     sandbox::Sandbox m_sandbox;
 
-    struct Target {
-        QString name;
-        QString server;
-        QJsonObject user;
-        QString ns;
-    };
+    QString kubeconfigOf(const QList<TestContext>& contexts) const { return writeKubeconfig(m_sandbox, contexts); }
 
-    QString writeFile(const QString& name, const QByteArray& content)
-    {
-        QFile file(m_sandbox.filePath(name));
-        return file.open(QIODevice::WriteOnly) && file.write(content) == content.size() ? file.fileName() : QString();
-    }
-
-    QString kubeconfigOf(const QList<Target>& targets)
-    {
-        QJsonArray clusters;
-        QJsonArray users;
-        QJsonArray contexts;
-        for (const Target& target : targets) {
-            const QJsonObject cluster{{"server", target.server}, {"certificate-authority", m_sandbox.caFile()}};
-            const QJsonObject context{{"cluster", target.name}, {"user", target.name}, {"namespace", target.ns}};
-            clusters.append(QJsonObject{{"name", target.name}, {"cluster", cluster}});
-            users.append(QJsonObject{{"name", target.name}, {"user", target.user}});
-            contexts.append(QJsonObject{{"name", target.name}, {"context", context}});
-        }
-        const QJsonObject config{{"apiVersion", "v1"},   {"kind", "Config"}, {"current-context", targets.first().name},
-                                 {"clusters", clusters}, {"users", users},   {"contexts", contexts}};
-        return writeFile(u"config.json"_s, QJsonDocument(config).toJson());
-    }
-
-    Target admin(const QString& name, const QString& ns) const
+    TestContext admin(const QString& name, const QString& ns) const
     {
         return {name, m_sandbox.server(), {{"token", m_sandbox.token()}}, ns};
     }
@@ -84,7 +56,8 @@ private slots:
 
     void aBrokenKubeconfigIsNamedAndCanBeMended()
     {
-        const QString path = writeFile(u"config.json"_s, "clusters: [\n");
+        const QString path = m_sandbox.filePath(u"config.json"_s);
+        QVERIFY(storeFile(path, "clusters: [\n"));
         WindowDriver driver(path, {}, stubPages());
         QVERIFY(driver.waitForText(u"The kubeconfig cannot be used"_s));
         QVERIFY(driver.text().contains(path));
@@ -121,16 +94,41 @@ private slots:
 
     void aLoginPluginIsHeardAndCanBeCancelled()
     {
-        const QJsonObject exec{
-            {"apiVersion", "client.authentication.k8s.io/v1beta1"},
-            {"command", "sh"},
-            {"args", QJsonArray{"-c", "echo 'Enter the code <b>WDJB</b> in your browser' >&2; exec sleep 600"}}};
-        WindowDriver driver(kubeconfigOf({{"sso", m_sandbox.server(), {{"exec", exec}}, {}}}), {}, stubPages());
+        const QJsonObject user = loginScript("echo 'Enter the code <b>WDJB</b> in your browser' >&2; exec sleep 600");
+        WindowDriver driver(kubeconfigOf({{"sso", m_sandbox.server(), user, {}}}), {}, stubPages());
         QVERIFY(driver.waitForText(u"Enter the code <b>WDJB</b>"_s));
         driver.screenshot(u"login-plugin"_s);
         QVERIFY(driver.click(u"cancelLogin"_s));
         QVERIFY(driver.waitForText(u"You cancelled the connection"_s));
         QVERIFY(!driver.window().session());
+    }
+
+    void aLaterLoginCanBeCancelledAndRetriedWithoutLosingTheRows()
+    {
+        // Each token lasts a few seconds, and while the file exists the next one takes the user.
+        const QString waits = m_sandbox.filePath(u"login-waits"_s);
+        const QString script = uR"sh(if [ -e '%1' ]; then echo 'Enter WDJB' >&2; exec sleep 600; fi
+            printf '{"apiVersion": "client.authentication.k8s.io/v1beta1", "kind": "ExecCredential", "status":
+                {"token": "%2", "expirationTimestamp": "%s"}}' "$(date -u -d '5 seconds' +%FT%TZ)")sh"_s;
+        WindowDriver driver(
+            kubeconfigOf({{"sso", m_sandbox.server(), loginScript(script.arg(waits, m_sandbox.token())), "west"}}), {},
+            stubPages());
+        QVERIFY(showsOnly(driver, {"ledger"}) && storeFile(waits, {}));
+        Session* session = driver.window().session();
+        bool answered = false;
+        const auto read = [&] {
+            session->readObject({"Service", "west", "ledger"}, &driver.window(),
+                                [&](const Result<QJsonObject>& object) { answered = bool(object); });
+        };
+        TIDEWATCH_EVENTUALLY((read(), driver.text().contains(u"Enter WDJB"_s)));
+        driver.screenshot(u"login-again"_s);
+
+        QVERIFY(driver.click(u"loginButton"_s) && driver.waitForText(u"You are not logged in to sso"_s));
+        QVERIFY(QFile::remove(waits) && driver.click(u"loggedOutButton"_s));
+        answered = false;
+        TIDEWATCH_EVENTUALLY((read(), answered));
+        QVERIFY(driver.waitUntilLive() && !driver.find(u"loggedOut"_s) && !driver.find(u"login"_s));
+        QCOMPARE(driver.window().session(), session);
     }
 
     void anotherContextLeavesNothingOfTheFirst()

@@ -1,31 +1,91 @@
-#include "tests/sandbox/sandbox.h"
 #include "tests/sandbox/scene.h"
 #include "tests/window/driver.h"
+#include "tests/window/kubeconfigs.h"
+
+#include <QApplication>
 
 namespace tidewatch::testing {
 
 class TestDemo : public QObject {
     Q_OBJECT
+
+    sandbox::Sandbox m_demo;
+
+    /// The object names of what the Tab key reaches, until it has been round.
+    static QStringList tabStops(WindowDriver& driver)
+    {
+        QList<QWidget*> stops;
+        QStringList names;
+        for (driver.press(Qt::Key_Tab); !stops.contains(QApplication::focusWidget()); driver.press(Qt::Key_Tab)) {
+            stops.append(QApplication::focusWidget());
+            names.append(stops.last()->objectName());
+        }
+        return names;
+    }
+
 private slots:
-    void everySceneShowsOnItsPage()
+    void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        sandbox::Sandbox demo;
-        TIDEWATCH_VERIFY_OK(demo.start({.scenes = sandbox::scenes().keys(), .period = 4s}));
-        WindowDriver driver(demo.kubeconfig());
+        TIDEWATCH_VERIFY_OK(m_demo.start({.scenes = sandbox::scenes().keys(), .period = 4s}));
+    }
 
-        const std::tuple<PageId, QString, QString> expected[] = {
-            {PageId::Services, "carts-tidb", "Blocked"},
-            {PageId::Churn, "ledger-tidb", "Fight"},
-            {PageId::Expansions, "data-polar-cn-0", "Not mounted"},
-            {PageId::Claims, "tikv-history-tikv-3", "Safe"},
-            {PageId::Clusters, "invoices", "Degraded"},
+    void everySceneShowsOnItsPageAndCanBeReachedByKeyboard()
+    {
+        WindowDriver driver(m_demo.kubeconfig());
+        const std::tuple<PageId, QString, QString, QString> expected[] = {
+            {PageId::Services, "carts-tidb", "Blocked", "unmanage-service"},
+            {PageId::Churn, "ledger-tidb", "Fight", "mute"},
+            {PageId::Expansions, "data-polar-cn-0", "Not mounted", "mount-once"},
+            {PageId::Claims, "tikv-history-tikv-3", "Safe", "delete-claim"},
+            {PageId::Clusters, "invoices", "Degraded", "table"},
         };
-        for (const auto& [page, name, verdict] : expected) {
+        for (const auto& [page, name, verdict, control] : expected) {
             QVERIFY(driver.goTo(page));
             QVERIFY(driver.selectRow(name, verdict));
+            driver.screenshot(page == PageId::Clusters ? u"demo"_s : "demo-" + toString(page));
+            QCOMPARE(driver.inaccessibleControls(), QStringList());
+            const QStringList stops = tabStops(driver);
+            QVERIFY2(stops.contains(control) && stops.contains("contexts") && stops.contains("table"),
+                     qPrintable(stops.join(u',')));
         }
-        driver.screenshot("demo");
+
+        QVERIFY(driver.goTo(PageId::Clusters));
+        driver.press(Qt::Key_S);
+        QVERIFY(driver.rows().first().contains("| carts |"));
+        driver.press(Qt::Key_R);
+        QVERIFY(driver.rows().last().contains("| carts |"));
+        QVERIFY(driver.pickFromMenu("Reset the columns") && driver.rows().first().contains("| invoices |"));
+        const qsizetype clusters = driver.rows().size();
+        QVERIFY(driver.type("filter", "invoices"));
+        QVERIFY(driver.waitForText(u"The filter hides %1 of %2 rows"_s.arg(clusters - 1).arg(clusters)));
+    }
+
+    // Each context is one namespace of the same control plane.
+    void theFleetShowsEveryContextWorstFirst()
+    {
+        const auto context = [this](const QString& name, const QString& ns) {
+            return TestContext{name, m_demo.server(), {{"token", m_demo.token()}}, ns};
+        };
+        QVERIFY(changeContextMarks({{"prod-eu", {true, ContextColor::Red}},
+                                    {"prod-us", {false, ContextColor::Orange}},
+                                    {"staging", {false, ContextColor::Green}}}));
+        WindowDriver driver(writeKubeconfig(m_demo,
+                                            {context("prod-eu", "checkout"), context("prod-us", "billing"),
+                                             context("staging", "archive"), context("analytics", "analytics")}),
+                            {.contexts = {"prod-eu", "prod-us", "staging", "analytics"}});
+        QVERIFY(driver.waitForText("4 contexts, all live") && driver.selectRow("Blocked", "prod-eu"));
+        QCOMPARE(driver.currentRow(), driver.rows().first());
+        QCOMPARE(driver.inaccessibleControls(), QStringList());
+        driver.screenshot("fleet");
+
+        driver.press(Qt::Key_K, Qt::ControlModifier);
+        QVERIFY(driver.type("jump", "tikv-3"));
+        driver.screenshot("jump");
+        driver.press(Qt::Key_Escape);
+        QVERIFY(driver.selectRow("Not mounted", "analytics"));
+        driver.press(Qt::Key_Return);
+        QVERIFY(driver.currentRow().contains("data-polar-cn-0") && driver.find("mount-once"));
     }
 };
 

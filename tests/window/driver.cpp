@@ -173,6 +173,8 @@ QStringList WindowDriver::inaccessibleControls() const
         if (button && !button->autoExclusive() && !button->group() && !(widget->focusPolicy() & Qt::TabFocus))
             faults.append(which + " takes no focus");
     }
+    if (!faults.isEmpty())
+        qWarning("%s", qUtf8Printable(faults.join(u'\n')));
     return faults;
 }
 

@@ -1,7 +1,6 @@
+#include "tests/support/files.h"
 #include "tests/window/driver.h"
 #include "ui/widgets/theme.h"
-
-#include <QDir>
 
 #include <cmath>
 
@@ -10,22 +9,12 @@ namespace tidewatch::testing {
 class SettingsTest : public QObject {
     Q_OBJECT
 
-    static QByteArray contentOf(const QString& path)
-    {
-        QFile file(path);
-        return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-    }
     static QByteArray sample()
     {
-        return contentOf(QStringLiteral(TIDEWATCH_SOURCE_DIR "/tests/window/settings-v1.ini"));
+        return fileContent(QStringLiteral(TIDEWATCH_SOURCE_DIR "/tests/window/settings-v1.ini"));
     }
 
-    static bool store(const QByteArray& content)
-    {
-        QFile file(settingsPath());
-        return QDir().mkpath(QFileInfo(file).path()) && file.open(QIODevice::WriteOnly)
-            && file.write(content) == content.size();
-    }
+    static bool store(const QByteArray& content) { return storeFile(settingsPath(), content); }
 
     static Settings sampleSettings()
     {
@@ -72,7 +61,7 @@ private slots:
     void writesVersionOne()
     {
         QVERIFY(saveSettings(sampleSettings()));
-        QCOMPARE(contentOf(settingsPath()), sample());
+        QCOMPARE(fileContent(settingsPath()), sample());
     }
 
     void anUnusableFileIsReportedAndLeftAlone_data()
@@ -94,7 +83,7 @@ private slots:
         QVERIFY(driver.waitForText(cause));
         driver.window().changeSettings(sampleSettings());
         QVERIFY(driver.window().close());
-        QCOMPARE(contentOf(settingsPath()), content);
+        QCOMPARE(fileContent(settingsPath()), content);
     }
 
     void theDialogChecksAppliesAndSaves()

@@ -57,6 +57,7 @@ ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview, QWidget* parent)
     for (const QString& title : {u"Overview"_s, u"Events"_s, u"YAML"_s})
         m_bar->addTab(title);
     m_yaml->setObjectName("yaml");
+    m_bar->setAccessibleName(u"About the selected object"_s);
     m_yaml->setAccessibleName(u"YAML"_s);
     m_yaml->setReadOnly(true);
     m_yaml->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);

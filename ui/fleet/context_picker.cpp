@@ -75,7 +75,7 @@ ContextPicker::ContextPicker(const QStringList& names, const QStringList& open, 
     lines->addWidget(dialogFooter(this, m_apply));
     showCount();
     const int listHeight = int(std::min(names.size(), mostLinesInSight + 1)) * pickerLineHeight;
-    resize(720, (marks ? 200 : 280) + listHeight + (names.size() > mostLinesInSight ? pickerLineHeight : 0));
+    resize(720, (marks ? 180 : 270) + listHeight + (names.size() > mostLinesInSight ? pickerLineHeight : 0));
 }
 
 QWidget* ContextPicker::makeSearch()

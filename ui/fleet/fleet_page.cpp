@@ -152,6 +152,7 @@ void FleetPage::follow(const SessionLink& link, QStringList changedParts)
     shown.row.name = link.name();
     shown.row.mark = m_fleet.markOf(link);
     shown.row.connection = state.connection;
+    shown.row.scope = link.scope();
     shown.row.waitsForLogin = !link.loginOutput().isEmpty();
     shown.row.waited = link.age();
     shown.row.gaps = state.snapshot.gaps();
@@ -215,6 +216,8 @@ void FleetPage::showTotals()
                                        : u"%1 of %2 not fully read"_s.arg(incomplete).arg(contexts));
     m_summary->setInk(incomplete == 0 ? Ink::Muted : Ink::Warning);
     m_filtered->setText(m_table->describeFiltering());
+    if (!m_contextTable->hasFocus())
+        m_contextTable->selectRow(m_contexts->indexOfKey(m_fleet.focused().name()));
     // Half a row shows that there are more.
     m_contextTable->setFixedHeight(std::min(m_contextTable->fullHeight(), 32 + CellDelegate::rowHeight * 11 / 2));
 

@@ -5,6 +5,7 @@
 
 #include <QDBusConnection>
 #include <QDBusMessage>
+#include <QDBusPendingCallWatcher>
 #include <QUuid>
 
 namespace tidewatch {
@@ -27,24 +28,23 @@ Desktop::Desktop(QObject* parent)
     const QString address = qEnvironmentVariable("DBUS_SESSION_BUS_ADDRESS");
     if (address.isEmpty())
         return;
+    qRegisterMetaType<QDBusVariant>(); // the slot is looked up by the names of its types
     QDBusConnection bus = QDBusConnection::connectToBus(address, m_bus);
     bus.connect(portalService, portalPath, portalSettings, u"SettingChanged"_s, this,
                 SLOT(takeSetting(QString, QString, QDBusVariant)));
     QDBusMessage question = QDBusMessage::createMethodCall(portalService, portalPath, portalSettings, u"Read"_s);
-    bus.callWithCallback(question << appearanceGroup << schemeKey, this, SLOT(takeFirstScheme(QDBusVariant)));
+    auto* call = new QDBusPendingCallWatcher(bus.asyncCall(question << appearanceGroup << schemeKey), this);
+    connect(call, &QDBusPendingCallWatcher::finished, this, [this, call] {
+        // The portal wraps this answer twice. With no preference, the palette that Qt found at the start decides.
+        const auto scheme = call->reply().arguments().value(0).value<QDBusVariant>().variant().value<QDBusVariant>();
+        if (ColorScheme(scheme.variant().toInt()) != ColorScheme::NoPreference)
+            takeSetting(appearanceGroup, schemeKey, scheme);
+    });
 }
 
 Desktop::~Desktop()
 {
     QDBusConnection::disconnectFromBus(m_bus);
-}
-
-// The portal wraps this answer twice. With no preference, the palette that Qt found at the start decides.
-void Desktop::takeFirstScheme(const QDBusVariant& value)
-{
-    const auto scheme = value.variant().value<QDBusVariant>();
-    if (ColorScheme(scheme.variant().toInt()) != ColorScheme::NoPreference)
-        takeSetting(appearanceGroup, schemeKey, scheme);
 }
 
 void Desktop::takeSetting(const QString& group, const QString& key, const QDBusVariant& value)

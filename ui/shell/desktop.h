@@ -23,7 +23,6 @@ signals:
     void preferenceChanged();
 
 private slots:
-    void takeFirstScheme(const QDBusVariant& value);
     void takeSetting(const QString& group, const QString& key, const QDBusVariant& value);
 
 private:

@@ -23,7 +23,8 @@ CodeBox::CodeBox(const QString& text, int mostLines, QWidget* parent)
 
     m_view->setReadOnly(true);
     m_view->setFont(fontOf(TextStyle::Code));
-    m_view->setFocusPolicy(Qt::ClickFocus);
+    m_view->setAccessibleName(u"Exact text"_s);
+    m_view->setFocusPolicy(Qt::StrongFocus);
     m_view->document()->setDocumentMargin(margin);
     const int lineHeight = m_view->fontMetrics().lineSpacing() + 1;
     m_view->setFixedHeight(lineHeight + 2 * margin);

@@ -12,7 +12,7 @@ QColor colorOf(ContextColor color)
 {
     switch (color) {
     case ContextColor::Red: return 0xd03434;
-    case ContextColor::Orange: return 0xc2570c;
+    case ContextColor::Orange: return 0xf08c1a;
     case ContextColor::Green: return 0x1f8643;
     case ContextColor::Teal: return 0x0b8091;
     case ContextColor::Blue: return 0x2b6fdb;
@@ -24,11 +24,14 @@ QColor colorOf(ContextColor color)
 
 void paintSwatch(QPainter& painter, const QRectF& box, ContextColor color)
 {
-    QRectF square(0, 0, glyphSize - 3, glyphSize - 3);
+    const int side = color == ContextColor::None ? glyphSize : glyphSize - 2;
+    QRectF square(0, 0, side, side);
     square.moveCenter(box.center());
+    if (color == ContextColor::None)
+        return paintIcon(painter, square, u"server"_s, colors().muted);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(color == ContextColor::None ? colors().faint : colorOf(color));
+    painter.setPen(Qt::NoPen);
     painter.setBrush(colorOf(color));
     painter.drawRoundedRect(square, 3, 3);
     painter.restore();
@@ -56,8 +59,8 @@ QWidget* contextChip(const QString& context)
     if (const ContextColor color = marks ? marks->value(context).color : ContextColor::None;
         color != ContextColor::None) {
         chip->setFixedHeight(badgeHeight);
-        chip->setStyleSheet(u"#contextChip { background: %1; color: white; border-radius: 4px; padding: 0 4px; }"_s.arg(
-            colorOf(color).name()));
+        chip->setStyleSheet(u"#contextChip { background: %1; color: %2; border-radius: 4px; padding: 0 4px; }"_s.arg(
+            colorOf(color).name(), color == ContextColor::Orange ? u"black"_s : u"white"_s));
     }
     return chip;
 }

@@ -7,9 +7,9 @@
 
 namespace tidewatch {
 
-/// Transparent for None. The same in both themes, and deep enough to carry white text.
+/// Transparent for None. The same in both themes.
 QColor colorOf(ContextColor color);
-/// A rounded square, as wide as a glyph, in the middle of `box`. For None it is an outline.
+/// A rounded square, as wide as a glyph, in the middle of `box`. For None it is the icon of a server.
 void paintSwatch(QPainter& painter, const QRectF& box, ContextColor color);
 QIcon swatchIcon(ContextColor color);
 /// The context's name, on the colour that the user gave it.

@@ -49,6 +49,7 @@ QScrollArea* scrolling(QWidget* content)
     area->setFrameShape(QFrame::NoFrame);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     area->setFocusPolicy(Qt::TabFocus);
+    area->setAccessibleName(u"Details"_s);
     area->setWidgetResizable(true);
     area->setWidget(content);
     area->viewport()->setObjectName("scrolled");
