@@ -94,7 +94,7 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addWidget(scrolling(content), 1);
     lines->addWidget(dialogFooter(this, save));
-    resize(680, std::min(m_mutes.isEmpty() ? 580 : 680, parent->height() - 40));
+    resize(680, std::min(m_mutes.isEmpty() ? 550 : 640, parent->height() - 40));
 }
 
 QWidget* SettingsDialog::makeMutes()
