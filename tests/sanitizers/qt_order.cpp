@@ -1,0 +1,102 @@
+// Linked into every program of the tsan preset. The system's Qt is not instrumented, so ThreadSanitizer cannot see that
+// a queued call happens before its delivery, or a thread's end before wait() returns. This tells it.
+
+#include <QCoreApplication>
+#include <QThread>
+
+#include <sanitizer/tsan_interface.h>
+
+#include <utility>
+
+// The linker's --wrap sends our calls of SYMBOL to NAME, and real##NAME to Qt.
+#define TIDEWATCH_WRAP(Result, Name, symbol, ...)                                                                      \
+    Result real##Name(__VA_ARGS__) __asm__("__real_" symbol);                                                          \
+    Result wrapped##Name(__VA_ARGS__) __asm__("__wrap_" symbol);                                                       \
+    Result wrapped##Name(__VA_ARGS__)
+
+namespace {
+
+// A signal does not know which threads it will reach.
+char anySignal;
+
+/// Each thread has two places to order by: what was sent to it, and what it has done.
+void* inboxOf(QThread* thread)
+{
+    return thread;
+}
+
+void* workOf(const QThread* thread)
+{
+    return const_cast<char*>(reinterpret_cast<const char*>(thread)) + sizeof(void*);
+}
+
+bool deliverInOrder(void** arguments)
+{
+    thread_local bool delivering = false;
+    auto* event = static_cast<QEvent*>(arguments[1]);
+    if (std::exchange(delivering, false)
+        || (event->type() != QEvent::MetaCall && event->type() != QEvent::DeferredDelete))
+        return false;
+    QThread* thread = QThread::currentThread();
+    __tsan_acquire(inboxOf(thread));
+    __tsan_acquire(&anySignal);
+    delivering = true;
+    *static_cast<bool*>(arguments[2]) = QCoreApplication::sendEvent(static_cast<QObject*>(arguments[0]), event);
+    __tsan_release(workOf(thread));
+    return true;
+}
+
+[[maybe_unused]] const bool registered = QInternal::registerCallback(QInternal::EventNotifyCallback, deliverInOrder);
+
+} // namespace
+
+TIDEWATCH_WRAP(void, Activate, "_ZN11QMetaObject8activateEP7QObjectPKS_iPPv", QObject* sender, const QMetaObject* type,
+               int signal, void** arguments)
+{
+    __tsan_release(&anySignal);
+    realActivate(sender, type, signal, arguments);
+}
+
+TIDEWATCH_WRAP(bool, Invoke,
+               "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv",
+               QObject* receiver, void* slot, Qt::ConnectionType type, void* result)
+{
+    QThread* thread = receiver->thread();
+    __tsan_release(inboxOf(thread));
+    const bool invoked = realInvoke(receiver, slot, type, result);
+    if (type == Qt::BlockingQueuedConnection)
+        __tsan_acquire(workOf(thread));
+    return invoked;
+}
+
+TIDEWATCH_WRAP(void, Start, "_ZN7QThread5startENS_8PriorityE", QThread* thread, QThread::Priority priority)
+{
+    QObject::connect(thread, &QThread::finished, [thread] { __tsan_release(workOf(thread)); });
+    realStart(thread, priority);
+}
+
+TIDEWATCH_WRAP(bool, Wait, "_ZN7QThread4waitE14QDeadlineTimer", QThread* thread, QDeadlineTimer deadline)
+{
+    const bool ended = realWait(thread, deadline);
+    if (ended)
+        __tsan_acquire(workOf(thread));
+    return ended;
+}
+
+TIDEWATCH_WRAP(bool, IsFinished, "_ZNK7QThread10isFinishedEv", const QThread* thread)
+{
+    const bool ended = realIsFinished(thread);
+    if (ended)
+        __tsan_acquire(workOf(thread));
+    return ended;
+}
+
+extern "C" const char* __tsan_default_suppressions()
+{
+    // These libraries lock with bare futexes and atomics, so their own allocations and copies all look like races.
+    return "called_from_lib:libQt6Core.so\n"
+           "called_from_lib:libQt6Network.so\n"
+           "called_from_lib:libglib-2.0.so\n"
+           // Qt copies a queued signal's arguments after the point at which the wrapper above can order them.
+           "race:QtPrivate::QMetaTypeForType\n";
+}
