@@ -96,7 +96,7 @@ QString Api::pathOf(const Manifest& target) const
 
 Reply Api::write(const QByteArray& verb, const QString& path, const Manifest& body) const
 {
-    const Reply reply = send(verb, path + "?fieldValidation=Strict", body.bytes(),
+    const Reply reply = send(verb, path + "?fieldValidation=" + m_connection->fieldValidation, body.bytes(),
                              verb == "PATCH" ? "application/merge-patch+json" : "application/json");
     if (reply.ok() && m_onWritten)
         m_onWritten(reply.object);

@@ -53,6 +53,9 @@ public:
     /// The path of a collection, or with a name of an object. `kind` is `Pod` or `apps.pingcap.com/v1/StatefulSet`.
     QString pathOf(const QString& kind, const QString& ns, const QString& name = {}) const;
 
+    /// What writes ask of the server for a field that it does not know. Set it before another thread writes.
+    QString fieldValidation = "Strict";
+
 private:
     QNetworkRequest requestFor(const Identity& who, const QString& path) const;
 

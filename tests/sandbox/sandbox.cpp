@@ -56,6 +56,9 @@ Outcome Sandbox::start(const Options& options)
         Outcome{missingPrograms()}.orThrow();
         m_plane = std::make_unique<ControlPlane>(tokenUsers());
         startApiServer();
+        // The fixtures have fields that came with 1.28. An older server is to drop them.
+        if (api().send("GET", "/version").orThrow().text("gitVersion").section('.', 1, 1).toInt() < 28)
+            m_connection->fieldValidation = "Ignore";
         writeKubeconfig("kubeconfig", productUser, token());
         if (m_options.controllers) {
             m_plane->startControllers(
