@@ -2,6 +2,7 @@
 
 #include "app/plugin/console.h"
 #include "core/base/text.h"
+#include "core/clock_warning.h"
 
 #include <QEventLoop>
 #include <QTimer>
@@ -81,9 +82,8 @@ Result<> waitUntilLoaded(const Session& session, std::optional<Duration> limit)
     }
     if (connection.insecure)
         warnOf(session, u"The certificate of %1 is not checked."_s.arg(connection.server));
-    if (const Duration skew = std::chrono::abs(connection.clockOffset); skew > 30s)
-        warnOf(session,
-               u"This machine's clock is %1 off the server's. Ages go by the server's."_s.arg(describeDuration(skew)));
+    if (const QString warning = clockWarning(connection.clockOffset); !warning.isEmpty())
+        warnOf(session, warning);
     return {};
 }
 

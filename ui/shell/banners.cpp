@@ -1,6 +1,7 @@
 #include "ui/shell/banners.h"
 
 #include "core/base/text.h"
+#include "core/clock_warning.h"
 #include "ui/dialogs/fix_dialog.h"
 #include "ui/shell/connection_page.h"
 #include "ui/shell/session_link.h"
@@ -16,12 +17,17 @@ Banners::Banners(QWidget* parent)
     vbox(space::small, this);
     m_loading = add("loading", {});
     m_stale = add("stale", u"Reconnect"_s);
+    m_clock = add("clock", u"Dismiss"_s);
     m_login = add("login", u"Cancel the login"_s);
     m_loggedOut = add("loggedOut", u"Log in again"_s);
     m_fix = add("fix", u"Show"_s);
     m_filter = add("restoredFilter", u"Clear the filter"_s);
     m_problem = add("problem", u"Dismiss"_s);
     connect(m_stale.button, &Button::clicked, this, &Banners::reconnectWanted);
+    connect(m_clock.button, &Button::clicked, this, [this] {
+        m_clockDismissed = true;
+        clear(m_clock);
+    });
     connect(m_loggedOut.button, &Button::clicked, this, &Banners::loginWanted);
     connect(m_login.button, &Button::clicked, this, &Banners::loginCancelWanted);
     connect(m_fix.button, &Button::clicked, this, &Banners::fixWanted);
@@ -61,6 +67,8 @@ void Banners::showConnection(const SessionLink* link)
         clear(m_stale);
     else
         set(m_stale, Tone::Warning, u"What you see may be out of date, so fixes are off"_s, trouble);
+
+    set(m_clock, Tone::Info, {}, m_clockDismissed ? QString() : clockWarning(connection.clockOffset));
 
     const QString output = hasRows ? link->loginOutput().right(600).trimmed() : QString();
     set(m_login, Tone::Info, output.isEmpty() ? QString() : u"The login plugin says:"_s, output);

@@ -45,11 +45,13 @@ private:
 
     Banner m_loading{};
     Banner m_stale{};
+    Banner m_clock{};
     Banner m_login{};
     Banner m_loggedOut{};
     Banner m_fix{};
     Banner m_filter{};
     Banner m_problem{};
+    bool m_clockDismissed = false;
 };
 
 } // namespace tidewatch
