@@ -4,6 +4,6 @@ target_compile_options(tidewatch-qt-order PRIVATE -fsanitize=thread)
 set_target_properties(tidewatch-qt-order PROPERTIES AUTOMOC OFF)
 
 file(READ qt_order.cpp source)
-string(REGEX MATCHALL "_ZN[0-9A-Za-z_]+" symbols "${source}")
+string(REGEX MATCHALL "(_ZN|__tsan_atomic)[0-9A-Za-z_]+" symbols "${source}")
 list(TRANSFORM symbols PREPEND "LINKER:--wrap=")
 target_link_options(tidewatch-qt-order INTERFACE ${symbols})

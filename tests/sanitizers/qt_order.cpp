@@ -8,7 +8,10 @@
 
 #include <utility>
 
-// The linker's --wrap sends our calls of SYMBOL to NAME, and real##NAME to Qt.
+extern "C" void AnnotateIgnoreWritesBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);
+
+// The linker's --wrap sends our calls of the symbol to wrappedName, and realName to Qt.
 #define TIDEWATCH_WRAP(Result, Name, symbol, ...)                                                                      \
     Result real##Name(__VA_ARGS__) __asm__("__real_" symbol);                                                          \
     Result wrapped##Name(__VA_ARGS__) __asm__("__wrap_" symbol);                                                       \
@@ -54,7 +57,13 @@ TIDEWATCH_WRAP(void, Activate, "_ZN11QMetaObject8activateEP7QObjectPKS_iPPv", QO
                int signal, void** arguments)
 {
     __tsan_release(&anySignal);
+    // Qt copies the arguments of a queued signal in there, too late to be ordered.
+    const bool copies = arguments && qApp && QThread::currentThread() != qApp->thread();
+    if (copies)
+        AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     realActivate(sender, type, signal, arguments);
+    if (copies)
+        AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
 }
 
 TIDEWATCH_WRAP(bool, Invoke,
@@ -63,9 +72,13 @@ TIDEWATCH_WRAP(bool, Invoke,
 {
     QThread* thread = receiver->thread();
     __tsan_release(inboxOf(thread));
+    if (type != Qt::BlockingQueuedConnection)
+        return realInvoke(receiver, slot, type, result);
+    // Qt frees the function in there, after the other thread has run it.
+    AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
     const bool invoked = realInvoke(receiver, slot, type, result);
-    if (type == Qt::BlockingQueuedConnection)
-        __tsan_acquire(workOf(thread));
+    AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
+    __tsan_acquire(workOf(thread));
     return invoked;
 }
 
@@ -91,12 +104,16 @@ TIDEWATCH_WRAP(bool, IsFinished, "_ZNK7QThread10isFinishedEv", const QThread* th
     return ended;
 }
 
+// Before Qt writes to shared data it checks, with a relaxed load, that the other threads have let go of it.
+TIDEWATCH_WRAP(int, Load, "__tsan_atomic32_load", const volatile int* value, int order)
+{
+    return realLoad(value, order == __ATOMIC_RELAXED ? __ATOMIC_ACQUIRE : order);
+}
+
 extern "C" const char* __tsan_default_suppressions()
 {
     // These libraries lock with bare futexes and atomics, so their own allocations and copies all look like races.
     return "called_from_lib:libQt6Core.so\n"
            "called_from_lib:libQt6Network.so\n"
-           "called_from_lib:libglib-2.0.so\n"
-           // Qt copies a queued signal's arguments after the point at which the wrapper above can order them.
-           "race:QtPrivate::QMetaTypeForType\n";
+           "called_from_lib:libglib-2.0.so\n";
 }
