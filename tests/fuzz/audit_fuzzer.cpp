@@ -1,16 +1,9 @@
 #include "core/audit/log_reader.h"
-
-#include <cstdlib>
+#include "tests/fuzz/require.h"
 
 namespace {
 
 using namespace tidewatch;
-
-void require(bool condition)
-{
-    if (!condition)
-        std::abort();
-}
 
 /// Everything that a user would be told after reading `copies` copies of the bytes.
 QStringList readOut(QByteArrayView bytes, qsizetype blockSize, int copies)

@@ -1,20 +1,13 @@
 #include "core/rules/services/comparison.h"
+#include "tests/fuzz/require.h"
 
 #include <QJsonDocument>
 #include <QSet>
-
-#include <cstdlib>
 
 namespace {
 
 using namespace tidewatch;
 using namespace tidewatch::services;
-
-void require(bool condition)
-{
-    if (!condition)
-        std::abort();
-}
 
 Baseline baselineOf(const QJsonObject& desired, const QJsonObject& applied, size_t variant)
 {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstdlib>
+
+inline void require(bool condition)
+{
+    if (!condition)
+        std::abort();
+}

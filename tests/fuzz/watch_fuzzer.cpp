@@ -1,0 +1,51 @@
+#include "core/kube/frames.h"
+#include "core/mirror/object.h"
+#include "tests/fuzz/require.h"
+
+namespace {
+
+using namespace tidewatch;
+
+QByteArrayList framesOf(QByteArrayView rest, qsizetype pieceSize)
+{
+    kube::FrameSplitter splitter;
+    QByteArrayList frames;
+    while (!rest.isEmpty()) {
+        const QByteArrayView piece = rest.first(std::min(pieceSize, rest.size()));
+        rest = rest.sliced(piece.size());
+        splitter.append(piece);
+        while (const auto frame = splitter.next())
+            frames.append(frame->toByteArray());
+    }
+    return frames;
+}
+
+QByteArrayList finishedLinesOf(QByteArrayView bytes)
+{
+    QByteArrayList lines = bytes.toByteArray().split('\n');
+    lines.removeLast();
+    for (QByteArray& line : lines)
+        line = line.trimmed();
+    lines.removeAll(QByteArray());
+    return lines;
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
+{
+    const QByteArrayView bytes(data, qsizetype(size));
+    const QByteArrayList frames = finishedLinesOf(bytes);
+    require(framesOf(bytes, bytes.size()) == frames && framesOf(bytes, 1 + bytes.size() % 61) == frames);
+
+    // Any object may arrive on any watch.
+    static JsonParser parser;
+    for (const QByteArray& frame : frames) {
+        const Result<JsonView> event = parser.parse(frame);
+        if (!event)
+            continue;
+        for (const Resource* resource : standardResources())
+            decodeObject(*resource, (*event)["object"], KeepJson::Always)->indexKeys();
+    }
+    return 0;
+}
