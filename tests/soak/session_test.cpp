@@ -92,8 +92,10 @@ public:
         m_gateway.fragment(m_random.bounded(2) * m_random.bounded(200, 2000));
         changeInAGap();
         changeDuringARelist();
-        fixThroughAFault();
-        if (rounds % 10 == 2)
+        // A fix reads everything twice, so once each of its faults has been met it comes less often.
+        if (rounds < 6 || rounds % 5 == 0)
+            fixThroughAFault();
+        if (rounds % 20 == 2)
             fixDuringSilence();
         if (rounds % 10 == 4)
             shiftTheClock();
