@@ -2,6 +2,8 @@
 
 #include "core/mirror/change.h"
 
+#include <algorithm>
+
 namespace tidewatch {
 namespace {
 
@@ -21,11 +23,18 @@ void ChangeRecorder::record(Snapshot& snapshot, const Object& before, const Obje
 {
     const auto earlier = snapshot.history(after.ref());
     auto history = std::make_shared<History>(earlier ? *earlier : History{.object = after.ref()});
+    qsizetype growth = 0;
+    if (history->changes.size() >= changesPerObject) {
+        growth -= bytesHeldBy(history->changes.constFirst());
+        // A copy of a QList keeps the room that takeFirst() leaves, and would grow by it with every change.
+        QList<Change> kept;
+        kept.reserve(changesPerObject);
+        std::copy(history->changes.cbegin() + 1, history->changes.cend(), std::back_inserter(kept));
+        history->changes = std::move(kept);
+    }
     history->changes.append(describeChange(before, after, seen));
     ++history->total;
-    qsizetype growth = bytesHeldBy(history->changes.last());
-    if (history->changes.size() > changesPerObject)
-        growth -= bytesHeldBy(history->changes.takeFirst());
+    growth += bytesHeldBy(history->changes.last());
     snapshot.setHistory(after.ref(), std::move(history));
 
     if (!m_byUid.contains(after.uid))
