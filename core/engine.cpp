@@ -196,10 +196,8 @@ void Engine::publish()
         const std::lock_guard lock(m_mutex);
         m_state = state;
     }
-    if (m_client)
-        m_publishTimer.start(idlePeriod);
-    else if (m_player && m_player->isPlaying())
-        m_publishTimer.start(coalescingPeriod);
+    if (m_client || (m_player && m_player->isPlaying()))
+        m_publishTimer.start(m_player ? coalescingPeriod : idlePeriod);
     emit published(state, changedParts);
 }
 

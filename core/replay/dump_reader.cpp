@@ -1,5 +1,7 @@
 #include "core/replay/dump_reader.h"
 
+#include <algorithm>
+
 namespace tidewatch::replay {
 namespace {
 
@@ -18,6 +20,15 @@ bool isSelectedBy(const Resource& resource, const JsonView& json)
     const QString& selector = resource.labelSelector; // key in (a,b,c)
     const QString value = json["metadata"]["labels"][selector.section(u' ', 0, 0).toStdString()].text();
     return selector.section(u'(', 1).chopped(1).split(u',').contains(value);
+}
+
+/// A tool that rewrote 3 as "3" or 3.0 would make every component read as scaled to nothing.
+bool hasMangledReplicas(const JsonView& spec)
+{
+    const auto mangled
+        = [](const JsonView& holder) { return holder["replicas"] && holder["replicas"].integer(-1) < 0; };
+    return mangled(spec) || std::ranges::any_of(spec["componentSpecs"].items(), mangled)
+        || std::ranges::any_of(std::array{spec["pd"], spec["tikv"], spec["tidb"], spec["tiflash"]}, mangled);
 }
 
 } // namespace
@@ -93,6 +104,8 @@ Result<> DumpReader::keep(const Resource& resource, const JsonView& json)
         return dumpFault(u"has no name"_s);
     if (record->ns.isEmpty() != (resource.scope == Resource::Scope::Cluster))
         return dumpFault(record->ns.isEmpty() ? u"has no namespace"_s : u"has a namespace, which no such object has"_s);
+    if (hasMangledReplicas(json["spec"]))
+        return dumpFault(u"has a count of replicas that is not a plain whole number"_s);
     if (m_observer)
         m_observer(resource, json);
     m_objects[&resource].append(record);

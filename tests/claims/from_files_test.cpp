@@ -29,10 +29,11 @@ private slots:
 
         const QString recording = m_files.nextPath();
         ScriptedRecording(recording, estate).finish();
-        QCOMPARE(wordingOf(stateOfFiles({{recording}})),
-                 wordingOf(live));
+        QCOMPARE(wordingOf(stateOfFiles({{recording}})), wordingOf(live));
 
-        const State dumped = stateOfFiles({{m_files.save(estate.bytes())}, fixturesNow()});
+        // Without nodes, the objects of some rows would all share a label, as if they had been picked by it.
+        const Estate withNodes = fixtures::infrastructure() + estate;
+        const State dumped = stateOfFiles({{m_files.save(withNodes.bytes())}, fixturesNow()});
         QVERIFY2(!dumped.connection.error, qPrintable(verdictsIn(dumped).join(u' ')));
         // A review argues from absence, which no dump can show.
         const QString expected = row.verdict == "review"_L1 ? "hold" : row.verdict;

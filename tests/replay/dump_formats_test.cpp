@@ -53,8 +53,8 @@ private slots:
         QTest::newRow("a YAML list") << m_yaml;
         QTest::newRow("YAML with comments and markers") << QByteArray("# prod\n---\n" + m_yaml + "...\n");
         QTest::newRow("JSON as a YAML document") << QByteArray("---\n" + m_json);
-        QTest::newRow("YAML documents")
-            << eachObject([&](const Manifest& object) { return QByteArray("---\n" + yamlOf(object)); });
+        QTest::newRow("YAML documents") << eachObject(
+            [&](const Manifest& object) { return QByteArray("---\n" + yamlOf(object)); });
         QTest::newRow("YAML with indented items")
             << QByteArray("kind: List\nitems:\n" + eachObject([&](const Manifest& object) {
                               return QByteArray("  - " + yamlOf(object).trimmed().replace("\n", "\n    ") + "\n\n");
@@ -87,7 +87,8 @@ private slots:
     {
         fixtures::Estate estate;
         for (int index = 0; index < 8; ++index)
-            estate += fixtures::pod("shop", u"p%1"_s.arg(index)).annotate("a", QString("\\\"}").repeated(40'000 + index));
+            estate
+                += fixtures::pod("shop", u"p%1"_s.arg(index)).annotate("a", QString("\\\"}").repeated(40'000 + index));
         QCOMPARE(stateOf(estate.bytes()).snapshot.objects(Kind::Pod, "shop").size(), 8);
     }
 
@@ -110,9 +111,11 @@ private slots:
         row("a kubeconfig", "apiVersion: v1\nkind: Config\n", "holds no object");
         row("a manifest", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n", "has no namespace");
         row("an unknown version", "apiVersion: apps/v1beta1\nkind: StatefulSet\n", "cannot read");
+        row("numbers as text", QByteArray(m_yaml).replace("replicas: 1", "replicas: '1'"), "not a plain whole number");
         row("deep JSON", "{\"a\":" + QByteArray(100'000, '[') + QByteArray(100'000, ']') + '}', "too deep");
         row("deep YAML", "a: " + QByteArray(1000, '[') + QByteArray(1000, ']'), "levels deep");
-        row("a huge object", "{\"a\":\"" + QByteArray(replay::Input::largestPiece + (1 << 20), 'x'), "larger than 32 MiB");
+        row("a huge object", "{\"a\":\"" + QByteArray(replay::Input::largestPiece + (1 << 20), 'x'),
+            "larger than 32 MiB");
     }
     void refuses()
     {
