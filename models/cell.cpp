@@ -95,14 +95,6 @@ QString plainToolTip(const QString& text)
     return "<p style='white-space:pre-wrap'>" + printableLines(text).toHtmlEscaped() + "</p>";
 }
 
-QString printableLines(const QString& text)
-{
-    QStringList lines = text.split(u'\n');
-    for (QString& line : lines)
-        line = printable(line);
-    return lines.join(u'\n');
-}
-
 QString asWords(const QString& identifier)
 {
     return capitalized(identifier).replace(u'-', u' ');

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/text.h"
 #include "core/base/time.h"
 #include "core/rules/finding.h"
 
@@ -51,8 +52,7 @@ int compareCells(const Cell& a, const Cell& b);
 
 /// Qt guesses whether a tooltip is markup. This makes sure that `text` shows as it is.
 QString plainToolTip(const QString& text);
-/// printable(), except that line breaks stay.
-QString printableLines(const QString& text);
+
 /// "Needs restart" for `needs-restart`.
 QString asWords(const QString& identifier);
 

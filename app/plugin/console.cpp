@@ -100,9 +100,7 @@ void Console::json(const QJsonObject& object) const
 
 void Console::document(const QString& text) const
 {
-    QStringList lines = text.split(u'\n');
-    std::ranges::transform(lines, lines.begin(), printable);
-    write(lines.join(u'\n').toUtf8());
+    write(printableLines(text).toUtf8());
 }
 
 const Console& out()

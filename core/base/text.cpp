@@ -6,6 +6,18 @@
 #include <algorithm>
 
 namespace tidewatch {
+namespace {
+
+bool isSpeltOut(QChar character)
+{
+    if ((character >= u' ' && character <= u'~') || character == u'\n')
+        return false;
+    const QChar::Category category = character.category();
+    return category == QChar::Other_Control || category == QChar::Other_Format || category == QChar::Separator_Line
+        || category == QChar::Separator_Paragraph;
+}
+
+} // namespace
 
 QString counted(qint64 count, const QString& noun, const QString& plural)
 {
@@ -31,20 +43,20 @@ QString capitalized(QString text)
 
 QString printable(const QString& text)
 {
-    if (std::ranges::all_of(text, [](QChar character) { return character >= u' ' && character <= u'~'; }))
+    return printableLines(text).replace(u'\n', "\\n"_L1);
+}
+
+QString printableLines(const QString& text)
+{
+    if (std::ranges::none_of(text, isSpeltOut))
         return text;
     QString result;
     result.reserve(text.size());
     for (const QChar character : text) {
-        switch (character.category()) {
-        case QChar::Other_Control:
-        case QChar::Other_Format:
-        case QChar::Separator_Line:
-        case QChar::Separator_Paragraph:
-            result += character == u'\n' ? u"\\n"_s : u"\\u%1"_s.arg(int(character.unicode()), 4, 16, QChar(u'0'));
-            break;
-        default: result += character;
-        }
+        if (isSpeltOut(character))
+            result += u"\\u%1"_s.arg(int(character.unicode()), 4, 16, QChar(u'0'));
+        else
+            result += character;
     }
     return result;
 }

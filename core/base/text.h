@@ -14,6 +14,8 @@ QString listed(const QStringList& items, qsizetype most = 5);
 QString capitalized(QString text);
 /// Spells out control and direction characters, so that text from a cluster cannot drive a terminal.
 QString printable(const QString& text);
+/// The same, except that line breaks stay.
+QString printableLines(const QString& text);
 /// One shell word, quoted only where it has to be.
 QString shellQuoted(const QString& word);
 

@@ -150,9 +150,7 @@ QJsonObject toJson(const ObjectRef& object)
 QString jsonText(const QJsonObject& document)
 {
     // Qt escapes only the first 32 control characters. The others are spelt as JSON spells them.
-    QStringList lines = QString::fromUtf8(QJsonDocument(document).toJson()).split(u'\n');
-    std::ranges::transform(lines, lines.begin(), printable);
-    return lines.join(u'\n');
+    return printableLines(QString::fromUtf8(QJsonDocument(document).toJson()));
 }
 
 } // namespace tidewatch
