@@ -28,6 +28,9 @@ Result<FileOptions> filesFrom(const QCommandLineParser& parser)
     FileOptions files{.paths = parser.values("from")};
     if (files.paths.contains(QString()))
         return usageError(u"--from takes the name of a file."_s);
+    files.wholeDump = parser.isSet("whole-dump");
+    if (files.wholeDump && files.paths.isEmpty())
+        return usageError(u"--whole-dump needs --from."_s);
     if (!parser.isSet("at"))
         return files;
     const QString at = parser.value("at");
@@ -61,6 +64,8 @@ QList<QCommandLineOption> sessionFlags()
          "dumps.",
          "FILE"},
         {"at", "With --from: the moment to show, as a time or as a duration from the recording's start.", "TIME"},
+        {"whole-dump",
+         "With --from: the dump was asked for every kind, so one that it lacks has no objects and is no gap."},
         {"kubeconfig", "Use this file instead of $KUBECONFIG or ~/.kube/config.", "FILE"},
         {"context", "Use this context instead of the current one. The window and scan take several.", "NAME"},
         {"cluster", "Use this cluster entry of the kubeconfig.", "NAME"},

@@ -19,21 +19,6 @@ Check Check::given(const Snapshot& snapshot, const QList<Kind>& kinds, const QSt
     return gaps.isEmpty() ? *this : unknown(id, gaps.first().describe());
 }
 
-Check Check::backedBy(const Snapshot& snapshot, const QList<Kind>& kinds, const QString& ns) const
-{
-    if (answer == Answer::Failed)
-        return *this;
-    QStringList lacking;
-    for (const Gap& gap : snapshot.gaps(kinds, ns)) {
-        if (gap.state != Coverage::State::NotInDump)
-            return unknown(id, gap.describe());
-        lacking.append(gap.resource->qualifiedName());
-    }
-    if (lacking.isEmpty())
-        return *this;
-    return {id, answer, u"%1, as far as the dump shows: it has no %2"_s.arg(fact, lacking.join(u", "))};
-}
-
 QString titleOf(Check::Id id)
 {
     using Id = Check::Id;
@@ -98,9 +83,8 @@ Check outsideEverySet(const Snapshot& snapshot, const Claim& claim, const QStrin
                                  u"StatefulSet %1 is scaled to 0 and needs its claims to start again"_s.arg(set->name));
         }
     }
-    const Check outside = Check::passed(Check::Id::OutsideSet, u"no StatefulSet wants a claim of this name"_s);
-    return operatedSet.isEmpty() ? outside.given(snapshot, {Kind::StatefulSet}, claim.ns)
-                                 : outside.backedBy(snapshot, {Kind::StatefulSet}, claim.ns);
+    return Check::passed(Check::Id::OutsideSet, u"no StatefulSet wants a claim of this name"_s)
+        .given(snapshot, {Kind::StatefulSet}, claim.ns);
 }
 
 } // namespace tidewatch

@@ -57,9 +57,6 @@ struct Check {
 
     /// This check, unless one of the lists that it argues from has a gap. What was seen to fail still fails.
     Check given(const Snapshot& snapshot, const QList<Kind>& kinds, const QString& ns) const;
-    /// The same for a check that only backs up other proof. A dump cannot show that a list was empty, so a kind that
-    /// it lacks altogether is named in the fact and holds nothing back.
-    Check backedBy(const Snapshot& snapshot, const QList<Kind>& kinds, const QString& ns) const;
 
     friend bool operator==(const Check&, const Check&) = default;
 };

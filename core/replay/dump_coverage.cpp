@@ -118,4 +118,13 @@ void inferCoverage(Store& store, const QList<ListContents>& lists)
     doubtUnlistedPods(store);
 }
 
+void takeAbsentKindsAsEmpty(Store& store)
+{
+    for (const Resource* resource : standardResources()) {
+        if (store.snapshot().collection(*resource, {}).isEmpty())
+            store.setCoverage(*resource, {}, {Coverage::State::Live});
+    }
+    doubtUnlistedPods(store);
+}
+
 } // namespace tidewatch::replay

@@ -24,4 +24,7 @@ struct ListContents {
 /// only where a list that holds the kind looks whole and reaches that namespace.
 void inferCoverage(Store& store, const QList<ListContents>& lists);
 
+/// After inferCoverage(): a kind of which the dumps hold nothing at all becomes an empty list.
+void takeAbsentKindsAsEmpty(Store& store);
+
 } // namespace tidewatch::replay

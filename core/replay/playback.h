@@ -17,6 +17,8 @@ struct FileOptions {
     QStringList paths; ///< one recording, or any number of dumps; "-" is standard input
     /// The moment to show, or its distance from a recording's start. The default is the end.
     std::variant<std::monostate, Time, Duration> at;
+    /// The user's word that the dumps were asked for every kind, so that one they lack has no objects.
+    bool wholeDump = false;
 };
 
 /// Where a session that reads files stands.

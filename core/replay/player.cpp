@@ -1,5 +1,7 @@
 #include "core/replay/player.h"
 
+#include "core/replay/dump_coverage.h"
+
 #include <QDateTime>
 #include <QFileInfo>
 #include <QJsonDocument>
@@ -35,7 +37,8 @@ bool looksLikeClusterFile(const QString& path)
     Input input(path);
     if (RecordingReader::recognises(input))
         return true;
-    const auto has = [&](std::string_view word) { return input.held().substr(0, 16'384).find(word) != std::string_view::npos; };
+    const auto has
+        = [&](std::string_view word) { return input.held().substr(0, 16'384).find(word) != std::string_view::npos; };
     return has("apiVersion") && has("metadata") && !has("audit.k8s.io/") && !has("auditID") && !has("AuditId")
         && !has("protoPayload");
 }
@@ -77,7 +80,10 @@ Result<> Player::openDumps(std::unique_ptr<Input> first, const FileOptions& file
     m_playback.start = m_playback.end = m_playback.position
         = given ? *given : std::max(whenSaved(m_playback.paths), reader.latestCreation());
     m_summary.context = m_playback.fileNames();
-    return reader.fill(m_store);
+    Result<> filled = reader.fill(m_store);
+    if (filled && files.wholeDump)
+        takeAbsentKindsAsEmpty(m_store);
+    return filled;
 }
 
 Result<> Player::openRecording(std::unique_ptr<Input> input, const FileOptions& files)
@@ -88,7 +94,8 @@ Result<> Player::openRecording(std::unique_ptr<Input> input, const FileOptions& 
     if (Result<> read = m_reader->advanceTo(Time::max()); !read)
         return read;
     m_summary = m_reader->summary();
-    m_playback.source = m_playback.paths.first() == demoRecording ? Playback::Source::Demo : Playback::Source::Recording;
+    m_playback.source
+        = m_playback.paths.first() == demoRecording ? Playback::Source::Demo : Playback::Source::Recording;
     m_playback.start = m_summary.loaded.value_or(m_summary.reached);
     m_playback.end = m_playback.position = m_summary.reached;
     m_playback.cutOff = !m_summary.ended;

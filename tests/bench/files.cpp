@@ -31,10 +31,10 @@ void measureDumps(const Server& server)
     constexpr int copies = 10;
     const QString one = writeDump(server, 1);
     const QString many = writeDump(server, copies);
-    costOf(scanOf(many), scratchFile("report.json"));
+    costOf(scanOf(many) << "--whole-dump", scratchFile("report.json"));
     checkReport(scratchFile("report.json"), copies * server.clusters());
 
-    const QList<Cost> costs = medianCosts({scanOf(one), scanOf(many)}, 3);
+    const QList<Cost> costs = medianCosts({scanOf(one) << "--whole-dump", scanOf(many) << "--whole-dump"}, 3);
     QFile::remove(many);
     const double time = costs[1].time / costs[0].time;
     const double memory = costs[1].mebibytes / costs[0].mebibytes;

@@ -32,12 +32,15 @@ private slots:
         QCOMPARE(wordingOf(stateOfFiles({{recording}})), wordingOf(live));
 
         // Without nodes, the objects of some rows would all share a label, as if they had been picked by it.
-        const Estate withNodes = fixtures::infrastructure() + estate;
-        const State dumped = stateOfFiles({{m_files.save(withNodes.bytes())}, fixturesNow()});
-        QVERIFY2(!dumped.connection.error, qPrintable(verdictsIn(dumped).join(u' ')));
-        // A review argues from absence, which no dump can show.
-        const QString expected = row.verdict == "review"_L1 ? "hold" : row.verdict;
-        QCOMPARE(verdictOf(findingAbout(Rule::OrphanedClaim, row.claim, dumped.snapshot)), expected);
+        const QString dump = m_files.save((fixtures::infrastructure() + estate).bytes());
+        const auto verdictFrom = [&](bool wholeDump) {
+            const State dumped = stateOfFiles({{dump}, fixturesNow(), wholeDump});
+            return verdictOf(findingAbout(Rule::OrphanedClaim, row.claim, dumped.snapshot));
+        };
+        // Both argue from absence, which a dump cannot show by itself.
+        const bool needsAbsence = row.verdict == "review"_L1 || row.verdict == "safe"_L1;
+        QCOMPARE(verdictFrom(false), needsAbsence ? "hold" : row.verdict);
+        QCOMPARE(verdictFrom(true), row.verdict);
     }
 };
 

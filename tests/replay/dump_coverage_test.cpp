@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 
 #include <QJsonDocument>
+#include <QRegularExpression>
 
 using namespace tidewatch;
 using namespace tidewatch::testing;
@@ -16,7 +17,8 @@ class TestDumpCoverage : public QObject {
     Q_OBJECT
 
     const Estate m_estate = fixtures::infrastructure() + fixtures::tidbOperator()
-        + fixtures::tidbCluster({.retiredTikv = {3}}) + fixtures::pod("web", "front-0") + fixtures::pod("web", "front-1");
+        + fixtures::tidbCluster({.retiredTikv = {3}}) + fixtures::pod("web", "front-0")
+        + fixtures::pod("web", "front-1");
     ScratchFiles m_files;
 
     Estate where(const std::function<bool(const Manifest&)>& wanted) const
@@ -34,12 +36,12 @@ class TestDumpCoverage : public QObject {
         return where([&](const Manifest& object) { return object.kind() == "Pod" && object.ns() == ns; });
     }
 
-    State stateOf(const QByteArrayList& dumps, const SessionOptions& options = {})
+    State stateOf(const QByteArrayList& dumps, const SessionOptions& options = {}, bool wholeDump = false)
     {
         QStringList paths;
         for (const QByteArray& dump : dumps)
             paths.append(m_files.save(dump));
-        return stateOfFiles({paths, fixturesNow()}, options);
+        return stateOfFiles({paths, fixturesNow(), wholeDump}, options);
     }
 
     static QString gapsIn(const State& state)
@@ -56,53 +58,65 @@ private slots:
         QTest::addColumn<QByteArrayList>("dumps");
         QTest::addColumn<QString>("verdict");
         QTest::addColumn<QString>("gap");
+        QTest::addColumn<bool>("wholeDump");
         const auto row = [](const char* title, const QByteArrayList& dumps, const char* verdict, const char* gap) {
-            QTest::newRow(title) << dumps << verdict << gap;
+            QTest::newRow(title) << dumps << verdict << gap << false;
+        };
+        const auto wholeRow = [](const char* title, const QByteArrayList& dumps, const char* verdict, const char* gap) {
+            QTest::addRow("%s, called whole", title) << dumps << verdict << gap << true;
         };
         const QByteArray rest = without("Pod").bytes();
-        row("kinds that have no objects", {m_estate.bytes()}, "safe", "cronjobs.batch are not in the dump");
+        row("kinds that have no objects", {m_estate.bytes()}, "hold", "cronjobs.batch are not in the dump");
+        wholeRow("kinds that have no objects", {m_estate.bytes()}, "safe", "");
+        wholeRow("no pods", {rest}, "hold", "StatefulSet db-pd has ready pods");
         row("no pods", {rest}, "hold", "pods are not in the dump");
         row("no TidbClusters", {without("TidbCluster").bytes()}, "hold", "tidbclusters.pingcap.com are not in");
         row("no StatefulSets", {without("StatefulSet").bytes()}, "hold", "statefulsets.apps are not in");
         row("no Services", {without("Service").bytes()}, "hold", "services are not in");
         row("no volumes", {without("PersistentVolume").bytes()}, "hold", "persistentvolumes are not in");
-        row("pods in a file of their own", {rest, (podsIn("shop") + podsIn("web")).bytes()}, "safe", "");
-        row("pods of its namespace", {rest, podsIn("shop").bytes()}, "safe", "It holds them for shop only");
-        row("pods of another namespace", {rest, podsIn("web").bytes()}, "hold", "It holds them for web only");
-        row("pods of another namespace, merged in", {(without("Pod") + podsIn("web")).bytes()}, "hold",
-            "pods in shop have not been read. StatefulSet db-pd has ready pods");
-        row("a single pod", {rest, m_estate.get("Pod", "db-pd-0").bytes()}, "hold", "a single one");
-        row("a single Deployment", {without("Deployment").bytes(), m_estate.get("Deployment", "db-discovery").bytes()},
-            "hold", "a single one");
-        row("the pods of one component", {rest, where([](const Manifest& object) {
-                                                    return object.kind() == "Pod" && object.name().contains("tikv");
-                                                }).bytes()},
-            "hold", "StatefulSet db-pd has ready pods");
-        row("a first page of pods",
-            {rest, Manifest(QJsonDocument::fromJson(podsIn("shop").bytes()).object()).set("metadata.continue", "x").bytes()},
+        wholeRow("pods in a file of their own", {rest, (podsIn("shop") + podsIn("web")).bytes()}, "safe", "");
+        wholeRow("pods of its namespace", {rest, podsIn("shop").bytes()}, "safe", "It holds them for shop only");
+        wholeRow("pods of another namespace", {rest, podsIn("web").bytes()}, "hold", "It holds them for web only");
+        wholeRow("pods of another namespace, merged in", {(without("Pod") + podsIn("web")).bytes()}, "hold",
+                 "pods in shop have not been read. StatefulSet db-pd has ready pods");
+        wholeRow("a single pod", {rest, m_estate.get("Pod", "db-pd-0").bytes()}, "hold", "a single one");
+        wholeRow("a single Deployment",
+                 {without("Deployment").bytes(), m_estate.get("Deployment", "db-discovery").bytes()}, "hold",
+                 "a single one");
+        wholeRow("the pods of one component", {rest, where([](const Manifest& object) {
+                                                         return object.kind() == "Pod"
+                                                             && object.name().contains("tikv");
+                                                     }).bytes()},
+                 "hold", "StatefulSet db-pd has ready pods");
+        wholeRow(
+            "a first page of pods",
+            {rest,
+             Manifest(QJsonDocument::fromJson(podsIn("shop").bytes()).object()).set("metadata.continue", "x").bytes()},
             "hold", "only one page");
 
         Estate labelled;
         for (Manifest object : m_estate)
             labelled += object.label("team", "shop");
-        row("a list picked by label", {labelled.bytes()}, "hold", "has the label team=shop");
+        wholeRow("a list picked by label", {labelled.bytes()}, "hold", "has the label team=shop");
     }
     void theRetiredClaim()
     {
         QFETCH(QByteArrayList, dumps);
         QFETCH(QString, verdict);
         QFETCH(QString, gap);
-        const State state = stateOf(dumps);
+        QFETCH(bool, wholeDump);
+        const State state = stateOf(dumps, {}, wholeDump);
         const QStringList claims = verdictsIn(state).filter("orphaned-claim");
-        QVERIFY2(claims.contains(u"orphaned-claim %1 shop/tikv-db-tikv-3"_s.arg(verdict)), qPrintable(claims.join(u'\n')));
+        QVERIFY2(claims.contains(u"orphaned-claim %1 shop/tikv-db-tikv-3"_s.arg(verdict)),
+                 qPrintable(claims.join(u'\n')));
         QCOMPARE(claims.filter(" hold ").size(), claims.size() - (verdict == "safe" ? 1 : 0));
         QVERIFY2(gapsIn(state).contains(gap), qPrintable(gapsIn(state)));
     }
 
-    void safeSaysWhatWasNotChecked()
+    void aHeldClaimNamesAKindThatIsLacking()
     {
         QVERIFY(wordingOf(stateOf({m_estate.bytes()}))
-                    .contains("no workload's pod template names it, as far as the dump shows: it has no instancesets"));
+                    .contains(QRegularExpression("could not be checked: \\S+ in shop are not in the dump")));
     }
 
     void aClaimAloneIsHeld()
@@ -121,7 +135,7 @@ private slots:
     {
         const QByteArray shop
             = where([](const Manifest& object) { return object.ns().isEmpty() || object.ns() == "shop"; }).bytes();
-        const State state = stateOf({shop});
+        const State state = stateOf({shop}, {}, true);
         QCOMPARE(state.snapshot.scope(), QStringList{"shop"});
         QCOMPARE(verdictsIn(state), QStringList{"orphaned-claim safe shop/tikv-db-tikv-3"});
         QVERIFY(!gapsIn(state).contains("pods"));
@@ -146,7 +160,7 @@ private slots:
         QFile file(m_files.save(m_estate.bytes()));
         QVERIFY(file.open(QFile::Append));
         QVERIFY(file.setFileTime(fixtures::now().addSecs(-90 * 60), QFile::FileModificationTime));
-        const State state = stateOfFiles({{file.fileName()}});
+        const State state = stateOfFiles({.paths = {file.fileName()}, .wholeDump = true});
         QCOMPARE(state.now(), fixturesNow() - 90min);
         QCOMPARE(verdictsIn(state), QStringList{"orphaned-claim hold shop/tikv-db-tikv-3"});
     }

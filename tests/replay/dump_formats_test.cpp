@@ -21,7 +21,7 @@ class TestDumpFormats : public QObject {
     const QByteArray m_yaml = kube::toYaml(QJsonDocument::fromJson(m_json).object()).toUtf8();
     ScratchFiles m_files;
 
-    State stateOf(const QByteArray& bytes) { return stateOfFiles({{m_files.save(bytes)}, fixturesNow()}); }
+    State stateOf(const QByteArray& bytes) { return stateOfFiles({{m_files.save(bytes)}, fixturesNow(), true}); }
 
     QByteArray eachObject(const std::function<QByteArray(const Manifest&)>& print) const
     {

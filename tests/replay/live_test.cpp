@@ -90,8 +90,9 @@ private slots:
             {pod, Manifest("v1", "ConfigMap", "payments", "settings").set("data.password", "hunter2"),
              Manifest("v1", "Secret", "search", "indexer").label("owner", "helm").set("stringData.a", "hunter2")}));
         const QString path = m_files.nextPath();
-        const PluginRun run = runPlugin(m_sandbox.kubeconfig(), {"record", path, "--for", "1s", "-A", "--helm",
-                                                                 "--also-watch", "configmaps", "--also-watch", "secrets"});
+        const PluginRun run = runPlugin(
+            m_sandbox.kubeconfig(),
+            {"record", path, "--for", "1s", "-A", "--helm", "--also-watch", "configmaps", "--also-watch", "secrets"});
         QVERIFY2(run.exitCode == 0, run.transcript());
         const QByteArray text = unpacked(path);
         QVERIFY(text.contains("\"name\":\"client\"") && text.contains("\"password\":\"withheld-"));
@@ -144,7 +145,8 @@ private slots:
         m_sandbox.standIn("metallb").step();
         const QString kinds = "all,pvc,pv,storageclasses,volumeattachments,nodes,events,tidbclusters,"
                               "clusters.apps.kubeblocks.io,instancesets,opsrequests";
-        const State dumped = stateOfFiles({{m_files.save(kubectl(QStringList{"get", kinds, "-A"} + flags))}});
+        const State dumped = stateOfFiles(
+            {.paths = {m_files.save(kubectl(QStringList{"get", kinds, "-A"} + flags))}, .wholeDump = true});
         const Session live({.connection = {.kubeconfig = m_sandbox.kubeconfig()}, .watch = false});
         TIDEWATCH_EVENTUALLY(live.state().connection.phase == Connection::Phase::Live);
         QVERIFY(verdictsIn(dumped).contains("orphaned-claim safe archive/tikv-history-tikv-3"));

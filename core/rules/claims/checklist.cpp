@@ -163,16 +163,11 @@ Leftover ClaimInspector::inspect(const Claim& claim) const
         leftover.volume = shareVolume(m_snapshot, volume);
 
     QList<Check>& checks = leftover.standing.checks;
-    const bool provedRetired
-        = leftover.standing.retired && !leftover.worstCheck() && !claim.annotations.contains(restoredMark);
-    const auto restingOn = [&](const Check& check, const QList<Kind>& kinds) {
-        return provedRetired ? check.backedBy(m_snapshot, kinds, claim.ns) : check.given(m_snapshot, kinds, claim.ns);
-    };
     checks += {
         noPodNames(m_snapshot, claim, leftover.standing.pod),
         boundToOwnVolume(m_snapshot, claim, volume),
-        restingOn(noTemplateNames(claim), {Kind::Workload, Kind::StatefulSet, Kind::KubeBlocksInstanceSet}),
-        restingOn(notBeingCopied(claim), {Kind::Claim, Kind::VolumeSnapshot}),
+        noTemplateNames(claim),
+        notBeingCopied(claim),
         volumeDetached(m_snapshot, claim.volumeName),
         nothingElseKeeps(claim),
         notBeingDeleted(m_snapshot, claim),
@@ -195,7 +190,8 @@ Check ClaimInspector::noTemplateNames(const Claim& claim) const
 {
     if (m_namedBy.contains(claim.name))
         return Check::failed(Check::Id::NoTemplate, u"it is named by "_s + listed(m_namedBy[claim.name]));
-    return Check::passed(Check::Id::NoTemplate, u"no workload's pod template names it"_s);
+    return Check::passed(Check::Id::NoTemplate, u"no workload's pod template names it"_s)
+        .given(m_snapshot, {Kind::Workload, Kind::StatefulSet, Kind::KubeBlocksInstanceSet}, claim.ns);
 }
 
 Check ClaimInspector::notBeingCopied(const Claim& claim) const
@@ -203,7 +199,8 @@ Check ClaimInspector::notBeingCopied(const Claim& claim) const
     if (m_copiedTo.contains(claim.name))
         return Check::failed(Check::Id::NoCopy,
                              u"its copy to %1 has not finished"_s.arg(listed(m_copiedTo[claim.name])));
-    return Check::passed(Check::Id::NoCopy, u"no unfinished clone or snapshot reads from it"_s);
+    return Check::passed(Check::Id::NoCopy, u"no unfinished clone or snapshot reads from it"_s)
+        .given(m_snapshot, {Kind::Claim, Kind::VolumeSnapshot}, claim.ns);
 }
 
 } // namespace tidewatch

@@ -89,7 +89,7 @@ Check volumeDetached(const Snapshot& snapshot, const QString& volumeName)
     const auto attachments = snapshot.lookUp<VolumeAttachment>({}, Index::VolumeName, volumeName);
     if (attachments.isEmpty()) {
         return Check::passed(Check::Id::Detached, u"no VolumeAttachment names the volume"_s)
-            .backedBy(snapshot, {Kind::VolumeAttachment}, {});
+            .given(snapshot, {Kind::VolumeAttachment}, {});
     }
     const VolumeAttachment& first = *attachments.first();
     return Check::failed(Check::Id::Detached,
