@@ -226,7 +226,7 @@ QStringList Engine::analyzeLive(State& state)
 QStringList Engine::outline(State& state)
 {
     const bool due = m_outline.isEmpty() && m_options.watch && state.connection.phase == Connection::Phase::Loading
-        && !m_mirror->isLoading(clusterKinds());
+        && !m_mirror->isLoadingClusters();
     if (due)
         m_outline = outlineClusters(m_mirror->snapshot(), state.now());
     state.parts = m_outline;

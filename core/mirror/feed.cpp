@@ -3,7 +3,7 @@
 namespace tidewatch {
 
 Feed::Feed(kube::Client& client, Store& store, const Resource& resource, kube::ApiResource served, QString ns,
-           kube::Follow follow, std::function<void()> changed)
+           std::function<void()> changed)
     : m_client(client)
     , m_store(store)
     , m_resource(resource)
@@ -12,8 +12,13 @@ Feed::Feed(kube::Client& client, Store& store, const Resource& resource, kube::A
     , m_changed(std::move(changed))
 {
     m_store.setCoverage(m_resource, m_ns, m_coverage);
-    m_reflector
-        = kube::reflect(client, {m_served, m_ns, resource.labelSelector, resource.fieldSelector}, follow, *this);
+}
+
+void Feed::start(kube::Follow follow)
+{
+    if (!m_reflector)
+        m_reflector = kube::reflect(m_client, {m_served, m_ns, m_resource.labelSelector, m_resource.fieldSelector},
+                                    follow, *this);
 }
 
 void Feed::listStarted()

@@ -10,7 +10,10 @@ class Feed : private kube::CollectionSink {
 public:
     /// `changed` runs after anything that touched the store. It must not destroy the feed.
     Feed(kube::Client& client, Store& store, const Resource& resource, kube::ApiResource served, QString ns,
-         kube::Follow follow, std::function<void()> changed);
+         std::function<void()> changed);
+
+    /// Until then it counts as loading. Only the first call does anything.
+    void start(kube::Follow follow);
 
     const Resource& resource() const { return m_resource; }
     const kube::ApiResource& served() const { return m_served; }

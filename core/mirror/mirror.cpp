@@ -27,6 +27,12 @@ const kube::ApiResource* servedAs(const QString& group, const QString& plural, c
     return found == served.end() ? nullptr : &*found;
 }
 
+bool holdsClusters(const Feed& feed)
+{
+    const Kind kind = feed.resource().kind;
+    return kind == Kind::TidbCluster || kind == Kind::TidbV2Cluster || kind == Kind::KubeBlocksCluster;
+}
+
 } // namespace
 
 Mirror::Mirror(kube::Client& client, Options options, QObject* parent)
@@ -42,6 +48,7 @@ Mirror::Mirror(kube::Client& client, Options options, QObject* parent)
     m_feedsChanged.setSingleShot(true);
     connect(&m_feedsChanged, &QTimer::timeout, this, [this] {
         adjustFallbacks();
+        startDueFeeds();
         emit changed();
     });
     discover();
@@ -90,6 +97,7 @@ void Mirror::discovered(const Result<kube::Discovery>& result)
             served.append(feed->served());
     }
     m_store.setServed(served);
+    startDueFeeds();
     emit changed();
 }
 
@@ -139,14 +147,23 @@ void Mirror::follow(const Resource& resource)
         stopFeeds(resource, {});
         const bool whole = m_options.namespaces.isEmpty() || resource.scope != Resource::Scope::Namespaced;
         for (const QString& ns : whole ? QStringList{QString()} : m_options.namespaces)
-            startFeed(resource, *served, ns);
+            addFeed(resource, *served, ns);
     }
 }
 
-void Mirror::startFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns)
+void Mirror::addFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns)
 {
-    m_feeds.push_back(
-        std::make_unique<Feed>(m_client, m_store, resource, served, ns, m_options.follow, [this] { feedChanged(); }));
+    m_feeds.push_back(std::make_unique<Feed>(m_client, m_store, resource, served, ns, [this] { feedChanged(); }));
+}
+
+// Someone who is watching sees the clusters' names first, so their lists do not compete with the large ones.
+void Mirror::startDueFeeds()
+{
+    const bool clustersOnly = m_options.follow == kube::Follow::Watch && isLoadingClusters();
+    for (const auto& feed : m_feeds) {
+        if (!clustersOnly || holdsClusters(*feed))
+            feed->start(m_options.follow);
+    }
 }
 
 void Mirror::stopFeeds(const Resource& resource, const Coverage& coverage)
@@ -178,7 +195,7 @@ void Mirror::adjustFallbacks()
             continue;
         const Feed* narrow = feedOf(*resource, fallback);
         if (!narrow && everywhere->state() == Coverage::State::Forbidden) {
-            startFeed(*resource, everywhere->served(), fallback);
+            addFeed(*resource, everywhere->served(), fallback);
         } else if (narrow && everywhere->state() == Coverage::State::Live) {
             std::erase_if(m_feeds, [narrow](const auto& feed) { return feed.get() == narrow; });
             m_store.clearCoverage(*resource, fallback);
@@ -204,9 +221,9 @@ QStringList Mirror::loading() const
     return names;
 }
 
-bool Mirror::isLoading(const QList<Kind>& kinds) const
+bool Mirror::isLoadingClusters() const
 {
-    return std::ranges::any_of(m_feeds, [&](const auto& feed) { return feed->isLoading() && kinds.contains(feed->resource().kind); });
+    return std::ranges::any_of(m_feeds, [](const auto& feed) { return feed->isLoading() && holdsClusters(*feed); });
 }
 
 QMap<QString, qsizetype> Mirror::listed() const

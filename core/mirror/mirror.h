@@ -29,7 +29,8 @@ public:
     bool isDiscovered() const { return m_discovered; }
     /// The resources whose first list has neither arrived nor failed.
     QStringList loading() const;
-    bool isLoading(const QList<Kind>& kinds) const;
+    /// Whether the databases' own resources are among them.
+    bool isLoadingClusters() const;
     /// How many objects the lists have brought, by resource.
     QMap<QString, qsizetype> listed() const;
     /// Set while nothing has been read at all.
@@ -46,7 +47,8 @@ private:
     void discovered(const Result<kube::Discovery>& result);
     void resolveOtherResources();
     void follow(const Resource& resource);
-    void startFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns);
+    void startDueFeeds();
+    void addFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns);
     void stopFeeds(const Resource& resource, const Coverage& coverage);
     void feedChanged();
     void adjustFallbacks();

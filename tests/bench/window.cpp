@@ -21,15 +21,15 @@ Console measureK9s(const Server& server)
     const QStringList command{"k9s",       "--readonly", "--splashless", "--all-namespaces",
                               "--command", "pods",       "--kubeconfig", server.kubeconfig()};
     QList<Cost> runs;
-    double idleShare = 0;
-    for (int start = 0; start < starts; ++start) {
+    for (;;) {
         Running k9s(command, Running::Output::Terminal);
-        const Seconds firstRows = k9s.untilItPrints(nameOfCluster(0).toUtf8());
+        runs.append({k9s.untilItPrints(nameOfCluster(0).toUtf8())});
+        if (runs.size() < starts)
+            continue;
         k9s.letRun(5s);
-        idleShare += k9s.cpuShareOver(10s) / starts;
-        runs.append({.time = firstRows, .mebibytes = k9s.peakMebibytes()});
+        const double idleShare = k9s.cpuShareOver(1min);
+        return {median(runs).time, k9s.peakMebibytes(), idleShare};
     }
-    return {median(runs).time, median(runs).mebibytes, idleShare};
 }
 
 } // namespace
@@ -65,9 +65,10 @@ void measureWindow(const Server& server)
     printTarget("its memory", showMemory(memory) + ", " + showShare(memory / k9s.mebibytes) + " of k9s's", "a fifth",
                 memory <= k9s.mebibytes / 5);
     printTarget("idle, connected", showShare(idle) + " of a core", "1%", idle < 0.01);
-    printFigure("its requests", QString("%1 at start-up, %2 in an idle minute")
-                                    .arg(whenLoaded - atLaunch)
-                                    .arg(server.requestsSoFar() - whenLoaded));
+    printFigure("its requests",
+                QString("%1 at start-up, %2 in an idle minute")
+                    .arg(whenLoaded - atLaunch)
+                    .arg(server.requestsSoFar() - whenLoaded));
 }
 
 } // namespace tidewatch::bench

@@ -19,19 +19,14 @@ std::shared_ptr<const ClusterSummary> outlineOf(const ClusterSummary& cluster)
 
 } // namespace
 
-const QList<Kind>& clusterKinds()
-{
-    static const QList<Kind> kinds{Kind::TidbCluster, Kind::TidbV2Cluster, Kind::KubeBlocksCluster};
-    return kinds;
-}
-
 PartReports outlineClusters(const Snapshot& snapshot, Time now)
 {
     PartReports reports;
     for (const QString& ns : snapshot.namespaces()) {
         PartReport report;
         for (const Operator* candidate : operators())
-            std::ranges::transform(candidate->clusters(snapshot, ns, now), std::back_inserter(report.clusters), outlineOf);
+            std::ranges::transform(candidate->clusters(snapshot, ns, now), std::back_inserter(report.clusters),
+                                   outlineOf);
         if (!report.clusters.isEmpty())
             reports.insert(ns, std::make_shared<const PartReport>(std::move(report)));
     }

@@ -4,8 +4,6 @@
 
 namespace tidewatch {
 
-/// The kinds that outlineClusters() needs.
-const QList<Kind>& clusterKinds();
 /// Something to show while the other lists arrive: each cluster as its own resource describes it, with no health, no
 /// members and no finding.
 PartReports outlineClusters(const Snapshot& snapshot, Time now);
