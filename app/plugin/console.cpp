@@ -1,7 +1,8 @@
 #include "app/plugin/console.h"
 
 #include "core/base/text.h"
-#include "core/report/report.h"
+
+#include <QJsonDocument>
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -95,7 +96,13 @@ void Console::table(const QStringList& header, const QList<Line>& rows) const
 
 void Console::json(const QJsonObject& object) const
 {
-    document(jsonText(object));
+    // In pieces: a large report would otherwise be held several times over.
+    constexpr qsizetype piece = 1 << 16;
+    const QByteArray text = QJsonDocument(object).toJson();
+    for (qsizetype start = 0, end = 0; start < text.size(); start = end) {
+        end = text.indexOf('\n', std::min(start + piece, text.size() - 1)) + 1;
+        document(QString::fromUtf8(text.sliced(start, end - start)));
+    }
 }
 
 void Console::document(const QString& text) const
