@@ -24,6 +24,7 @@ Link::Link(Endpoint target, const Timings& limits)
 CallPtr Link::start(Outgoing outgoing, Transport::Handlers handlers)
 {
     outgoing.connectLimit = timings.connect;
+    outgoing.plain = m_nearby;
     if (outgoing.atMostOnce)
         return m_writes.start(std::move(outgoing), std::move(handlers));
     m_lastUsed = outgoing.credential;
@@ -38,6 +39,10 @@ QString Link::prefixed(const QString& target) const
 void Link::noteAnswer(const Answer& answer)
 {
     m_multiplexed = answer.http2;
+    // From a server this close, compressing a list takes longer than sending it. The address cannot tell: a tunnel to
+    // another continent is on loopback too.
+    constexpr auto nearby = 3ms;
+    m_nearby |= answer.code == 200 && answer.roundTrip > 0us && answer.roundTrip < nearby;
     if (answer.code / 100 == 2 && std::exchange(m_unreachable, false))
         emit reachableAgain();
     if (!answer.clockOffset)

@@ -50,6 +50,7 @@ private:
     QList<Duration> m_clockSamples;
     Duration m_clockOffset{};
     bool m_multiplexed = false;
+    bool m_nearby = false;
     bool m_unreachable = false;
 };
 

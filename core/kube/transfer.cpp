@@ -140,6 +140,8 @@ void Transfer::setMessage()
     QByteArrayList headers = m_access.impersonation + QByteArrayList{"Accept: application/json", "Expect:"};
     if (!m_outgoing.credential.authorization.isEmpty())
         headers.append("Authorization: " + m_outgoing.credential.authorization);
+    if (m_outgoing.plain)
+        headers.append("Accept-Encoding: identity");
     if (m_outgoing.method != Method::Get) {
         headers.append("Content-Type: "
                        + (m_outgoing.contentType.isEmpty() ? "application/json"_ba : m_outgoing.contentType));
@@ -195,6 +197,11 @@ void Transfer::addHeader(const QByteArray& line)
         long code = 0;
         curl_easy_getinfo(m_easy, CURLINFO_RESPONSE_CODE, &code);
         m_answer.code = code >= 200 ? int(code) : 0;
+        curl_off_t left = 0;
+        curl_off_t answered = 0;
+        curl_easy_getinfo(m_easy, CURLINFO_PRETRANSFER_TIME_T, &left);
+        curl_easy_getinfo(m_easy, CURLINFO_STARTTRANSFER_TIME_T, &answered);
+        m_answer.roundTrip = std::chrono::microseconds(answered - left);
         // The date is cut to the second, so on average it is half a second behind.
         if (const time_t date = curl_getdate(m_answer.header("date").constData(), nullptr); date > 0)
             m_answer.clockOffset = Time(std::chrono::seconds(date)) + 500ms - localNow();

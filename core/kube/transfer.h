@@ -26,6 +26,7 @@ struct Outgoing {
     Duration connectLimit{};
     Duration limit{};
     bool atMostOnce = false;
+    bool plain = false; ///< asks the server not to compress
 };
 
 struct Answer {
@@ -43,6 +44,8 @@ struct Answer {
     bool isWebPage() const { return header("content-type").toLower().startsWith("text/html"); }
     /// The server's clock minus ours, when the headers arrived.
     std::optional<Duration> clockOffset;
+    /// From the request's leaving to the first byte of the answer.
+    std::chrono::microseconds roundTrip{};
 };
 
 /// One HTTP request as a libcurl handle. libcurl's callbacks only fill in the answer.
