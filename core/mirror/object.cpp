@@ -69,7 +69,8 @@ ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson 
     if (resource.kind == Kind::Service || keep == KeepJson::Always)
         object->json = json.toBytes();
     // A second copy of the object, which only the diff of a Service reads.
-    for (const QString& key : {u"kubectl.kubernetes.io/last-applied-configuration"_s, u"pingcap.com/last-applied-configuration"_s}) {
+    for (const QString& key :
+         {u"kubectl.kubernetes.io/last-applied-configuration"_s, u"pingcap.com/last-applied-configuration"_s}) {
         if (resource.kind != Kind::Service && object->annotations.contains(key))
             object->annotations.remove(key);
     }

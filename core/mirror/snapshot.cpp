@@ -133,7 +133,9 @@ QList<ObjectPtr> Snapshot::collection(const Resource& resource, const QString& n
 void Snapshot::put(const ObjectPtr& object)
 {
     const Resource& resource = *object->resource;
-    ownPart(partName(resource, object->ns)).table(resource.kind).put(tableKey(resource, object->ns, object->name), object);
+    ownPart(partName(resource, object->ns))
+        .table(resource.kind)
+        .put(tableKey(resource, object->ns, object->name), object);
 }
 
 void Snapshot::remove(const ObjectPtr& object)
@@ -227,7 +229,8 @@ QList<Gap> Snapshot::gaps() const
     for (const auto [key, known] : d->coverage.asKeyValueRange()) {
         const auto& [resource, ns] = key;
         if (d->scope.isEmpty() && !known.isKnown() && resource->need == Resource::Need::Required
-            && known.state != coverage(*resource, {}).state && coverage(*resource, {}).state != Coverage::State::Forbidden)
+            && known.state != coverage(*resource, {}).state
+            && coverage(*resource, {}).state != Coverage::State::Forbidden)
             narrow.insert({resource->qualifiedName(), ns}, {resource, ns, known.state, known.message});
     }
     gaps += narrow.values();

@@ -83,7 +83,8 @@ QStringList describeGaps(const Reports& reports)
         }
         undumped.removeDuplicates();
         if (!undumped.isEmpty())
-            lines.append(lead + u"not in the dump, because none exists or none was asked for: "_s + undumped.join(u", "));
+            lines.append(lead + u"not in the dump, because none exists or none was asked for: "_s
+                         + undumped.join(u", "));
     }
     return lines;
 }

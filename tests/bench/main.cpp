@@ -30,7 +30,8 @@ void hold(const bench::Server& server)
     static volatile std::sig_atomic_t interrupted = 0;
     for (const int number : {SIGINT, SIGTERM})
         std::signal(number, [](int) { interrupted = 1; });
-    qInfo("Until Ctrl-C, measure with --sandbox %s, or use the kubeconfig in that folder.", qPrintable(server.folder()));
+    qInfo("Until Ctrl-C, measure with --sandbox %s, or use the kubeconfig in that folder.",
+          qPrintable(server.folder()));
     while (!sandbox::waitUntil([] { return interrupted != 0; })) { }
 }
 

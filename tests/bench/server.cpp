@@ -48,7 +48,7 @@ QJsonArray auditReads()
 QStringList sixLists()
 {
     return {"/apis/pingcap.com/v1alpha1/tidbclusters", "/apis/apps/v1/statefulsets", "/api/v1/pods", "/api/v1/services",
-            "/api/v1/persistentvolumeclaims", "/api/v1/persistentvolumes"};
+            "/api/v1/persistentvolumeclaims",          "/api/v1/persistentvolumes"};
 }
 
 Server::Server(int clusters)
@@ -74,7 +74,15 @@ Server::Server(const QString& folder)
 QStringList Server::curl() const
 {
     // The server indents its answers for a client that calls itself curl, which doubles them.
-    return {"curl", "--no-progress-meter", "--fail", "--user-agent", "bench", "--cacert", caFile(), "--header", "Authorization: Bearer " + token()};
+    return {"curl",
+            "--no-progress-meter",
+            "--fail",
+            "--user-agent",
+            "bench",
+            "--cacert",
+            caFile(),
+            "--header",
+            "Authorization: Bearer " + token()};
 }
 
 qint64 Server::requestsSoFar() const

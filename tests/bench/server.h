@@ -18,7 +18,7 @@ public:
     QString folder() const { return m_folder; }
     QString kubeconfig() const { return m_folder + "/kubeconfig"; }
     QString caFile() const { return m_folder + "/ca.crt"; }
-    
+
     QString address() const { return m_facts.text("address"); }
     QString token() const { return m_facts.text("token"); }
     int clusters() const { return m_facts.number("clusters"); }

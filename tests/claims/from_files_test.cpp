@@ -33,14 +33,17 @@ private slots:
 
         // Without nodes, the objects of some rows would all share a label, as if they had been picked by it.
         const QString dump = m_files.save((fixtures::infrastructure() + estate).bytes());
-        const auto verdictFrom = [&](bool wholeDump) {
-            const State dumped = stateOfFiles({{dump}, fixturesNow(), wholeDump});
-            return verdictOf(findingAbout(Rule::OrphanedClaim, row.claim, dumped.snapshot));
+        const auto verdictIn = [&](const State& state) {
+            return verdictOf(findingAbout(Rule::OrphanedClaim, row.claim, state.snapshot));
         };
         // Both argue from absence, which a dump cannot show by itself.
         const bool needsAbsence = row.verdict == "review"_L1 || row.verdict == "safe"_L1;
-        QCOMPARE(verdictFrom(false), needsAbsence ? "hold" : row.verdict);
-        QCOMPARE(verdictFrom(true), row.verdict);
+        QCOMPARE(verdictIn(stateOfFiles({{dump}, fixturesNow()})), needsAbsence ? "hold" : row.verdict);
+
+        // Some rows leave out the pods of a ready StatefulSet, which no word of the user's makes up for.
+        const State whole = stateOfFiles({{dump}, fixturesNow(), true});
+        const bool lacksPods = std::ranges::count(whole.snapshot.gaps(), findResource({}, "Pod"), &Gap::resource) > 0;
+        QCOMPARE(verdictIn(whole), row.verdict == "review"_L1 && lacksPods ? "hold" : row.verdict);
     }
 };
 

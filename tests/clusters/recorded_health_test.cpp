@@ -17,8 +17,7 @@ private slots:
             ScriptedRecording(recording, row.estate).finish();
             const Snapshot live = snapshotOfEstate(row.estate);
             const QString recorded = wordingOf(stateOfFiles({{recording}}));
-            QVERIFY2(recorded == wordingOf(live),
-                     qPrintable(row.name + recorded));
+            QVERIFY2(recorded == wordingOf(live), qPrintable(row.name + recorded));
         }
     }
 };

@@ -25,7 +25,8 @@ private slots:
         const QStringList commands = candidates({""});
         QVERIFY(commands.contains("scan"));
         for (const QString& command : commands.first(commands.size() - 1)) {
-            QVERIFY2(manPage.contains(".SS " + command) && reference.contains("kubectl-tidewatch " + command), qPrintable(command));
+            QVERIFY2(manPage.contains(".SS " + command) && reference.contains("kubectl-tidewatch " + command),
+                     qPrintable(command));
             const QString help = testing::runPlugin({}, {command, "--help"}).out;
             const QStringList completed = candidates({command, "-"});
             qsizetype flags = 0;
@@ -66,8 +67,10 @@ private slots:
     void kubectlCompletesThePlugin()
     {
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        environment.insert("PATH", QStringList{TIDEWATCH_BIN_DIR, TIDEWATCH_SOURCE_DIR "/packaging/completions",
-                                               environment.value("KUBEBUILDER_ASSETS"), environment.value("PATH")}.join(u':'));
+        environment.insert("PATH",
+                           QStringList{TIDEWATCH_BIN_DIR, TIDEWATCH_SOURCE_DIR "/packaging/completions",
+                                       environment.value("KUBEBUILDER_ASSETS"), environment.value("PATH")}
+                               .join(u':'));
         environment.insert("KUBECONFIG", kubeconfig());
         QProcess shell;
         shell.setProcessEnvironment(environment);
@@ -83,7 +86,8 @@ private:
 
     QStringList candidates(const QStringList& words) const
     {
-        QStringList lines = testing::runPlugin(kubeconfig(), QStringList{"__complete"} + words).out.split(u'\n', Qt::SkipEmptyParts);
+        QStringList lines
+            = testing::runPlugin(kubeconfig(), QStringList{"__complete"} + words).out.split(u'\n', Qt::SkipEmptyParts);
         for (QString& line : lines)
             line = line.section(u'\t', 0, 0);
         return lines;

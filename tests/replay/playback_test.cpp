@@ -21,7 +21,8 @@ class TestPlayback : public QObject {
     QString errorOf(const FileOptions& files) const { return verdictsIn(stateOfFiles(files)).value(0); }
 
 private slots:
-    /// The claim is safe, then in use from 10 s, safe again from 20 s, and beyond checking from 30 s to the end at 40 s.
+    /// The claim is safe, then in use from 10 s, safe again from 20 s, and beyond checking from 30 s to the end at 40
+    /// s.
     void initTestCase()
     {
         qputenv("XDG_STATE_HOME", m_files.nextPath().toUtf8());
@@ -66,7 +67,8 @@ private slots:
         QList<Time> shown;
         connect(&session, &Session::updated, this, [&] { shown.append(session.state().now()); });
         session.play(20);
-        QTRY_VERIFY_WITH_TIMEOUT(shown.size() > 1 && session.state().connection.playback.value().speed == 0, patienceMs);
+        QTRY_VERIFY_WITH_TIMEOUT(shown.size() > 1 && session.state().connection.playback.value().speed == 0,
+                                 patienceMs);
         QVERIFY(std::is_sorted(shown.begin() + 1, shown.end()));
         QCOMPARE(shown.last(), fixturesNow() + 40s);
         QCOMPARE(verdictsIn(session.state()), m_held);
@@ -102,7 +104,9 @@ private slots:
             if (state.snapshot.gaps().isEmpty())
                 QVERIFY(verdictsIn(state) == m_safe || verdictsIn(state).isEmpty());
             else
-                QCOMPARE(verdictsIn(state).filter(" review ").size() + verdictsIn(state).filter("tikv-0").filter(" safe ").size(), 0);
+                QCOMPARE(verdictsIn(state).filter(" review ").size()
+                             + verdictsIn(state).filter("tikv-0").filter(" safe ").size(),
+                         0);
         }
         QVERIFY(ends.contains(0) && ends.contains(10'000));
     }
@@ -115,8 +119,10 @@ private slots:
         QVERIFY(errorOf({{m_files.save(damaged)}}).contains("damaged"));
 
         const QByteArray text = unpacked(m_path);
-        QVERIFY(errorOf({{m_files.save(QByteArray(text).replace("\"format\":1", "\"format\":2"))}}).contains("format 2"));
-        QVERIFY(errorOf({{m_files.save(QByteArray(text).replace("\"deleted\"", "\"gone\""))}}).contains("not an entry"));
+        QVERIFY(
+            errorOf({{m_files.save(QByteArray(text).replace("\"format\":1", "\"format\":2"))}}).contains("format 2"));
+        QVERIFY(
+            errorOf({{m_files.save(QByteArray(text).replace("\"deleted\"", "\"gone\""))}}).contains("not an entry"));
         QVERIFY(errorOf({{m_files.save(text + text)}}).contains("after the end"));
         QVERIFY(errorOf({{m_path, m_path}}).contains("together with other files"));
     }
@@ -141,12 +147,14 @@ private slots:
         const QString broken = m_files.save("{ not a kubeconfig");
         const PluginRun scan = runPlugin(broken, {"scan", "--from", m_path, "--at", "5s", "-o", "json"});
         QCOMPARE(scan.finding("orphaned-claim", "tikv-db-tikv-3")["verdict"].toString(), "safe");
-        const PluginRun fix = runPlugin(broken, {"fix", "pvc/tikv-db-tikv-3", "--action", "delete-claim", "--confirm",
-                                                 "tikv-db-tikv-3", "--from", m_path, "--at", "5s"});
+        const PluginRun fix = runPlugin(broken,
+                                        {"fix", "pvc/tikv-db-tikv-3", "--action", "delete-claim", "--confirm",
+                                         "tikv-db-tikv-3", "--from", m_path, "--at", "5s"});
         QVERIFY2(fix.exitCode == 3 && fix.transcript().contains("read from a file"), fix.transcript());
 
         Session session({.from = {{m_path}, Duration(5s)}});
-        Fix direct(session, {.action = Action::DeleteClaim, .target = {"PersistentVolumeClaim", "shop", "tikv-db-tikv-3"}});
+        Fix direct(session,
+                   {.action = Action::DeleteClaim, .target = {"PersistentVolumeClaim", "shop", "tikv-db-tikv-3"}});
         std::optional<Outcome> outcome;
         connect(&direct, &Fix::finished, this, [&](const Outcome& last) { outcome = last; });
         QTRY_VERIFY_WITH_TIMEOUT(outcome.has_value(), patienceMs);
@@ -156,9 +164,10 @@ private slots:
     void formatOneStillOpens()
     {
         const State state = stateOfFiles({{TIDEWATCH_SOURCE_DIR "/tests/replay/samples/format-1.tidewatch"}});
-        QCOMPARE(verdictsIn(state),
-                 QStringList({"service-blocked blocked checkout/carts-tidb", "service-drift contested payments/ledger-tidb",
-                              "write-churn fight payments/ledger-tidb"}));
+        QCOMPARE(
+            verdictsIn(state),
+            QStringList({"service-blocked blocked checkout/carts-tidb", "service-drift contested payments/ledger-tidb",
+                         "write-churn fight payments/ledger-tidb"}));
         QVERIFY(state.snapshot.gaps().isEmpty());
         QVERIFY(wordingOf(state).contains("may not change once set"));
     }

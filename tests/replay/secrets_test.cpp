@@ -18,9 +18,8 @@ class TestRecordedSecrets : public QObject {
     static constexpr char planted[] = "hunter2";
     static constexpr char kubectlKey[] = "kubectl.kubernetes.io/last-applied-configuration";
     const fixtures::Estate m_estate = fixtures::infrastructure() + fixtures::tidbOperator() + fixtures::tidbCluster()
-        + fixtures::tidbV2Cluster() + fixtures::kubeBlocksCluster()
-        + Manifest("batch/v1", "CronJob", "shop", "nightly") + Manifest("v1", "ConfigMap", "shop", "settings")
-        + Manifest("example.com/v1", "Widget", "shop", "widget")
+        + fixtures::tidbV2Cluster() + fixtures::kubeBlocksCluster() + Manifest("batch/v1", "CronJob", "shop", "nightly")
+        + Manifest("v1", "ConfigMap", "shop", "settings") + Manifest("example.com/v1", "Widget", "shop", "widget")
         + Manifest("operations.kubeblocks.io/v1alpha1", "OpsRequest", "shop", "tune");
     ScratchFiles m_files;
 
@@ -145,16 +144,16 @@ private slots:
 };
 
 QJsonObject containerWithSecrets()
-    {
-        return fixtures::jsonObject(R"({"name": "tidb-operator", "env": [{"name": "hunter2", "value": "hunter2"}],
+{
+    return fixtures::jsonObject(R"({"name": "tidb-operator", "env": [{"name": "hunter2", "value": "hunter2"}],
             "envFrom": [{"secretRef": {"name": "hunter2"}}], "command": ["hunter2"], "args": ["-password=hunter2"],
             "livenessProbe": {"exec": {"command": ["hunter2"]}, "httpGet": {"path": "/?token=hunter2"}},
             "lifecycle": {"preStop": {"httpGet": {"httpHeaders": [{"name": "hunter2", "value": "hunter2"}]}}}})");
-    }
+}
 
 QJsonObject fieldsWithSecrets()
 {
- return fixtures::jsonObject(R"({"manager": "kubectl", "fieldsV1": {"f:spec": {
+    return fixtures::jsonObject(R"({"manager": "kubectl", "fieldsV1": {"f:spec": {
             "f:containers": {"k:{\"name\":\"pd\"}": {"f:env": {"k:{\"name\":\"hunter2\"}": {}}}},
             "f:flags": {"v:\"hunter2\"": {}}, "f:tidb": {"f:config": {"f:hunter2": {}}}}}})");
 }

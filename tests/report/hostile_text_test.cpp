@@ -58,7 +58,8 @@ private slots:
     {
         Finding finding = m_sample.findings.first();
         finding.summary = "Ask @ada about #12, :tada: $x$ and example.com.";
-        QVERIFY(toMarkdown(m_sample, finding).contains("\nAsk `@ada` about `#12`, `:tada`: `$x$` and `example.com`.\n"));
+        QVERIFY(
+            toMarkdown(m_sample, finding).contains("\nAsk `@ada` about `#12`, `:tada`: `$x$` and `example.com`.\n"));
     }
 
     void aShellReadsACommandBackAsItsWords()
@@ -80,11 +81,46 @@ private:
     static void addTexts()
     {
         QTest::addColumn<QString>("text");
-        const QStringList pieces{"<script>alert(1)</script>", "</title></pre><img src=x onerror=y>", "<!--", "&lt;&#27;",
-                                 "\"'", "[a](https://example.com)", "![a][b]", "[^1]", "[a]: /b", "https://example.com",
-                                 "(www.example.com", "ada@example.com", "`", "`a` ``b``", "```", "~~~", QString(200, u'`'),
-                                 "|", "\\|", "\\\\| <b>", "\\", "a\n\n# b", "\r\n", "\t", "    a", "**", "_a_", "~~a~~", "#",
-                                 "> a", "- [x] a", "---", "===", "1. a", "2)", "7.", "a!", "%1 %2", u"\u202e\x1b[2J"_s, u"\u00a0"_s + "a"};
+        const QStringList pieces{"<script>alert(1)</script>",
+                                 "</title></pre><img src=x onerror=y>",
+                                 "<!--",
+                                 "&lt;&#27;",
+                                 "\"'",
+                                 "[a](https://example.com)",
+                                 "![a][b]",
+                                 "[^1]",
+                                 "[a]: /b",
+                                 "https://example.com",
+                                 "(www.example.com",
+                                 "ada@example.com",
+                                 "`",
+                                 "`a` ``b``",
+                                 "```",
+                                 "~~~",
+                                 QString(200, u'`'),
+                                 "|",
+                                 "\\|",
+                                 "\\\\| <b>",
+                                 "\\",
+                                 "a\n\n# b",
+                                 "\r\n",
+                                 "\t",
+                                 "    a",
+                                 "**",
+                                 "_a_",
+                                 "~~a~~",
+                                 "#",
+                                 "> a",
+                                 "- [x] a",
+                                 "---",
+                                 "===",
+                                 "1. a",
+                                 "2)",
+                                 "7.",
+                                 "a!",
+                                 "%1 %2",
+                                 u"\u202e\x1b[2J"_s,
+                                 u"\u00a0"_s + "a"};
         for (int index = 0; index < pieces.size(); ++index)
             QTest::addRow("piece %d", index) << pieces[index];
         QRandomGenerator random(1);

@@ -50,7 +50,8 @@ void addFight(Report& report, const QString& field, const QString& writer)
 Rendered renderedHtml(const QString& html)
 {
     Rendered rendered;
-    for (QXmlStreamReader reader(html); !reader.atEnd(); rendered.error = reader.hasError() ? reader.errorString() : QString()) {
+    for (QXmlStreamReader reader(html); !reader.atEnd();
+         rendered.error = reader.hasError() ? reader.errorString() : QString()) {
         reader.readNext();
         if (reader.isCharacters())
             rendered.text += reader.text();

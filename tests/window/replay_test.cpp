@@ -112,7 +112,7 @@ private slots:
         WindowDriver driver(m_noKubeconfig);
         drop(driver, m_files.save(m_estate.bytes()));
         QVERIFY(driver.goTo(PageId::Claims));
-        QVERIFY(driver.selectRow("tikv-db-tikv-3", "Safe"));
+        QVERIFY(driver.selectRow("tikv-db-tikv-3", "Hold"));
         QVERIFY(driver.waitForText("not in the dump"));
         QVERIFY(!driver.find("time"));
         driver.screenshot("dump");

@@ -135,8 +135,10 @@ QString tidbV2Release(const Snapshot& snapshot)
 std::optional<QString> tidbV2Gap(const health::Survey& survey)
 {
     static const QStringList essential{u"Cluster"_s, u"PD"_s, u"TiKV"_s, u"TiDB"_s};
-    for (const Gap& gap : survey.snapshot.gaps({Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance}, survey.ns)) {
-        if (gap.state != Coverage::State::NotInDump || essential.contains(QString(gap.resource->apiKind).remove("Group"_L1)))
+    for (const Gap& gap :
+         survey.snapshot.gaps({Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance}, survey.ns)) {
+        if (gap.state != Coverage::State::NotInDump
+            || essential.contains(QString(gap.resource->apiKind).remove("Group"_L1)))
             return gap.describe();
     }
     return std::nullopt;

@@ -22,7 +22,7 @@ void checkService(const RuleInput& input, const Service& service, const QList<Ob
 {
     const bool recent = changedJustNow(service, input.snapshot, input.now);
     Inspection inspection = inspect(input.snapshot, service, input.settings, recent ? Rows::All : Rows::IfAnyDiffers);
-    
+
     std::optional<Finding> blocked;
     std::optional<Finding> drift;
     if (inspection.baseline && !service.deleting) {
@@ -33,7 +33,8 @@ void checkService(const RuleInput& input, const Service& service, const QList<Ob
     }
     if (!blocked && !drift) {
         inspection.diff.fields = {};
-        if (inspection.baseline && inspection.baseline->source == Baseline::Source::TidbCluster && inspection.probes.isEmpty())
+        if (inspection.baseline && inspection.baseline->source == Baseline::Source::TidbCluster
+            && inspection.probes.isEmpty())
             inspection.diff.settledBy = deciding;
     }
 

@@ -177,7 +177,8 @@ bool isAsDeclared(const Shape& shape, const Baseline& baseline)
         return serversOwn(row) || agreesWithLive(row, row.desired);
     };
     return !baseline.unproven && std::ranges::all_of(live, isHarmless)
-        && std::ranges::all_of(desired, [&](const auto& entry) { return live.contains(entry.first) || isHarmless(entry); });
+        && std::ranges::all_of(desired,
+                               [&](const auto& entry) { return live.contains(entry.first) || isHarmless(entry); });
 }
 
 FieldDiffs withDifference(const FieldDiffs& diffs, Difference difference)

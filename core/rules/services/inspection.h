@@ -9,7 +9,7 @@ namespace tidewatch::services {
 /// What the Service rules and their actions all start from.
 struct Inspection {
     const Service* service;
-    
+
     Shape live;
     std::shared_ptr<const Baseline> baseline;     ///< null if nothing says what it should be
     std::shared_ptr<const UpdateAnswer> answered; ///< null until the owner's next write has had its dry run
@@ -20,6 +20,7 @@ struct Inspection {
 };
 
 enum class Rows { All, IfAnyDiffers };
-Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleSettings& settings, Rows rows = Rows::All);
+Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleSettings& settings,
+                   Rows rows = Rows::All);
 
 } // namespace tidewatch::services
