@@ -17,10 +17,13 @@ void printRow(const QStringList& cells)
 }
 
 template <typename Figure>
-Figure middle(QList<Cost> runs, Figure Cost::*figure)
+Figure middle(const QList<Cost>& runs, Figure Cost::*figure)
 {
-    std::ranges::sort(runs, {}, figure);
-    return runs.at(runs.size() / 2).*figure;
+    QList<Figure> figures;
+    for (const Cost& run : runs)
+        figures.append(run.*figure);
+    std::ranges::sort(figures);
+    return figures.at(figures.size() / 2);
 }
 
 } // namespace
