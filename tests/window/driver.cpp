@@ -284,6 +284,8 @@ bool WindowDriver::pickFromMenu(const QString& title)
 
 void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers)
 {
+    // A real key arrives after the posted events that show new widgets.
+    QCoreApplication::sendPostedEvents();
     QWidget* window = front();
     window->activateWindow();
     std::ignore = QTest::qWaitForWindowActive(window);
