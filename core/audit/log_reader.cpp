@@ -23,6 +23,14 @@ Error binaryData()
     return error;
 }
 
+Error endlessGap(qint64 limit)
+{
+    return {Error::Kind::Input,
+            {},
+            u"it goes on for more than the limit of %1 MiB without an audit event"_s.arg(limit >> 20),
+            u"If it is mixed with another log, pick the audit events out first."_s};
+}
+
 Error legacyFormat()
 {
     return {Error::Kind::Input,
@@ -36,13 +44,20 @@ Error legacyFormat()
 Result<> LogReader::read(const QString& name, const Source& source)
 {
     std::optional<Error> failure;
-    Splitter splitter([&]() -> QByteArrayView {
-        const auto block = source();
-        if (!block)
-            failure = block.error();
-        return block ? *block : QByteArrayView();
-    });
     EntryCounts counts;
+    qint64 eventsSeen = 0;
+    qint64 bytesSinceEvent = 0;
+    Splitter splitter([&]() -> QByteArrayView {
+        if (std::exchange(eventsSeen, counts.events) != counts.events)
+            bytesSinceEvent = 0;
+        const auto block = bytesSinceEvent > m_longestGap ? endlessGap(m_longestGap) : source();
+        if (!block) {
+            failure = block.error();
+            return {};
+        }
+        bytesSinceEvent += block->size();
+        return *block;
+    });
     Decoder decoder(counts, [this](const LoggedRequest& request) { m_ledger.add(request); });
     qint64 textLines = 0;
     bool legacy = false;

@@ -9,6 +9,12 @@ namespace tidewatch::audit {
 /// Gathers any number of streams into one report.
 class LogReader {
 public:
+    /// A stream is refused after `longestGap` bytes with no event, or a small gzip file could take hours.
+    explicit LogReader(qint64 longestGap = qint64(256) << 20)
+        : m_longestGap(longestGap)
+    {
+    }
+
     /// Gives the next block, and an empty one at the end.
     using Source = std::function<Result<QByteArrayView>()>;
 
@@ -18,6 +24,7 @@ public:
 private:
     void noteSkipped(const QString& name, const EntryCounts& counts);
 
+    qint64 m_longestGap;
     Ledger m_ledger;
     qint64 m_events = 0;
     qint64 m_skipped = 0;

@@ -246,6 +246,22 @@ private slots:
         QVERIFY(report->notes.at(0).startsWith("Skipped 1 entry over 16 MiB in "));
     }
 
+    void givesUpOnAStreamThatHoldsNoMoreEvents()
+    {
+        const QByteArray events = asLines(mixedEvents());
+        const QByteArray text = QByteArray(1023, 'x').append('\n').repeated(1024);
+        audit::LogReader reader(4 * text.size());
+        int blocks = 0;
+        const Result<> read = reader.read(u"bomb"_s, [&]() -> Result<QByteArrayView> {
+            ++blocks;
+            if (blocks == 40)
+                return QByteArrayView();
+            return QByteArrayView(blocks <= 20 && blocks % 4 == 0 ? events : text);
+        });
+        QVERIFY(!read && read.error().detail.contains("limit of 4 MiB without an audit event"));
+        QCOMPARE(blocks, 25);
+    }
+
     void refusal_data()
     {
         QTest::addColumn<QByteArray>("bytes");
