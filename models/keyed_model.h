@@ -26,6 +26,16 @@ struct TableSpec {
     std::function<Cell(const QList<Row>& members)> heading;
 };
 
+/// What links can lead to among these rows.
+template <typename Row>
+QList<ObjectRef> objectsOf(const TableSpec<Row>& spec, const QList<Row>& rows)
+{
+    QList<ObjectRef> objects;
+    for (const Row& row : rows)
+        objects.append(spec.object(row));
+    return objects;
+}
+
 /// A table of `Row` values, fed one part (a namespace) at a time.
 template <typename Row>
 class KeyedModel : public RowModel {

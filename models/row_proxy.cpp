@@ -74,7 +74,11 @@ void RowProxy::setFilterWords(const QString& text)
 
 void RowProxy::sort(int column, Qt::SortOrder order)
 {
-    m_column = std::clamp(column, 0, columnCount() - 1);
+    column = std::clamp(column, 0, columnCount() - 1);
+    // A view asks twice.
+    if (column == m_column && order == m_order && m_changed.isEmpty())
+        return;
+    m_column = column;
     m_order = order;
     takeInChanges();
     show();

@@ -108,6 +108,8 @@ void measureBusyWindow(const Server& server)
                 QString("longest stall %1; most CPU in one %2")
                     .arg(show(stall), show(std::chrono::milliseconds(seen.number("longestWork")))),
                 "50 ms", stall < 50ms);
+    printFigure("meanwhile, a thread that only sleeps",
+                "longest stall " + show(std::chrono::milliseconds(seen.number("longestIdleWait"))));
 }
 
 } // namespace tidewatch::bench

@@ -40,14 +40,16 @@ void measureScan(const Server& server)
     const qint64 bytes = QFileInfo(scratchFile("lists.json")).size();
     const QStringList kubectl{"kubectl", "get", kinds.join(','), "-A", "--kubeconfig", server.kubeconfig()};
 
-    const QList<Cost> costs = medianCosts({download, kubectl, scan}, 5);
-    const Cost ours = costs[2];
+    // The server's own time varies most, so the race against the download gets more runs.
+    const QList<Cost> costs = medianCosts({download, scan}, 15);
+    const QList<Cost> beside = medianCosts({kubectl, scan}, 5);
+    const Cost ours = costs[1];
     printFigure(QString("`curl --parallel`, the six lists (%1 MB), discarded").arg(bytes / 1'000'000), show(costs[0]));
-    printFigure("`kubectl get` of the six kinds, as tables", show(costs[1]));
+    printFigure("`kubectl get` of the six kinds, as tables", show(beside[0]));
     printFigure("`scan`, all rules", QString("%1, %2 requests").arg(show(ours)).arg(requests));
     const double time = ours.time / costs[0].time;
-    const double cpu = ours.cpu / costs[1].cpu;
-    const double memory = ours.mebibytes / costs[1].mebibytes;
+    const double cpu = beside[1].cpu / beside[0].cpu;
+    const double memory = beside[1].mebibytes / beside[0].mebibytes;
     printTarget("its time", QString::number(time, 'f', 2) + " times the download", "1.3", time <= 1.3);
     printTarget("its CPU", showShare(cpu) + " of kubectl's", "a sixth", cpu <= 1.0 / 6);
     printTarget("its memory", showShare(memory) + " of kubectl's", "a sixth", memory <= 1.0 / 6);

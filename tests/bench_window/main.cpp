@@ -14,6 +14,8 @@
 
 #include <cstdio>
 #include <ctime>
+#include <future>
+#include <thread>
 
 using namespace tidewatch;
 
@@ -65,6 +67,18 @@ private:
     const MainWindow& m_window;
     int m_stage = 0;
 };
+
+/// How long the machine keeps a thread waiting that has nothing to do.
+Duration longestWaitOfAnIdleThread(Duration span)
+{
+    Duration longest{};
+    for (const kube::Stopwatch whole; whole.elapsed() < span;) {
+        const kube::Stopwatch nap;
+        std::this_thread::sleep_for(2ms);
+        longest = std::max(longest, nap.elapsed());
+    }
+    return longest;
+}
 
 /// Types, sorts, scrolls and turns pages, ten times a second, and times the event loop meanwhile.
 class BusyUser : public QObject {
@@ -167,8 +181,11 @@ int main(int argc, char** argv)
     }
     if (const std::chrono::seconds span(arguments.value(2).toInt()); span > 0s) {
         const BusyUser user(window);
+        std::future<Duration> idleWait = std::async(std::launch::async, longestWaitOfAnIdleThread, span);
         runEventsFor(span);
-        announce("busy " + QJsonDocument(user.findings()).toJson(QJsonDocument::Compact));
+        QJsonObject findings = user.findings();
+        findings["longestIdleWait"] = int(idleWait.get().count());
+        announce("busy " + QJsonDocument(findings).toJson(QJsonDocument::Compact));
     }
     return QApplication::exec();
 }

@@ -124,6 +124,21 @@ private slots:
         QCOMPARE(liveService("edits", "web").text("spec.selector.app"), "web");
     }
 
+    void aPageOutOfSightCatchesUpWhenItIsShown()
+    {
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::service("unseen", "first")));
+        WindowDriver driver(m_sandbox.kubeconfig(), "unseen");
+        QVERIFY(driver.goTo(PageId::Services) && driver.selectRow("first") && driver.goTo(PageId::Clusters));
+
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::service("unseen", "second")));
+        const ObjectRef second{"Service", "unseen", "second"};
+        QVERIFY(driver.waitUntil([&] { return driver.window().canReveal(second); }));
+        QVERIFY(!driver.window().canReveal({"Service", "unseen", "third"}));
+        QVERIFY(driver.goTo(PageId::Services));
+        QCOMPARE(driver.rows().size(), 2);
+        QVERIFY(driver.currentRow().contains("first"));
+    }
+
     void aHelmServiceShowsItsOwnersUntilHelmIsAskedFor()
     {
         TIDEWATCH_VERIFY_OK(

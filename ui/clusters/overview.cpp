@@ -32,8 +32,9 @@ QString describeSpread(const ClusterSummary& cluster)
 Overview::Overview(PageHost& host, QWidget* parent)
     : QWidget(parent)
     , m_host(host)
-    , m_sections(vbox(space::large, this))
+
 {
+    vbox(0, this);
     setObjectName("overview");
 }
 
@@ -120,23 +121,25 @@ void Overview::present(const QList<Line>& lines)
     if (lines == m_lines)
         return;
     m_lines = lines;
-    clearLayout(m_sections);
+    clearLayout(layout());
+    auto* content = new QWidget;
+    QBoxLayout* sections = vbox(space::large, content);
     QBoxLayout* section = nullptr;
     const Line* before = nullptr;
     for (const Line& line : lines) {
         QList<QWidget*> widgets{widgetOf(line)};
         if (!before || before->heading != line.heading || (line.heading.isEmpty() && before->form != line.form)) {
             section = vbox(line.form == Line::Form::Fact ? space::tight : 6);
-            m_sections->addLayout(section);
+            sections->addLayout(section);
             if (!line.heading.isEmpty())
                 widgets.prepend(sectionHeading(line.heading));
         }
-        for (QWidget* widget : std::as_const(widgets)) {
+        for (QWidget* widget : std::as_const(widgets))
             section->addWidget(widget);
-            widget->show(); // now, or the pane would shrink for a moment and lose its scroll position
-        }
         before = &line;
     }
+    layout()->addWidget(content);
+    content->show(); // now, or the pane would shrink for a moment and lose its scroll position
 }
 
 QWidget* Overview::linkOf(const Line& line)

@@ -5,8 +5,6 @@
 
 #include <QWidget>
 
-class QBoxLayout;
-
 namespace tidewatch {
 
 /// The facts of a cluster or of one member, with links to their findings and claims.
@@ -42,7 +40,6 @@ private:
 
     PageHost& m_host;
     QList<Line> m_lines;
-    QBoxLayout* m_sections;
 };
 
 } // namespace tidewatch

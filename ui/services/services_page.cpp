@@ -55,7 +55,10 @@ ServicesPage::ServicesPage(PageHost& host)
            .purpose = u"What each owner wants, what it last applied, and what is live"_s,
            .emptyTitle = u"No Services here"_s,
            .emptyText = u"Each Service in the chosen namespaces would be compared with what its owner wants."_s,
-           .reads = {Kind::Service, Kind::TidbCluster, Kind::TidbV2Group, Kind::KubeBlocksCluster}});
+           .reads = {Kind::Service, Kind::TidbCluster, Kind::TidbV2Group, Kind::KubeBlocksCluster},
+           .objectsIn = [](const PartReport& report) {
+               return objectsOf(services::serviceTable(), services::serviceRowsOf(report));
+           }});
 }
 
 void ServicesPage::updatePart(const QString& part, const PartReport& report)

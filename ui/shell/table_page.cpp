@@ -89,17 +89,52 @@ void TablePage::setUp(const Parts& parts)
 
 void TablePage::refresh(const QStringList& changedParts)
 {
-    const State& state = host().state();
-    m_parts.model->setClock(state.connection.clock());
+    m_parts.model->setClock(host().state().connection.clock());
+    for (const QString& part : changedParts)
+        countFindings(part);
     m_waiting += changedParts;
-    m_waiting.removeDuplicates();
     // Not for a moment may a table hold the rows of two sessions.
-    const bool anotherSession = !m_session || m_session != host().session();
+    if (!m_session || m_session != host().session())
+        dropRows();
     m_session = host().session();
-    m_filledOnce &= !anotherSession;
-    if (anotherSession || m_batch.isEmpty())
-        m_batch += std::exchange(m_waiting, {});
-    if (anotherSession || m_batch.size() <= partsAtATime)
+    m_waiting.removeDuplicates();
+    proceed();
+}
+
+const PartReport& TablePage::reportOf(const QString& part) const
+{
+    static const PartReport gone;
+    const std::shared_ptr<const PartReport> found = host().state().parts.value(part);
+    return found ? *found : gone;
+}
+
+void TablePage::countFindings(const QString& part)
+{
+    m_counts.remove(part);
+    for (const Finding& finding : reportOf(part).findings) {
+        if (pageOf(finding.rule) == id())
+            m_counts[part].add(toneOf(finding.severity));
+    }
+}
+
+void TablePage::dropRows()
+{
+    for (const QString& part : std::exchange(m_filled, {}))
+        updatePart(part, {});
+    m_batch.clear();
+    m_waiting = host().state().parts.keys();
+    m_filledOnce = false;
+    partsUpdated();
+    rowsChanged();
+}
+
+void TablePage::proceed()
+{
+    if (rests())
+        return;
+    if (m_batch.isEmpty())
+        m_batch = std::exchange(m_waiting, {});
+    if (m_batch.size() <= partsAtATime)
         takeInParts(m_batch.size());
     else if (!m_pacer.isActive())
         paceParts();
@@ -107,7 +142,7 @@ void TablePage::refresh(const QStringList& changedParts)
 
 void TablePage::paceParts()
 {
-    if (m_batch.isEmpty())
+    if (m_batch.isEmpty() || rests())
         m_pacer.stop();
     else
         m_pacer.start(isVisible() ? 0ms : pauseOutOfSight);
@@ -115,17 +150,10 @@ void TablePage::paceParts()
 
 void TablePage::takeInParts(qsizetype most)
 {
-    static const PartReport gone;
     for (; most > 0 && !m_batch.isEmpty(); --most) {
         const QString part = m_batch.takeFirst();
-        const std::shared_ptr<const PartReport> found = host().state().parts.value(part);
-        const PartReport& report = found ? *found : gone;
-        m_counts.remove(part);
-        for (const Finding& finding : report.findings) {
-            if (pageOf(finding.rule) == id())
-                m_counts[part].add(toneOf(finding.severity));
-        }
-        updatePart(part, report);
+        m_filled.insert(part);
+        updatePart(part, reportOf(part));
     }
     // The worst row may be among the last to arrive.
     if (!m_filledOnce)
@@ -173,12 +201,16 @@ PageCount TablePage::count() const
 
 bool TablePage::shows(const ObjectRef& object) const
 {
-    return m_parts.model->indexOfObject(object).isValid();
+    if (!m_parts.objectsIn)
+        return m_parts.model->indexOfObject(object).isValid();
+    return std::ranges::any_of(m_parts.objectsIn(reportOf(object.ns)), [&](const ObjectRef& shown) {
+        return shown.name == object.name && shown.kind == object.kind;
+    });
 }
 
 void TablePage::reveal(const ObjectRef& object)
 {
-    while (!m_batch.isEmpty())
+    while (!m_batch.isEmpty() || !m_waiting.isEmpty())
         takeInParts(m_batch.size());
     showTab(nullptr);
     m_table->setFilterText(m_filter);
@@ -218,7 +250,9 @@ void TablePage::showEvent(QShowEvent* event)
 {
     Page::showEvent(event);
     m_table->setFilterText(m_filter);
-    rowsChanged();
+    proceed();
+    if (!m_batch.isEmpty())
+        rowsChanged();
 }
 
 void TablePage::resizeEvent(QResizeEvent* event)
@@ -247,7 +281,7 @@ void TablePage::showEmptyState()
 
     if (m_parts.model->totalRows() > 0) {
         m_empty->setFilteredOut(m_filter, m_parts.model->totalRows());
-    } else if (!m_batch.isEmpty()) {
+    } else if (!m_batch.isEmpty() || !m_waiting.isEmpty()) {
         m_empty->set(toString(id()), u"One moment"_s, {}, Tone::Busy);
     } else if (m_hasGaps) {
         m_empty->set(toString(id()), u"Nothing found in what could be read"_s,

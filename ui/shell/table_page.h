@@ -38,6 +38,9 @@ protected:
         QString emptyTitle; ///< "No expansion is under way"
         QString emptyText;  ///< what would show here
         QList<Kind> reads;  ///< a gap in any of them gets a banner, and an empty table then promises nothing
+        /// For a table with a row for every object of a kind. It is then filled only while it is in sight, and this
+        /// says which objects a part would give it.
+        std::function<QList<ObjectRef>(const PartReport&)> objectsIn;
     };
 
     TablePage(PageId id, PageHost& host);
@@ -69,6 +72,11 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    const PartReport& reportOf(const QString& part) const;
+    void countFindings(const QString& part);
+    void dropRows();
+    bool rests() const { return m_parts.objectsIn && !isVisible(); }
+    void proceed();
     void paceParts();
     void takeInParts(qsizetype most);
     void showGaps();
@@ -77,8 +85,9 @@ private:
 
     Parts m_parts{};
     QPointer<QObject> m_session;
-    QStringList m_batch;   ///< the changed parts that are being taken in
-    QStringList m_waiting; ///< those that changed since
+    QSet<QString> m_filled; ///< the parts that may have rows
+    QStringList m_batch;    ///< the changed parts that are being taken in
+    QStringList m_waiting;  ///< those that changed since
     QTimer m_pacer;
     QString m_filter; ///< a page out of sight applies it when it is shown
     QHash<QString, PageCount> m_counts;

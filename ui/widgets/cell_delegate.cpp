@@ -4,6 +4,7 @@
 #include "models/row_model.h"
 #include "ui/widgets/glyphs.h"
 
+#include <QCache>
 #include <QHeaderView>
 #include <QHelpEvent>
 #include <QPainter>
@@ -13,12 +14,24 @@
 namespace tidewatch {
 namespace {
 
-QFont fontOfCell(const QModelIndex& index)
+TextStyle styleOfCell(const QModelIndex& index)
 {
     const Cell::Look look = RowModel::cellAt(index).look;
     if (look == Cell::Look::Strong || RowModel::isHeading(index))
-        return fontOf(TextStyle::Strong);
-    return fontOf(look == Cell::Look::Code ? TextStyle::Code : TextStyle::Body);
+        return TextStyle::Strong;
+    return look == Cell::Look::Code ? TextStyle::Code : TextStyle::Body;
+}
+
+/// Shaping text is most of what a table costs to fit and to paint.
+int widthOfText(TextStyle style, const QString& text)
+{
+    static QCache<std::pair<int, QString>, int> known(4000);
+    const std::pair key(int(style), text);
+    if (const int* width = known.object(key))
+        return *width;
+    const int width = QFontMetrics(fontOf(style)).horizontalAdvance(text) + 1;
+    known.insert(key, new int(width));
+    return width;
 }
 
 int mainWidth(const QModelIndex& index)
@@ -28,19 +41,22 @@ int mainWidth(const QModelIndex& index)
     if (cell.look == Cell::Look::Badge)
         return badgeWidth(cell.tone, text);
     const int glyph = cell.look == Cell::Look::Status ? glyphSize + space::small : 0;
-    return glyph + QFontMetrics(fontOfCell(index)).horizontalAdvance(text) + 1;
+    return glyph + widthOfText(styleOfCell(index), text);
 }
 
 int contentWidth(const QModelIndex& index)
 {
     const QString note = printable(RowModel::cellAt(index).note);
-    const int noteWidth = QFontMetrics(fontOf(TextStyle::Body)).horizontalAdvance(note) + 1;
-    return mainWidth(index) + (note.isEmpty() ? 0 : space::small + noteWidth);
+    return mainWidth(index) + (note.isEmpty() ? 0 : space::small + widthOfText(TextStyle::Body, note));
 }
 
-void drawElided(QPainter& painter, const QRect& box, const QString& text, Qt::TextElideMode mode)
+void drawElided(QPainter& painter, const QRect& box, TextStyle style, const QString& text, Qt::TextElideMode mode)
 {
-    painter.drawText(box, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, mode, box.width()));
+    if (text.isEmpty() || box.width() <= 0)
+        return;
+    painter.setFont(fontOf(style));
+    const bool fits = widthOfText(style, text) <= box.width();
+    painter.drawText(box, Qt::AlignVCenter, fits ? text : painter.fontMetrics().elidedText(text, mode, box.width()));
 }
 
 void drawMain(QPainter& painter, QRect box, const QModelIndex& index)
@@ -53,10 +69,10 @@ void drawMain(QPainter& painter, QRect box, const QModelIndex& index)
         paintGlyph(painter, QRect(box.left(), box.top(), glyphSize, box.height()), cell.tone);
         box.setLeft(box.left() + glyphSize + space::small);
     }
-    painter.setFont(fontOfCell(index));
     painter.setPen(cell.look == Cell::Look::Muted ? colors().muted : colors().text);
     // Names differ at their end.
-    drawElided(painter, box, text, cell.look == Cell::Look::Strong ? Qt::ElideMiddle : Qt::ElideRight);
+    drawElided(painter, box, styleOfCell(index), text,
+               cell.look == Cell::Look::Strong ? Qt::ElideMiddle : Qt::ElideRight);
 }
 
 } // namespace
@@ -93,10 +109,8 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
             box.setLeft(std::max(box.left(), box.right() + 1 - contentWidth(index)));
         drawMain(*painter, box, index);
         box.setLeft(box.left() + mainWidth(index) + space::small);
-        painter->setFont(fontOf(TextStyle::Body));
         painter->setPen(colors().muted);
-        if (box.width() > 0)
-            drawElided(*painter, box, printable(RowModel::cellAt(index).note), Qt::ElideRight);
+        drawElided(*painter, box, TextStyle::Body, printable(RowModel::cellAt(index).note), Qt::ElideRight);
     }
     painter->restore();
 }

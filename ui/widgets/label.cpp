@@ -17,6 +17,8 @@ constexpr Named<Ink> inkNames[] = {{Ink::Normal, "normal"}, {Ink::Muted, "muted"
 // A label breaks lines only between words, and would clip a hash. So a word of 48 or more may break every 16.
 QString breakable(QString text)
 {
+    if (text.size() < 48)
+        return text;
     static const QRegularExpression longWord(uR"((?:\G(?!\A)|(?<![^\s/-])(?=[^\s/-]{48}))([^\s/-]{16})(?=[^\s/-]))"_s);
     return text.replace(longWord, u"\\1\u200b"_s);
 }

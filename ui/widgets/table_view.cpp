@@ -5,6 +5,7 @@
 #include "models/row_proxy.h"
 #include "ui/widgets/glyphs.h"
 
+#include <QAccessible>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
@@ -16,7 +17,7 @@
 namespace tidewatch {
 namespace {
 
-constexpr Duration settlingDelay = 50ms;
+constexpr Duration settlingDelay = 20ms;
 constexpr int headerHeight = 30;
 constexpr int sortMarkSize = 14;
 constexpr int widestFittedColumn = 380;
@@ -222,6 +223,15 @@ void TableView::currentChanged(const QModelIndex& current, const QModelIndex& pr
     QTreeView::currentChanged(current, previous);
     setAutoScroll(true);
     reportSelection();
+}
+
+// Qt would work out the place of every changed row, in sight or not.
+void TableView::dataChanged(const QModelIndex& first, const QModelIndex& last, const QList<int>& roles)
+{
+    if (QAccessible::isActive())
+        QTreeView::dataChanged(first, last, roles);
+    else
+        viewport()->update();
 }
 
 void TableView::reportSelection()

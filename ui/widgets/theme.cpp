@@ -146,7 +146,12 @@ QColor washed(const QColor& color, double share)
 QFont fontOf(TextStyle style)
 {
     const auto prose = [](int pixels, QFont::Weight weight) {
-        return makeFont({u"Inter"_s}, QFontDatabase::GeneralFont, pixels, weight);
+        QFont font = makeFont({u"Inter"_s}, QFontDatabase::GeneralFont, pixels, weight);
+        // Kerning is most of what small text costs to lay out, and hardly shows. Scripts that need shaping still get
+        // it.
+        if (pixels < 15)
+            font.setStyleStrategy(QFont::PreferNoShaping);
+        return font;
     };
     static const QMap<TextStyle, QFont> fonts{
         {TextStyle::Title, prose(18, QFont::DemiBold)},
