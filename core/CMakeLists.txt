@@ -2,4 +2,4 @@ add_library(tidewatch-core STATIC)
 tidewatch_sources(tidewatch-core ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tidewatch-core
     PUBLIC Qt6::Core
-    PRIVATE CURL::libcurl OpenSSL::SSL simdjson::simdjson yaml-cpp ZLIB::ZLIB)
+    PRIVATE CURL::libcurl OpenSSL::SSL PkgConfig::LZ4 simdjson::simdjson yaml-cpp ZLIB::ZLIB)

@@ -1,9 +1,8 @@
 #include "core/engine.h"
 
-#include "core/rules/clusters/outline.h"
-
 #include "core/replay/player.h"
 #include "core/replay/recording_writer.h"
+#include "core/rules/clusters/outline.h"
 
 namespace tidewatch {
 namespace {
@@ -79,7 +78,7 @@ void Engine::startLive()
     m_mirror = std::make_unique<Mirror>(*m_client,
                                         Mirror::Options{namespaces, endpoint->contextNamespace,
                                                         m_options.watch ? kube::Follow::Watch : kube::Follow::ListOnce,
-                                                        m_options.recording.get()});
+                                                        m_options.recording.get(), !m_options.watch});
     m_mirror->setOtherResources(m_options.otherResources);
     m_prober
         = std::make_unique<Prober>(*m_client, m_gate, m_mirror->store(),
@@ -225,8 +224,9 @@ QStringList Engine::analyzeLive(State& state)
 
 QStringList Engine::outline(State& state)
 {
-    const bool due = m_outline.isEmpty() && m_options.watch && state.connection.phase == Connection::Phase::Loading
+    const bool due = !m_outlined && m_options.watch && state.connection.phase == Connection::Phase::Loading
         && !m_mirror->isLoadingClusters();
+    m_outlined |= due;
     if (due)
         m_outline = outlineClusters(m_mirror->snapshot(), state.now());
     state.parts = m_outline;

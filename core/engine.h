@@ -79,6 +79,7 @@ private:
     quint64 m_nextCall = 0;
     Analyzer m_analyzer;
     PartReports m_outline; ///< until the first lists are in
+    bool m_outlined = false;
     bool m_loaded = false;
     bool m_rerunAll = false;
     QTimer m_publishTimer{this};

@@ -101,8 +101,13 @@ Session::Session(SessionOptions options, QObject* parent)
 {
     const Engine* engine = &m_threads->engine();
     connect(engine, &Engine::published, this, [this](const State& state, const QStringList& changedParts) {
-        m_state = state;
+        State former = std::exchange(m_state, state);
+        Engine* owner = &m_threads->engine();
+        const QPointer<Session> alive(this);
         emit updated(changedParts);
+        // Freeing the reports of a large estate takes longer than a frame.
+        if (alive)
+            QMetaObject::invokeMethod(owner, [former = std::move(former)] {});
     });
     connect(engine, &Engine::loginOutput, this, &Session::loginOutput);
     connect(engine, &Engine::loginFinished, this, &Session::loginFinished);

@@ -10,6 +10,13 @@ namespace {
 // A probe only backs a finding, so a slow webhook may not hold the report up for long.
 constexpr Duration longestProbeWait = 15s;
 
+// Freeing a large estate would take a tenth of the scan's CPU time, just before the program ends.
+void keepUntilExit(const State& state)
+{
+    static auto* const kept = new State;
+    *kept = state;
+}
+
 Report scanContext(SessionOptions options, const ScanLimits& limits)
 {
     options.watch = limits.watchFor > 0s;
@@ -24,6 +31,8 @@ Report scanContext(SessionOptions options, const ScanLimits& limits)
             session, [](const State&) { return false; }, limits.watchFor);
     waitFor(
         session, [](const State& state) { return state.unansweredProbes == 0; }, longestProbeWait);
+    if (!options.connection.besideOthers)
+        keepUntilExit(session.state());
     return reportOf(session);
 }
 

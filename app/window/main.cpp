@@ -10,6 +10,10 @@
 #include <algorithm>
 #include <cstdio>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 using namespace tidewatch;
 
 namespace {
@@ -107,6 +111,10 @@ int fail(const Error& error)
 
 int main(int argc, char** argv)
 {
+#ifdef __GLIBC__
+    // The pages of the first lists then go back to the system, and leave no holes in the heap for the rest of the day.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
     QCoreApplication::setApplicationName(u"tidewatch"_s);
     QCoreApplication::setApplicationVersion(QStringLiteral(TIDEWATCH_VERSION));
     const Result<WindowOptions> options = readArguments(argc, argv);

@@ -1,5 +1,7 @@
 #include "core/base/json.h"
 
+#include "core/base/recent.h"
+
 #include <QJsonArray>
 #include <QJsonDocument>
 
@@ -11,27 +13,46 @@ namespace tidewatch {
 
 namespace {
 
-/// Labels, namespaces, images and managers repeat in thousands of objects. Remembering the last value for each hash
-/// lets them share their memory, with no table that grows or has to be cleaned.
-template <typename Value, size_t Slots>
-Value& recentSlot(size_t hash)
+constexpr size_t longestShared = 200;
+
+size_t hashOf(std::string_view utf8)
 {
-    thread_local std::vector<Value> recent(Slots);
-    return recent[hash % Slots];
+    return qHash(QByteArrayView(utf8));
+}
+
+/// Only ASCII is remembered, which can be compared with UTF-8 without decoding that.
+bool isShareable(const QString& text, std::string_view utf8)
+{
+    return utf8.size() <= longestShared && size_t(text.size()) == utf8.size();
+}
+
+bool isSameAscii(const QString& ascii, std::string_view utf8)
+{
+    return ascii == QLatin1StringView(utf8.data(), qsizetype(utf8.size()));
 }
 
 QString sharedText(std::string_view utf8)
 {
-    constexpr size_t longestShared = 200;
-    const QUtf8StringView text(utf8.data(), qsizetype(utf8.size()));
-    if (utf8.empty() || utf8.size() > longestShared)
-        return text.toString();
-    auto& [bytes, shared] = recentSlot<std::pair<std::string, QString>, 8192>(std::hash<std::string_view>()(utf8));
-    if (bytes != utf8) {
-        bytes = utf8;
-        shared = text.toString();
-    }
-    return shared;
+    if (utf8.empty())
+        return QUtf8StringView(utf8.data(), 0).toString();
+    QString& shared = recentSlot<QString, 16384>(hashOf(utf8));
+    if (isSameAscii(shared, utf8))
+        return shared;
+    QString text = QString::fromUtf8(utf8.data(), qsizetype(utf8.size()));
+    if (isShareable(text, utf8))
+        shared = text;
+    return text;
+}
+
+StringMap::EntryPtr sharedEntry(std::string_view key, std::string_view value)
+{
+    auto& shared = recentSlot<StringMap::EntryPtr, 16384>(hashOf(key) * 31 + hashOf(value));
+    if (shared && isSameAscii(shared->key, key) && isSameAscii(shared->value, value))
+        return shared;
+    StringMap::EntryPtr entry(new StringMap::Entry(sharedText(key), sharedText(value)));
+    if (isShareable(entry->key, key) && isShareable(entry->value, value))
+        shared = entry;
+    return entry;
 }
 
 } // namespace
@@ -155,21 +176,20 @@ std::optional<Quantity> JsonView::quantity() const
 
 QStringList JsonView::texts() const
 {
-    return map([](const JsonView& item) { return item.text(); });
+    const QStringList texts = map([](const JsonView& item) { return item.text(); });
+    return texts.size() == 1 ? sharedList(texts, qHash(texts.first())) : texts;
 }
 
 StringMap JsonView::textMap() const
 {
-    StringMap texts;
-    size_t hash = 0;
-    for (const Member& member : members()) {
-        texts.insert(sharedText(member.utf8), member.value.text());
-        hash = qHashMulti(hash, QByteArrayView(member.utf8), QByteArrayView(member.value.utf8()));
-    }
-    StringMap& shared = recentSlot<StringMap, 16384>(hash);
-    if (shared != texts)
-        shared = texts;
-    return shared;
+    const auto object = JsonElement::as<simdjson::dom::object>(*this);
+    if (!object)
+        return {};
+    QList<StringMap::EntryPtr> entries;
+    entries.reserve(qsizetype(object->size()));
+    for (const auto member : *object)
+        entries.append(sharedEntry(member.key, JsonElement::view(member.value).utf8()));
+    return StringMap(std::move(entries));
 }
 
 QByteArray JsonView::toBytes() const
@@ -196,10 +216,11 @@ JsonParser::JsonParser()
 
 JsonParser::~JsonParser() = default;
 
-Result<JsonView> JsonParser::parse(QByteArrayView bytes)
+Result<JsonView> JsonParser::parse(QByteArrayView bytes, qsizetype spareBytes)
 {
+    const bool copy = size_t(spareBytes) < simdjson::SIMDJSON_PADDING;
     simdjson::dom::element root;
-    if (const auto error = m_state->parser.parse(bytes.data(), size_t(bytes.size())).get(root))
+    if (const auto error = m_state->parser.parse(bytes.data(), size_t(bytes.size()), copy).get(root))
         return Error{Error::Kind::Input, u"reading JSON"_s, QString::fromUtf8(simdjson::error_message(error))};
     return JsonElement::view(root);
 }

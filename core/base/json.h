@@ -2,6 +2,7 @@
 
 #include "core/base/quantity.h"
 #include "core/base/result.h"
+#include "core/base/string_map.h"
 #include "core/base/time.h"
 
 #include <QJsonValue>
@@ -13,8 +14,6 @@
 #include <string_view>
 
 namespace tidewatch {
-
-using StringMap = QMap<QString, QString>;
 
 /// A place in a parsed document, valid until its parser parses again. As in the Kubernetes API, a value that is
 /// absent, null or of another type reads as zero, so paths can be chained without checks.
@@ -53,6 +52,7 @@ public:
     auto map(Decode decode) const
     {
         QList<decltype(decode(*this))> decoded;
+        decoded.reserve(isArray() ? size() : 0);
         for (const JsonView& item : items())
             decoded.append(decode(item));
         return decoded;
@@ -81,7 +81,8 @@ public:
 
     JsonParser();
     ~JsonParser();
-    Result<JsonView> parse(QByteArrayView bytes);
+    /// With enough readable memory after its end, a large document need not be copied first.
+    Result<JsonView> parse(QByteArrayView bytes, qsizetype spareBytes = 0);
 
 private:
     struct State;

@@ -15,7 +15,6 @@ Client::Client(Endpoint endpoint, const Timings& timings, QObject* parent)
 {
     // Queued, so that a receiver is free to destroy the client.
     const Credentials* credentials = &m_link->credentials;
-    connect(credentials, &Credentials::loginStarted, this, &Client::loginStarted, Qt::QueuedConnection);
     connect(credentials, &Credentials::loginOutput, this, &Client::loginOutput, Qt::QueuedConnection);
     connect(credentials, &Credentials::loginFinished, this, &Client::loginFinished, Qt::QueuedConnection);
     connect(m_link.get(), &Link::reachableAgain, this, &Client::worthRetrying, Qt::QueuedConnection);

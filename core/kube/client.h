@@ -66,7 +66,6 @@ public:
 signals:
     /// What a running exec plugin prints for the user, such as a login URL.
     void loginOutput(const QString& text);
-    void loginStarted();
     void loginFinished();
     /// What made requests fail may be over: the server answers again, or the user asked for a new login.
     void worthRetrying();

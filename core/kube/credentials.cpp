@@ -185,7 +185,6 @@ void Credentials::runPlugin()
     m_run = std::make_unique<PluginRun>(*plugin, m_timings.login);
     connect(m_run.get(), &PluginRun::printed, this, &Credentials::loginOutput);
     connect(m_run.get(), &PluginRun::finished, this, &Credentials::pluginFinished);
-    emit loginStarted();
 }
 
 void Credentials::pluginFinished(const Result<IssuedCredential>& issued)

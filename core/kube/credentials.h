@@ -29,7 +29,6 @@ public:
     void retryLogin();
 
 signals:
-    void loginStarted();
     void loginOutput(const QString& text);
     void loginFinished();
     /// Connections that are open still present the old one.

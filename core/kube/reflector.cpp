@@ -147,7 +147,7 @@ private:
 
     Result<> readPage(const QByteArray& body)
     {
-        const Result<JsonView> page = m_listing.parser->parse(body);
+        const Result<JsonView> page = m_listing.parser->parse(body, body.capacity() - body.size());
         if (!page)
             return strangeAnswer(u"a list that is cut off, is not JSON, or is nested too deeply"_s);
         if (!isListPage(*page))

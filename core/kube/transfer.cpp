@@ -212,6 +212,11 @@ bool Transfer::addBody(QByteArrayView bytes)
 {
     m_progressed = true;
     if (m_answer.body.size() + bytes.size() <= largestAnswer) {
+        // A list page would otherwise be moved a dozen times as it grows. Memory that stays untouched costs nothing.
+        constexpr qsizetype small = 64 << 10;
+        constexpr qsizetype usualPage = 4 << 20;
+        if (m_answer.body.size() > small && m_answer.body.capacity() < usualPage)
+            m_answer.body.reserve(usualPage);
         m_answer.body.append(bytes);
         return true;
     }

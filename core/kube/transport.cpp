@@ -102,6 +102,8 @@ void Transport::openMulti()
         return 0;
     };
     m_multi = curl_multi_init();
+    // By default idle connections are closed as the requests end, and the next requests shake hands again.
+    curl_multi_setopt(m_multi, CURLMOPT_MAXCONNECTS, 1000L);
     curl_multi_setopt(m_multi, CURLMOPT_SOCKETFUNCTION, onSocket);
     curl_multi_setopt(m_multi, CURLMOPT_SOCKETDATA, this);
     curl_multi_setopt(m_multi, CURLMOPT_TIMERFUNCTION, onTimer);

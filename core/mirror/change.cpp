@@ -127,8 +127,8 @@ Change describeChange(const Object& before, const Object& after, Time seen)
     Change change{.seen = seen, .resourceVersion = after.resourceVersion};
     static thread_local JsonParser oldParser;
     static thread_local JsonParser newParser;
-    const Result<JsonView> oldJson = oldParser.parse(before.json);
-    const Result<JsonView> newJson = newParser.parse(after.json);
+    const Result<JsonView> oldJson = oldParser.parse(before.json.unpacked());
+    const Result<JsonView> newJson = newParser.parse(after.json.unpacked());
     if (!oldJson || !newJson)
         return change;
 

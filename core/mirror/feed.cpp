@@ -16,9 +16,8 @@ Feed::Feed(kube::Client& client, Store& store, const Resource& resource, kube::A
 
 void Feed::start(kube::Follow follow)
 {
-    if (!m_reflector)
-        m_reflector = kube::reflect(m_client, {m_served, m_ns, m_resource.labelSelector, m_resource.fieldSelector},
-                                    follow, *this);
+    m_reflector
+        = kube::reflect(m_client, {m_served, m_ns, m_resource.labelSelector, m_resource.fieldSelector}, follow, *this);
 }
 
 void Feed::listStarted()

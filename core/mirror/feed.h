@@ -12,13 +12,14 @@ public:
     Feed(kube::Client& client, Store& store, const Resource& resource, kube::ApiResource served, QString ns,
          std::function<void()> changed);
 
-    /// Until then it counts as loading. Only the first call does anything.
+    /// Until then it counts as loading.
     void start(kube::Follow follow);
 
     const Resource& resource() const { return m_resource; }
     const kube::ApiResource& served() const { return m_served; }
     const QString& ns() const { return m_ns; }
     Coverage::State state() const { return m_coverage.state; }
+    bool isStarted() const { return m_reflector != nullptr; }
     bool isLoading() const { return state() == Coverage::State::Missing && !m_error; }
     /// The items so far of the latest list.
     qsizetype listed() const { return m_listed; }

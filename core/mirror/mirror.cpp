@@ -6,6 +6,7 @@ namespace {
 // Watching CRDs takes a right that many users lack, so new ones are found by asking again.
 constexpr Duration rediscoveryPeriod = 15s;
 constexpr Duration reconnectPeriod = 4s;
+constexpr int listsAtOnce = 10;
 
 std::optional<kube::ApiResource> bestServedVersion(const Resource& resource, const QList<kube::ApiResource>& served)
 {
@@ -160,9 +161,14 @@ void Mirror::addFeed(const Resource& resource, const kube::ApiResource& served, 
 void Mirror::startDueFeeds()
 {
     const bool clustersOnly = m_options.follow == kube::Follow::Watch && isLoadingClusters();
+    const bool takeTurns = m_options.sparesConnections && !m_client.multiplexed();
+    auto underWay
+        = std::ranges::count_if(m_feeds, [](const auto& feed) { return feed->isStarted() && feed->isLoading(); });
     for (const auto& feed : m_feeds) {
-        if (!clustersOnly || holdsClusters(*feed))
-            feed->start(m_options.follow);
+        if (feed->isStarted() || (clustersOnly && !holdsClusters(*feed)) || (takeTurns && underWay >= listsAtOnce))
+            continue;
+        feed->start(m_options.follow);
+        ++underWay;
     }
 }
 

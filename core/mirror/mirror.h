@@ -15,7 +15,8 @@ public:
         QStringList namespaces;    ///< empty for all
         QString fallbackNamespace; ///< read instead, where all namespaces are forbidden
         kube::Follow follow = kube::Follow::Watch;
-        StoreTap* tap = nullptr; ///< must outlive the mirror
+        StoreTap* tap = nullptr;        ///< must outlive the mirror
+        bool sparesConnections = false; ///< over HTTP/1.1 the lists take turns, which saves a handshake for each
     };
 
     Mirror(kube::Client& client, Options options, QObject* parent = nullptr);

@@ -1,5 +1,7 @@
 #include "core/mirror/object.h"
 
+#include "core/base/recent.h"
+
 namespace tidewatch {
 namespace {
 
@@ -66,12 +68,13 @@ ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson 
     object->annotations = metadata["annotations"].textMap();
     object->finalizers = metadata["finalizers"].texts();
     object->owners = metadata["ownerReferences"].map(decodeOwner);
+    object->owners = sharedList(object->owners, qHash(object->owners.value(0).uid));
     if (resource.kind == Kind::Service || keep == KeepJson::Always)
-        object->json = json.toBytes();
+        object->json = PackedBytes(json.toBytes());
     // A second copy of the object, which only the diff of a Service reads.
     for (const QString& key :
          {u"kubectl.kubernetes.io/last-applied-configuration"_s, u"pingcap.com/last-applied-configuration"_s}) {
-        if (resource.kind != Kind::Service && object->annotations.contains(key))
+        if (resource.kind != Kind::Service)
             object->annotations.remove(key);
     }
     return object;

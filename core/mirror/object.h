@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/object_ref.h"
+#include "core/base/packed_bytes.h"
 #include "core/mirror/resource.h"
 
 namespace tidewatch {
@@ -12,6 +13,8 @@ struct OwnerRef {
     QString name;
     QString uid;
     bool controller = false;
+
+    friend bool operator==(const OwnerRef&, const OwnerRef&) = default;
 };
 
 struct Condition {
@@ -58,7 +61,7 @@ struct Object {
     QStringList finalizers;
     QList<OwnerRef> owners;
     /// The whole object: always for a Service, and for other kinds from their first change on.
-    QByteArray json;
+    PackedBytes json;
 
     ObjectRef ref() const { return {resource->apiKind, ns, name, uid, resource->group}; }
     const OwnerRef* controller() const;

@@ -41,7 +41,7 @@ struct Snapshot::Part : QSharedData {
 };
 
 struct Snapshot::Data : QSharedData {
-    QMap<QString, QSharedDataPointer<Part>> parts;
+    QHash<QString, QSharedDataPointer<Part>> parts;
     QStringList scope;
     QList<kube::ApiResource> served;
     QHash<std::pair<const Resource*, QString>, Coverage> coverage;
@@ -100,6 +100,7 @@ QList<const Object*> Snapshot::indexedAnywhere(Kind kind, const IndexKey& key) c
     QList<const Object*> objects;
     for (const auto& part : d->parts)
         objects += part->table(kind).shardOf(key.second).index.value(key);
+    std::ranges::stable_sort(objects, {}, &Object::ns);
     return objects;
 }
 
@@ -118,8 +119,10 @@ ObjectPtr Snapshot::find(const ObjectRef& ref) const
 QList<ObjectPtr> Snapshot::collection(const Resource& resource, const QString& ns) const
 {
     const bool everywhere = ns.isEmpty() && resource.scope == Resource::Scope::Namespaced;
+    QStringList names = everywhere ? d->parts.keys() : QStringList{partName(resource, ns)};
+    names.sort();
     QList<ObjectPtr> objects;
-    for (const QString& name : everywhere ? d->parts.keys() : QStringList{partName(resource, ns)}) {
+    for (const QString& name : std::as_const(names)) {
         for (const Table::Shard& shard : part(name).table(resource.kind).shards()) {
             for (const ObjectPtr& object : shard.objects) {
                 if (object->resource == &resource && (ns.isEmpty() || object->ns == ns))

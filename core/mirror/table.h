@@ -14,7 +14,8 @@ struct TableKey {
 
     friend bool operator<(const TableKey& a, const TableKey& b)
     {
-        return std::tie(a.name, a.ns, a.resource) < std::tie(b.name, b.ns, b.resource);
+        const int byName = a.name.compare(b.name);
+        return byName != 0 ? byName < 0 : std::tie(a.ns, a.resource) < std::tie(b.ns, b.resource);
     }
 };
 

@@ -8,7 +8,9 @@ namespace tidewatch {
 
 QString imageTag(const QString& image)
 {
-    return image.section(u'@', 0, 0).section(u'/', -1).section(u':', 1);
+    const QStringView named = QStringView(image).left(image.indexOf(u'@'));
+    const qsizetype colon = named.indexOf(u':', named.lastIndexOf(u'/') + 1);
+    return colon < 0 ? QString() : named.sliced(colon + 1).toString();
 }
 
 std::optional<QVersionNumber> imageRelease(const QString& image)

@@ -20,7 +20,7 @@ std::optional<QString> signOfSelection(const ListContents& list)
     // The objects of one kind often share a label. Those of several kinds hardly do, unless they were picked by it.
     if (list.counts.size() > 1 && !list.commonLabels.isEmpty())
         return u"Every object of their list has the label %1=%2, so it may have been filtered."_s.arg(
-            list.commonLabels.firstKey(), list.commonLabels.first());
+            list.commonLabels.keys().first(), list.commonLabels.values().first());
     return std::nullopt;
 }
 
@@ -101,28 +101,21 @@ void ListContents::add(const Object& object)
 {
     if (counts.isEmpty())
         commonLabels = object.labels;
-    commonLabels.removeIf([&](const StringMap::iterator& label) {
-        const auto own = object.labels.constFind(label.key());
-        return own == object.labels.constEnd() || *own != label.value();
-    });
+    commonLabels.removeIf([&](const StringMap::Entry& label) { return !object.labels.contains(label); });
     ++counts[object.resource];
     if (!object.ns.isEmpty())
         namespaces.insert(object.ns);
 }
 
-void inferCoverage(Store& store, const QList<ListContents>& lists)
+void inferCoverage(Store& store, const QList<ListContents>& lists, AbsentKinds absent)
 {
     store.setScope(scopeOfDump(lists));
-    for (const Resource* resource : standardResources())
-        coverResource(store, *resource, lists);
-    doubtUnlistedPods(store);
-}
-
-void takeAbsentKindsAsEmpty(Store& store)
-{
     for (const Resource* resource : standardResources()) {
-        if (store.snapshot().collection(*resource, {}).isEmpty())
+        const auto holdsIt = [resource](const ListContents& list) { return list.counts.contains(resource); };
+        if (absent == AbsentKinds::Empty && std::ranges::none_of(lists, holdsIt))
             store.setCoverage(*resource, {}, {Coverage::State::Live});
+        else
+            coverResource(store, *resource, lists);
     }
     doubtUnlistedPods(store);
 }

@@ -20,11 +20,11 @@ struct ListContents {
     void add(const Object& object);
 };
 
+/// What to make of a kind of which the dumps hold nothing at all.
+enum class AbsentKinds { Unknown, Empty };
+
 /// Sets the scope and the coverage of a store that holds the objects of these lists. A kind is known in a namespace
 /// only where a list that holds the kind looks whole and reaches that namespace.
-void inferCoverage(Store& store, const QList<ListContents>& lists);
-
-/// After inferCoverage(): a kind of which the dumps hold nothing at all becomes an empty list.
-void takeAbsentKindsAsEmpty(Store& store);
+void inferCoverage(Store& store, const QList<ListContents>& lists, AbsentKinds absent);
 
 } // namespace tidewatch::replay

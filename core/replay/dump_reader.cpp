@@ -114,7 +114,7 @@ Result<> DumpReader::keep(const Resource& resource, const JsonView& json)
     return {};
 }
 
-Result<> DumpReader::fill(Store& store)
+Result<> DumpReader::fill(Store& store, AbsentKinds absent)
 {
     if (m_objects.isEmpty())
         return Error{Error::Kind::Input,
@@ -130,7 +130,7 @@ Result<> DumpReader::fill(Store& store)
                        resource->scope != Resource::Scope::Cluster});
     }
     store.setServed(served);
-    inferCoverage(store, m_lists);
+    inferCoverage(store, m_lists, absent);
     return {};
 }
 

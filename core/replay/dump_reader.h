@@ -15,7 +15,7 @@ public:
 
     Result<> read(Input& input);
     /// Call it once, after the last file. It fails if no object was of a kind that the rules read.
-    Result<> fill(Store& store);
+    Result<> fill(Store& store, AbsentKinds absent);
     /// The dump cannot have been taken before this.
     Time latestCreation() const { return m_latestCreation; }
 

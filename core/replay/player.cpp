@@ -1,7 +1,5 @@
 #include "core/replay/player.h"
 
-#include "core/replay/dump_coverage.h"
-
 #include <QDateTime>
 #include <QFileInfo>
 #include <QJsonDocument>
@@ -80,10 +78,7 @@ Result<> Player::openDumps(std::unique_ptr<Input> first, const FileOptions& file
     m_playback.start = m_playback.end = m_playback.position
         = given ? *given : std::max(whenSaved(m_playback.paths), reader.latestCreation());
     m_summary.context = m_playback.fileNames();
-    Result<> filled = reader.fill(m_store);
-    if (filled && files.wholeDump)
-        takeAbsentKindsAsEmpty(m_store);
-    return filled;
+    return reader.fill(m_store, files.wholeDump ? AbsentKinds::Empty : AbsentKinds::Unknown);
 }
 
 Result<> Player::openRecording(std::unique_ptr<Input> input, const FileOptions& files)
@@ -188,7 +183,7 @@ Result<QJsonObject> Player::readObject(const ObjectRef& object) const
     const ObjectPtr record = m_store.snapshot().find(object);
     if (!record)
         return Error{.kind = Error::Kind::NotFound, .detail = u"The file does not hold it at this moment."_s};
-    QByteArray bytes = record->json;
+    QByteArray bytes = record->json.unpacked();
     const auto observer = [&](const Resource& resource, const JsonView& json) {
         if (&resource == record->resource && json["metadata"]["name"].text() == record->name
             && json["metadata"]["namespace"].text() == record->ns)

@@ -48,8 +48,15 @@ QJsonArray gapsJson(const Reports& reports)
 
 QJsonObject memberJson(const MemberSummary& member)
 {
-    return {{"name", member.name}, {"state", toString(member.state)}, {"reason", member.reason},
-            {"role", member.role}, {"store", member.storeId},         {"node", member.node}};
+    // A large estate has thousands, and Qt is quickest with Latin-1 keys in order.
+    QJsonObject json;
+    json.insert("name"_L1, member.name);
+    json.insert("node"_L1, member.node);
+    json.insert("reason"_L1, member.reason);
+    json.insert("role"_L1, member.role);
+    json.insert("state"_L1, toString(member.state));
+    json.insert("store"_L1, member.storeId);
+    return json;
 }
 
 QJsonObject componentJson(const ComponentSummary& component)

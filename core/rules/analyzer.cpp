@@ -9,17 +9,13 @@ namespace {
 
 using Reach = RegisteredRule::Reach;
 
-// Sentences such as "Down for 12 minutes" age even when no object changes.
-constexpr Duration wordingLifetime = 30s;
-
 std::shared_ptr<const PartReport> runRules(const RuleInput& input, PartReport report, bool estateRules)
 {
     for (const RegisteredRule& rule : registeredRules()) {
         if ((rule.reach == Reach::Estate) == estateRules && (!input.ns.isEmpty() || rule.reach == Reach::AnyPart))
             rule.run(input, report);
     }
-    if (!report.findings.isEmpty())
-        report.recheckAt(input.now + wordingLifetime);
+
     return std::make_shared<const PartReport>(std::move(report));
 }
 
@@ -48,9 +44,12 @@ void forEachPlace(qsizetype count, Work work)
 QStringList Analyzer::update(const Snapshot& snapshot, const QSet<QString>& changedParts, Time now,
                              const RuleSettings& settings)
 {
+    // A verdict that waited for its time, such as the end of a grace period, holds only while the clock moves on.
+    const bool clockWentBack = now < m_latest - 5s;
+    m_latest = clockWentBack ? now : std::max(now, m_latest);
     QSet<QString> due = changedParts;
     for (const auto [ns, report] : std::as_const(m_reports).asKeyValueRange()) {
-        if (report->validUntil && *report->validUntil <= now)
+        if (clockWentBack || (report->validUntil && *report->validUntil <= now))
             due.insert(ns);
     }
     if (due.isEmpty())

@@ -19,6 +19,7 @@ public:
 private:
     PartReports m_local; ///< before the estate rules
     PartReports m_reports;
+    Time m_latest;
 };
 
 PartReports analyze(const Snapshot& snapshot, Time now, const RuleSettings& settings = {});

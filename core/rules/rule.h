@@ -33,7 +33,7 @@ struct PartReport {
     /// Set by a rule that looked at other namespaces, so that a change in any of them runs it again.
     bool readsEstate = false;
 
-    /// Asks for another run at `time`, when a verdict may change with no change to any object.
+    /// Asks for another run at `time`, when a finding may change with no change to any object. Nothing else reruns it.
     void recheckAt(Time time) { validUntil = std::min(time, validUntil.value_or(time)); }
     template <typename T>
     QList<std::shared_ptr<const T>> detailsOf() const

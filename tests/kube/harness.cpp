@@ -51,9 +51,9 @@ void TestServer::erase(const QString& ns, const QString& name) const
         reply.orThrow();
 }
 
-StringMap TestServer::freshList(const QString& ns) const
+QMap<QString, QString> TestServer::freshList(const QString& ns) const
 {
-    StringMap objects;
+    QMap<QString, QString> objects;
     for (const fixtures::Manifest& map : api().list("ConfigMap", ns))
         objects.insert(map.name(), map.uid() + '/' + map.resourceVersion());
     return objects;

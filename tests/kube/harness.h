@@ -29,7 +29,7 @@ public:
     void put(const QString& ns, const QString& name, const QString& value = {}) const;
     void erase(const QString& ns, const QString& name) const;
     /// In the form of Store::objects.
-    StringMap freshList(const QString& ns) const;
+    QMap<QString, QString> freshList(const QString& ns) const;
 };
 
 /// Throws if it cannot be resolved.
@@ -48,7 +48,7 @@ public:
     Store(kube::Client& client, const QString& ns, kube::Follow follow = kube::Follow::Watch);
     Store(kube::Client& client, const kube::Collection& collection, kube::Follow follow = kube::Follow::Watch);
 
-    StringMap objects; ///< name to "uid/resourceVersion"
+    QMap<QString, QString> objects; ///< name to "uid/resourceVersion"
     bool live = false;
     bool polled = false;
     int lists = 0;
@@ -64,7 +64,7 @@ public:
     void polling() override { polled = true; }
 
 private:
-    StringMap m_staged;
+    QMap<QString, QString> m_staged;
     kube::CallPtr m_call;
 };
 

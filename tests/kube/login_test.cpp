@@ -117,13 +117,12 @@ private slots:
         Timings timings = quickTimings();
         timings.loginPause = 0s;
         Client client(withPlugin("echo 'Open the page' >&2; exec sleep 600"), timings);
-        const QSignalSpy started(&client, &Client::loginStarted);
         const QSignalSpy printed(&client, &Client::loginOutput);
         const QSignalSpy finished(&client, &Client::loginFinished);
         const Store store(client, "default");
         TIDEWATCH_EVENTUALLY(!printed.isEmpty());
         QCOMPARE(printed.first().first(), "Open the page\n");
-        QCOMPARE(started.size() - finished.size(), 1);
+        QVERIFY(finished.isEmpty());
 
         client.cancelLogin();
         TIDEWATCH_EVENTUALLY(!store.interruptions.isEmpty() && finished.size() == 1);

@@ -270,7 +270,7 @@ private slots:
             stores.emplace_back(client, "crowd");
         for (int number = 0; number < 30; ++number) {
             m_server.put("crowd", u"map-%1"_s.arg(number), QString(20'000, 'x'));
-            const StringMap expected = m_server.freshList("crowd");
+            const QMap<QString, QString> expected = m_server.freshList("crowd");
             TIDEWATCH_EVENTUALLY(
                 allOf(stores, [&](const Store& store) { return store.live && store.objects == expected; }));
         }

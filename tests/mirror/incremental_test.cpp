@@ -30,6 +30,7 @@ const QList<Edit>& possibleEdits()
         {"Service", "db-tidb", "spec.externalIPs", QJsonArray{"192.0.2.1"}},
         {"Service", "db-pd", "spec.ports[0].targetPort", 1},
         {"Service", "db-pd", "spec.ports[0].port", 2},
+        {"Service", "db-pd", "spec.type", "NodePort"},
         {"Service", "db-pd-peer", "spec.publishNotReadyAddresses", QJsonValue::Undefined},
         {"Service", "db-tikv-peer", "metadata.labels[team]", "x"},
         {"Service", "db-discovery", "metadata.labels[app.kubernetes.io/name]", QJsonValue::Undefined},
@@ -144,6 +145,17 @@ private slots:
         QVERIFY(diffsIn(followed.follow()) == first);
         followed.toggle({"TidbCluster", "db", "metadata.labels[a]", "b"});
         QVERIFY(!first.contains(diffsIn(followed.follow()).first()));
+    }
+
+    void aSettledFindingRestsUntilTheClockGoesBack()
+    {
+        Followed followed;
+        const PartReports settled = followed.follow();
+        QVERIFY(allFindings(settled).first().verdict == Verdict::Safe);
+        followed.now += 24h;
+        QVERIFY(followed.follow()["shop"] == settled["shop"]);
+        followed.now -= 1000h;
+        QVERIFY(allFindings(followed.follow()).first().verdict == Verdict::Hold);
     }
 
     void manyPartsAtOnceReadAsOneByOne()

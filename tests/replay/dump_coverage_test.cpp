@@ -145,14 +145,15 @@ private slots:
         QVERIFY(gapsIn(other).contains("pods in web are not in the dump"));
     }
 
-    void aTidbV2ClusterNeedsItsThreeMainComponents()
+    // Its TiFlash may be down, and merely not have been asked for.
+    void aTidbV2ClusterIsHealthyOnlyInAWholeDump()
     {
-        const auto healthIn = [this](const Estate& estate) {
-            return Manifest(toJson(reportOf(stateOf({estate.bytes()})))).text("clusters[0].health");
+        const Estate estate = fixtures::infrastructure() + fixtures::tidbV2Cluster();
+        const auto healthIf = [&](bool whole) {
+            return Manifest(toJson(reportOf(stateOf({estate.bytes()}, {}, whole)))).text("clusters[0].health");
         };
-        Estate estate = fixtures::infrastructure() + fixtures::tidbV2Cluster();
-        QCOMPARE(healthIn(estate), "healthy");
-        QCOMPARE(healthIn(estate.removeAll("TiKVGroup")), "unknown");
+        QCOMPARE(healthIf(true), "healthy");
+        QCOMPARE(healthIf(false), "unknown");
     }
 
     void agesCountFromWhenTheFileWasSaved()

@@ -22,9 +22,8 @@ class TestFilesOfLiveCluster : public QObject {
 
     QByteArray kubectl(const QStringList& arguments) const
     {
-        const QString beside = QStandardPaths::findExecutable("kubectl", {qEnvironmentVariable("KUBEBUILDER_ASSETS")});
         QProcess process;
-        process.start(beside.isEmpty() ? "kubectl" : beside,
+        process.start(sandbox::findProgram("kubectl"),
                       QStringList{"--kubeconfig", m_sandbox.kubeconfig(), "--cache-dir", m_sandbox.filePath("cache")}
                           + arguments);
         return finishPlugin(process).out.toUtf8();

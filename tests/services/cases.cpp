@@ -145,7 +145,7 @@ Time fixtureTime()
 QStringList serviceVerdicts(const Snapshot& snapshot, const RuleSettings& settings)
 {
     QStringList verdicts;
-    for (const Finding& finding : allFindings(analyze(snapshot, fixtureTime(), settings))) {
+    for (const Finding& finding : allFindings(analyzeAndAge(snapshot, fixtureTime(), settings))) {
         QStringList words{finding.object.name, toString(finding.verdict)};
         for (const FieldAtFault& field : finding.fields)
             words << field.path;

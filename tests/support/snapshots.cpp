@@ -27,6 +27,17 @@ ObjectPtr putDecoded(Snapshot& snapshot, const QJsonObject& object, KeepJson kee
     return record;
 }
 
+QStringList gistOf(const PartReports& reports, bool withWords)
+{
+    QStringList lines;
+    for (const Finding& finding : allFindings(reports)) {
+        lines << finding.id() << toString(finding.verdict) << toString(finding.severity);
+        if (withWords)
+            lines << finding.summary << finding.evidence << finding.advice;
+    }
+    return lines;
+}
+
 } // namespace
 
 Snapshot snapshotOf(const QList<QJsonObject>& objects)
@@ -76,9 +87,23 @@ ObjectPtr putObject(Snapshot& snapshot, const QJsonObject& object)
     return putDecoded(snapshot, object, KeepJson::Always);
 }
 
+PartReports analyzeAndAge(const Snapshot& snapshot, Time now, const RuleSettings& settings)
+{
+    PartReports reports = analyze(snapshot, now, settings);
+    Time rerun = now + 1000h;
+    for (const auto& report : std::as_const(reports))
+        rerun = std::min(rerun, report->validUntil.value_or(rerun));
+    // Words that count minutes may lag by one.
+    const bool withWords = rerun > now + 5min;
+    const QStringList aged = gistOf(analyze(snapshot, std::max(now, rerun - 1ms), settings), withWords);
+    if (aged != gistOf(reports, withWords))
+        throw std::runtime_error("with time alone the findings became " + aged.join(" | ").toStdString());
+    return reports;
+}
+
 QList<Finding> findingsOf(Rule rule, const Snapshot& snapshot, Time now, const RuleSettings& settings)
 {
-    QList<Finding> findings = allFindings(analyze(snapshot, now, settings));
+    QList<Finding> findings = allFindings(analyzeAndAge(snapshot, now, settings));
     findings.removeIf([rule](const Finding& finding) { return finding.rule != rule; });
     return findings;
 }

@@ -16,6 +16,8 @@ Snapshot withGap(const Snapshot& whole, Kind kind, Coverage::State state = Cover
 /// Adds or replaces one object, keeping its JSON as a watch would. Returns the record.
 ObjectPtr putObject(Snapshot& snapshot, const QJsonObject& object);
 
+/// As analyze(). Throws if a finding would change with time alone, before its rule has asked to run again.
+PartReports analyzeAndAge(const Snapshot& snapshot, Time now, const RuleSettings& settings = {});
 /// The findings of one rule, in the report's order.
 QList<Finding> findingsOf(Rule rule, const Snapshot& snapshot, Time now, const RuleSettings& settings = {});
 /// What a planner would be given.

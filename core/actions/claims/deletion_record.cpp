@@ -10,14 +10,6 @@ namespace {
 /// A volume is Released within moments of its claim's deletion.
 constexpr Duration releaseWindow = 2min;
 
-StringMap toStringMap(const QJsonObject& object)
-{
-    StringMap map;
-    for (auto entry = object.begin(); entry != object.end(); ++entry)
-        map.insert(entry.key(), entry.value().toString());
-    return map;
-}
-
 DeletionRecord readDeletionRecord(const QJsonObject& entry)
 {
     return {.claimUid = entry[u"claimUid"].toString(),
@@ -87,16 +79,8 @@ bool mayHaveBeenSent(const JournalStep& step)
 
 StringMap operatorAnnotations(StringMap annotations)
 {
-    annotations.removeIf([](StringMap::iterator entry) { return !entry.key().startsWith(u"tidb.pingcap.com/"); });
+    annotations.removeIf([](const StringMap::Entry& entry) { return !entry.key.startsWith(u"tidb.pingcap.com/"); });
     return annotations;
-}
-
-QJsonObject toJsonObject(const StringMap& map)
-{
-    QJsonObject object;
-    for (auto entry = map.begin(); entry != map.end(); ++entry)
-        object.insert(entry.key(), entry.value());
-    return object;
 }
 
 } // namespace tidewatch

@@ -32,6 +32,5 @@ std::optional<DeletionRecord> recordedDeletion(const QList<JournalRun>& journal,
 bool mayHaveBeenSent(const JournalStep& step);
 /// Those with which TiDB Operator finds a claim again.
 StringMap operatorAnnotations(StringMap annotations);
-QJsonObject toJsonObject(const StringMap& map);
 
 } // namespace tidewatch

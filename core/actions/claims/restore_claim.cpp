@@ -34,9 +34,9 @@ DeletionRecord formerClaimOf(const PlanInput& input, const Volume& volume, const
     DeletionRecord derived{.labels = volume.labels,
                            .annotations = operatorAnnotations(volume.annotations),
                            .accessModes = volume.accessModes};
-    derived.labels.removeIf([](StringMap::iterator label) {
-        return label.key() == u"app.kubernetes.io/namespace"
-            || !(label.key().startsWith(u"app.kubernetes.io/") || label.key().startsWith(u"tidb.pingcap.com/"));
+    derived.labels.removeIf([](const StringMap::Entry& label) {
+        return label.key == u"app.kubernetes.io/namespace"
+            || !(label.key.startsWith(u"app.kubernetes.io/") || label.key.startsWith(u"tidb.pingcap.com/"));
     });
     if (const QString key = u"tidb.pingcap.com/pod-name"_s; derived.annotations.contains(key))
         derived.labels.insert(key, derived.annotations.value(key));

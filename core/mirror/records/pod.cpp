@@ -1,6 +1,7 @@
 #include "core/mirror/records/pod.h"
 
 #include "core/base/names.h"
+#include "core/base/recent.h"
 
 namespace tidewatch {
 namespace {
@@ -78,6 +79,7 @@ std::shared_ptr<Object> Pod::decode(const JsonView& json)
     pod->containers = decodeContainers(spec["containers"], Container::Role::Main)
         + decodeContainers(spec["initContainers"], Container::Role::Init)
         + decodeContainers(spec["ephemeralContainers"], Container::Role::Ephemeral);
+    pod->containers = sharedList(pod->containers, qHash(pod->containers.value(0).image));
 
     for (const Condition& condition : decodeConditions(status["conditions"])) {
         if (condition.type == "Ready"_L1)
@@ -85,6 +87,7 @@ std::shared_ptr<Object> Pod::decode(const JsonView& json)
         if (condition.type == "Ready"_L1 || condition.type == "PodScheduled"_L1)
             pod->conditions.append(condition);
     }
+    pod->conditions.squeeze();
     for (const JsonView& container : status["initContainerStatuses"].items() + status["containerStatuses"].items()) {
         pod->restarts += container["restartCount"].count();
         if (pod->waitingReason.isEmpty())

@@ -19,12 +19,16 @@ struct Container {
         QString volume;
         QString path;
         bool device = false;
+
+        friend bool operator==(const Mount&, const Mount&) = default;
     };
 
     QString name;
     QString image;
     Role role = Role::Main;
     QList<Mount> mounts;
+
+    friend bool operator==(const Container&, const Container&) = default;
 };
 
 struct Pod : Object {

@@ -186,6 +186,7 @@ QList<TidbComponent> decodeTidbComponents(const JsonView& json)
         if (const JsonView spec = json["spec"][key])
             components.append(decodeTidbComponent(type, {json, spec, json["status"][key], key, u"/spec/"_s + key}));
     }
+    components.squeeze();
     return components;
 }
 

@@ -25,7 +25,7 @@ Shape Baseline::nextWrite(const Shape& live) const
 
 QJsonObject jsonOf(const Service& service)
 {
-    return QJsonDocument::fromJson(service.json).object();
+    return QJsonDocument::fromJson(service.json.unpacked()).object();
 }
 
 } // namespace tidewatch::services

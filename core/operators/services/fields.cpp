@@ -5,25 +5,25 @@
 namespace tidewatch::services {
 namespace {
 
-QString typeOf(const QJsonObject& spec)
+bool isOfType(const QJsonObject& spec, QLatin1StringView type)
 {
-    const QString type = spec["type"_L1].toString();
-    return type.isEmpty() ? u"ClusterIP"_s : type;
+    const auto found = spec.constFind("type"_L1);
+    return found != spec.constEnd() && found->toString() == type;
 }
 
 bool isLoadBalancer(const QJsonObject& spec)
 {
-    return typeOf(spec) == "LoadBalancer"_L1;
+    return isOfType(spec, "LoadBalancer"_L1);
 }
 
 bool hasNodePorts(const QJsonObject& spec)
 {
-    return isLoadBalancer(spec) || typeOf(spec) == "NodePort"_L1;
+    return isLoadBalancer(spec) || isOfType(spec, "NodePort"_L1);
 }
 
 bool hasAddress(const QJsonObject& spec)
 {
-    return typeOf(spec) != "ExternalName"_L1;
+    return !isOfType(spec, "ExternalName"_L1);
 }
 
 bool isHeadless(const QJsonObject& spec)
@@ -97,10 +97,23 @@ bool isSet(const QJsonValue& value)
     }
 }
 
+void addSpecFields(Fields& fields, const QJsonObject& spec)
+{
+    for (auto member = spec.begin(); member != spec.end(); ++member) {
+        const auto known = std::ranges::find(specFields(), member.key(), &SpecField::name);
+        if (known == specFields().end())
+            continue;
+        // False is a choice only where the default is true.
+        const QJsonValue value = member.value();
+        if ((isSet(value) || (value.isBool() && known->byDefault.toBool())) && known->appliesTo(spec))
+            fields.emplace(Field{Field::Group::Spec, known->name}, value);
+    }
+}
+
 void addKeys(Fields& fields, Field::Group group, const StringMap& map)
 {
-    for (auto entry = map.begin(); entry != map.end(); ++entry)
-        fields.emplace(Field{group, entry.key()}, entry.value());
+    for (const StringMap::EntryPtr& entry : map)
+        fields.emplace(Field{group, entry->key}, entry->value);
 }
 
 void addPorts(Fields& fields, const QJsonObject& spec)
@@ -182,17 +195,32 @@ QString Field::describe() const
 Fields fieldsOf(const Shape& shape)
 {
     Fields fields;
-    for (const SpecField& known : specFields()) {
-        const QJsonValue value = shape.spec[known.name];
-        // False is a choice only where the default is true.
-        if ((isSet(value) || (value.isBool() && known.byDefault.toBool())) && known.appliesTo(shape.spec))
-            fields.emplace(Field{Field::Group::Spec, known.name}, value);
-    }
+    addSpecFields(fields, shape.spec);
     addPorts(fields, shape.spec);
     addKeys(fields, Field::Group::Selector, toStringMap(shape.spec["selector"_L1]));
     addKeys(fields, Field::Group::Label, shape.labels);
     addKeys(fields, Field::Group::Annotation, shape.annotations);
     return fields;
+}
+
+std::pair<Fields, Fields> fieldsThatMayDiffer(const Shape& a, const Shape& b)
+{
+    const bool samePorts = a.spec["ports"_L1] == b.spec["ports"_L1] && hasNodePorts(a.spec) == hasNodePorts(b.spec);
+    const bool sameSelector = a.spec["selector"_L1] == b.spec["selector"_L1];
+    const bool sameLabels = a.labels == b.labels;
+    const auto remaining = [&](const Shape& shape) {
+        Fields fields;
+        addSpecFields(fields, shape.spec);
+        if (!samePorts)
+            addPorts(fields, shape.spec);
+        if (!sameSelector)
+            addKeys(fields, Field::Group::Selector, toStringMap(shape.spec["selector"_L1]));
+        if (!sameLabels)
+            addKeys(fields, Field::Group::Label, shape.labels);
+        addKeys(fields, Field::Group::Annotation, shape.annotations);
+        return fields;
+    };
+    return {remaining(a), remaining(b)};
 }
 
 QJsonValue valueOf(const Fields& fields, const Field& field)
@@ -230,9 +258,8 @@ QList<Field> refusedFields(const QJsonObject& live, const QJsonObject& sent)
     QList<Field> refused;
     const auto check = [&](const QString& name, bool fixed) {
         const auto primary = [](const QJsonValue& value) { return value.isArray() ? value[0] : value; };
-        const QJsonValue was = primary(live[name]);
-        const QJsonValue becomes = primary(sent[name]);
-        if (fixed && isSet(was) && isSet(becomes) && was != becomes)
+        const QJsonValue becomes = fixed ? primary(sent[name]) : QJsonValue();
+        if (isSet(becomes) && isSet(primary(live[name])) && primary(live[name]) != becomes)
             refused.append({Field::Group::Spec, name});
     };
     const bool keepsAddress = hasAddress(live) && hasAddress(sent);
@@ -246,25 +273,6 @@ QList<Field> refusedFields(const QJsonObject& live, const QJsonObject& sent)
     if (isLoadBalancer(live) && isLoadBalancer(sent) && live[lbClass].toString() != sent[lbClass].toString())
         refused.append({Field::Group::Spec, lbClass});
     return refused;
-}
-
-QJsonObject toJsonObject(const StringMap& map)
-{
-    QJsonObject object;
-    for (auto entry = map.begin(); entry != map.end(); ++entry)
-        object.insert(entry.key(), entry.value());
-    return object;
-}
-
-StringMap toStringMap(const QJsonValue& object)
-{
-    StringMap map;
-    const QJsonObject members = object.toObject();
-    for (auto member = members.begin(); member != members.end(); ++member) {
-        if (member.value().isString())
-            map.insert(member.key(), member.value().toString());
-    }
-    return map;
 }
 
 } // namespace tidewatch::services

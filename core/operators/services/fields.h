@@ -50,6 +50,8 @@ using Fields = std::map<Field, QJsonValue>;
 
 /// What is set. Left out are empty values, and those that the server drops from a Service of this type.
 Fields fieldsOf(const Shape& shape);
+/// The fields of both, leaving out many of those that they have alike.
+std::pair<Fields, Fields> fieldsThatMayDiffer(const Shape& a, const Shape& b);
 /// Undefined where it is not set.
 QJsonValue valueOf(const Fields& fields, const Field& field);
 
@@ -61,8 +63,5 @@ bool isAllocated(const Field& field);
 bool sameSpec(const QJsonObject& a, const QJsonObject& b);
 /// The fields that may not change, and would if `sent` took the place of `live`.
 QList<Field> refusedFields(const QJsonObject& live, const QJsonObject& sent);
-
-QJsonObject toJsonObject(const StringMap& map);
-StringMap toStringMap(const QJsonValue& object);
 
 } // namespace tidewatch::services

@@ -102,10 +102,13 @@ private:
             add(m_setName, entry.pod);
         for (const Pod* pod : m_survey.snapshot.lookUp<Pod>(m_cluster.ns, Index::InstanceLabel, m_cluster.instance()))
             add(m_setName, pod->name);
+        QStringList claimStems;
+        for (const TidbComponent::Storage& storage : m_component.storage)
+            claimStems.append(storage.claimTemplate + u'-' + m_setName);
         for (const Claim* claim :
              m_survey.snapshot.lookUp<Claim>(m_cluster.ns, Index::InstanceLabel, m_cluster.instance())) {
-            for (const TidbComponent::Storage& storage : m_component.storage)
-                add(storage.claimTemplate + u'-' + m_setName, claim->name);
+            for (const QString& stem : std::as_const(claimStems))
+                add(stem, claim->name);
         }
         QList<int> sorted = ordinals.values();
         std::ranges::sort(sorted);
@@ -204,10 +207,12 @@ private:
 
     QList<MemberSummary> members() const
     {
+        const QList<int> ordinals = ordinalsInSight();
         QList<MemberSummary> members;
-        for (const int ordinal : ordinalsInSight()) {
-            if (const std::optional<MemberSummary> member = memberAt(ordinal))
-                members.append(*member);
+        members.reserve(ordinals.size());
+        for (const int ordinal : ordinals) {
+            if (std::optional<MemberSummary> member = memberAt(ordinal))
+                members.append(std::move(*member));
         }
         for (const TidbComponent::Member& entry : m_component.members) {
             if (m_component.hasStores() && !m_doubt && !entry.healthy && entryOf(entry.pod) != &entry)

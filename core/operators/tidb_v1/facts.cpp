@@ -47,9 +47,10 @@ std::optional<Seat> seatIn(const TidbCluster& cluster, const TidbComponent& comp
 QString flagValue(const OperatorDeployment& deployment, const QString& name)
 {
     QString value;
-    for (const QString& argument : deployment.arguments) {
-        if (const QString flag = argument.section(u'=', 0, 0); flag == u'-' + name || flag == "--" + name)
-            value = argument.section(u'=', 1);
+    for (const QStringView argument : deployment.arguments) {
+        const QStringView flag = argument.left(argument.indexOf(u'='));
+        if (flag.startsWith(u'-') && flag.sliced(flag.startsWith(u"--") ? 2 : 1) == name)
+            value = argument.mid(flag.size() + 1).toString();
     }
     return value;
 }
@@ -126,10 +127,11 @@ std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
     const std::optional<TidbComponent::Type> type = labelledComponent(podOrClaim);
     if (!type || !hasBaseLabels(podOrClaim))
         return std::nullopt;
+    const QString instance = podOrClaim.instanceLabel();
     QList<Seat> seats;
     for (const TidbCluster* cluster : snapshot.all<TidbCluster>(podOrClaim.ns)) {
         const TidbComponent* component = cluster->component(*type);
-        if (!component || cluster->instance() != podOrClaim.instanceLabel())
+        if (!component || cluster->instance() != instance)
             continue;
         if (const std::optional<Seat> seat = seatIn(*cluster, *component, podOrClaim))
             seats.append(*seat);

@@ -29,16 +29,21 @@ struct ServiceRecipe {
     ServiceRole role;
     ServiceSync sync;
     QString usedBy;
-    QList<std::pair<QString, int>> ports;
+    QJsonArray ports;
 };
+
+QJsonObject tcpPort(const char* name, int number)
+{
+    return {{"name", name}, {"port", number}, {"protocol", "TCP"}, {"targetPort", number}};
+}
 
 const QList<ServiceRecipe>& serviceRecipes()
 {
     using Type = TidbComponent::Type;
     using enum ServiceSync;
     constexpr ServiceRole headless = ServiceRole::Headless;
-    static const QList<std::pair<QString, int>> pdClient{{"client", 2379}};
-    static const QList<std::pair<QString, int>> pdPeer{{"tcp-peer-2380", 2380}, {"tcp-peer-2379", 2379}};
+    static const QJsonArray pdClient{tcpPort("client", 2379)};
+    static const QJsonArray pdPeer{tcpPort("tcp-peer-2380", 2380), tcpPort("tcp-peer-2379", 2379)};
     // clang-format off
     static const QList<ServiceRecipe> recipes{
         {"-tso", Type::Tso, ServiceRole::PdClient, Merging, "end-user", pdClient},
@@ -48,16 +53,19 @@ const QList<ServiceRecipe>& serviceRecipes()
         {"-pd", Type::Pd, ServiceRole::PdClient, Merging, "end-user", pdClient},
         {"-pd-peer", Type::Pd, headless, Merging, "peer", pdPeer},
         {"-tiproxy", Type::TiProxy, ServiceRole::Proxy, Merging, "end-user",
-         {{"tiproxy-api", 3080}, {"tiproxy-sql", 6000}}},
-        {"-tiproxy-peer", Type::TiProxy, headless, Merging, "peer", {{"tiproxy-api", 3080}, {"tiproxy-peer", 3081}}},
+         {tcpPort("tiproxy-api", 3080), tcpPort("tiproxy-sql", 6000)}},
+        {"-tiproxy-peer", Type::TiProxy, headless, Merging, "peer",
+         {tcpPort("tiproxy-api", 3080), tcpPort("tiproxy-peer", 3081)}},
         {"-tiflash-peer", Type::TiFlash, headless, Merging, {},
-         {{"tiflash", 3930}, {"proxy", 20170}, {"metrics", 8234}, {"proxy-metrics", 20292}}},
-        {"-tikv-peer", Type::TiKv, headless, Merging, "peer", {{"peer", 20160}}},
-        {"-pump", Type::Pump, headless, SpecOnly, {}, {{"pump", 8250}}},
-        {"-tidb-peer", Type::TiDb, headless, SpecOnly, "peer", {{"status", 10080}}},
-        {"-tidb", Type::TiDb, ServiceRole::Sql, Exact, "end-user", {{"mysql-client", 4000}, {"status", 10080}}},
-        {"-ticdc-peer", Type::TiCdc, headless, SpecOnly, {}, {{"ticdc", 8301}}},
-        {"-discovery", {}, ServiceRole::Discovery, Discovery, {}, {{"discovery", 10261}, {"proxy", 10262}}},
+         {tcpPort("tiflash", 3930), tcpPort("proxy", 20170), tcpPort("metrics", 8234), tcpPort("proxy-metrics", 20292)}},
+        {"-tikv-peer", Type::TiKv, headless, Merging, "peer", {tcpPort("peer", 20160)}},
+        {"-pump", Type::Pump, headless, SpecOnly, {}, {tcpPort("pump", 8250)}},
+        {"-tidb-peer", Type::TiDb, headless, SpecOnly, "peer", {tcpPort("status", 10080)}},
+        {"-tidb", Type::TiDb, ServiceRole::Sql, Exact, "end-user",
+         {tcpPort("mysql-client", 4000), tcpPort("status", 10080)}},
+        {"-ticdc-peer", Type::TiCdc, headless, SpecOnly, {}, {tcpPort("ticdc", 8301)}},
+        {"-discovery", {}, ServiceRole::Discovery, Discovery, {},
+         {tcpPort("discovery", 10261), tcpPort("proxy", 10262)}},
     };
     // clang-format on
     return recipes;
@@ -78,9 +86,10 @@ const ServiceRecipe* recipeFor(const TidbCluster& cluster, const Service& servic
     return component && (recipe->role != ServiceRole::Sql || component->service) ? &*recipe : nullptr;
 }
 
-void copyServiceFields(const QJsonObject& from, QJsonObject& to, const QStringList& names)
+void copyServiceFields(const QJsonObject& from, QJsonObject& to, std::initializer_list<const char*> names)
 {
-    for (const QString& name : names) {
+    for (const char* field : names) {
+        const QLatin1StringView name(field);
         if (from.contains(name) && from[name] != QString())
             to[name] = from[name];
     }
@@ -88,12 +97,13 @@ void copyServiceFields(const QJsonObject& from, QJsonObject& to, const QStringLi
 
 QJsonArray recipePorts(const ServiceRecipe& recipe, const QJsonObject& block)
 {
-    QJsonArray ports;
-    for (const auto& [name, number] : recipe.ports) {
-        const QString chosen = ports.isEmpty() ? block["portName"_L1].toString() : QString();
-        ports.append(QJsonObject{
-            {"name", chosen.isEmpty() ? name : chosen}, {"port", number}, {"protocol", "TCP"}, {"targetPort", number}});
-    }
+    const QString chosen = block["portName"_L1].toString();
+    if (chosen.isEmpty())
+        return recipe.ports;
+    QJsonArray ports = recipe.ports;
+    QJsonObject first = ports.first().toObject();
+    first["name"_L1] = chosen;
+    ports[0] = first;
     return ports;
 }
 
@@ -119,12 +129,12 @@ Shape desiredServiceShape(const TidbCluster& cluster, const ServiceRecipe& recip
     const TidbComponent* component = recipe.component ? cluster.component(*recipe.component) : nullptr;
     const bool configurable = component && (recipe.role == ServiceRole::Sql || recipe.role == ServiceRole::PdClient);
     const QJsonObject block = configurable ? component->service.value_or(QJsonObject()) : QJsonObject();
-    const StringMap base{{"app.kubernetes.io/name", "tidb-cluster"},
-                         {"app.kubernetes.io/managed-by", "tidb-operator"},
-                         {"app.kubernetes.io/instance", cluster.instance()},
-                         {"app.kubernetes.io/component", component ? component->name() : u"discovery"_s}};
+    const StringMap base{{u"app.kubernetes.io/name"_s, u"tidb-cluster"_s},
+                         {u"app.kubernetes.io/managed-by"_s, u"tidb-operator"_s},
+                         {u"app.kubernetes.io/instance"_s, cluster.instance()},
+                         {u"app.kubernetes.io/component"_s, component ? component->name() : u"discovery"_s}};
 
-    Shape shape{services::toStringMap(block["labels"_L1]), services::toStringMap(block["annotations"_L1])};
+    Shape shape{toStringMap(block["labels"_L1]), toStringMap(block["annotations"_L1])};
     shape.labels.insert(base);
     if (!recipe.usedBy.isEmpty())
         shape.labels.insert(u"app.kubernetes.io/used-by"_s, recipe.usedBy);
@@ -132,7 +142,7 @@ Shape desiredServiceShape(const TidbCluster& cluster, const ServiceRecipe& recip
     StringMap selector = component ? StringMap() : cluster.discoveryLabels;
     selector.insert(base);
     QJsonObject& spec = shape.spec;
-    spec["selector"_L1] = services::toJsonObject(selector);
+    spec["selector"_L1] = toJsonObject(selector);
     spec["ports"_L1] = recipePorts(recipe, block);
     if (cluster.preferIpv6)
         spec["ipFamilyPolicy"_L1] = "PreferDualStack";
@@ -181,10 +191,9 @@ QJsonObject withLiveNodePorts(QJsonObject spec, const QJsonObject& live)
 
 void readLastAppliedSpec(Baseline& baseline, const Service& service)
 {
-    const auto annotation = service.annotations.find(lastAppliedKey);
-    if (annotation == service.annotations.end())
+    if (!service.annotations.contains(lastAppliedKey))
         return;
-    const QJsonDocument document = QJsonDocument::fromJson(annotation->toUtf8());
+    const QJsonDocument document = QJsonDocument::fromJson(service.annotations.value(lastAppliedKey).toUtf8());
     if (document.isObject())
         baseline.lastApplied = Shape{.spec = document.object()};
     else
@@ -230,10 +239,10 @@ void predictServiceWrite(Baseline& baseline, ServiceSync sync, const Service& se
     }
     if (exact) {
         baseline.annotationRule = KeyRule::Replaces;
-        sent.annotations.clear();
+        sent.annotations = {};
     }
     sent.annotations.insert(desired.annotations);
-    sent.annotations[lastAppliedKey] = QString::fromUtf8(QJsonDocument(sent.spec).toJson(QJsonDocument::Compact));
+    sent.annotations.insert(lastAppliedKey, QString::fromUtf8(QJsonDocument(sent.spec).toJson(QJsonDocument::Compact)));
 
     // A declared address counts at creation only.
     if (sync != ServiceSync::SpecOnly) {
@@ -333,7 +342,7 @@ std::optional<SyncBlock> blockedSync(const Snapshot& snapshot, const TidbCluster
         if (!service || service->type != Service::Type::LoadBalancer)
             continue;
         const bool declaresClass = component->service && component->service->contains("loadBalancerClass"_L1);
-        if (!declaresClass && !service->json.contains("\"loadBalancerClass\""))
+        if (!declaresClass && !service->json.unpacked().contains("\"loadBalancerClass\""))
             continue;
         if (const std::optional<Field> field = fieldThatBlocks(snapshot, cluster, *service))
             return SyncBlock{service->ref(), field->path(), component->type};

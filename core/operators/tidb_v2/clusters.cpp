@@ -131,23 +131,10 @@ QString tidbV2Release(const Snapshot& snapshot)
     return releases.size() == 1 ? releases.first() : QString();
 }
 
-/// A dump lacks the kinds of every component that nobody runs, which most are. It has to hold the three that all do.
-std::optional<QString> tidbV2Gap(const health::Survey& survey)
-{
-    static const QStringList essential{u"Cluster"_s, u"PD"_s, u"TiKV"_s, u"TiDB"_s};
-    for (const Gap& gap :
-         survey.snapshot.gaps({Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance}, survey.ns)) {
-        if (gap.state != Coverage::State::NotInDump
-            || essential.contains(QString(gap.resource->apiKind).remove("Group"_L1)))
-            return gap.describe();
-    }
-    return std::nullopt;
-}
-
 ClusterSummary summarizeTidbV2(const health::Survey& survey, const TidbV2Cluster& cluster)
 {
     const QList<const TidbV2Group*> groups = tidb_v2::groupsOf(survey.snapshot, cluster);
-    std::optional<QString> doubt = tidbV2Gap(survey);
+    std::optional<QString> doubt = survey.gapIn({Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance});
     if (!doubt)
         doubt = tidb_v2::statusDoubt(survey.snapshot, cluster);
 

@@ -62,8 +62,7 @@ std::shared_ptr<services::Baseline> TidbV2Operator::serviceBaseline(const Snapsh
                            {"pingcap.com/cluster", group->cluster},
                            {"pingcap.com/component", group->component()},
                            {"pingcap.com/group", group->name}};
-    QJsonObject spec{
-        {"selector", services::toJsonObject(labels)}, {"ports", ports}, {"ipFamilyPolicy", "PreferDualStack"}};
+    QJsonObject spec{{"selector", toJsonObject(labels)}, {"ports", ports}, {"ipFamilyPolicy", "PreferDualStack"}};
     if (suffix.endsWith("-peer"_L1))
         spec["clusterIP"_L1] = "None";
     else

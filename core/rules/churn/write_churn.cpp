@@ -284,6 +284,7 @@ void findWriteChurn(const RuleInput& input, PartReport& report)
         if (detail->lastMinute > 0)
             report.recheckAt(input.now + 5s); // the rate falls as time passes
         if (auto finding = detail->muted ? std::nullopt : judgeChurn(subject, *detail, input.now, report)) {
+            report.recheckAt(input.now + 30s); // its oldest changes lapse, and its rhythm may stop
             finding->detail = detail;
             report.findings.append(*finding);
         }

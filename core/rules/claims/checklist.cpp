@@ -57,8 +57,8 @@ bool isBackupStorage(const Claim& claim)
 {
     const QString manager = claim.labels.value(u"app.kubernetes.io/managed-by"_s);
     return manager == u"backup-operator" || manager == u"restore-operator"
-        || std::any_of(claim.labels.keyBegin(), claim.labels.keyEnd(),
-                       [](const QString& key) { return key.startsWith(u"dataprotection.kubeblocks.io/"); });
+        || std::ranges::any_of(claim.labels.keys(),
+                               [](const QString& key) { return key.startsWith(u"dataprotection.kubeblocks.io/"); });
 }
 
 Check nothingElseKeeps(const Claim& claim)

@@ -7,11 +7,6 @@
 namespace tidewatch {
 namespace {
 
-QString membershipKey(const ObjectRef& ref)
-{
-    return QStringList{ref.group, ref.kind, ref.path()}.join(u'|');
-}
-
 bool ownsService(const ClusterSummary& cluster, const Object& service)
 {
     if (cluster.operatorType == OperatorType::KubeBlocks)
@@ -27,15 +22,18 @@ Membership::Membership(const Snapshot& snapshot, const PartReport& report)
     : m_snapshot(snapshot)
     , m_report(report)
 {
+    const auto add = [this](const ObjectRef& object, qsizetype index) {
+        m_byName.insert(object.name, {&object, index});
+    };
     for (qsizetype index = 0; index < report.clusters.size(); ++index) {
         const ClusterSummary& cluster = *report.clusters[index];
-        m_indexes.insert(membershipKey(cluster.object), index);
+        add(cluster.object, index);
         for (const ComponentSummary& component : cluster.components) {
             for (const MemberSummary& member : component.members) {
                 if (member.pod)
-                    m_indexes.insert(membershipKey(*member.pod), index);
+                    add(*member.pod, index);
                 for (const MemberClaim& claim : member.claims)
-                    m_indexes.insert(membershipKey(claim.object), index);
+                    add(claim.object, index);
             }
         }
     }
@@ -44,8 +42,13 @@ Membership::Membership(const Snapshot& snapshot, const PartReport& report)
 qsizetype Membership::indexOf(const ObjectRef& ref) const
 {
     const ObjectPtr service = ref.kind == "Service"_L1 ? m_snapshot.find(ref) : nullptr;
-    if (!service)
-        return m_indexes.value(membershipKey(ref), -1);
+    if (!service) {
+        for (const auto& [object, index] : m_byName.values(ref.name)) {
+            if (object->kind == ref.kind && object->group == ref.group && object->ns == ref.ns)
+                return index;
+        }
+        return -1;
+    }
     for (qsizetype index = 0; index < m_report.clusters.size(); ++index) {
         if (ownsService(*m_report.clusters[index], *service))
             return index;

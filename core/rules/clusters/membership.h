@@ -15,7 +15,7 @@ public:
 private:
     const Snapshot& m_snapshot;
     const PartReport& m_report;
-    QHash<QString, qsizetype> m_indexes;
+    QMultiHash<QString, std::pair<const ObjectRef*, qsizetype>> m_byName;
 };
 
 } // namespace tidewatch

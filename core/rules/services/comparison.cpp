@@ -163,8 +163,9 @@ FieldDiffs compareService(const QJsonObject& service, const Baseline* baseline, 
 
 bool isAsDeclared(const Shape& shape, const Baseline& baseline)
 {
-    const Fields live = fieldsOf(shape);
-    const Fields desired = fieldsOf(baseline.desired);
+    const std::pair<Fields, Fields> sides = fieldsThatMayDiffer(shape, baseline.desired);
+    const Fields& live = sides.first;
+    const Fields& desired = sides.second;
     const Field record = recordOf(baseline);
     const auto isHarmless = [&](const auto& entry) {
         const Field& field = entry.first;

@@ -15,7 +15,7 @@ std::optional<QString> deployerOf(const Object& object)
         if (!name.isEmpty())
             return tool + u' ' + name;
     }
-    if (object.json.contains("\"argocd-controller\""))
+    if (object.json.unpacked().contains("\"argocd-controller\""))
         return u"Argo CD"_s;
     return std::nullopt;
 }

@@ -24,7 +24,7 @@ QString addressOf(const JsonView& service)
 Inspection readLive(const Service& service)
 {
     thread_local JsonParser parser;
-    const Result<JsonView> parsed = parser.parse(service.json);
+    const Result<JsonView> parsed = parser.parse(service.json.unpacked());
     const JsonView json = parsed ? *parsed : JsonView();
     Inspection inspection{.service = &service,
                           .live = {service.labels, service.annotations, json["spec"].toValue().toObject()}};

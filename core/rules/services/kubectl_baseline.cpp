@@ -10,7 +10,7 @@ Result<std::shared_ptr<Baseline>> kubectlBaseline(const Service& service)
     if (!service.annotations.contains(key))
         return std::shared_ptr<Baseline>();
 
-    const QJsonDocument manifest = QJsonDocument::fromJson(service.annotations[key].toUtf8());
+    const QJsonDocument manifest = QJsonDocument::fromJson(service.annotations.value(key).toUtf8());
     if (!manifest.isObject())
         return Error{Error::Kind::Input, {}, u"Its annotation from kubectl apply is not a JSON object."_s};
     // Operators copy annotations from their own resource.
