@@ -218,6 +218,8 @@ JsonParser::~JsonParser() = default;
 
 Result<JsonView> JsonParser::parse(QByteArrayView bytes, qsizetype spareBytes)
 {
+    if (bytes.isNull())
+        return parse("");
     const bool copy = size_t(spareBytes) < simdjson::SIMDJSON_PADDING;
     simdjson::dom::element root;
     if (const auto error = m_state->parser.parse(bytes.data(), size_t(bytes.size()), copy).get(root))
