@@ -98,6 +98,12 @@ Finding orphanFinding(const Claim& claim, const LeftoverPtr& leftover, Time now)
 void findOrphanedClaims(const RuleInput& input, PartReport& report)
 {
     QList<const Claim*> claims = input.snapshot.all<Claim>(input.ns);
+    // The volume that such a claim names may be another claim's, and its changes run the rules of that claim's
+    // namespace.
+    const auto namesForeignVolume
+        = [](const Claim* claim) { return claim->phase != Claim::Phase::Bound && !claim->volumeName.isEmpty(); };
+    if (std::ranges::any_of(claims, namesForeignVolume))
+        report.recheckAt(input.now + 30s);
     claims.removeIf([&](const Claim* claim) { return !needsChecklist(input.snapshot, *claim); });
     if (claims.isEmpty())
         return;
