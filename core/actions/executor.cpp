@@ -196,11 +196,9 @@ Outcome Executor::execute(const Preview& confirmed)
     const Result<PlanInput> input = m_source.readFresh();
     if (!input)
         return outcomeWithoutWrite(input.error());
-    const Result<Plan> current = makePlan(*input);
+    const Result<Plan> current = planAgain(confirmed.plan, *input);
     if (!current)
         return changedSinceShown(explain(current.error()));
-    if (const std::optional<QString> difference = planDifference(confirmed.plan, *current))
-        return changedSinceShown(*difference + u'.');
 
     JournalWriter journal(m_journalPath, [this] { return m_link.view().now; });
     if (const Result<> begun = journal.begin(confirmed.context, confirmed.server, input->request, *current); !begun)

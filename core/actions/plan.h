@@ -54,6 +54,7 @@ struct Step {
         QString title;
         kube::Write write; ///< after a Create it needs no UID: it gets the new object's
         When when = When::Always;
+        QString annotation; ///< for a patch: once this is gone from the object, nothing is left to take back
     };
 
     QString title; ///< imperative: "Delete claim tikv-db-tikv-3"

@@ -185,6 +185,14 @@ std::optional<QString> planDifference(const Plan& confirmed, const Plan& current
     return std::nullopt;
 }
 
+Result<Plan> planAgain(const Plan& confirmed, const PlanInput& input)
+{
+    Result<Plan> current = makePlan(input);
+    if (const std::optional<QString> difference = current ? planDifference(confirmed, *current) : std::nullopt)
+        return refusal(*difference);
+    return current;
+}
+
 kube::Write stampedWrite(const Step& step, Time now)
 {
     kube::Write write = step.write;

@@ -39,6 +39,8 @@ Result<Plan> makePlan(const PlanInput& input);
 Result<> requireNoGaps(const Plan& plan, const Snapshot& snapshot);
 /// What differs, as a clause, between the plan that was confirmed and the one that fresh reads give now.
 std::optional<QString> planDifference(const Plan& confirmed, const Plan& current);
+/// Fails, with the reason, unless it comes out as it was confirmed.
+Result<Plan> planAgain(const Plan& confirmed, const PlanInput& input);
 /// The step's write as it would be sent at `now`.
 kube::Write stampedWrite(const Step& step, Time now);
 /// The message and the hint as sentences.

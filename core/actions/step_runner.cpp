@@ -90,9 +90,6 @@ Result<> StepRunner::runStep()
             report(StepStatus::State::Done, progress->note);
             return {};
         }
-        // A write whose answer was lost may still land, so it is never sent again.
-        if (m_sent->uid.isEmpty())
-            return refusal(progress->note);
         if (const auto error = interruption(progress->note))
             return *error;
         m_control.sleep(freshReadPeriod);
@@ -114,11 +111,17 @@ bool StepRunner::waitOutPause()
 
 Result<Readiness> StepRunner::askFresh()
 {
+    const bool planWasChecked = m_unusedRead.has_value();
     const Result<PlanInput> fresh = m_unusedRead ? *std::exchange(m_unusedRead, std::nullopt) : m_source.readFresh();
     if (!fresh)
         return fresh.error();
     if (const Result<> known = requireNoGaps(m_plan, fresh->snapshot); !known)
         return known.error();
+    // After a pause or a throttled write, the plan itself is the guard of a first step that has no other.
+    if (m_index == 0 && !step().ready && !planWasChecked) {
+        if (const Result<Plan> same = planAgain(m_plan, *fresh); !same)
+            return refusal(u"The cluster changed after the plan was shown: "_s + explain(same.error()));
+    }
     const Readiness readiness = step().ready ? step().ready(*fresh) : Readiness();
     if (readiness.state == Readiness::State::Stop)
         return refusal(readiness.note);
@@ -218,9 +221,12 @@ Result<Progress> StepRunner::observe()
             const Progress progress = step().done(view.mirror, view.now);
             if (progress.state == Progress::State::Failed)
                 return refusal(progress.note);
-            if (progress.state != Progress::State::Waiting)
+            // A write whose answer was lost may still land, so it is awaited and never sent again.
+            if (progress.state == Progress::State::Done
+                || (progress.state == Progress::State::Repeat && doubt.isEmpty()))
                 return progress;
-            awaited = progress.note;
+            if (progress.state == Progress::State::Waiting)
+                awaited = progress.note;
         }
         report(StepStatus::State::Waiting, doubt + awaited);
         if (const auto error = interruption(doubt + awaited))
@@ -259,11 +265,27 @@ Result<> StepRunner::cleanUp(bool finished)
     }
     // The object is gone, was replaced, or no longer holds what the patch would take back.
     const bool moot = response.failedWith(Error::Kind::NotFound) || response.failedWith(Error::Kind::Conflict)
-        || (write.verb == kube::Write::Verb::Patch && response.failedWith(Error::Kind::Invalid));
+        || (response.failedWith(Error::Kind::Invalid)
+            && hasLostAnnotation(*request, write.target, cleanup->annotation));
     if (!response.failedWith(Error::Kind::OutcomeUnknown))
         m_journal.record(*entry, moot ? JournalStep::State::Skipped : JournalStep::State::Rejected,
                          response.error().detail);
     return moot ? Result<>() : response.error();
+}
+
+// A patch that no longer fits gets a 422, but so does one that an admission policy denies.
+bool StepRunner::hasLostAnnotation(const kube::Request& patch, const ObjectRef& object, const QString& key) const
+{
+    if (key.isEmpty())
+        return false;
+    const Result<kube::Response> current = m_link.get({.path = patch.path, .doing = "reading " + object.path()}, {});
+    if (!current)
+        return current.failedWith(Error::Kind::NotFound);
+    JsonParser parser;
+    const Result<JsonView> json = parser.parse(current->body);
+    const JsonView metadata = json ? (*json)["metadata"] : JsonView();
+    return metadata["uid"]
+        && (metadata["uid"].text() != object.uid || !metadata["annotations"].textMap().contains(key));
 }
 
 void StepRunner::report(StepStatus::State state, const QString& note)

@@ -35,6 +35,7 @@ private:
     Result<Progress> observe();
     bool mirrorShowsWrite(const Snapshot& mirror) const;
     Result<> cleanUp(bool finished);
+    bool hasLostAnnotation(const kube::Request& patch, const ObjectRef& object, const QString& key) const;
     Outcome outcomeOf(const Error& error) const;
 
     const Step& step() const { return m_plan.steps[m_index]; }

@@ -21,14 +21,20 @@ Result<kube::CallPtr> WriteGate::send(kube::Client& client, const kube::Write& w
     const Result<kube::Request> request = requestFor(write, snapshot, mode);
     if (!request)
         return request.error();
-    return client.send(*request, std::move(done));
+    return client.send(vetoedInReadOnlyMode(*request), std::move(done));
 }
 
 Result<kube::CallPtr> WriteGate::ask(kube::Client& client, const Right& right, kube::Client::Done done) const
 {
     if (isReadOnly())
         return readOnlyRefusal();
-    return client.send(right.review(), std::move(done));
+    return client.send(vetoedInReadOnlyMode(right.review()), std::move(done));
+}
+
+kube::Request WriteGate::vetoedInReadOnlyMode(kube::Request request) const
+{
+    request.veto = [this] { return isReadOnly() ? std::optional(readOnlyRefusal()) : std::nullopt; };
+    return request;
 }
 
 void WriteGate::obeyMarkOf(const QString& context)

@@ -29,13 +29,14 @@ public:
     bool isReadOnly() const { return m_readOnly || markRefusal(); }
     Error readOnlyRefusal() const;
 
-    /// `done` runs only if this succeeds.
+    /// `done` runs only if this succeeds. The gate must outlive the call.
     Result<kube::CallPtr> send(kube::Client& client, const kube::Write& write, const Snapshot& snapshot,
                                kube::RunMode mode, kube::Client::Done done) const;
     /// A review stores nothing, but the audit log shows it as a create, so read-only mode bars it too.
     Result<kube::CallPtr> ask(kube::Client& client, const Right& right, kube::Client::Done done) const;
 
 private:
+    kube::Request vetoedInReadOnlyMode(kube::Request request) const;
     std::optional<Error> markRefusal() const;
 
     mutable std::mutex m_mutex;

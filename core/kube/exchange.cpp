@@ -69,8 +69,20 @@ void Exchange::obtainCredential(const std::function<void(const Credential&)>& us
     });
 }
 
+std::optional<Error> Exchange::objectionToSending() const
+{
+    if (std::optional<Error> veto = m_request.veto ? m_request.veto() : std::nullopt)
+        return veto;
+    if (m_request.guarded && m_age.elapsed() > m_link->timings.guardedWait)
+        return Error{
+            Error::Kind::Throttled, {}, u"the login took so long that the checks for this write were out of date"_s};
+    return std::nullopt;
+}
+
 void Exchange::send(const Credential& credential)
 {
+    if (const std::optional<Error> objection = objectionToSending())
+        return finish(*objection);
     m_credential = credential;
     const bool writes = m_request.changesCluster();
     Outgoing outgoing{.method = m_request.method,
@@ -173,7 +185,7 @@ std::optional<Duration> Exchange::retryDelay(const Answer& answer, const Error& 
     const std::chrono::seconds asked(answer.header("retry-after").toUInt(&named));
     const bool busy = failure.kind == Error::Kind::Server && named && answer.code >= 500 && !m_request.changesCluster();
     const Duration delay = named ? asked : m_link->timings.firstBackoff;
-    const bool throttled = failure.kind == Error::Kind::Throttled && m_request.waitOutThrottling;
+    const bool throttled = failure.kind == Error::Kind::Throttled && !m_request.guarded;
     if ((busy || throttled) && m_retries < mostRetries && m_waited + delay <= m_link->timings.retryBudget)
         return delay;
     return std::nullopt;

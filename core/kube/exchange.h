@@ -16,6 +16,7 @@ public:
 
 private:
     void begin();
+    std::optional<Error> objectionToSending() const;
     void send(const Credential& credential);
     void streamed(const QByteArray& bytes);
     void answered(Answer answer);
@@ -35,6 +36,7 @@ private:
     QString m_target;
     Credential m_credential;
     CallPtr m_transfer;
+    Stopwatch m_age;
     QTimer m_retry;
     QTimer m_slowLogin;
     int m_retries = 0;

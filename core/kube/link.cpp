@@ -41,8 +41,7 @@ void Link::noteAnswer(const Answer& answer)
     m_multiplexed = answer.http2;
     // From a server this close, compressing a list takes longer than sending it. The address cannot tell: a tunnel to
     // another continent is on loopback too.
-    constexpr auto nearby = 3ms;
-    m_nearby |= answer.code == 200 && answer.roundTrip > 0us && answer.roundTrip < nearby;
+    m_nearby |= answer.code == 200 && answer.roundTrip > 0us && answer.roundTrip < timings.nearby;
     if (answer.code / 100 == 2 && std::exchange(m_unreachable, false))
         emit reachableAgain();
     if (!answer.clockOffset)

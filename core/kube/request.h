@@ -5,6 +5,8 @@
 #include <QList>
 #include <QStringList>
 
+#include <functional>
+
 namespace tidewatch::kube {
 
 enum class Method { Get, Post, Put, Patch, Delete };
@@ -17,8 +19,11 @@ struct Request {
     QList<std::pair<QString, QString>> query;
     QByteArray contentType;
     QByteArray body;
-    QString doing;                 ///< for errors: "listing pods in db"
-    bool waitOutThrottling = true; ///< off where the sender has guards to check before it tries again
+    QString doing; ///< for errors: "listing pods in db"
+    /// The sender has just checked guards. Sooner than leave late, the request fails as Throttled, unapplied.
+    bool guarded = false;
+    /// Optional. Asked before each attempt, since a login or throttling can hold a request for minutes.
+    std::function<std::optional<Error>()> veto;
 
     /// "PATCH /api/v1/persistentvolumes/pv-1?dryRun=All"
     QString line() const;

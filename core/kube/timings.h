@@ -9,6 +9,8 @@ struct Timings {
     Duration connect = 15s; ///< resolving, dialling and the TLS handshake together
     Duration read = 2min;
     Duration write = 1min;
+    Duration nearby = 3ms;      ///< a server that answers this soon is asked not to compress
+    Duration guardedWait = 2s;  ///< the longest that a guarded write waits for a login and still leaves
     Duration retryBudget = 30s; ///< the longest that one request waits, in all, on the server's Retry-After
 
     // These two together bound how long a dead connection can pass for a quiet cluster.

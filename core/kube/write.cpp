@@ -80,7 +80,7 @@ Result<Request> toRequest(const Write& write, const ApiResource& resource, RunMo
     if (!path)
         return path.error();
 
-    Request request{.path = *path, .contentType = "application/json", .waitOutThrottling = mode == RunMode::DryRun};
+    Request request{.path = *path, .contentType = "application/json", .guarded = mode == RunMode::Real};
     if (mode == RunMode::DryRun)
         request.query.append({u"dryRun"_s, u"All"_s});
     if (write.verb != Write::Verb::Delete && write.verb != Write::Verb::Evict)

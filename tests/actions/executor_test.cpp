@@ -6,6 +6,7 @@
 
 #include <QRegularExpression>
 #include <QTemporaryDir>
+#include <QTimer>
 
 using namespace tidewatch;
 using fixtures::Manifest;
@@ -197,6 +198,35 @@ private slots:
                            }),
                  "refused");
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
+    }
+
+    void aChangeDuringAPauseCancelsThePlan()
+    {
+        Session session(options());
+        const auto changeWhilePaused = [this](Fix& fix) {
+            connect(&fix, &Fix::stepChanged, &fix, [this, &fix](int, const StepStatus& status) {
+                if (status.state != StepStatus::State::Paused)
+                    return;
+                TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(m_service, Manifest().annotate("example.com/pool", "red")));
+                fix.setPaused(false);
+            });
+            fix.setPaused(true);
+            confirmRightly(fix);
+        };
+        QCOMPARE(outcomeOf(session, m_request, changeWhilePaused), "refused");
+        QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
+    }
+
+    void readOnlyModeStopsADryRunThatIsWaitingItsTurn()
+    {
+        testing::Gateway gateway(m_sandbox);
+        gateway.inject("PATCH .*dryRun", sandbox::Fault::throttle(3));
+        Session session(options(gateway.kubeconfig));
+        QTimer watcher;
+        watcher.callOnTimeout([&] { session.setReadOnly(gateway.pendingFaults() == 0); });
+        watcher.start(10ms);
+        QCOMPARE(outcomeOf(session, m_request, confirmRightly), "refused");
+        QCOMPARE(m_sandbox.auditedWrites().dryRuns.size(), 0);
     }
 
     void aWriteIsNotDoneUntilItShows()

@@ -1,10 +1,10 @@
 #include "core/fix.h"
 #include "core/session.h"
 #include "tests/claims/on_server.h"
-#include "tests/sandbox/proxy/fault_proxy.h"
+#include "tests/support/gateway.h"
 #include "tests/support/suite.h"
 
-#include <QUrl>
+#include <QJsonArray>
 
 using namespace tidewatch;
 using namespace tidewatch::testing;
@@ -91,17 +91,6 @@ class TestRaces : public QObject {
         }
     }
 
-    QString kubeconfigFor(const sandbox::FaultProxy& proxy) const
-    {
-        QFile file(m_sandbox.filePath("through-proxy"));
-        const QString text
-            = uR"({"current-context": "proxy", "contexts": [{"name": "proxy", "context": {"cluster": "proxy"}}],
-                                  "clusters": [{"name": "proxy", "cluster": {"server": "%1"}}]})"_s.arg(proxy.url());
-        if (!file.open(QIODevice::WriteOnly) || file.write(text.toUtf8()) < 0)
-            throw sandbox::Failure(file.errorString());
-        return file.fileName();
-    }
-
 private slots:
     void initTestCase()
     {
@@ -156,6 +145,52 @@ private slots:
         QCOMPARE(db.takeWrites(), (QStringList{claimDeleted, volumePatched}));
     }
 
+    void aSnapshotThatGoesAwayKeepsTheVolume()
+    {
+        const ScaledInCluster db(
+            m_sandbox, {3},
+            allOf({adding(snapshotClass("disks")), onClaim("metadata.finalizers", QJsonArray{"example.com/hold"})}));
+        ActionRequest request = deletion(db, true);
+        request.snapshotFirst = true;
+        ReviewedFix reviewed(m_sandbox.kubeconfig(), request);
+        reviewed.confirm();
+        TIDEWATCH_EVENTUALLY(!m_sandbox.api().list("VolumeSnapshot", db.ns()).isEmpty());
+        const Manifest copy = m_sandbox.api().list("VolumeSnapshot", db.ns()).first();
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patchStatus(copy, {{"readyToUse", true}}));
+        TIDEWATCH_EVENTUALLY(!db.claim().text("metadata.deletionTimestamp").isEmpty());
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(copy));
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(db.claim(), Manifest().set("metadata.finalizers", QJsonArray())));
+        const Outcome outcome = reviewed.awaitOutcome();
+        QVERIFY2(outcome.kind == Outcome::Kind::Stopped && outcome.message.contains("no longer ready"),
+                 qPrintable(outcome.message));
+        QCOMPARE(db.volume().text("spec.persistentVolumeReclaimPolicy"), "Retain");
+    }
+
+    void aReleaseWithNoAnswerStaysInDoubt()
+    {
+        const ScaledInCluster db(m_sandbox);
+        Gateway proxy(m_sandbox);
+        proxy.inject("^PATCH (?!.*dryRun)", sandbox::Fault::webPage(504));
+        const PluginRun run
+            = runPlugin(proxy.kubeconfig, db.claimFix("delete-claim", {"--release-volume", "--timeout", "12s"}));
+        QVERIFY2(run.exitCode == 4 && run.err.simplified().contains("The answer was lost"), run.transcript());
+        QCOMPARE(proxy.requests("^PATCH (?!.*dryRun)").size(), 1);
+    }
+
+    void aBatchThatIsTakenUpAgainWaitsForItsFirstVolume()
+    {
+        const ScaledInCluster db(m_sandbox, {3, 4});
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.api().patch(db.volume(), Manifest().set("metadata.finalizers", QJsonArray{"example.com/hold"})));
+        const QStringList batch{
+            "fix",          "pvc/tikv-db-tikv-3", "pvc/tikv-db-tikv-4", "-n", db.ns(),     "--action",
+            "delete-claim", "--release-volume",   "--timeout",          "8s", "--confirm", "db 2"};
+        TIDEWATCH_EXITS(4, db.run(batch));
+        const PluginRun again = db.run(batch);
+        QVERIFY2(again.exitCode == 4 && again.err.contains(db.volumeName()), again.transcript());
+        TIDEWATCH_EVENTUALLY(db.volume("tikv-db-tikv-4").isEmpty());
+    }
+
     void aKilledReleaseCanBeFinished_data()
     {
         QTest::addColumn<QString>("withheld"); // this request never reaches the server
@@ -174,9 +209,8 @@ private slots:
         QFETCH(QString, last);
         QFETCH(QStringList, written);
         const ScaledInCluster db(m_sandbox);
-        sandbox::FaultProxy proxy(
-            {.upstreamPort = QUrl(m_sandbox.server()).port(), .token = m_sandbox.token().toUtf8()});
-        const QString kubeconfig = kubeconfigFor(proxy);
+        Gateway proxy(m_sandbox);
+        const QString kubeconfig = proxy.kubeconfig;
         const QStringList release = db.claimFix("delete-claim", {"--release-volume"});
         {
             m_sandbox.standIn("provisioner").pause();

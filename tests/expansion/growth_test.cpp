@@ -1,4 +1,5 @@
 #include "tests/expansion/live.h"
+#include "tests/support/gateway.h"
 #include "tests/support/suite.h"
 
 #include <csignal>
@@ -58,6 +59,21 @@ private slots:
         const PluginRun run = finishPlugin(*process);
         TIDEWATCH_EXITS(run, 4);
         QCOMPARE(m_tikv.pod("stock-tikv-0").map("metadata.annotations"), QJsonObject());
+    }
+
+    void aDeniedWithdrawalIsLeftToTheUser()
+    {
+        const Paused tidbOperator(m_sandbox, "tidb-operator");
+        Gateway gateway(m_sandbox);
+        const auto process = startPlugin(
+            gateway.kubeconfig,
+            {"fix", "pvc/" + m_tikv.name, "-n", m_tikv.ns, "--action", "restart-pod", "--confirm", m_tikv.name});
+        TIDEWATCH_EVENTUALLY(restartRequestOn("stock-tikv-0") == "delete-pod");
+        gateway.inject("^PATCH ", sandbox::Fault::status(422, "denied by a policy"));
+        ::kill(pid_t(process->processId()), SIGINT);
+        TIDEWATCH_CONTAINS(finishPlugin(*process).err.simplified(), "left for you to do: Withdraw the restart request");
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(m_tikv.pod("stock-tikv-0"),
+                                                  fixtures::Manifest().set("metadata.annotations", QJsonValue::Null)));
     }
 
     void theRequestIsWithdrawnWhenAnotherMemberGoesAway()

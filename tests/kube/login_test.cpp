@@ -99,6 +99,19 @@ private slots:
         QCOMPARE(askTen(client), QStringList{"200"});
     }
 
+    void aWriteThatWaitedForALoginDoesNotLeaveUnchecked()
+    {
+        Timings timings = quickTimings();
+        timings.guardedWait = 500ms;
+        Client client(withPlugin("sleep 1; " + issue(m_server.token())), timings);
+        const Request create{.method = Method::Post,
+                             .path = "/api/v1/namespaces/default/configmaps",
+                             .body = R"({"metadata":{"name":"late"}})",
+                             .guarded = true};
+        QVERIFY(ask(client, create).failedWith(Error::Kind::Throttled));
+        QVERIFY(ask(client, {.path = create.path + "/late"}).failedWith(Error::Kind::NotFound));
+    }
+
     void runsThePluginAgainWhenItsCredentialExpires()
     {
         Client client(withPlugin(issue(m_server.token(), inFourSeconds)), quickTimings());

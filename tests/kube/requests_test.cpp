@@ -201,6 +201,18 @@ private slots:
         TIDEWATCH_VERIFY_CONTAINS(outcomeText(ask(client, m_read)), "larger than the limit of 256 MiB");
     }
 
+    void onlyANearbyServerIsAskedNotToCompress()
+    {
+        FaultProxy proxy(m_server.gateway());
+        for (const bool nearby : {false, true}) {
+            Timings timings = quickTimings();
+            timings.nearby = nearby ? 1h : 0h;
+            Client client(endpointOf(proxy), timings);
+            QVERIFY(ask(client, m_read) && ask(client, m_read));
+            QCOMPARE(proxy.acceptedEncoding(), nearby ? "identity" : "gzip");
+        }
+    }
+
     void followsTheServersClock()
     {
         FaultProxy proxy(m_server.gateway());

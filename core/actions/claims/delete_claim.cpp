@@ -174,6 +174,23 @@ Result<std::optional<QString>> appendRemainder(Plan& plan, const PlanInput& inpu
     return appendGuardedRelease(plan, input, *volume);
 }
 
+/// A batch that is taken up again is not done before the volumes that it released the first time are gone.
+void awaitEarlierReleases(Plan& plan)
+{
+    if (!plan.underWay || plan.steps.isEmpty())
+        return;
+    Step& last = plan.steps.last();
+    last.done = [own = last.done, earlier = std::exchange(plan.underWay, {})](const Snapshot& mirror, Time now) {
+        Progress progress = own(mirror, now);
+        if (progress.state != Progress::State::Done)
+            return progress;
+        Progress others = earlier(mirror);
+        if (others.state == Progress::State::Repeat)
+            others.state = Progress::State::Failed;
+        return others.state == Progress::State::Done ? progress : others;
+    };
+}
+
 QString deletionResult(const ActionRequest& request, const QString& subject)
 {
     const bool several = !request.others.isEmpty();
@@ -217,6 +234,7 @@ Result<Plan> planDeleteClaim(const PlanInput& input)
         clusters.append((*leftover)->standing.cluster);
         plan.verdict = (*leftover)->verdict;
     }
+    awaitEarlierReleases(plan);
     clusters.removeDuplicates();
     if (clusters.size() > 1)
         return refusal(u"These claims belong to %1"_s.arg(listed(clusters)),

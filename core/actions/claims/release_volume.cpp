@@ -30,6 +30,10 @@ Readiness readyToRelease(const PlanInput& fresh, const ObjectRef& ref, const Obj
         const Progress removal = removalProgress(fresh.snapshot, ref, claim.uid);
         return {removal.state == Progress::State::Failed ? State::Stop : State::Wait, removal.note};
     }
+    if (fresh.request.snapshotFirst && !isSnapshotReady(fresh.snapshot, claim))
+        return {State::Stop,
+                u"VolumeSnapshot %1 is no longer ready to use, so volume %2 keeps its data"_s.arg(
+                    snapshotBefore(claim).name, ref.name)};
     const Result<> releasable = checkReleasable(fresh, *volume);
     return releasable ? Readiness() : Readiness{State::Stop, releasable.error().detail};
 }

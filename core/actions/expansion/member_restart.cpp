@@ -60,7 +60,8 @@ void askOperator(Step& step, const Pod& pod, const Roster::Handover& handover, D
         withdrawal.remove(kube::Patch::pointer(u"/metadata/annotations"_s, key));
     step.cleanup = {u"Withdraw the restart request from pod %1"_s.arg(pod.name),
                     {.target = pod.ref(), .patch = withdrawal},
-                    Step::Cleanup::When::IfUnfinished};
+                    Step::Cleanup::When::IfUnfinished,
+                    handover.annotation};
 }
 
 /// Go once every disk has grown, and one of them still needs the restart.

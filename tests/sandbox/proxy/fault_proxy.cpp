@@ -22,6 +22,7 @@ struct FaultProxy::State {
     Options options;
     QList<Injection> injections;
     QStringList requests;
+    QByteArray acceptedEncoding;
     int fragment = 0;
     int pageSize = 0;
     std::chrono::milliseconds skew{};
@@ -125,6 +126,7 @@ private:
         head.first = {head.first[0], target.mid(m_state.options.prefix.size()), "HTTP/1.0"};
         m_line = QString::fromUtf8(head.first[0] + ' ' + head.first[1]);
         m_state.requests.append(m_line);
+        m_state.acceptedEncoding = head.value("accept-encoding");
         m_fault = m_state.takeFault(m_line);
         m_watch = m_line.contains(u"watch=true");
         if (m_state.pageSize > 0)
@@ -358,6 +360,13 @@ void FaultProxy::forgetRequests()
 void FaultProxy::skewClock(std::chrono::milliseconds offset)
 {
     m_server.run([&] { m_state->skew = offset; });
+}
+
+QByteArray FaultProxy::acceptedEncoding() const
+{
+    QByteArray encoding;
+    m_server.run([&] { encoding = m_state->acceptedEncoding; });
+    return encoding;
 }
 
 QStringList FaultProxy::requests(const QString& pattern) const

@@ -75,6 +75,8 @@ public:
     /// The line of each request so far that matches, without the prefix.
     QStringList requests(const QString& pattern = {}) const;
     void forgetRequests();
+    /// Of the latest request.
+    QByteArray acceptedEncoding() const;
 
     struct State;
 
