@@ -84,7 +84,7 @@ TIDEWATCH_WRAP(bool, Invoke,
 
 TIDEWATCH_WRAP(void, Start, "_ZN7QThread5startENS_8PriorityE", QThread* thread, QThread::Priority priority)
 {
-    QObject::connect(thread, &QThread::finished, [thread] { __tsan_release(workOf(thread)); });
+    QObject::connect(thread, &QThread::finished, [] { __tsan_release(workOf(QThread::currentThread())); });
     realStart(thread, priority);
 }
 
@@ -110,10 +110,18 @@ TIDEWATCH_WRAP(int, Load, "__tsan_atomic32_load", const volatile int* value, int
     return realLoad(value, order == __ATOMIC_RELAXED ? __ATOMIC_ACQUIRE : order);
 }
 
+extern "C" const char* __tsan_default_options()
+{
+    // QProcess forks a program that has threads, and at once runs another in its place.
+    return "die_after_fork=0";
+}
+
 extern "C" const char* __tsan_default_suppressions()
 {
     // These libraries lock with bare futexes and atomics, so their own allocations and copies all look like races.
     return "called_from_lib:libQt6Core.so\n"
            "called_from_lib:libQt6Network.so\n"
-           "called_from_lib:libglib-2.0.so\n";
+           "called_from_lib:libQt6Test.so\n"
+           "called_from_lib:libglib-2.0.so\n"
+           "race:tzset_internal\n";
 }
