@@ -147,19 +147,18 @@ private slots:
 
     void aSnapshotThatGoesAwayKeepsTheVolume()
     {
-        const ScaledInCluster db(
-            m_sandbox, {3},
-            allOf({adding(snapshotClass("disks")), onClaim("metadata.finalizers", QJsonArray{"example.com/hold"})}));
+        const ScaledInCluster db(m_sandbox, {3}, adding(snapshotClass("disks")));
         ActionRequest request = deletion(db, true);
         request.snapshotFirst = true;
-        ReviewedFix reviewed(m_sandbox.kubeconfig(), request);
+        Gateway gateway(m_sandbox);
+        gateway.inject("^PATCH (?!.*dryRun)", sandbox::Fault::throttle(1), 4);
+        ReviewedFix reviewed(gateway.kubeconfig, request);
         reviewed.confirm();
         TIDEWATCH_EVENTUALLY(!m_sandbox.api().list("VolumeSnapshot", db.ns()).isEmpty());
         const Manifest copy = m_sandbox.api().list("VolumeSnapshot", db.ns()).first();
         TIDEWATCH_VERIFY_OK(m_sandbox.api().patchStatus(copy, {{"readyToUse", true}}));
-        TIDEWATCH_EVENTUALLY(!db.claim().text("metadata.deletionTimestamp").isEmpty());
+        TIDEWATCH_EVENTUALLY(db.claim().isEmpty());
         TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(copy));
-        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(db.claim(), Manifest().set("metadata.finalizers", QJsonArray())));
         const Outcome outcome = reviewed.awaitOutcome();
         QVERIFY2(outcome.kind == Outcome::Kind::Stopped && outcome.message.contains("no longer ready"),
                  qPrintable(outcome.message));

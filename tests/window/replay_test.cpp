@@ -37,6 +37,13 @@ class TestReplay : public QObject {
     }
 
 private slots:
+    void linksWorkBeforeTheirPagesAreFilled()
+    {
+        WindowDriver driver({}, {.session = {.from = {.paths = {demoRecording}}}, .view = PageId::Churn});
+        QVERIFY(driver.click("link:ledger"));
+        QVERIFY(driver.currentRow().contains("| ledger | payments |"));
+    }
+
     void theFirstRunOffersTheDemo()
     {
         qputenv("KUBECONFIG", m_noKubeconfig.toUtf8());

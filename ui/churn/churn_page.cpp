@@ -53,7 +53,8 @@ ChurnPage::ChurnPage(PageHost& host)
            u"Nothing has changed since the watch began"_s,
            whatAWatchMisses,
            {Kind::Service, Kind::Pod, Kind::Claim, Kind::StatefulSet, Kind::Workload, Kind::TidbCluster},
-           [](const PartReport& report) { return objectsOf(churnTable(), churnRows(report)); }});
+           [](const PartReport& report) { return objectsOf(churnTable(), churnRows(report)); },
+           true});
     addTab(u"Live changes"_s, u"Audit log"_s, m_audit);
     table()->setColumnPainter(sparklineColumn, [this](QPainter& painter, const QRect& box, const QModelIndex& index) {
         if (const ChurnRow* row = m_model->rowAt(index))

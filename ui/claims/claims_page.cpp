@@ -21,6 +21,16 @@ protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
+QList<ObjectRef> claimSubjectsOf(const PartReport& report)
+{
+    QList<ObjectRef> objects;
+    for (const Finding& finding : report.findings) {
+        if (pageOf(finding.rule) == PageId::Claims)
+            objects.append(finding.object);
+    }
+    return objects;
+}
+
 } // namespace
 
 ClaimsPage::ClaimsPage(PageHost& host)
@@ -42,7 +52,8 @@ ClaimsPage::ClaimsPage(PageHost& host)
            .emptyText = u"Claims that no pod uses, Released volumes, and claims that cannot get a volume show here."_s,
            .reads = {Kind::Claim, Kind::Volume, Kind::Pod, Kind::StatefulSet, Kind::Workload, Kind::StorageClass,
                      Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::TidbCluster, Kind::TidbV2Cluster,
-                     Kind::KubeBlocksCluster}});
+                     Kind::KubeBlocksCluster},
+           .objectsIn = claimSubjectsOf});
     addAboveTable(m_space);
     addTool(makeGraceChooser());
 

@@ -4,6 +4,17 @@
 #include "ui/clusters/topology_painting.h"
 
 namespace tidewatch {
+namespace {
+
+QList<ObjectRef> clustersOfPart(const PartReport& report)
+{
+    QList<ObjectRef> objects;
+    for (const std::shared_ptr<const ClusterSummary>& cluster : report.clusters)
+        objects.append(cluster->object);
+    return objects;
+}
+
+} // namespace
 
 ClustersPage::ClustersPage(PageHost& host)
     : TablePage(PageId::Clusters, host)
@@ -18,7 +29,8 @@ ClustersPage::ClustersPage(PageHost& host)
          = u"Clusters of TiDB Operator and KubeBlocks show here as soon as they exist. The other pages check Services, churn and volumes without them."_s,
          .reads
          = {Kind::TidbCluster, Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance, Kind::KubeBlocksCluster,
-            Kind::KubeBlocksInstanceSet, Kind::KubeBlocksOperation, Kind::Pod, Kind::StatefulSet, Kind::Claim}});
+            Kind::KubeBlocksInstanceSet, Kind::KubeBlocksOperation, Kind::Pod, Kind::StatefulSet, Kind::Claim},
+         .objectsIn = clustersOfPart});
     table()->setColumnPainter(componentsColumn, [this](QPainter& painter, const QRect& box, const QModelIndex& index) {
         if (const ClusterRow* row = m_model->rowAt(index))
             paintReadiness(painter, box, *row->cluster);

@@ -92,7 +92,8 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
            .emptyText = u"Bound claims show here with their sizes, by cluster and component."_s,
            .reads = {Kind::Claim, Kind::Pod, Kind::Volume, Kind::StorageClass, Kind::StatefulSet, Kind::TidbCluster,
                      Kind::TidbV2Group, Kind::KubeBlocksCluster, Kind::KubeBlocksOperation},
-           .objectsIn = [](const PartReport& report) { return objectsOf(volumeTable(), volumeRows(report)); }});
+           .objectsIn = [](const PartReport& report) { return objectsOf(volumeTable(), volumeRows(report)); },
+           .large = true});
 
     // "Stuck for 20 s" has to keep counting while nothing changes.
     auto* clock = new QTimer(this);

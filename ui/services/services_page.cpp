@@ -56,9 +56,11 @@ ServicesPage::ServicesPage(PageHost& host)
            .emptyTitle = u"No Services here"_s,
            .emptyText = u"Each Service in the chosen namespaces would be compared with what its owner wants."_s,
            .reads = {Kind::Service, Kind::TidbCluster, Kind::TidbV2Group, Kind::KubeBlocksCluster},
-           .objectsIn = [](const PartReport& report) {
-               return objectsOf(services::serviceTable(), services::serviceRowsOf(report));
-           }});
+           .objectsIn =
+               [](const PartReport& report) {
+                   return objectsOf(services::serviceTable(), services::serviceRowsOf(report));
+               },
+           .large = true});
 }
 
 void ServicesPage::updatePart(const QString& part, const PartReport& report)

@@ -203,8 +203,13 @@ bool TablePage::shows(const ObjectRef& object) const
 {
     if (!m_parts.objectsIn)
         return m_parts.model->indexOfObject(object).isValid();
-    return std::ranges::any_of(m_parts.objectsIn(reportOf(object.ns)), [&](const ObjectRef& shown) {
-        return shown.name == object.name && shown.kind == object.kind;
+    // A volume's findings are with its claim's, and its changes among the cluster-scoped kinds.
+    const ObjectPtr record = host().state().snapshot.find(object);
+    QList<ObjectRef> objects = m_parts.objectsIn(reportOf(object.ns));
+    if (record && record->homeNamespace() != object.ns)
+        objects += m_parts.objectsIn(reportOf(record->homeNamespace()));
+    return std::ranges::any_of(objects, [&](const ObjectRef& shown) {
+        return shown.name == object.name && shown.ns == object.ns && shown.kind == object.kind;
     });
 }
 

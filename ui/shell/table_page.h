@@ -38,9 +38,9 @@ protected:
         QString emptyTitle; ///< "No expansion is under way"
         QString emptyText;  ///< what would show here
         QList<Kind> reads;  ///< a gap in any of them gets a banner, and an empty table then promises nothing
-        /// For a table with a row for every object of a kind. It is then filled only while it is in sight, and this
-        /// says which objects a part would give it.
+        /// Optional. The objects that a part gives rows for, so that links to them work before those are filled in.
         std::function<QList<ObjectRef>(const PartReport&)> objectsIn;
+        bool large = false; ///< it has a row for every object of a kind, and is filled only while it is in sight
     };
 
     TablePage(PageId id, PageHost& host);
@@ -75,7 +75,7 @@ private:
     const PartReport& reportOf(const QString& part) const;
     void countFindings(const QString& part);
     void dropRows();
-    bool rests() const { return m_parts.objectsIn && !isVisible(); }
+    bool rests() const { return m_parts.large && !isVisible(); }
     void proceed();
     void paceParts();
     void takeInParts(qsizetype most);
