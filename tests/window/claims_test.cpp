@@ -49,6 +49,15 @@ private slots:
         QVERIFY(user.selectRow("tikv-db-tikv-5", "Hold"));
     }
 
+    void theChecklistFollowsTheSelection()
+    {
+        WindowDriver user(m_sandbox.kubeconfig(), "archive");
+        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.selectRow("tikv-history-tikv-3", "Safe") && user.waitForText("leaves out ordinal 3"));
+        QVERIFY(user.selectRow("tikv-history-tikv-4", "Safe") && user.waitForText("leaves out ordinal 4"));
+        QVERIFY(!user.text().contains("leaves out ordinal 3"));
+    }
+
     void aClaimUnderReviewNeedsTheRiskAndTheName()
     {
         WindowDriver user(m_sandbox.kubeconfig(), "shop");

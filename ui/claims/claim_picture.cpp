@@ -25,9 +25,8 @@ Tone toneOfAnswer(Check::Answer answer)
     return Tone::Good;
 }
 
-QWidget* makeChecklist(QList<Check> checks)
+QWidget* makeChecklist(const QList<Check>& checks, QList<Label*>& facts)
 {
-    std::ranges::stable_sort(checks, {}, &Check::answer);
     auto* list = new QWidget;
     auto* grid = new QGridLayout(list);
     grid->setContentsMargins({});
@@ -43,8 +42,8 @@ QWidget* makeChecklist(QList<Check> checks)
         title->setMinimumWidth(title->sizeHint().width() + space::small);
         grid->addWidget(glyph, line, 0, Qt::AlignTop);
         grid->addWidget(title, line, 1, Qt::AlignTop);
-        grid->addWidget(new Label(capitalized(check.fact), TextStyle::Body, passed ? Ink::Muted : Ink::Normal), line++,
-                        2);
+        facts.append(new Label(capitalized(check.fact), TextStyle::Body, passed ? Ink::Muted : Ink::Normal));
+        grid->addWidget(facts.last(), line++, 2);
     }
     const auto passed = std::ranges::count(checks, Check::Answer::Passed, &Check::answer);
     return section(passed == checks.size() ? u"All %1 checks passed"_s.arg(passed)
@@ -69,9 +68,19 @@ void ClaimPicture::present(const ClaimRow& row, bool actionsAreOn)
         shown.append(leftover->object.uid + toString(leftover->verdict));
     if (std::exchange(m_shown, shown) == shown)
         return;
+
+    // Most leftovers answer every check alike, and new texts cost far less than new widgets.
+    QList<Check> checks = starvation ? QList<Check>() : row.leftover()->standing.checks;
+    std::ranges::stable_sort(checks, {}, &Check::answer);
+    const auto alike = [](const Check& a, const Check& b) { return a.id == b.id && a.answer == b.answer; };
+    if (std::ranges::equal(std::exchange(m_checks, checks), checks, alike) && !checks.isEmpty()) {
+        for (qsizetype line = 0; line < checks.size(); ++line)
+            m_facts[line]->setText(capitalized(checks[line].fact));
+        return;
+    }
     clearLayout(layout());
-    QWidget* content
-        = starvation ? makeSupply(*starvation, actionsAreOn) : makeChecklist(row.leftover()->standing.checks);
+    m_facts.clear();
+    QWidget* content = starvation ? makeSupply(*starvation, actionsAreOn) : makeChecklist(checks, m_facts);
     layout()->addWidget(content);
     content->show(); // now, or the pane would shrink for a moment and lose its scroll position
 }

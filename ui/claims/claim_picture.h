@@ -6,6 +6,8 @@
 
 namespace tidewatch {
 
+class Label;
+
 /// The checklist of a leftover, or the leftovers that would feed a starved claim.
 class ClaimPicture : public QWidget {
     Q_OBJECT
@@ -22,6 +24,8 @@ signals:
 private:
     QWidget* makeSupply(const Starvation& starvation, bool actionsAreOn);
 
+    QList<Check> m_checks;
+    QList<Label*> m_facts; ///< one for each of them
     QStringList m_shown;
 };
 
