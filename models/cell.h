@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time.h"
-#include "core/rules/finding.h"
+#include "core/domain/finding.h"
 
 #include <QVariant>
 

@@ -5,7 +5,7 @@
 #include "app/plugin/waiting.h"
 #include "core/actions/released_changes.h"
 #include "core/base/text.h"
-#include "core/fix.h"
+#include "core/session/fix.h"
 
 #include <QEventLoop>
 #include <QSocketNotifier>

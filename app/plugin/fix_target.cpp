@@ -1,8 +1,8 @@
 #include "app/plugin/fix_target.h"
 
 #include "app/common/session_flags.h"
-#include "core/actions/plan.h"
 #include "core/base/text.h"
+#include "core/domain/plan.h"
 
 namespace tidewatch::plugin {
 namespace {

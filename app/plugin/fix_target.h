@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/actions/journal.h"
-#include "core/state.h"
+#include "core/domain/state.h"
 
 namespace tidewatch::plugin {
 

@@ -3,8 +3,8 @@
 #include "app/plugin/console.h"
 #include "app/plugin/waiting.h"
 #include "core/base/text.h"
-#include "core/recorder.h"
 #include "core/report/report.h"
+#include "core/session/recorder.h"
 
 #include <QFileInfo>
 

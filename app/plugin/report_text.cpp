@@ -1,7 +1,7 @@
 #include "app/plugin/report_text.h"
 
-#include "core/actions/action_request.h"
-#include "core/operators/cluster_summary.h"
+#include "core/domain/action_request.h"
+#include "core/domain/cluster_summary.h"
 #include "core/report/wording.h"
 
 namespace tidewatch::plugin {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/report/report.h"
-#include "core/session.h"
+#include "core/session/session.h"
 
 namespace tidewatch::plugin {
 

@@ -2,7 +2,7 @@
 
 #include "app/plugin/console.h"
 #include "core/base/text.h"
-#include "core/clock_warning.h"
+#include "core/domain/clock_warning.h"
 
 #include <QEventLoop>
 #include <QTimer>

@@ -2,7 +2,7 @@
 #include "app/common/manual.h"
 #include "app/common/session_flags.h"
 #include "core/base/text.h"
-#include "ui/shell/main_window.h"
+#include "ui/window/main_window.h"
 
 #include <QApplication>
 #include <QCommandLineParser>

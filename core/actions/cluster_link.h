@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/actions/rights.h"
+#include "core/domain/rule.h"
 #include "core/mirror/facts.h"
-#include "core/rules/rule.h"
 
 namespace tidewatch {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/actions/action_request.h"
 #include "core/base/cluster_identity.h"
 #include "core/base/result.h"
+#include "core/domain/action_request.h"
 
 #include <QJsonObject>
 

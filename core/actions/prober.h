@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/actions/write_gate.h"
+#include "core/domain/rule.h"
 #include "core/mirror/store.h"
-#include "core/rules/rule.h"
 
 #include <map>
 

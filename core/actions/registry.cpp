@@ -1,4 +1,4 @@
-#include "core/actions/plan.h"
+#include "core/domain/plan.h"
 
 namespace tidewatch {
 

@@ -1,8 +1,8 @@
 #include "core/actions/released_changes.h"
 
 #include "core/base/text.h"
-#include "core/operators/operator.h"
-#include "core/operators/pending_changes.h"
+#include "core/domain/operator.h"
+#include "core/domain/pending_changes.h"
 #include "core/operators/tidb_v1/claims.h"
 #include "core/rules/claims/checklist.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/audit/ledger.h"
-#include "core/rules/finding.h"
+#include "core/domain/finding.h"
 
 namespace tidewatch::audit {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kube/yaml.h"
+#include "core/io/yaml.h"
 
 #include <QMap>
 #include <QStringList>

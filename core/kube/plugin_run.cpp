@@ -1,8 +1,8 @@
 #include "core/kube/plugin_run.h"
 
 #include "core/base/text.h"
+#include "core/io/yaml.h"
 #include "core/kube/certificates.h"
-#include "core/kube/yaml.h"
 
 #include <QDir>
 #include <QJsonDocument>

@@ -1,13 +1,13 @@
 #include "core/mirror/resource.h"
 
 #include "core/mirror/records/event.h"
-#include "core/mirror/records/kubeblocks.h"
 #include "core/mirror/records/node.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/service.h"
 #include "core/mirror/records/storage.h"
-#include "core/mirror/records/tidb_cluster.h"
-#include "core/mirror/records/tidb_v2.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 
 #include <deque>
 #include <mutex>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/domain/state.h"
 #include "core/replay/playback.h"
 #include "core/replay/recording_reader.h"
-#include "core/state.h"
 
 #include <QElapsedTimer>
 

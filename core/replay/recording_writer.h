@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/domain/rule.h"
 #include "core/mirror/tap.h"
 #include "core/replay/recording_format.h"
 #include "core/replay/reducer.h"
-#include "core/rules/rule.h"
 
 #include <QJsonObject>
 

@@ -1,7 +1,7 @@
 #include "core/replay/reducer.h"
 
-#include "core/mirror/records/operator_features.h"
-#include "core/mirror/records/pd_config.h"
+#include "core/operators/common/pd_config.h"
+#include "core/operators/tidb_v1/records/operator_features.h"
 
 #include <QRegularExpression>
 

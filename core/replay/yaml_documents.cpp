@@ -1,5 +1,5 @@
 #include "core/base/json_repair.h"
-#include "core/kube/yaml.h"
+#include "core/io/yaml.h"
 #include "core/replay/documents.h"
 
 #include <QJsonArray>

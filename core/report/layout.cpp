@@ -1,6 +1,6 @@
-#include "core/actions/action_request.h"
 #include "core/base/text.h"
-#include "core/operators/cluster_summary.h"
+#include "core/domain/action_request.h"
+#include "core/domain/cluster_summary.h"
 #include "core/report/markup.h"
 #include "core/report/wording.h"
 #include "core/rules/claims/leftover.h"

@@ -1,8 +1,8 @@
 #include "core/report/report.h"
 
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 #include "core/rules/clusters/membership.h"
-#include "core/session.h"
+#include "core/session/session.h"
 
 namespace tidewatch {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/state.h"
+#include "core/domain/state.h"
 
 #include <QJsonObject>
 

@@ -2,7 +2,7 @@
 
 #include "core/base/secrets.h"
 #include "core/base/text.h"
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

@@ -1,7 +1,7 @@
 #include "core/report/wording.h"
 
 #include "core/base/text.h"
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 
 #include <QMap>
 

@@ -1,4 +1,4 @@
-#include "core/rules/rule.h"
+#include "core/domain/rule.h"
 
 namespace tidewatch {
 

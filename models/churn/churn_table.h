@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/domain/rule.h"
 #include "core/rules/churn/churn.h"
-#include "core/rules/rule.h"
 #include "models/keyed_model.h"
 
 namespace tidewatch {

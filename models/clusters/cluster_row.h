@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/operators/cluster_summary.h"
-#include "core/state.h"
+#include "core/domain/cluster_summary.h"
+#include "core/domain/state.h"
 #include "models/keyed_model.h"
 
 namespace tidewatch {

@@ -1,7 +1,7 @@
 #include "models/expansion/volume_table.h"
 
 #include "core/base/text.h"
-#include "core/rules/rule.h"
+#include "core/domain/rule.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/domain/state.h"
 #include "core/preferences/context_marks.h"
-#include "core/state.h"
 #include "models/keyed_model.h"
 
 namespace tidewatch {

@@ -1,6 +1,6 @@
 #include "models/fleet/known_objects.h"
 
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 #include "core/rules/analyzer.h"
 #include "core/rules/churn/churn.h"
 #include "core/rules/expansion/volume_group.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/rules/rule.h"
+#include "core/domain/rule.h"
 
 namespace tidewatch {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/rules/rule.h"
+#include "core/domain/rule.h"
 #include "core/rules/services/service_diff.h"
 #include "models/keyed_model.h"
 

@@ -1,5 +1,5 @@
-#include "core/fix.h"
-#include "core/session.h"
+#include "core/session/fix.h"
+#include "core/session/session.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/support/gateway.h"
 #include "tests/support/suite.h"

@@ -1,4 +1,4 @@
-#include "core/fix_rights.h"
+#include "core/session/fix_rights.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/support/gateway.h"
 #include "tests/support/running_fix.h"

@@ -2,8 +2,8 @@
 // It prints "drawn", "rows" and "live" as it starts. Then it works the tables for so long, and prints what it saw.
 
 #include "models/row_model.h"
-#include "ui/shell/main_window.h"
-#include "ui/shell/table_page.h"
+#include "ui/kit/table_page.h"
+#include "ui/window/main_window.h"
 
 #include <QApplication>
 #include <QElapsedTimer>

@@ -3,8 +3,8 @@
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/surveyed.h"
-#include "core/mirror/records/tidb_cluster.h"
 #include "core/mirror/records/workload.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/support/snapshots.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/domain/cluster_summary.h"
 #include "core/mirror/coverage.h"
-#include "core/operators/cluster_summary.h"
 #include "tests/fixtures/kubernetes.h"
 
 #include <functional>

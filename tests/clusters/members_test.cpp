@@ -1,6 +1,6 @@
+#include "core/domain/release.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/release.h"
 #include "tests/clusters/health_cases.h"
 #include "tests/fixtures/kubeblocks.h"
 #include "tests/fixtures/tidb.h"

@@ -1,5 +1,5 @@
-#include "core/kube/yaml.h"
-#include "core/kube/yaml_writer.h"
+#include "core/io/yaml.h"
+#include "core/io/yaml_writer.h"
 #include "tests/support/suite.h"
 
 #include <QJsonArray>

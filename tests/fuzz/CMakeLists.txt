@@ -18,9 +18,9 @@ function(tidewatch_fuzzer name)
 endfunction()
 
 tidewatch_fuzzer(audit core/audit/*.cpp core/base/json.cpp core/base/quantity.cpp core/base/text.cpp core/base/time.cpp
-    core/rules/finding.cpp)
+    core/domain/finding.cpp)
 tidewatch_fuzzer(diff core/rules/services/comparison.cpp core/rules/services/writers.cpp
-    core/operators/services/baseline.cpp core/operators/services/fields.cpp core/base/time.cpp core/base/text.cpp)
+    core/domain/services/baseline.cpp core/domain/services/fields.cpp core/base/time.cpp core/base/text.cpp)
 # That check would need the type information of the mirror's records, and so the whole mirror.
 target_compile_options(fuzz-diff PRIVATE -fno-sanitize=vptr)
 
@@ -29,5 +29,5 @@ tidewatch_fuzzer(values ${values})
 tidewatch_fuzzer(watch ${values} core/base/json.cpp core/kube/frames.cpp core/mirror/object.cpp core/mirror/resource.cpp
     core/mirror/records/*.cpp)
 tidewatch_fuzzer(kubeconfig ${values} core/base/json.cpp core/kube/certificates.cpp core/kube/config_*.cpp
-    core/kube/kubeconfig.cpp core/kube/proxy.cpp core/kube/yaml.cpp)
+    core/kube/kubeconfig.cpp core/kube/proxy.cpp core/io/yaml.cpp)
 target_link_libraries(fuzz-kubeconfig PRIVATE OpenSSL::SSL yaml-cpp)

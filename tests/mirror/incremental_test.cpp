@@ -1,5 +1,5 @@
+#include "core/domain/cluster_summary.h"
 #include "core/mirror/store.h"
-#include "core/operators/cluster_summary.h"
 #include "core/rules/analyzer.h"
 #include "core/rules/clusters/outline.h"
 #include "core/rules/services/inspection.h"

@@ -1,4 +1,4 @@
-#include "core/kube/yaml_writer.h"
+#include "core/io/yaml_writer.h"
 #include "core/replay/input.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/support/replays.h"

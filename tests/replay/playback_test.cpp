@@ -1,4 +1,4 @@
-#include "core/fix.h"
+#include "core/session/fix.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/sandbox/control_plane.h"
 #include "tests/support/plugin.h"

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 #include "core/rules/claims/leftover.h"
 #include "tests/report/samples.h"
 #include "tests/support/suite.h"

@@ -1,6 +1,6 @@
 #include "core/actions/planning.h"
 #include "core/actions/released_changes.h"
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 #include "tests/fixtures/kubeblocks.h"
 #include "tests/fixtures/tidb_v2.h"
 #include "tests/services/cases.h"

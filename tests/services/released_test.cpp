@@ -1,5 +1,5 @@
-#include "core/fix.h"
-#include "core/session.h"
+#include "core/session/fix.h"
+#include "core/session/session.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/services/cases.h"
 #include "tests/support/plugin.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/replay/recording_writer.h"
-#include "core/session.h"
+#include "core/session/session.h"
 #include "tests/fixtures/estate.h"
 
 #include <QTemporaryDir>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/fix.h"
-#include "core/session.h"
+#include "core/session/fix.h"
+#include "core/session/session.h"
 #include "tests/sandbox/waiting.h"
 
 namespace tidewatch::testing {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/actions/plan.h"
+#include "core/domain/plan.h"
 #include "core/rules/analyzer.h"
 #include "tests/fixtures/estate.h"
 

@@ -6,8 +6,8 @@
 #include "tests/sandbox/stand_ins/conventions.h"
 #include "tests/window/driver.h"
 #include "ui/clusters/topology_view.h"
-#include "ui/shell/alerts.h"
 #include "ui/widgets/table_view.h"
+#include "ui/window/alerts.h"
 
 #include <QPlainTextEdit>
 #include <QScrollArea>

@@ -2,7 +2,7 @@
 #include "tests/support/files.h"
 #include "tests/window/driver.h"
 #include "tests/window/stub_page.h"
-#include "ui/shell/desktop.h"
+#include "ui/window/desktop.h"
 
 #include <QDBusConnection>
 #include <QProcess>

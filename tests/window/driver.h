@@ -2,7 +2,7 @@
 
 #include "tests/support/suite.h"
 #include "ui/dialogs/fix_dialog.h"
-#include "ui/shell/main_window.h"
+#include "ui/window/main_window.h"
 
 namespace tidewatch::testing {
 

@@ -4,7 +4,7 @@
 #include "tests/support/snapshots.h"
 #include "tests/window/driver.h"
 #include "tests/window/kubeconfigs.h"
-#include "ui/shell/window_memory.h"
+#include "ui/window/window_memory.h"
 
 #include <QProcess>
 #include <QTcpServer>

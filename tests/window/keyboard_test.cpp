@@ -1,5 +1,5 @@
 #include "tests/window/driver.h"
-#include "ui/shell/menu_bar.h"
+#include "ui/window/menu_bar.h"
 
 namespace tidewatch::testing {
 

@@ -1,6 +1,6 @@
 #include "tests/support/files.h"
 #include "tests/window/driver.h"
-#include "ui/shell/window_memory.h"
+#include "ui/window/window_memory.h"
 
 #include <QHeaderView>
 #include <QLineEdit>

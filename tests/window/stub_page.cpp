@@ -3,7 +3,7 @@
 #include "core/mirror/records/service.h"
 #include "models/keyed_model.h"
 #include "ui/journal/journal_page.h"
-#include "ui/shell/finding_view.h"
+#include "ui/kit/finding_view.h"
 
 namespace tidewatch::testing {
 namespace {

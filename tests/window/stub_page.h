@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/main_window.h"
+#include "ui/window/main_window.h"
 
 namespace tidewatch::testing {
 

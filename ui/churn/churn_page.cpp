@@ -6,7 +6,7 @@
 #include "ui/churn/churn_graph.h"
 #include "ui/churn/sparkline.h"
 #include "ui/journal/journal_reader.h"
-#include "ui/shell/finding_view.h"
+#include "ui/kit/finding_view.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
 

@@ -3,7 +3,7 @@
 #include "ui/claims/claim_picture.h"
 #include "ui/claims/cleanup_options.h"
 #include "ui/claims/space_strip.h"
-#include "ui/shell/finding_view.h"
+#include "ui/kit/finding_view.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
 

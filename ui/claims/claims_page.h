@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/table_page.h"
+#include "ui/kit/table_page.h"
 
 class QComboBox;
 

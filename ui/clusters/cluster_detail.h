@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/clusters/lanes.h"
-#include "ui/shell/page_host.h"
+#include "ui/kit/page_host.h"
 
 #include <QSplitter>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/clusters/cluster_row.h"
-#include "ui/shell/table_page.h"
+#include "ui/kit/table_page.h"
 
 namespace tidewatch {
 

@@ -1,9 +1,9 @@
 #include "ui/clusters/object_tabs.h"
 
 #include "core/base/text.h"
-#include "core/kube/yaml_writer.h"
+#include "core/io/yaml_writer.h"
 #include "core/mirror/records/event.h"
-#include "core/session.h"
+#include "core/session/session.h"
 #include "ui/widgets/button.h"
 
 #include "ui/widgets/layout.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/object_ref.h"
-#include "ui/shell/page_host.h"
+#include "ui/kit/page_host.h"
 
 #include <QWidget>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/clusters/cluster_row.h"
-#include "ui/shell/page_host.h"
+#include "ui/kit/page_host.h"
 
 #include <QWidget>
 

@@ -1,8 +1,8 @@
 #include "ui/dialogs/fix_dialog.h"
 
 #include "core/actions/released_changes.h"
-#include "core/fix.h"
-#include "core/session.h"
+#include "core/session/fix.h"
+#include "core/session/session.h"
 #include "ui/dialogs/plan_view.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/context_color.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/actions/action_request.h"
+#include "core/domain/action_request.h"
 
 #include <functional>
 

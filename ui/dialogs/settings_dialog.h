@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/settings.h"
+#include "ui/kit/settings.h"
 
 #include <QDialog>
 

@@ -2,7 +2,7 @@
 
 #include "core/mirror/records/event.h"
 #include "ui/expansion/size_picture.h"
-#include "ui/shell/finding_view.h"
+#include "ui/kit/finding_view.h"
 #include "ui/widgets/label.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"

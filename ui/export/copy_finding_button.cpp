@@ -1,7 +1,7 @@
 #include "ui/export/copy_finding_button.h"
 
 #include "core/report/report.h"
-#include "ui/shell/page_host.h"
+#include "ui/kit/page_host.h"
 #include "ui/widgets/glyphs.h"
 
 #include <QClipboard>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/rules/finding.h"
+#include "core/domain/finding.h"
 #include "ui/widgets/button.h"
 
 namespace tidewatch {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/preferences/context_marks.h"
-#include "ui/shell/session_link.h"
+#include "ui/kit/session_link.h"
 
 #include <QHash>
 

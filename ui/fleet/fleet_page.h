@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/fleet/fleet_tables.h"
-#include "ui/shell/page.h"
+#include "ui/kit/page.h"
 
 class QStackedWidget;
 

@@ -1,7 +1,7 @@
 #include "ui/journal/journal_page.h"
 
 #include "core/base/text.h"
-#include "ui/shell/finding_view.h"
+#include "ui/kit/finding_view.h"
 #include "ui/widgets/notice.h"
 #include "ui/widgets/step_card.h"
 

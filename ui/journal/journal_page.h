@@ -2,7 +2,7 @@
 
 #include "models/journal_table.h"
 #include "ui/journal/journal_reader.h"
-#include "ui/shell/table_page.h"
+#include "ui/kit/table_page.h"
 
 namespace tidewatch {
 

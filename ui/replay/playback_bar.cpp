@@ -1,6 +1,6 @@
 #include "ui/replay/playback_bar.h"
 
-#include "core/session.h"
+#include "core/session/session.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"

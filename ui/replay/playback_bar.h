@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/shell/page_host.h"
+#include "ui/kit/page_host.h"
 
 #include <QFrame>
 

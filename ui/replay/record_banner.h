@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/recorder.h"
+#include "core/session/recorder.h"
 #include "models/cell.h"
 
 #include <QFrame>

@@ -1,8 +1,8 @@
 #include "ui/services/services_page.h"
 
+#include "ui/kit/finding_view.h"
 #include "ui/services/diff_view.h"
 #include "ui/services/manifest_card.h"
-#include "ui/shell/finding_view.h"
 #include "ui/widgets/button.h"
 
 namespace tidewatch {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/services/service_rows.h"
-#include "ui/shell/table_page.h"
+#include "ui/kit/table_page.h"
 
 namespace tidewatch {
 

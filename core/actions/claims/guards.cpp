@@ -1,7 +1,7 @@
 #include "core/actions/claims/steps.h"
 #include "core/actions/released_changes.h"
+#include "core/domain/operator.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/operator.h"
 #include "core/rules/claims/checklist.h"
 
 namespace tidewatch {

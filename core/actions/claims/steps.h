@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/actions/plan.h"
+#include "core/domain/plan.h"
 #include "core/rules/claims/leftover.h"
 
 // What the actions on claims and volumes share.

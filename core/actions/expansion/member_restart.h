@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/actions/expansion/target.h"
-#include "core/operators/roster.h"
+#include "core/domain/roster.h"
 
 namespace tidewatch::expansion {
 

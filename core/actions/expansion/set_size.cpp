@@ -1,10 +1,10 @@
 #include "core/actions/expansion/target.h"
 #include "core/base/text.h"
-#include "core/mirror/records/kubeblocks.h"
+#include "core/domain/operator.h"
+#include "core/domain/release.h"
+#include "core/domain/unknown_operator.h"
 #include "core/mirror/records/volume.h"
-#include "core/operators/operator.h"
-#include "core/operators/release.h"
-#include "core/operators/unknown.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/rules/services/writers.h"
 
 namespace tidewatch {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/actions/plan.h"
+#include "core/domain/plan.h"
 #include "core/rules/expansion/expansion.h"
 
 namespace tidewatch::expansion {

@@ -1,5 +1,5 @@
 #include "core/actions/expansion/member_restart.h"
-#include "core/operators/operator.h"
+#include "core/domain/operator.h"
 
 namespace tidewatch {
 

@@ -1,5 +1,5 @@
-#include "core/actions/services/cluster_edit.h"
 #include "core/base/text.h"
+#include "core/operators/tidb_v1/actions/cluster_edit.h"
 #include "core/rules/services/writers.h"
 
 #include <QJsonArray>

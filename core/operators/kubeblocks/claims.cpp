@@ -1,8 +1,8 @@
+#include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
-#include "core/operators/standing.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include "core/base/text.h"
+#include "core/domain/release.h"
 #include "core/mirror/records/claim.h"
-#include "core/operators/health/versions.h"
-#include "core/operators/image.h"
+#include "core/operators/common/image.h"
+#include "core/operators/common/versions.h"
 #include "core/operators/kubeblocks/group_health.h"
 #include "core/operators/kubeblocks/operator.h"
-#include "core/operators/release.h"
 
 #include <QSet>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/mirror/records/kubeblocks.h"
 #include "core/mirror/snapshot.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
 
 // What health, claims, sizes and Services all need to know of a KubeBlocks cluster.
 namespace tidewatch::kubeblocks {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/mirror/records/claim.h"
-#include "core/operators/image.h"
+#include "core/operators/common/image.h"
 
 #include <QSet>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/operators/health/component.h"
-#include "core/operators/health/member.h"
+#include "core/operators/common/component.h"
+#include "core/operators/common/member.h"
 #include "core/operators/kubeblocks/facts.h"
 
 #include <QMap>

@@ -1,7 +1,7 @@
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
+#include "core/domain/pending_changes.h"
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
-#include "core/operators/pending_changes.h"
 
 namespace tidewatch {
 namespace {

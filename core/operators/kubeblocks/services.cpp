@@ -1,6 +1,6 @@
+#include "core/domain/services/baseline.h"
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
-#include "core/operators/services/baseline.h"
 
 namespace tidewatch {
 

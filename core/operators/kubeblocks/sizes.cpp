@@ -1,9 +1,9 @@
+#include "core/domain/release.h"
+#include "core/domain/roster.h"
+#include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
-#include "core/operators/release.h"
-#include "core/operators/roster.h"
-#include "core/operators/sizing.h"
 
 namespace tidewatch {
 namespace {

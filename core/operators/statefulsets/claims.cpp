@@ -1,8 +1,8 @@
 #include "core/base/text.h"
+#include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/standing.h"
 #include "core/operators/statefulsets/operator.h"
 
 namespace tidewatch {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operators/operator.h"
+#include "core/domain/operator.h"
 
 namespace tidewatch {
 

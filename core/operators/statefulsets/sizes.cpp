@@ -1,7 +1,7 @@
+#include "core/domain/roster.h"
+#include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/roster.h"
-#include "core/operators/sizing.h"
 #include "core/operators/statefulsets/operator.h"
 
 namespace tidewatch {

@@ -1,9 +1,9 @@
 #include "core/operators/tidb_v1/claims.h"
 
 #include "core/base/text.h"
+#include "core/domain/ordinal.h"
+#include "core/domain/roster.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/ordinal.h"
-#include "core/operators/roster.h"
 #include "core/operators/tidb_v1/operator.h"
 
 #include <algorithm>

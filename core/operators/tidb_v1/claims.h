@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"
-#include "core/operators/standing.h"
 #include "core/operators/tidb_v1/facts.h"
 
 namespace tidewatch::tidb_v1 {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/mirror/records/claim.h"
-#include "core/mirror/records/tidb_cluster.h"
 #include "core/mirror/snapshot.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 
 #include <QVersionNumber>
 

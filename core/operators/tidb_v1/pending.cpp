@@ -1,6 +1,6 @@
 #include "core/operators/tidb_v1/pending.h"
 
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 #include "core/operators/tidb_v1/claims.h"
 #include "core/operators/tidb_v1/operator.h"
 #include "core/operators/tidb_v1/services.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operators/pending_changes.h"
+#include "core/domain/pending_changes.h"
 #include "core/operators/tidb_v1/facts.h"
 
 namespace tidewatch::tidb_v1 {

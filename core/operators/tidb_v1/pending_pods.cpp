@@ -1,7 +1,7 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/image.h"
+#include "core/operators/common/image.h"
 #include "core/operators/tidb_v1/pending.h"
 
 #include <algorithm>

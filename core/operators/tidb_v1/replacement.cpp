@@ -1,6 +1,6 @@
 #include "core/base/text.h"
-#include "core/mirror/records/pd_config.h"
 #include "core/mirror/records/pod.h"
+#include "core/operators/common/pd_config.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
 

@@ -1,6 +1,6 @@
-#include "core/mirror/records/pd_config.h"
+#include "core/domain/roster.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/roster.h"
+#include "core/operators/common/pd_config.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
 

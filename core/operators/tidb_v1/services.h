@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/mirror/records/tidb_cluster.h"
+#include "core/domain/services/baseline.h"
 #include "core/mirror/snapshot.h"
-#include "core/operators/services/baseline.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 
 namespace tidewatch::tidb_v1 {
 

@@ -1,5 +1,5 @@
+#include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"
-#include "core/operators/standing.h"
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 

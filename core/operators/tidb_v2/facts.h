@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/mirror/records/tidb_v2.h"
 #include "core/mirror/records/workload.h"
 #include "core/mirror/snapshot.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 
 // What health, claims, sizes and Services all need to know of an operator v2 cluster.
 namespace tidewatch::tidb_v2 {

@@ -1,5 +1,5 @@
-#include "core/operators/cluster_summary.h"
-#include "core/operators/pending_changes.h"
+#include "core/domain/cluster_summary.h"
+#include "core/domain/pending_changes.h"
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 

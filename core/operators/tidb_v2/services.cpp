@@ -1,6 +1,6 @@
-#include "core/mirror/records/tidb_v2.h"
-#include "core/operators/services/baseline.h"
+#include "core/domain/services/baseline.h"
 #include "core/operators/tidb_v2/operator.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 
 #include <QJsonArray>
 

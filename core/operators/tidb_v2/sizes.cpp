@@ -1,8 +1,8 @@
+#include "core/domain/roster.h"
+#include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
-#include "core/mirror/records/pd_config.h"
 #include "core/mirror/records/storage.h"
-#include "core/operators/roster.h"
-#include "core/operators/sizing.h"
+#include "core/operators/common/pd_config.h"
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/domain/finding.h"
 #include "core/mirror/coverage.h"
 #include "core/mirror/history.h"
-#include "core/rules/finding.h"
 
 namespace tidewatch {
 

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
+#include "core/domain/rule.h"
 #include "core/rules/churn/churn.h"
-#include "core/rules/rule.h"
 #include "core/rules/services/service_diff.h"
 
 #include <QJsonDocument>

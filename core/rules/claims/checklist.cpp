@@ -1,13 +1,13 @@
 #include "core/rules/claims/checklist.h"
 
 #include "core/base/text.h"
-#include "core/mirror/records/kubeblocks.h"
+#include "core/domain/operator.h"
+#include "core/domain/release.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/storage.h"
 #include "core/mirror/records/surveyed.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/operator.h"
-#include "core/operators/release.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/rules/claims/unknown_operators.h"
 
 #include <algorithm>

@@ -1,11 +1,11 @@
 #include "core/rules/claims/endangered_volume.h"
 
 #include "core/base/text.h"
+#include "core/domain/operator.h"
+#include "core/domain/rule.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/operator.h"
 #include "core/rules/claims/leftover.h"
 #include "core/rules/claims/stuck_deletion.h"
-#include "core/rules/rule.h"
 
 namespace tidewatch {
 namespace {

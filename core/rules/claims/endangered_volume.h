@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/domain/finding.h"
 #include "core/mirror/records/volume.h"
-#include "core/rules/finding.h"
 
 namespace tidewatch {
 

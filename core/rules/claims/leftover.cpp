@@ -1,9 +1,9 @@
 #include "core/rules/claims/leftover.h"
 
 #include "core/base/text.h"
+#include "core/domain/operator.h"
+#include "core/domain/rule.h"
 #include "core/mirror/records/storage.h"
-#include "core/operators/operator.h"
-#include "core/rules/rule.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/operators/standing.h"
-#include "core/rules/finding.h"
+#include "core/domain/finding.h"
+#include "core/domain/standing.h"
 
 namespace tidewatch {
 

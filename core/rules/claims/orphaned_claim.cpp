@@ -1,5 +1,5 @@
+#include "core/domain/rule.h"
 #include "core/rules/claims/checklist.h"
-#include "core/rules/rule.h"
 
 namespace tidewatch {
 namespace {

@@ -1,12 +1,12 @@
 #include "core/base/text.h"
+#include "core/domain/release.h"
+#include "core/domain/rule.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/release.h"
 #include "core/rules/claims/leftover.h"
 #include "core/rules/claims/stuck_deletion.h"
 #include "core/rules/claims/unknown_operators.h"
-#include "core/rules/rule.h"
 
 namespace tidewatch {
 namespace {

@@ -1,10 +1,10 @@
 #include "core/rules/claims/starved_claim.h"
 
 #include "core/base/text.h"
+#include "core/domain/operator.h"
+#include "core/domain/rule.h"
 #include "core/mirror/records/reach.h"
-#include "core/operators/operator.h"
 #include "core/rules/claims/hunger.h"
-#include "core/rules/rule.h"
 
 #include <algorithm>
 

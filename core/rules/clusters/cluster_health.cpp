@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 #include "core/rules/clusters/membership.h"
 
 #include <algorithm>

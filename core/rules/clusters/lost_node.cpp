@@ -1,8 +1,8 @@
 #include "core/base/text.h"
+#include "core/domain/operator.h"
 #include "core/mirror/records/node.h"
 #include "core/mirror/records/volume.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/operator.h"
 #include "core/rules/clusters/member_down.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/domain/cluster_summary.h"
+#include "core/domain/rule.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/cluster_summary.h"
-#include "core/rules/rule.h"
 
 // The rule member-down: why a pod of a database, or of any StatefulSet, does not serve.
 namespace tidewatch::member_down {

@@ -1,6 +1,6 @@
 #include "core/rules/clusters/membership.h"
 
-#include "core/operators/cluster_summary.h"
+#include "core/domain/cluster_summary.h"
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/tidb_v2/facts.h"
 

@@ -1,7 +1,7 @@
 #include "core/rules/clusters/outline.h"
 
-#include "core/operators/cluster_summary.h"
-#include "core/operators/operator.h"
+#include "core/domain/cluster_summary.h"
+#include "core/domain/operator.h"
 
 namespace tidewatch {
 namespace {

@@ -1,7 +1,7 @@
-#include "core/operators/cluster_summary.h"
-#include "core/operators/operator.h"
-#include "core/operators/release.h"
-#include "core/rules/rule.h"
+#include "core/domain/cluster_summary.h"
+#include "core/domain/operator.h"
+#include "core/domain/release.h"
+#include "core/domain/rule.h"
 
 namespace tidewatch {
 

@@ -1,8 +1,8 @@
 #include "core/rules/expansion/claim_state.h"
 
+#include "core/domain/operator.h"
 #include "core/mirror/records/storage.h"
 #include "core/operators/cloudnative_pg/resizing.h"
-#include "core/operators/operator.h"
 #include "core/rules/expansion/helper_pod.h"
 #include "core/rules/expansion/resize_errors.h"
 

@@ -1,6 +1,6 @@
 #include "core/rules/expansion/expansion.h"
 
-#include "core/mirror/records/kubeblocks.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/rules/expansion/claim_state.h"
 #include "core/rules/expansion/resize_errors.h"
 

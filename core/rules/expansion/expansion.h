@@ -1,10 +1,10 @@
 #pragma once
 
+#include "core/domain/finding.h"
+#include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/snapshot.h"
-#include "core/operators/sizing.h"
-#include "core/rules/finding.h"
 
 namespace tidewatch {
 struct KubeBlocksOperation;

@@ -1,5 +1,5 @@
+#include "core/domain/rule.h"
 #include "core/rules/expansion/helper_pod.h"
-#include "core/rules/rule.h"
 
 namespace tidewatch {
 

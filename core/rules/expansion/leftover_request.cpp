@@ -1,7 +1,7 @@
+#include "core/domain/operator.h"
+#include "core/domain/roster.h"
+#include "core/domain/rule.h"
 #include "core/kube/lease.h"
-#include "core/operators/operator.h"
-#include "core/operators/roster.h"
-#include "core/rules/rule.h"
 
 namespace tidewatch {
 namespace {

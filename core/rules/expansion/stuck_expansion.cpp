@@ -1,10 +1,10 @@
 #include "core/base/text.h"
-#include "core/mirror/records/kubeblocks.h"
+#include "core/domain/roster.h"
+#include "core/domain/rule.h"
 #include "core/operators/cloudnative_pg/resizing.h"
-#include "core/operators/roster.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/rules/expansion/volume_group.h"
 #include "core/rules/expansion/wording.h"
-#include "core/rules/rule.h"
 
 namespace tidewatch {
 namespace expansion {

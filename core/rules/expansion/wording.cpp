@@ -1,8 +1,8 @@
 #include "core/rules/expansion/wording.h"
 
 #include "core/base/text.h"
-#include "core/mirror/records/kubeblocks.h"
 #include "core/mirror/records/volume.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
 
 namespace tidewatch::expansion {
 namespace {

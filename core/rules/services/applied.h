@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/operators/services/baseline.h"
-#include "core/rules/rule.h"
+#include "core/domain/rule.h"
+#include "core/domain/services/baseline.h"
 
 // The baselines of Services that no operator owns.
 namespace tidewatch::services {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/operators/services/baseline.h"
+#include "core/domain/services/baseline.h"
 
 namespace tidewatch::services {
 

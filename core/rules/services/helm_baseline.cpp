@@ -1,5 +1,5 @@
-#include "core/kube/yaml.h"
-#include "core/operators/services/update_question.h"
+#include "core/domain/services/update_question.h"
+#include "core/io/yaml.h"
 #include "core/rules/services/applied.h"
 
 #include <QRegularExpression>

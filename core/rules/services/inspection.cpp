@@ -1,6 +1,6 @@
 #include "core/rules/services/inspection.h"
 
-#include "core/operators/operator.h"
+#include "core/domain/operator.h"
 #include "core/operators/tidb_v1/services.h"
 #include "core/rules/services/applied.h"
 

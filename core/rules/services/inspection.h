@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/operators/services/update_question.h"
-#include "core/rules/rule.h"
+#include "core/domain/rule.h"
+#include "core/domain/services/update_question.h"
 #include "core/rules/services/service_diff.h"
 
 namespace tidewatch::services {

@@ -1,6 +1,6 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
-#include "core/kube/yaml_writer.h"
+#include "core/io/yaml_writer.h"
 #include "core/rules/services/verdicts.h"
 
 #include <QJsonArray>

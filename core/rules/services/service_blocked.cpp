@@ -1,6 +1,6 @@
 #include "core/base/text.h"
-#include "core/operators/operator.h"
-#include "core/operators/pending_changes.h"
+#include "core/domain/operator.h"
+#include "core/domain/pending_changes.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/services.h"
 #include "core/rules/services/verdicts.h"

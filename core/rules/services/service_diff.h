@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/domain/finding.h"
+#include "core/domain/rule_settings.h"
 #include "core/mirror/snapshot.h"
-#include "core/rules/finding.h"
-#include "core/rules/rule_settings.h"
 #include "core/rules/services/comparison.h"
 
 namespace tidewatch::services {

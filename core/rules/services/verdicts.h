@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/mirror/records/tidb_cluster.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "core/rules/services/inspection.h"
 
 namespace tidewatch::services {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/domain/services/fields.h"
 #include "core/mirror/object.h"
-#include "core/operators/services/fields.h"
 
 #include <QJsonArray>
 

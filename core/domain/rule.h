@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/domain/finding.h"
+#include "core/domain/rule_settings.h"
+#include "core/kube/write.h"
+#include "core/mirror/snapshot.h"
+
+#include <functional>
+
+namespace tidewatch {
+
+struct ClusterSummary;
+
+/// A question for the server, asked once for each version. Its answer enters the snapshot under the same key and
+/// version, and the rules run again. A rule must give its verdict without the answer too.
+struct Probe {
+    QString key;
+    QString version;
+    /// A write goes out as a dry run, and never in read-only mode. A request must be a GET.
+    std::variant<kube::Write, kube::Request> question;
+    /// Keeps what matters of the reply, which is then dropped.
+    std::function<std::shared_ptr<const ProbeAnswer>(const Result<kube::Response>&)> interpret;
+};
+
+/// What the rules say of one namespace.
+struct PartReport {
+    QList<Finding> findings;
+    QList<std::shared_ptr<const ClusterSummary>> clusters;
+    /// What a page shows whether or not there is a finding, such as the diff of a healthy Service.
+    QList<DetailPtr> details;
+    QList<Probe> probes;
+    /// The surveyed kinds that a verdict here rests on. They are a gap until they have been listed.
+    QList<Kind> surveys;
+    std::optional<Time> validUntil;
+    /// Set by a rule that looked at other namespaces, so that a change in any of them runs it again.
+    bool readsEstate = false;
+
+    /// Asks for another run at `time`, when a finding may change with no change to any object. Nothing else reruns it.
+    void recheckAt(Time time) { validUntil = std::min(time, validUntil.value_or(time)); }
+    template <typename T>
+    QList<std::shared_ptr<const T>> detailsOf() const
+    {
+        QList<std::shared_ptr<const T>> typed;
+        for (const DetailPtr& detail : details) {
+            if (auto match = std::dynamic_pointer_cast<const T>(detail))
+                typed.append(std::move(match));
+        }
+        return typed;
+    }
+};
+/// By namespace; the empty name is for cluster-scoped objects that belong to none.
+using PartReports = QMap<QString, std::shared_ptr<const PartReport>>;
+
+struct RuleInput {
+    const Snapshot& snapshot;
+    QString ns;
+    Time now;
+    const RuleSettings& settings;
+    /// For an estate rule: what the namespace rules say of every namespace. Empty for those themselves.
+    const PartReports& estate;
+    /// What the rules said of `ns` the last time, if they have run. It may only save work, never change a result.
+    const PartReport* earlier = nullptr;
+};
+
+/// A pure function. It adds to `report`, which holds what the rules before it said of the same namespace.
+using RuleFunction = void (*)(const RuleInput& input, PartReport& report);
+
+struct RegisteredRule {
+    enum class Reach {
+        Namespace, ///< runs for each namespace
+        AnyPart,   ///< and for the cluster-scoped kinds too
+        Estate,    ///< runs for each namespace, once the others have run for all
+    };
+    RuleFunction run;
+    Reach reach = Reach::Namespace;
+};
+const QList<RegisteredRule>& registeredRules();
+
+} // namespace tidewatch

@@ -1,0 +1,110 @@
+#include "ui/window/side_bar.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/glyphs.h"
+#include "ui/widgets/layout.h"
+
+#include <QAbstractButton>
+#include <QPainter>
+
+namespace tidewatch {
+
+class SideBar::Entry : public QAbstractButton {
+public:
+    Entry(const QString& name, const QString& key)
+        : m_icon(name)
+    {
+        setObjectName("go:" + name);
+        setText(capitalized(name));
+        setToolTip(plainToolTip(u"%1 (%2)"_s.arg(text(), key)));
+        setFixedHeight(36);
+        setFocusPolicy(Qt::TabFocus);
+        setAttribute(Qt::WA_Hover);
+    }
+
+    void setCount(const PageCount& count)
+    {
+        const QString text = count.count == 0 ? QString()
+            : count.count > 999               ? u"999+"_s
+                                              : QString::number(count.count);
+        const Tone tone = count.worst <= Tone::Unknown ? count.worst : Tone::Neutral;
+        if (text == m_count && tone == m_tone)
+            return;
+        m_count = text;
+        m_tone = tone;
+        setAccessibleDescription(text);
+        update();
+    }
+
+protected:
+    void paintEvent(QPaintEvent*) override
+    {
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(hasFocus() ? QPen(colors().accent) : QPen(Qt::NoPen));
+        if (isChecked() || underMouse())
+            painter.setBrush(isChecked() ? colors().selection : colors().hover);
+        painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), cornerRadius, cornerRadius);
+
+        paintIcon(painter, QRect(10, 9, 18, 18), m_icon, isChecked() ? colors().accent : colors().muted);
+        painter.setFont(fontOf(TextStyle::Strong));
+        painter.setPen(isChecked() ? colors().accent : colors().text);
+        painter.drawText(rect().adjusted(38, 0, 0, 0), Qt::AlignVCenter, text());
+
+        if (m_tone != Tone::Neutral) {
+            const int left = width() - 6 - badgeWidth(m_tone, m_count);
+            return paintBadge(painter, rect().adjusted(left, 0, 0, 0), m_tone, m_count);
+        }
+        painter.setFont(fontOf(TextStyle::Caption));
+        painter.setPen(colors().muted);
+        painter.drawText(rect().adjusted(0, 0, -15, 0), Qt::AlignVCenter | Qt::AlignRight, m_count);
+    }
+
+private:
+    QString m_icon;
+    QString m_count;
+    Tone m_tone = Tone::Neutral;
+};
+
+SideBar::SideBar(QWidget* parent)
+    : QFrame(parent)
+    , m_pageLines(vbox(2))
+{
+    setObjectName("sideBar");
+    setFixedWidth(fixedWidth);
+    auto* settings = new Entry(u"settings"_s, u"Ctrl+,"_s);
+    connect(settings, &Entry::clicked, this, &SideBar::settingsChosen);
+
+    auto* lines = vbox(0, this);
+    lines->setContentsMargins(space::small, space::small, space::small, space::small);
+    lines->addLayout(m_pageLines);
+    lines->addStretch();
+    lines->addWidget(settings);
+}
+
+void SideBar::addPage(PageId id)
+{
+    auto* entry = new Entry(toString(id), QString::number(m_entries.size()));
+    entry->setCheckable(true);
+    entry->setAutoExclusive(true);
+    connect(entry, &Entry::clicked, this, [this, id] { emit pageChosen(id); });
+    m_pageLines->addWidget(entry);
+    m_entries.insert(id, entry);
+}
+
+void SideBar::setPageVisible(PageId id, bool visible)
+{
+    m_entries.value(id)->setVisible(visible);
+}
+
+void SideBar::setCurrent(PageId id)
+{
+    m_entries.value(id)->setChecked(true);
+}
+
+void SideBar::setCount(PageId id, const PageCount& count)
+{
+    m_entries.value(id)->setCount(count);
+}
+
+} // namespace tidewatch
