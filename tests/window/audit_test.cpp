@@ -1,5 +1,5 @@
 #include "tests/window/driver.h"
-#include "ui/audit/audit_panel.h"
+#include "ui/churn/audit_panel.h"
 #include "ui/widgets/layout.h"
 
 #include <QDropEvent>

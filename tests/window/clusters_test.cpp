@@ -5,7 +5,7 @@
 #include "tests/sandbox/sandbox.h"
 #include "tests/sandbox/stand_ins/conventions.h"
 #include "tests/window/driver.h"
-#include "ui/clusters/topology_view.h"
+#include "ui/kit/topology_view.h"
 #include "ui/widgets/table_view.h"
 #include "ui/window/alerts.h"
 

@@ -1,12 +1,12 @@
 #include "ui/churn/churn_page.h"
 
 #include "core/base/text.h"
-#include "ui/audit/audit_panel.h"
+#include "ui/churn/audit_panel.h"
 #include "ui/churn/change_view.h"
 #include "ui/churn/churn_graph.h"
 #include "ui/churn/sparkline.h"
-#include "ui/journal/journal_reader.h"
 #include "ui/kit/finding_view.h"
+#include "ui/kit/journal_reader.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
 

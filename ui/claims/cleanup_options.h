@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/claims/claims_model.h"
-#include "ui/dialogs/fix_options.h"
+#include "ui/kit/fix_options.h"
 
 namespace tidewatch {
 

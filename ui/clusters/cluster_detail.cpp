@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "ui/clusters/object_tabs.h"
 #include "ui/clusters/overview.h"
-#include "ui/clusters/topology_view.h"
+#include "ui/kit/topology_view.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"

@@ -1,7 +1,7 @@
 #include "ui/clusters/clusters_page.h"
 
 #include "ui/clusters/cluster_detail.h"
-#include "ui/clusters/topology_painting.h"
+#include "ui/kit/topology_painting.h"
 
 namespace tidewatch {
 namespace {

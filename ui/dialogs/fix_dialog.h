@@ -2,7 +2,7 @@
 
 #include "core/actions/preview.h"
 #include "models/cell.h"
-#include "ui/dialogs/fix_options.h"
+#include "ui/kit/fix_options.h"
 
 #include <QDialog>
 #include <QTimer>

@@ -1,7 +1,7 @@
 #include "ui/fleet/fleet_page.h"
 
 #include "core/base/text.h"
-#include "ui/fleet/fleet.h"
+#include "ui/kit/fleet.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/context_color.h"
 #include "ui/widgets/empty_state.h"

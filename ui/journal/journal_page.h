@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/journal_table.h"
-#include "ui/journal/journal_reader.h"
+#include "ui/kit/journal_reader.h"
 #include "ui/kit/table_page.h"
 
 namespace tidewatch {

@@ -2,7 +2,7 @@
 
 #include "core/session/fix_rights.h"
 #include "models/clusters/cluster_row.h"
-#include "ui/export/copy_finding_button.h"
+#include "ui/kit/copy_finding_button.h"
 #include "ui/widgets/action_bar.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/domain/state.h"
-#include "ui/dialogs/fix_options.h"
+#include "ui/kit/fix_options.h"
 #include "ui/kit/settings.h"
 
 namespace tidewatch {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
-#include "ui/fleet/fleet.h"
+#include "ui/kit/fleet.h"
 
 namespace tidewatch {
 

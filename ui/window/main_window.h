@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/fleet/fleet.h"
+#include "ui/kit/fleet.h"
 #include "ui/kit/page.h"
 
 #include <QMainWindow>

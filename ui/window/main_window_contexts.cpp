@@ -1,8 +1,8 @@
 #include "ui/window/main_window.h"
 
 #include "core/base/text.h"
-#include "ui/fleet/context_picker.h"
 #include "ui/window/alerts.h"
+#include "ui/window/context_picker.h"
 #include "ui/window/side_bar.h"
 #include "ui/window/top_bar.h"
 

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "models/fleet/known_objects.h"
-#include "ui/export/export_report.h"
 #include "ui/widgets/table_view.h"
+#include "ui/window/export_report.h"
 #include "ui/window/jump_dialog.h"
 #include "ui/window/keys_dialog.h"
 #include "ui/window/menu_bar.h"

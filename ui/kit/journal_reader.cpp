@@ -1,4 +1,4 @@
-#include "ui/journal/journal_reader.h"
+#include "ui/kit/journal_reader.h"
 
 #include <QFileInfo>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/clusters/topology_layout.h"
+#include "ui/kit/topology_layout.h"
 
 class QPainter;
 

@@ -1,6 +1,6 @@
-#include "ui/clusters/topology_view.h"
+#include "ui/kit/topology_view.h"
 
-#include "ui/clusters/topology_painting.h"
+#include "ui/kit/topology_painting.h"
 #include "ui/widgets/theme.h"
 
 #include <QHelpEvent>

@@ -1,4 +1,4 @@
-#include "ui/audit/audit_ranking.h"
+#include "ui/churn/audit_ranking.h"
 
 #include "core/base/text.h"
 #include "ui/widgets/layout.h"

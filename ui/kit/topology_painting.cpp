@@ -1,4 +1,4 @@
-#include "ui/clusters/topology_painting.h"
+#include "ui/kit/topology_painting.h"
 
 #include "core/base/text.h"
 #include "ui/widgets/glyphs.h"

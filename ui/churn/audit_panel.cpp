@@ -1,8 +1,8 @@
-#include "ui/audit/audit_panel.h"
+#include "ui/churn/audit_panel.h"
 
 #include "core/base/text.h"
-#include "ui/audit/audit_loader.h"
-#include "ui/audit/audit_ranking.h"
+#include "ui/churn/audit_loader.h"
+#include "ui/churn/audit_ranking.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/layout.h"

@@ -1,4 +1,4 @@
-#include "ui/fleet/context_picker.h"
+#include "ui/window/context_picker.h"
 
 #include "core/base/text.h"
 #include "ui/widgets/button.h"

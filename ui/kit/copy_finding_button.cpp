@@ -1,4 +1,4 @@
-#include "ui/export/copy_finding_button.h"
+#include "ui/kit/copy_finding_button.h"
 
 #include "core/report/report.h"
 #include "ui/kit/page_host.h"

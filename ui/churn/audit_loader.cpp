@@ -1,4 +1,4 @@
-#include "ui/audit/audit_loader.h"
+#include "ui/churn/audit_loader.h"
 
 #include <QThread>
 

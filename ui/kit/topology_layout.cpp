@@ -1,4 +1,4 @@
-#include "ui/clusters/topology_layout.h"
+#include "ui/kit/topology_layout.h"
 
 #include "ui/widgets/glyphs.h"
 

@@ -1,4 +1,4 @@
-#include "ui/fleet/fleet.h"
+#include "ui/kit/fleet.h"
 
 #include "core/base/text.h"
 #include "core/preferences/mark_check.h"

@@ -1,7 +1,7 @@
-#include "ui/export/export_report.h"
+#include "ui/window/export_report.h"
 
 #include "core/report/report.h"
-#include "ui/fleet/fleet.h"
+#include "ui/kit/fleet.h"
 
 #include <QFileDialog>
 #include <QRegularExpression>

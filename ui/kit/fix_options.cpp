@@ -1,4 +1,4 @@
-#include "ui/dialogs/fix_options.h"
+#include "ui/kit/fix_options.h"
 
 #include "ui/widgets/layout.h"
 
