@@ -22,7 +22,9 @@ constexpr int couldNotRun = 2;
 
 Manual windowManual()
 {
-    const QStringList views{"fleet", "clusters", "services", "churn", "expansions", "claims", "journal"};
+    QStringList views;
+    for (const PageKind& page : allPages())
+        views.append(page.view);
     const QList<QCommandLineOption> own{
         {{u"h"_s, u"help"_s}, u"Print this help."_s},
         {u"version"_s, u"Print the version."_s},
@@ -71,10 +73,9 @@ Result<WindowOptions> readArguments(int argc, char** argv)
     if (!parser.positionalArguments().isEmpty())
         return usageError(u"Unexpected argument '%1'."_s.arg(parser.positionalArguments().first()));
 
-    const std::optional<PageId> view = parsePageId(parser.value(u"view"_s));
-    if (!view && parser.isSet(u"view"_s))
-        return usageError(u"--view takes one of %1, not '%2'."_s.arg(manual.program.choices["view"].join(", "),
-                                                                     parser.value(u"view"_s)));
+    const QString view = parser.value(u"view"_s);
+    if (parser.isSet(u"view"_s) && !manual.program.choices["view"].contains(view))
+        return usageError(u"--view takes one of %1, not '%2'."_s.arg(manual.program.choices["view"].join(", "), view));
     Result<SessionOptions> session = sessionOptionsFrom(parser);
     if (!session)
         return session.error();

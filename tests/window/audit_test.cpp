@@ -15,8 +15,10 @@ namespace tidewatch::testing {
 /// The panel alone, so that these tests need no cluster and no other page.
 class AuditOnlyPage : public Page {
 public:
+    static constexpr char view[] = "churn";
+
     explicit AuditOnlyPage(PageHost& host)
-        : Page(PageId::Churn, host)
+        : Page(view, host)
         , m_panel(new AuditPanel)
     {
         vbox(0, this)->addWidget(m_panel);
@@ -27,7 +29,7 @@ public:
     PageCount count() const override { return {}; }
     bool shows(const ObjectRef&) const override { return false; }
     void reveal(const ObjectRef&) override { }
-    bool needsConnection() const override { return false; }
+    bool isReady() const override { return true; }
     bool takesFiles() const override { return true; }
     void openFiles(const QStringList& paths) override { m_panel->openFiles(paths); }
 
@@ -97,7 +99,7 @@ private slots:
     void init()
     {
         m_driver = std::make_unique<WindowDriver>(m_folder.filePath("no-kubeconfig"), WindowOptions(),
-                                                  [](PageHost& host) { return QList<Page*>{new AuditOnlyPage(host)}; });
+                                                  QList{pageKind<AuditOnlyPage>()});
         QVERIFY(m_driver->waitForText("Find the writes that no watch can see"));
     }
     void cleanup() { m_driver.reset(); }

@@ -19,7 +19,7 @@ private slots:
     void aFlatPagePointsToTheAuditLogAndADroppedLogIsRanked()
     {
         testing::WindowDriver driver(m_sandbox.kubeconfig(), u"search"_s);
-        QVERIFY(driver.goTo(PageId::Churn));
+        QVERIFY(driver.goTo("churn"));
         QVERIFY(driver.waitForText("Empty and rejected writes are invisible here"));
         driver.screenshot("churn-empty");
 
@@ -40,7 +40,7 @@ private slots:
     void theFightCanBeSteppedThroughMutedAndFixed()
     {
         testing::WindowDriver driver(m_sandbox.kubeconfig(), u"payments"_s);
-        QVERIFY(driver.goTo(PageId::Churn));
+        QVERIFY(driver.goTo("churn"));
         QVERIFY(driver.selectRow("ledger-tidb", "Fight"));
         QVERIFY(driver.waitForText("twice, "));
         QVERIFY(driver.waitUntil([&] { return driver.find<ChurnGraph>()->currentChange() >= 9; }));

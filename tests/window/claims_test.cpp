@@ -32,7 +32,7 @@ private slots:
     void showsSpaceChecksAndWhoWaits()
     {
         WindowDriver user(m_sandbox.kubeconfig());
-        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.goTo("claims"));
         QVERIFY(user.waitForText("200Gi safe to free · 20Gi to review · 100Gi on hold"));
         QVERIFY(user.waitForText("100Gi wanted by 1 claim"));
         QVERIFY(user.selectRow("tikv-history-tikv-3", "Would feed reports/tikv-daily-tikv-3"));
@@ -52,7 +52,7 @@ private slots:
     void theChecklistFollowsTheSelection()
     {
         WindowDriver user(m_sandbox.kubeconfig(), "archive");
-        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.goTo("claims"));
         QVERIFY(user.selectRow("tikv-history-tikv-3", "Safe") && user.waitForText("leaves out ordinal 3"));
         QVERIFY(user.selectRow("tikv-history-tikv-4", "Safe") && user.waitForText("leaves out ordinal 4"));
         QVERIFY(!user.text().contains("leaves out ordinal 3"));
@@ -61,7 +61,7 @@ private slots:
     void aClaimUnderReviewNeedsTheRiskAndTheName()
     {
         WindowDriver user(m_sandbox.kubeconfig(), "shop");
-        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.goTo("claims"));
         QVERIFY(user.selectRow("scratch", "Review"));
         QVERIFY(!user.find("deleteAllSafe"));
         QVERIFY(user.review(Action::DeleteClaim));
@@ -78,7 +78,7 @@ private slots:
         const QJsonArray rules{sandbox::allow({"get", "list", "watch"}, {"*"}),
                                sandbox::allow({"patch"}, {"tidbclusters"})};
         WindowDriver user(m_sandbox.addUser("reader", rules).kubeconfig, "archive");
-        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.goTo("claims"));
         QVERIFY(user.selectRow("tikv-history-tikv-3", "Safe"));
         QVERIFY(user.waitForText("You lack the right to delete persistentvolumeclaims in archive."));
         QVERIFY(!user.find("delete-claim")->isEnabled());
@@ -90,7 +90,7 @@ private slots:
     void fromTheStarvedClaimToItsNewDisk()
     {
         WindowDriver user(m_sandbox.kubeconfig());
-        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.goTo("claims"));
         QVERIFY(user.selectRow("tikv-daily-tikv-3", "Waiting"));
         user.screenshot("claims-starved");
         QVERIFY(user.click("free:tikv-history-tikv-3") && user.waitForPlan());
@@ -111,7 +111,7 @@ private slots:
     {
         const fixtures::Manifest old = claim("archive", "tikv-history-tikv-4");
         WindowDriver user(m_sandbox.kubeconfig(), "archive");
-        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.goTo("claims"));
         QVERIFY(user.selectRow(old.name(), "Safe"));
         QCOMPARE(user.fix(Action::DeleteClaim, old.name()), "done");
         QVERIFY(user.selectRow(old.text("spec.volumeName"), "Review"));
@@ -126,7 +126,7 @@ private slots:
     void aBatchOfSafeClaimsIsUndoneFromTheJournal()
     {
         WindowDriver user(m_sandbox.kubeconfig(), "shop");
-        QVERIFY(user.goTo(PageId::Claims));
+        QVERIFY(user.goTo("claims"));
         QVERIFY(user.selectRow("tikv-db-tikv-4", "Safe"));
         QVERIFY(user.click("deleteAllSafe") && user.waitForPlan());
         QVERIFY(!user.find("choose:tikv-db-tikv-5") && !user.find("choose:scratch"));
@@ -139,7 +139,7 @@ private slots:
         QVERIFY(claim("shop", "tikv-db-tikv-3").isEmpty() && claim("shop", "tikv-db-tikv-4").isEmpty());
         QVERIFY(user.selectRow("pv-shop-tikv-db-tikv-4", "Review"));
 
-        QVERIFY(user.goTo(PageId::Journal));
+        QVERIFY(user.goTo("journal"));
         QVERIFY(user.selectRow("Delete 2 claims of db and keep the data"));
         QCOMPARE(user.fix(Action::RestoreClaim), "done");
         for (const QString name : {"tikv-db-tikv-3", "tikv-db-tikv-4"})
@@ -152,7 +152,7 @@ private slots:
             = fixtures::bound(fixtures::claim("till", "data")) + fixtures::pod("till", "app", {"data"});
         TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
         WindowDriver user(m_sandbox.kubeconfig(), "till");
-        QVERIFY(user.waitUntilLive() && user.goTo(PageId::Claims));
+        QVERIFY(user.waitUntilLive() && user.goTo("claims"));
         TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(m_sandbox.api().get("PersistentVolume", {}, "pv-till-data")));
         QVERIFY(user.selectRow("pv-till-data", "Deleted while bound to claim data"));
         QVERIFY(user.waitForText("under reclaim policy Retain the data stays")
@@ -178,7 +178,7 @@ private slots:
         m_sandbox.standIn("provisioner").resume();
 
         WindowDriver user(m_sandbox.kubeconfig(), "lab");
-        QVERIFY(user.waitUntilLive() && user.goTo(PageId::Journal));
+        QVERIFY(user.waitUntilLive() && user.goTo("journal"));
         QVERIFY(user.selectRow("Delete 2 claims of db and destroy the data", "Interrupted"));
         QVERIFY(!claim("lab", "tikv-db-tikv-4").isEmpty());
         QCOMPARE(user.fix(Action::DeleteClaim, "db 2"), "done");

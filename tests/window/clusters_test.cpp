@@ -78,7 +78,7 @@ private slots:
     void theDemoListsEachClusterOnceAndWorstFirst()
     {
         WindowDriver driver(m_sandbox.kubeconfig());
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("1 degraded, 1 changing, 2 healthy"));
         QStringList rows;
         for (const QString& row : driver.rows())
@@ -108,7 +108,7 @@ private slots:
     {
         constexpr int operatorColumn = 3;
         WindowDriver driver(m_sandbox.kubeconfig());
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("1 degraded, 1 changing, 2 healthy"));
         const auto* table = driver.find<TableView>("table");
         driver.window().resize(1280, 800);
@@ -128,7 +128,7 @@ private slots:
             estate.get("PersistentVolume", fixtures::volumeNameOf("stranded", "tikv-db-tikv-2")), "node-9");
         TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
         WindowDriver driver(m_sandbox.kubeconfig(), "stranded");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("Start with the finding on Pod db-tikv-2."));
         QVERIFY(driver.click("finding:db-tikv-2"));
         QVERIFY(driver.waitForText("Run \"store delete 103\" in pd-ctl"));
@@ -139,7 +139,7 @@ private slots:
     void aTileOpensItsDetails()
     {
         WindowDriver driver(m_sandbox.kubeconfig(), "billing");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(clickTile(driver, "invoices-tikv-4"));
         QVERIFY(driver.waitForText("tikv-invoices-tikv-4"));
         driver.screenshot("clusters-member");
@@ -162,7 +162,7 @@ private slots:
     void membersCanBeGroupedByWhereTheyRun()
     {
         WindowDriver driver(m_sandbox.kubeconfig(), "billing");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.click("by-node"));
         QCOMPARE(lanesIn(driver),
                  QStringList({"node-0: 4 of 4 ready", "node-1: 3 of 4 ready", "node-2: 4 of 4 ready"}));
@@ -176,7 +176,7 @@ private slots:
         const sandbox::Login login = m_sandbox.addUser(
             "keeper", {sandbox::allow({"get", "list", "watch"}, {"tidbclusters", "pods", "deployments"})}, {"billing"});
         WindowDriver driver(login.kubeconfig, "billing");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("Degraded | invoices | billing | TiDB Operator 1.6.1"));
         QVERIFY(!driver.find("by-zone")->isEnabled());
         openTab(driver, 1);
@@ -189,7 +189,7 @@ private slots:
         TIDEWATCH_VERIFY_OK(
             m_sandbox.create(unattended({.ns = "live", .name = "alpha", .pd = 1, .tikv = 1, .tidb = 0}) + watched));
         WindowDriver driver(m_sandbox.kubeconfig(), "live");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.selectRow("zeta", "Healthy"));
         QVERIFY(clickTile(driver, "zeta-tikv-2"));
         QCOMPARE(driver.rows().indexOf(driver.currentRow()), 1);
@@ -212,7 +212,7 @@ private slots:
         const fixtures::Estate estate = unattended({.ns = "paged", .pd = 1, .tikv = 1, .tidb = 1});
         TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
         WindowDriver driver(m_sandbox.kubeconfig(), "paged");
-        QVERIFY(driver.goTo(PageId::Clusters) && driver.waitUntilLive() && driver.selectRow("db", "Healthy"));
+        QVERIFY(driver.goTo("clusters") && driver.waitUntilLive() && driver.selectRow("db", "Healthy"));
         const QSignalSpy alerts(driver.window().findChild<Alerts*>(), &Alerts::raised);
         for (const int outages : {1, 2}) {
             TIDEWATCH_VERIFY_OK(setStore(estate.get("TidbCluster", "db"), "101", "Down"));
@@ -229,7 +229,7 @@ private slots:
         TIDEWATCH_VERIFY_OK(
             m_sandbox.create(unattended({.ns = "shrunk", .pd = 1, .tikv = 1, .tidb = 1, .retiredTikv = {1}})));
         WindowDriver driver(m_sandbox.kubeconfig(), "shrunk");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(clickTile(driver, "db-tikv-1"));
         QVERIFY(driver.waitForText("db-tikv-1 is no longer a member, and has left 1 claim behind."));
         driver.screenshot("clusters-retired");
@@ -249,7 +249,7 @@ private slots:
         const sandbox::Login login
             = m_sandbox.addUser("reader", {sandbox::allow({"list", "watch"}, {"tidbclusters"})}, {"large"});
         WindowDriver driver(login.kubeconfig, "large");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("All 200 members are serving."));
         QVERIFY(clickTile(driver, "db-tikv-159"));
         QScrollBar* scroll = driver.find<QScrollArea>("topology-scroll")->verticalScrollBar();
@@ -275,7 +275,7 @@ private slots:
                    {{"phase", "Failed"}, {"message", QJsonObject{{"probe", "<b>slow</b> & %1"}}}});
         TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
         WindowDriver driver(m_sandbox.kubeconfig(), "lone");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("KubeBlocks reports pg as Failed: <b>slow</b> & %1."));
         QCOMPARE(lanesIn(driver), QStringList{"pg: 1 of 1 ready"});
         driver.screenshot("clusters-lone");
@@ -290,7 +290,7 @@ private slots:
         TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(definition));
         TIDEWATCH_EVENTUALLY(m_sandbox.api().get(definition).isEmpty());
         WindowDriver driver(m_sandbox.kubeconfig(), "late");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("No database clusters here"));
 
         TIDEWATCH_VERIFY_OK(m_sandbox.install(definition));

@@ -181,7 +181,7 @@ private slots:
         driver.press(Qt::Key_Escape);
         QCOMPARE(namesIn(driver), (QStringList{"orders", "stock"}));
         driver.press(Qt::Key_2);
-        QCOMPARE(toString(driver.window().currentPage()->id()), u"journal"_s);
+        QCOMPARE(driver.window().currentPage()->objectName(), u"journal"_s);
     }
 
     void aForbiddenListIsAGapAndNotGoodNews()

@@ -33,24 +33,24 @@ private slots:
     void everySceneShowsOnItsPageAndCanBeReachedByKeyboard()
     {
         WindowDriver driver(m_demo.kubeconfig());
-        const std::tuple<PageId, QString, QString, QString> expected[] = {
-            {PageId::Services, "carts-tidb", "Blocked", "unmanage-service"},
-            {PageId::Churn, "ledger-tidb", "Fight", "mute"},
-            {PageId::Expansions, "data-polar-cn-0", "Not mounted", "mount-once"},
-            {PageId::Claims, "tikv-history-tikv-3", "Safe", "delete-claim"},
-            {PageId::Clusters, "invoices", "Degraded", "table"},
+        const std::tuple<QString, QString, QString, QString> expected[] = {
+            {"services", "carts-tidb", "Blocked", "unmanage-service"},
+            {"churn", "ledger-tidb", "Fight", "mute"},
+            {"expansions", "data-polar-cn-0", "Not mounted", "mount-once"},
+            {"claims", "tikv-history-tikv-3", "Safe", "delete-claim"},
+            {"clusters", "invoices", "Degraded", "table"},
         };
         for (const auto& [page, name, verdict, control] : expected) {
             QVERIFY(driver.goTo(page));
             QVERIFY(driver.selectRow(name, verdict));
-            driver.screenshot(page == PageId::Clusters ? u"demo"_s : "demo-" + toString(page));
+            driver.screenshot(page == "clusters" ? u"demo"_s : "demo-" + page);
             QCOMPARE(driver.inaccessibleControls(), QStringList());
             const QStringList stops = tabStops(driver);
             QVERIFY2(stops.contains(control) && stops.contains("contexts") && stops.contains("table"),
                      qPrintable(stops.join(u',')));
         }
 
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         driver.press(Qt::Key_S);
         QVERIFY(driver.rows().first().contains("| carts |"));
         driver.press(Qt::Key_R);

@@ -125,7 +125,7 @@ private slots:
         QVERIFY(allFindings(driver.window().state().parts).first().severity == Severity::Critical);
 
         TIDEWATCH_VERIFY_OK(sandbox.play({"blocked-service"}));
-        QVERIFY(driver.goTo(PageId::Services) && driver.selectRow("carts-tidb", "Blocked"));
+        QVERIFY(driver.goTo("services") && driver.selectRow("carts-tidb", "Blocked"));
         QCOMPARE(driver.fix(Action::UnmanageService, "carts-tidb"), "done");
         const QStringList& shown = m_notifications.shown;
         TIDEWATCH_EVENTUALLY(!shown.isEmpty() && shown.last().startsWith("Done · sandbox\n"));

@@ -98,10 +98,10 @@ WindowOptions optionsForNamespace(const QString& ns)
 
 } // namespace
 
-WindowDriver::WindowDriver(const QString& kubeconfig, WindowOptions options, const MainWindow::PageFactory& makePages)
+WindowDriver::WindowDriver(const QString& kubeconfig, WindowOptions options, const QList<PageKind>& pages)
 {
     options.session.connection.kubeconfig = kubeconfig;
-    m_window = std::make_unique<MainWindow>(options, makePages);
+    m_window = std::make_unique<MainWindow>(options, pages);
     if (qEnvironmentVariable("TIDEWATCH_THEME") == "dark"_L1) {
         Settings settings = m_window->settings();
         settings.theme = ThemeChoice::Dark;
@@ -202,9 +202,9 @@ bool WindowDriver::waitForText(const QString& part) const
     return waitUntil([&] { return text().contains(part); }, u"the text \"%1\""_s.arg(part));
 }
 
-bool WindowDriver::goTo(PageId page)
+bool WindowDriver::goTo(const QString& page)
 {
-    return (page == PageId::Journal || waitUntilLive()) && click("go:" + toString(page));
+    return (page == "journal" || waitUntilLive()) && click("go:" + page);
 }
 
 bool WindowDriver::selectRow(const QString& cell, const QString& also, Qt::KeyboardModifiers keys)

@@ -14,7 +14,7 @@ class WindowDriver {
 public:
     /// Opens the window at 1440x900, or at TIDEWATCH_WINDOW_SIZE. TIDEWATCH_THEME=dark picks the dark theme.
     explicit WindowDriver(const QString& kubeconfig, WindowOptions options = {},
-                          const MainWindow::PageFactory& makePages = createPages);
+                          const QList<PageKind>& pages = allPages());
     /// Watching one namespace only.
     WindowDriver(const QString& kubeconfig, const QString& ns);
 
@@ -42,7 +42,7 @@ public:
     [[nodiscard]] bool waitForText(const QString& part) const;
 
     /// Clicks the page in the side bar. For all but the Journal, waits until the connection is live first.
-    [[nodiscard]] bool goTo(PageId page);
+    [[nodiscard]] bool goTo(const QString& page);
     /// Clicks the first row with a cell that reads exactly `cell`, and whose line in rows() holds `also`.
     [[nodiscard]] bool selectRow(const QString& cell, const QString& also = {}, Qt::KeyboardModifiers keys = {});
     /// A button, check box or link, once it is enabled.

@@ -45,7 +45,7 @@ private slots:
                                                 QString(markup).remove("<b>").remove("</b>"));
         TIDEWATCH_VERIFY_OK(m_sandbox.create(event));
         WindowDriver driver(m_sandbox.kubeconfig());
-        QVERIFY(driver.goTo(PageId::Expansions));
+        QVERIFY(driver.goTo("expansions"));
         QVERIFY(driver.waitForText("no container of pod polar-cn-0 mounts it"));
         TIDEWATCH_CONTAINS(driver.currentRow(), "Not mounted | data-polar-cn-0 | 20Gi → 21Gi | the file system");
         TIDEWATCH_CONTAINS(pictureOf(driver), "Requested: done. Disk grown: done. File system grown: stuck for ");
@@ -66,7 +66,7 @@ private slots:
     {
         const Paused kubelet(m_sandbox, "kubelet");
         WindowDriver driver(m_sandbox.kubeconfig(), m_incident.ns);
-        QVERIFY(driver.goTo(PageId::Expansions));
+        QVERIFY(driver.goTo("expansions"));
         QVERIFY(driver.review(Action::MountOnce));
         driver.screenshot("expansions-mount-once");
         QVERIFY(driver.click("dismiss"));
@@ -84,7 +84,7 @@ private slots:
     void mountingOnceTakesTheOperationToSucceed()
     {
         WindowDriver driver(m_sandbox.kubeconfig(), m_incident.ns);
-        QVERIFY(driver.goTo(PageId::Expansions));
+        QVERIFY(driver.goTo("expansions"));
         QVERIFY(driver.selectRow(m_incident.name));
         QCOMPARE(driver.fix(Action::MountOnce), "done");
         QCOMPARE(m_incident.writes(), u"create pods analytics/%1; delete pods analytics/%1"_s.arg(m_helper));
@@ -97,7 +97,7 @@ private slots:
         const QString name = expansion::helperName("gone");
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::pod("crashed", name).annotate("tidewatch/helper-for", "gone")));
         WindowDriver driver(m_sandbox.kubeconfig(), u"crashed"_s);
-        QVERIFY(driver.goTo(PageId::Expansions));
+        QVERIFY(driver.goTo("expansions"));
         QVERIFY(driver.selectRow(name, "Abandoned"));
         QCOMPARE(driver.fix(Action::RemoveHelper), "done");
         QCOMPARE(m_incident.writes(), "delete pods crashed/" + name);
@@ -107,7 +107,7 @@ private slots:
     {
         const LiveClaim tikv{m_sandbox, "warehouse", "tikv-stock-tikv-0"};
         WindowDriver driver(m_sandbox.kubeconfig(), tikv.ns);
-        QVERIFY(driver.goTo(PageId::Expansions));
+        QVERIFY(driver.goTo("expansions"));
         QVERIFY(driver.selectRow(tikv.name, "Settled"));
         driver.screenshot("expansions-settled");
         QVERIFY(driver.click("set-size"));

@@ -50,7 +50,7 @@ private slots:
 
     void aFindingIsCopiedAsMarkdown()
     {
-        QVERIFY(m_driver->goTo(PageId::Claims));
+        QVERIFY(m_driver->goTo("claims"));
         QVERIFY(m_driver->selectRow("tikv-db-tikv-3"));
         QVERIFY(m_driver->click("copyFinding"));
         m_driver->screenshot("copy-finding");
@@ -59,7 +59,7 @@ private slots:
                      && copied.contains("--action delete-claim") && copied.contains("--context sandbox"),
                  qPrintable(copied));
 
-        QVERIFY(m_driver->goTo(PageId::Services));
+        QVERIFY(m_driver->goTo("services"));
         QVERIFY(m_driver->selectRow("db-tidb"));
         QVERIFY(!m_driver->find("copyFinding"));
     }

@@ -161,7 +161,7 @@ private slots:
         m_driver->screenshot(u"fix-done"_s);
         QCOMPARE(writes(), QStringList{claimDeletion()});
 
-        QVERIFY(m_driver->click(u"dismiss"_s) && m_driver->goTo(PageId::Journal) && m_driver->selectRow(u"Done"_s));
+        QVERIFY(m_driver->click(u"dismiss"_s) && m_driver->goTo("journal") && m_driver->selectRow(u"Done"_s));
         QVERIFY(m_driver->waitForText(u"DELETE /api/v1/namespaces/"_s + m_ns));
         QCOMPARE(m_driver->fix(Action::RestoreClaim), u"done"_s);
         QVERIFY(m_driver->selectRow(u"Undone"_s));
@@ -177,7 +177,7 @@ private slots:
         options.session.connection.server = m_sandbox.server() + "/elsewhere";
         m_driver = std::make_unique<WindowDriver>(m_sandbox.kubeconfig(), options, stubPages());
         QVERIFY(m_driver->waitUntil([this] { return !m_driver->window().state().connection.server.isEmpty(); }));
-        QVERIFY(m_driver->goTo(PageId::Journal)
+        QVERIFY(m_driver->goTo("journal")
                 && m_driver->waitForText("To undo this fix, connect to " + m_sandbox.server()));
         QVERIFY(!m_driver->find(u"restore-claim"_s));
     }
@@ -226,7 +226,7 @@ private slots:
         QVERIFY(!m_driver->window().close());
         QVERIFY(m_driver->waitForText(u"This fix is still running"_s) && m_driver->click(u"stop"_s));
         QCOMPARE(m_driver->waitForOutcome(), u"stopped"_s);
-        QVERIFY(m_driver->click(u"dismiss"_s) && m_driver->goTo(PageId::Journal) && m_driver->selectRow(u"Stopped"_s));
+        QVERIFY(m_driver->click(u"dismiss"_s) && m_driver->goTo("journal") && m_driver->selectRow(u"Stopped"_s));
         QCOMPARE(m_driver->window().currentPage()->count().count, 1);
         m_driver->screenshot(u"journal"_s);
 

@@ -106,7 +106,7 @@ private slots:
     void theFocusMovesAtOnceAndMixesNoRows()
     {
         WindowDriver driver(bothContexts(), opening({"east", "west"}));
-        QVERIFY(driver.waitForText(u"2 contexts, all live"_s) && driver.goTo(PageId::Claims));
+        QVERIFY(driver.waitForText(u"2 contexts, all live"_s) && driver.goTo("claims"));
         for (const QString ns : {"billing", "shop", "billing"}) {
             driver.press(Qt::Key_C);
             QCOMPARE(driver.rows().size(), 1);
@@ -120,17 +120,17 @@ private slots:
     {
         WindowDriver driver(bothContexts(), opening({"east", "west"}));
         QVERIFY(driver.waitForText(u"2 contexts, all live"_s));
-        const std::tuple<QString, PageId, QString> jumps[] = {
-            {"tikv-3 west", PageId::Claims, "billing/" + m_claim},
-            {"shop/db-tidb service", PageId::Services, "shop/db-tidb"},
-            {"pd-db-pd-0 billing", PageId::Expansions, "billing/pd-db-pd-0"},
-            {"db-tikv-1 pod east", PageId::Clusters, "shop/db"},
+        const std::tuple<QString, QString, QString> jumps[] = {
+            {"tikv-3 west", "claims", "billing/" + m_claim},
+            {"shop/db-tidb service", "services", "shop/db-tidb"},
+            {"pd-db-pd-0 billing", "expansions", "billing/pd-db-pd-0"},
+            {"db-tikv-1 pod east", "clusters", "shop/db"},
         };
         for (const auto& [words, page, shown] : jumps) {
             driver.press(Qt::Key_K, Qt::ControlModifier);
             QVERIFY(driver.type(u"jump"_s, words));
             driver.press(Qt::Key_Return);
-            QCOMPARE(toString(driver.window().currentPage()->id()), toString(page));
+            QCOMPARE(driver.window().currentPage()->objectName(), page);
             QVERIFY(driver.waitForText(shown));
         }
     }

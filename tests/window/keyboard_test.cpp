@@ -6,7 +6,7 @@ namespace tidewatch::testing {
 class KeyboardTest : public QObject {
     Q_OBJECT
 
-    static QString pageOf(WindowDriver& driver) { return toString(driver.window().currentPage()->id()); }
+    static QString pageOf(WindowDriver& driver) { return driver.window().currentPage()->objectName(); }
     static QList<MenuBar::Command> commandsOf(WindowDriver& driver) { return driver.find<MenuBar>()->commands(); }
 
 private slots:

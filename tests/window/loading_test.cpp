@@ -42,13 +42,13 @@ private slots:
     {
         WindowDriver driver(m_sandbox.kubeconfig());
         QVERIFY(driver.waitUntilLive());
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(driver.waitUntil([&] { return driver.rows().filter("orders").size() == namespaces; }));
 
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         for (int index = 0; index < namespaces; ++index)
             TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(fixtures::service("team-" + QString::number(index), "orders")));
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(driver.waitUntil([&] { return driver.rows().filter("orders").isEmpty(); }));
         QVERIFY(!driver.rows().filter("db-tidb").isEmpty());
     }

@@ -39,7 +39,7 @@ class TestReplay : public QObject {
 private slots:
     void linksWorkBeforeTheirPagesAreFilled()
     {
-        WindowDriver driver({}, {.session = {.from = {.paths = {demoRecording}}}, .view = PageId::Churn});
+        WindowDriver driver({}, {.session = {.from = {.paths = {demoRecording}}}, .view = "churn"});
         QVERIFY(driver.click("link:ledger"));
         QVERIFY(driver.currentRow().contains("| ledger | payments |"));
     }
@@ -52,12 +52,12 @@ private slots:
         driver.screenshot("first-run");
         QVERIFY(driver.click("demo"));
         QVERIFY(driver.waitForText("stand-in operators"));
-        const std::tuple<PageId, QString, QString> expected[] = {
-            {PageId::Clusters, "invoices", "Degraded"},
-            {PageId::Services, "carts-tidb", "Blocked"},
-            {PageId::Expansions, "data-polar-cn-0", "Not mounted"},
-            {PageId::Claims, "tikv-history-tikv-3", "Safe"},
-            {PageId::Churn, "ledger-tidb", "Fight"},
+        const std::tuple<QString, QString, QString> expected[] = {
+            {"clusters", "invoices", "Degraded"},
+            {"services", "carts-tidb", "Blocked"},
+            {"expansions", "data-polar-cn-0", "Not mounted"},
+            {"claims", "tikv-history-tikv-3", "Safe"},
+            {"churn", "ledger-tidb", "Fight"},
         };
         for (const auto& [page, name, verdict] : expected) {
             QVERIFY(driver.goTo(page));
@@ -86,7 +86,7 @@ private slots:
 
         WindowDriver driver(m_noKubeconfig);
         QVERIFY(chooseFile(driver, "Open a recording or dump…", path));
-        QVERIFY(driver.goTo(PageId::Claims));
+        QVERIFY(driver.goTo("claims"));
         QVERIFY(driver.waitForText("1:00 of 1:00"));
         QVERIFY(!driver.rows().join(u'\n').contains("Safe"));
 
@@ -110,7 +110,7 @@ private slots:
     {
         WindowDriver driver(m_noKubeconfig,
                             {.session = {.from = {{m_files.save(m_estate.bytes())}, fixturesNow() + 240h}}});
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.selectRow("db", "40d")); // a month old when it was dumped
     }
 
@@ -118,7 +118,7 @@ private slots:
     {
         WindowDriver driver(m_noKubeconfig);
         drop(driver, m_files.save(m_estate.bytes()));
-        QVERIFY(driver.goTo(PageId::Claims));
+        QVERIFY(driver.goTo("claims"));
         QVERIFY(driver.selectRow("tikv-db-tikv-3", "Hold"));
         QVERIFY(driver.waitForText("not in the dump"));
         QVERIFY(!driver.find("time"));
@@ -136,7 +136,7 @@ private slots:
         TIDEWATCH_VERIFY_OK(cluster.start());
         TIDEWATCH_VERIFY_OK(cluster.create(m_estate));
         WindowDriver driver(cluster.kubeconfig());
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(chooseFile(driver, "Record…", m_files.nextPath()));
         QVERIFY(driver.waitForText(", 0 changes"));
         TIDEWATCH_VERIFY_OK(cluster.api().create(fixtures::declaredService("shop", "during")));

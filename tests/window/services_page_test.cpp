@@ -30,7 +30,7 @@ private slots:
     void theRefusalStandsBesideTheGuiltyField()
     {
         WindowDriver driver(m_sandbox.kubeconfig());
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(driver.selectRow("carts-tidb", "Blocked"));
         QVERIFY(driver.waitForText("may not change once set"));
         QVERIFY(!driver.text().contains("healthCheckNodePort"));
@@ -55,7 +55,7 @@ private slots:
     void theBlockedServiceIsFixedByClicks()
     {
         WindowDriver driver(m_sandbox.kubeconfig(), "checkout");
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(driver.selectRow("carts-tidb", "Blocked"));
         QVERIFY(!driver.find("declare-in-cluster"));
         QVERIFY(driver.review(Action::UnmanageService));
@@ -89,10 +89,10 @@ private slots:
         TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
 
         WindowDriver driver(m_sandbox.kubeconfig(), "backlog");
-        QVERIFY(driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("Upgrading TiDB from v8.5.1 to v9.0.0"));
         driver.screenshot("clusters-pending");
-        QVERIFY(driver.goTo(PageId::Services) && driver.selectRow("db-tidb", "Blocked"));
+        QVERIFY(driver.goTo("services") && driver.selectRow("db-tidb", "Blocked"));
         QVERIFY(driver.review(Action::UnmanageService));
         QVERIFY(driver.waitForText("The operator starts destroying claim tikv-db-tikv-3"));
         driver.screenshot("services-releases");
@@ -106,7 +106,7 @@ private slots:
     void theFlappingServiceIsFixedByClicks()
     {
         WindowDriver driver(m_sandbox.kubeconfig(), "payments");
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(driver.selectRow("ledger-tidb", "Contested"));
         QVERIFY(driver.waitForText("MetalLB puts it back"));
         driver.screenshot("services-contested");
@@ -144,7 +144,7 @@ private slots:
         TIDEWATCH_VERIFY_OK(m_sandbox.create(web.set("spec.selector.app", "green").annotate("note", "<b>plain</b>")));
 
         WindowDriver driver(m_sandbox.kubeconfig(), "edits");
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(driver.selectRow("web", "Edited"));
         QVERIFY(driver.waitForText("<b>plain</b>"));
         driver.screenshot("services-edited");
@@ -161,13 +161,13 @@ private slots:
     {
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::service("unseen", "first")));
         WindowDriver driver(m_sandbox.kubeconfig(), "unseen");
-        QVERIFY(driver.goTo(PageId::Services) && driver.selectRow("first") && driver.goTo(PageId::Clusters));
+        QVERIFY(driver.goTo("services") && driver.selectRow("first") && driver.goTo("clusters"));
 
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::service("unseen", "second")));
         const ObjectRef second{"Service", "unseen", "second"};
         QVERIFY(driver.waitUntil([&] { return driver.window().canReveal(second); }));
         QVERIFY(!driver.window().canReveal({"Service", "unseen", "third"}));
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QCOMPARE(driver.rows().size(), 2);
         QVERIFY(driver.currentRow().contains("first"));
     }
@@ -177,7 +177,7 @@ private slots:
         TIDEWATCH_VERIFY_OK(
             m_sandbox.create(fixtures::service("charts", "web").annotate("meta.helm.sh/release-name", "shop")));
         WindowDriver driver(m_sandbox.kubeconfig(), "charts");
-        QVERIFY(driver.goTo(PageId::Services));
+        QVERIFY(driver.goTo("services"));
         QVERIFY(driver.selectRow("web", "No baseline"));
         QVERIFY(driver.waitForText("reads only if you ask"));
         QVERIFY(driver.waitForText("spec.sessionAffinity"));

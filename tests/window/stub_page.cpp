@@ -2,6 +2,7 @@
 
 #include "core/mirror/records/service.h"
 #include "models/keyed_model.h"
+#include "ui/fleet/fleet_page.h"
 #include "ui/journal/journal_page.h"
 #include "ui/kit/finding_view.h"
 
@@ -24,8 +25,10 @@ TableSpec<Finding> stubTable()
 
 class StubPage : public TablePage {
 public:
+    static constexpr char view[] = "services";
+
     explicit StubPage(PageHost& host)
-        : TablePage(PageId::Services, host)
+        : TablePage(view, host)
         , m_model(new KeyedModel<Finding>(stubTable(), this))
         , m_detail(new FindingView(host))
     {
@@ -64,9 +67,9 @@ private:
 
 } // namespace
 
-MainWindow::PageFactory stubPages()
+QList<PageKind> stubPages()
 {
-    return [](PageHost& host) { return QList<Page*>{new StubPage(host), new JournalPage(host)}; };
+    return {pageKind<FleetPage>(), pageKind<StubPage>(), pageKind<JournalPage>()};
 }
 
 } // namespace tidewatch::testing

@@ -38,7 +38,7 @@ Explanation explainChurn(const ChurnRow& row, Time now)
 } // namespace
 
 ChurnPage::ChurnPage(PageHost& host)
-    : TablePage(PageId::Churn, host)
+    : TablePage(view, host, {Rule::WriteChurn, Rule::WastedWrites})
     , m_model(new KeyedModel<ChurnRow>(churnTable(), this))
     , m_detail(new FindingView(host))
     , m_graph(new ChurnGraph)

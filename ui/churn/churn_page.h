@@ -16,10 +16,12 @@ class JournalReader;
 /// What is changing and who changes it, and beside that what only an audit log can show.
 class ChurnPage : public TablePage {
 public:
+    static constexpr char view[] = "churn";
+
     explicit ChurnPage(PageHost& host);
 
     void setFilter(const QString& text) override;
-    bool needsConnection() const override { return !m_hasAuditLog; }
+    bool isReady() const override { return m_hasAuditLog || Page::isReady(); }
     bool takesFiles() const override { return true; }
     void openFiles(const QStringList& paths) override;
 

@@ -21,11 +21,13 @@ protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
+const QList<Rule> claimRules{Rule::OrphanedClaim, Rule::ReleasedVolume, Rule::EndangeredVolume, Rule::StarvedClaim};
+
 QList<ObjectRef> claimSubjectsOf(const PartReport& report)
 {
     QList<ObjectRef> objects;
     for (const Finding& finding : report.findings) {
-        if (pageOf(finding.rule) == PageId::Claims)
+        if (claimRules.contains(finding.rule))
             objects.append(finding.object);
     }
     return objects;
@@ -34,7 +36,7 @@ QList<ObjectRef> claimSubjectsOf(const PartReport& report)
 } // namespace
 
 ClaimsPage::ClaimsPage(PageHost& host)
-    : TablePage(PageId::Claims, host)
+    : TablePage(view, host, claimRules)
     , m_model(new ClaimsModel(this))
     , m_detail(new FindingView(host))
     , m_picture(new ClaimPicture)

@@ -16,6 +16,8 @@ struct ClaimRow;
 /// Leftover claims and volumes by cluster, and the claims that are waiting for their space.
 class ClaimsPage : public TablePage {
 public:
+    static constexpr char view[] = "claims";
+
     explicit ClaimsPage(PageHost& host);
 
 protected:

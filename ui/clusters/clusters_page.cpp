@@ -1,6 +1,7 @@
 #include "ui/clusters/clusters_page.h"
 
 #include "ui/clusters/cluster_detail.h"
+#include "ui/kit/session_link.h"
 #include "ui/kit/topology_painting.h"
 
 namespace tidewatch {
@@ -17,7 +18,7 @@ QList<ObjectRef> clustersOfPart(const PartReport& report)
 } // namespace
 
 ClustersPage::ClustersPage(PageHost& host)
-    : TablePage(PageId::Clusters, host)
+    : TablePage(view, host, {Rule::ClusterHealth, Rule::MemberDown})
     , m_model(new KeyedModel<ClusterRow>(clusterTable(), this))
     , m_detail(new ClusterDetail(host))
 {
@@ -35,6 +36,11 @@ ClustersPage::ClustersPage(PageHost& host)
         if (const ClusterRow* row = m_model->rowAt(index))
             paintReadiness(painter, box, *row->cluster);
     });
+}
+
+bool ClustersPage::isReady() const
+{
+    return Page::isReady() || host().link().hasOutline();
 }
 
 QMap<Health, int> ClustersPage::healthCounts() const

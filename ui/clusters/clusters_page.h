@@ -10,8 +10,12 @@ class ClusterDetail;
 /// Every database, worst first, and the topology of the current one.
 class ClustersPage : public TablePage {
 public:
+    static constexpr char view[] = "clusters";
+
     explicit ClustersPage(PageHost& host);
 
+    /// Their names come before the rest has been read.
+    bool isReady() const override;
     /// The clusters that are in trouble or, where none is, all of them.
     PageCount count() const override;
     /// A cluster, or the pod of one of its members.

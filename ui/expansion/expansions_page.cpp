@@ -65,7 +65,7 @@ QWidget* makeRestartTimeout(const ActionRequest& request, const EditRequest& edi
 } // namespace
 
 ExpansionsPage::ExpansionsPage(PageHost& host)
-    : TablePage(PageId::Expansions, host)
+    : TablePage(view, host, {Rule::StuckExpansion, Rule::LeftoverHelper})
     , m_rows(new KeyedModel(volumeTable(), this))
     , m_detail(new FindingView(host))
     , m_picture(new QWidget)

@@ -12,6 +12,8 @@ class SizePicture;
 /// Every bound claim, by cluster and component, with those that have yet to grow first.
 class ExpansionsPage : public TablePage {
 public:
+    static constexpr char view[] = "expansions";
+
     explicit ExpansionsPage(PageHost& host);
 
 protected:

@@ -35,9 +35,9 @@ QString modelPartOf(const SessionLink& link, const QString& part = {})
 
 } // namespace
 
-FleetPage::FleetPage(PageHost& host, Fleet& fleet)
-    : Page(PageId::Fleet, host)
-    , m_fleet(fleet)
+FleetPage::FleetPage(PageHost& host)
+    : Page(view, host)
+    , m_fleet(host.fleet())
     , m_contexts(new KeyedModel(contextTable(), this))
     , m_rows(new KeyedModel(fleetTable(), this))
     , m_summary((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
@@ -50,11 +50,10 @@ FleetPage::FleetPage(PageHost& host, Fleet& fleet)
     , m_open(new Button({}, Button::Role::Primary))
 {
     layOut();
-    connect(&fleet, &Fleet::opened, this, [this](const SessionLink* link) {
-        connect(link, &SessionLink::updated, this, [this, link](const QStringList& parts) { follow(*link, parts); });
-    });
-    connect(&fleet, &Fleet::closing, this, [this](const SessionLink* link) { forget(*link); });
-    connect(&fleet, &Fleet::changed, this, [this] {
+    connect(&m_fleet, &Fleet::updated, this,
+            [this](const SessionLink* link, const QStringList& parts) { follow(*link, parts); });
+    connect(&m_fleet, &Fleet::closing, this, [this](const SessionLink* link) { forget(*link); });
+    connect(&m_fleet, &Fleet::changed, this, [this] {
         for (const SessionLink* link : m_fleet.links())
             follow(*link, {});
     });
@@ -63,7 +62,7 @@ FleetPage::FleetPage(PageHost& host, Fleet& fleet)
     connect(m_open, &Button::clicked, this, &FleetPage::openCurrent);
     connect(m_contextTable, &TableView::rowOpened, this, [this] {
         if (const ContextRow* row = m_contexts->rowAt(m_contextTable->currentIndex()))
-            emit contextChosen(QString(row->name));
+            this->host().showContext(QString(row->name));
     });
 }
 
@@ -71,7 +70,7 @@ void FleetPage::layOut()
 {
     auto* choose = new Button(u"Choose contexts…"_s);
     choose->setObjectName("chooseContexts");
-    connect(choose, &Button::clicked, this, &FleetPage::pickerWanted);
+    connect(choose, &Button::clicked, this, [this] { host().pickContexts(); });
     auto* title = hbox(space::medium);
     title->setContentsMargins(space::page, space::small, space::page, space::tight);
     title->addStrut(34);
@@ -115,6 +114,11 @@ QWidget* FleetPage::makeFooter()
     line->addWidget(m_sentence, 1);
     line->addWidget(m_open);
     return footer;
+}
+
+bool FleetPage::isOffered() const
+{
+    return m_fleet.hasSeveral();
 }
 
 void FleetPage::setFilter(const QString& text)
@@ -247,7 +251,7 @@ void FleetPage::openCurrent()
     if (!current)
         return;
     const FleetRow row = *current;
-    emit contextChosen(row.context);
+    host().showContext(row.context);
     if (row.finding)
         host().reveal(*row.finding);
     else

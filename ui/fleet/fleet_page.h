@@ -9,16 +9,15 @@ namespace tidewatch {
 
 class Button;
 class EmptyState;
-class Fleet;
 class Label;
-class SessionLink;
 class TableView;
 
 /// Every open context, and the clusters and findings of all in one table. It is empty unless there are several.
 class FleetPage : public Page {
-    Q_OBJECT
 public:
-    FleetPage(PageHost& host, Fleet& fleet);
+    static constexpr char view[] = "fleet";
+
+    explicit FleetPage(PageHost& host);
 
     /// The page follows every link by itself, whichever is in focus.
     void refresh(const QStringList& /*changedParts*/) override { }
@@ -26,11 +25,9 @@ public:
     PageCount count() const override;
     bool shows(const ObjectRef& /*object*/) const override { return false; }
     void reveal(const ObjectRef& /*object*/) override { }
-    bool needsConnection() const override { return false; }
-
-signals:
-    void contextChosen(const QString& name);
-    void pickerWanted();
+    bool isReady() const override { return true; }
+    bool isOffered() const override;
+    bool spansContexts() const override { return true; }
 
 private:
     struct PartTally {
@@ -54,7 +51,7 @@ private:
     void showCurrent();
     void openCurrent();
 
-    Fleet& m_fleet;
+    const Fleet& m_fleet;
     QHash<const SessionLink*, Shown> m_shown;
     QString m_filter;
     KeyedModel<ContextRow>* m_contexts;

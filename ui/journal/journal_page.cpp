@@ -55,7 +55,7 @@ Explanation explainRun(const JournalRow& row, const ClusterIdentity& connected)
 } // namespace
 
 JournalPage::JournalPage(PageHost& host)
-    : TablePage(PageId::Journal, host)
+    : TablePage(view, host)
     , m_model(new KeyedModel<JournalRow>(journalTable(), this))
     , m_detail(new FindingView(host))
     , m_problem(new Notice)

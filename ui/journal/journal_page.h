@@ -12,11 +12,13 @@ class Notice;
 /// Every confirmed fix, from this program and from the plugin, in any context.
 class JournalPage : public TablePage {
 public:
+    static constexpr char view[] = "journal";
+
     explicit JournalPage(PageHost& host);
 
     /// The runs that wait to be finished.
     PageCount count() const override { return m_unfinished; }
-    bool needsConnection() const override { return false; }
+    bool isReady() const override { return true; }
 
 protected:
     void updatePart(const QString&, const PartReport&) override { }

@@ -110,7 +110,12 @@ SessionLink* Fleet::add(const SessionOptions& options)
     auto* link = new SessionLink(options, this);
     m_links.append(link);
     applyReadOnly(*link);
-    emit opened(link);
+    connect(link, &SessionLink::updated, this, [this, link](const QStringList& parts) { emit updated(link, parts); });
+    connect(link, &SessionLink::sessionEnding, this, [this, link] { emit sessionEnding(link); });
+    connect(link, &SessionLink::otherResourceRefused, this, [this, link](const QString& name, const QString& reason) {
+        emit failed({Error::Kind::Input, u"watching %1 in %2"_s.arg(name, link->name()), reason,
+                     u"Change the list in Settings."_s});
+    });
     link->reconnect();
     // A link learns its name only once its kubeconfig can be read.
     connect(link, &SessionLink::sessionStarted, this, &Fleet::rereadMarks);

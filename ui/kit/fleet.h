@@ -48,8 +48,9 @@ public:
     QString whyAlwaysReadOnly(const SessionLink& link) const;
 
 signals:
-    /// Before it connects.
-    void opened(tidewatch::SessionLink* link);
+    void updated(const tidewatch::SessionLink* link, const QStringList& changedParts);
+    void sessionEnding(const tidewatch::SessionLink* link);
+    void failed(const tidewatch::Error& error);
     /// It has no rows any more, and is about to be destroyed.
     void closing(tidewatch::SessionLink* link);
     /// The pages must drop these parts, so that nothing of one cluster is ever shown as part of the next.

@@ -1,60 +1,29 @@
 #include "ui/kit/page.h"
 
-#include "core/base/names.h"
+#include "ui/kit/session_link.h"
 
 namespace tidewatch {
-namespace {
 
-constexpr Named<PageId> pageNames[] = {
-    {PageId::Fleet, "fleet"},     {PageId::Clusters, "clusters"},     {PageId::Services, "services"},
-    {PageId::Churn, "churn"},     {PageId::Expansions, "expansions"}, {PageId::Claims, "claims"},
-    {PageId::Journal, "journal"},
-};
-
-} // namespace
-
-QString toString(PageId id)
+const State& PageHost::state() const
 {
-    return nameIn(pageNames, id);
+    return link().state();
 }
 
-std::optional<PageId> parsePageId(QStringView name)
+Session* PageHost::session() const
 {
-    return valueIn(pageNames, name);
+    return link().session();
 }
 
-PageId pageOf(Rule rule)
+Page::Page(const char* view, PageHost& host, QList<Rule> rules)
+    : m_host(host)
+    , m_rules(std::move(rules))
 {
-    switch (rule) {
-    case Rule::ClusterHealth:
-    case Rule::NodeTrouble:
-    case Rule::StalledChange:
-    case Rule::Failover:
-    case Rule::Backup:
-    case Rule::LeftoverEviction:
-    case Rule::RevertedFix:
-    case Rule::MemberDown: return PageId::Clusters;
-    case Rule::ServiceBlocked:
-    case Rule::ServiceUnreachable:
-    case Rule::ServiceDrift: return PageId::Services;
-    case Rule::WriteChurn:
-    case Rule::WastedWrites: return PageId::Churn;
-    case Rule::StuckExpansion:
-    case Rule::DiskSpace:
-    case Rule::LeftoverHelper: return PageId::Expansions;
-    case Rule::OrphanedClaim:
-    case Rule::ReleasedVolume:
-    case Rule::EndangeredVolume:
-    case Rule::StarvedClaim: break;
-    }
-    return PageId::Claims;
+    setObjectName(view);
 }
 
-Page::Page(PageId id, PageHost& host)
-    : m_id(id)
-    , m_host(host)
+bool Page::isReady() const
 {
-    setObjectName(toString(id));
+    return m_host.link().hasData();
 }
 
 } // namespace tidewatch

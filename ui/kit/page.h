@@ -6,13 +6,6 @@
 
 namespace tidewatch {
 
-/// In the side bar's order.
-enum class PageId { Fleet, Clusters, Services, Churn, Expansions, Claims, Journal };
-/// The word of `--view`, which also names the page's icon.
-QString toString(PageId id);
-std::optional<PageId> parsePageId(QStringView name);
-PageId pageOf(Rule rule);
-
 /// What the side bar shows beside a page's name.
 struct PageCount {
     int count = 0;
@@ -30,7 +23,8 @@ struct PageCount {
 class Page : public QWidget {
     Q_OBJECT
 public:
-    PageId id() const { return m_id; }
+    /// Those whose findings it shows.
+    const QList<Rule>& rules() const { return m_rules; }
 
     /// host().state() has changed, or whether actions are off, or the settings. A part in `changedParts` that the
     /// state lacks is gone.
@@ -42,27 +36,29 @@ public:
     /// The filter has been cleared by then.
     virtual void reveal(const ObjectRef& object) = 0;
 
-    /// While this holds and nothing has been read, the window shows the state of the connection in its place.
-    virtual bool needsConnection() const { return true; }
+    /// Until this holds, the window shows the state of the connection in its place.
+    virtual bool isReady() const;
+    /// Whether the side bar has it now.
+    virtual bool isOffered() const { return true; }
+    /// It shows every open context, and says itself how each is connected.
+    virtual bool spansContexts() const { return false; }
     /// Files dropped on the window go to the first page that takes them.
     virtual bool takesFiles() const { return false; }
     /// With no path, it lets go of those that it has.
     virtual void openFiles(const QStringList& /*paths*/) { }
 
 signals:
-    /// count() or needsConnection() changed, other than in refresh().
+    /// count() or isReady() changed, other than in refresh().
     void changed();
 
 protected:
-    Page(PageId id, PageHost& host);
+    /// `view` is the word of `--view`. It is also its object name, its title and its icon in resources/icons.
+    Page(const char* view, PageHost& host, QList<Rule> rules = {});
     PageHost& host() const { return m_host; }
 
 private:
-    PageId m_id;
     PageHost& m_host;
+    QList<Rule> m_rules;
 };
-
-/// Every page that shows one context, in any order.
-QList<Page*> createPages(PageHost& host);
 
 } // namespace tidewatch

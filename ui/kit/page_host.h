@@ -6,17 +6,22 @@
 
 namespace tidewatch {
 
+class Fleet;
 class Session;
+class SessionLink;
 
 /// What a page may ask of the window.
 class PageHost {
 public:
     virtual ~PageHost() = default;
 
-    /// What the pages were last told. It is that of the context in focus, and empty between two contexts.
-    virtual const State& state() const = 0;
+    virtual const Fleet& fleet() const = 0;
+    /// The context in focus. Do not keep it.
+    virtual SessionLink& link() const = 0;
+    /// What the pages were last told. It is empty between two contexts.
+    const State& state() const;
     /// Null without one. Do not keep it: another context is another session.
-    virtual Session* session() const = 0;
+    Session* session() const;
 
     virtual const Settings& settings() const = 0;
     /// Applies and saves them.
@@ -27,6 +32,8 @@ public:
     /// Opens the confirmation dialog. The helper image comes from the settings.
     virtual void reviewFix(const ActionRequest& request, const QList<FixOption>& options) = 0;
 
+    virtual void showContext(const QString& name) = 0;
+    virtual void pickContexts() = 0;
     virtual bool canReveal(const ObjectRef& object) const = 0;
     /// Goes to the object's row: on the page in sight if it has one, else on the first page that does.
     virtual void reveal(const ObjectRef& object) = 0;

@@ -20,8 +20,8 @@ constexpr Duration pauseOutOfSight = 15ms;
 
 } // namespace
 
-TablePage::TablePage(PageId id, PageHost& host)
-    : Page(id, host)
+TablePage::TablePage(const char* view, PageHost& host, const QList<Rule>& rules)
+    : Page(view, host, rules)
     , m_titleLine(hbox(space::medium))
     , m_summary((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_filtered((new Label({}, TextStyle::Strong, Ink::Accent))->oneLine())
@@ -44,7 +44,7 @@ TablePage::TablePage(PageId id, PageHost& host)
     m_summary->setFixedHeight(m_summary->height() + 2);
     m_titleLine->setContentsMargins(space::page, space::small, space::page, space::tight);
     m_titleLine->addStrut(34);
-    m_titleLine->addWidget((new Label(capitalized(toString(id)), TextStyle::Title))->oneLine());
+    m_titleLine->addWidget((new Label(capitalized(objectName()), TextStyle::Title))->oneLine());
     m_titleLine->addWidget(m_tabBar);
     m_titleLine->addWidget(m_summary, 1);
     m_titleLine->addWidget(m_filtered);
@@ -77,7 +77,7 @@ void TablePage::setUp(const Parts& parts)
     m_parts = parts;
     m_table = new TableView(parts.model);
     m_table->setObjectName("table");
-    m_table->setAccessibleName(capitalized(toString(id())));
+    m_table->setAccessibleName(capitalized(objectName()));
     m_splitter->addWidget(m_table);
     m_splitter->addWidget(parts.detail);
     m_splitter->setStretchFactor(1, 1);
@@ -112,7 +112,7 @@ void TablePage::countFindings(const QString& part)
 {
     m_counts.remove(part);
     for (const Finding& finding : reportOf(part).findings) {
-        if (pageOf(finding.rule) == id())
+        if (rules().contains(finding.rule))
             m_counts[part].add(toneOf(finding.severity));
     }
 }
@@ -287,12 +287,12 @@ void TablePage::showEmptyState()
     if (m_parts.model->totalRows() > 0) {
         m_empty->setFilteredOut(m_filter, m_parts.model->totalRows());
     } else if (!m_batch.isEmpty() || !m_waiting.isEmpty()) {
-        m_empty->set(toString(id()), u"One moment"_s, {}, Tone::Busy);
+        m_empty->set(objectName(), u"One moment"_s, {}, Tone::Busy);
     } else if (m_hasGaps) {
-        m_empty->set(toString(id()), u"Nothing found in what could be read"_s,
+        m_empty->set(objectName(), u"Nothing found in what could be read"_s,
                      u"Some lists could not be read, so there may be more than this page can show."_s, Tone::Warning);
     } else {
-        m_empty->set(toString(id()), m_parts.emptyTitle, m_parts.emptyText);
+        m_empty->set(objectName(), m_parts.emptyTitle, m_parts.emptyText);
     }
     m_content->setCurrentWidget(m_empty);
 }

@@ -43,7 +43,7 @@ protected:
         bool large = false; ///< it has a row for every object of a kind, and is filled only while it is in sight
     };
 
-    TablePage(PageId id, PageHost& host);
+    TablePage(const char* view, PageHost& host, const QList<Rule>& rules = {});
     void setUp(const Parts& parts);
 
     /// Replace the model's rows of one namespace. One that is gone has an empty report.

@@ -30,7 +30,7 @@ Explanation explainService(const services::ServiceRow& row)
 } // namespace
 
 ServicesPage::ServicesPage(PageHost& host)
-    : TablePage(PageId::Services, host)
+    : TablePage(view, host, {Rule::ServiceBlocked, Rule::ServiceDrift})
     , m_services(new KeyedModel(services::serviceTable(), this))
     , m_detail(new FindingView(host))
     , m_diff(new DiffView)

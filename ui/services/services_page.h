@@ -13,6 +13,8 @@ class ManifestCard;
 /// Every Service, and for the current one how it differs from what its owner wants.
 class ServicesPage : public TablePage {
 public:
+    static constexpr char view[] = "services";
+
     explicit ServicesPage(PageHost& host);
 
 protected:

@@ -9,10 +9,9 @@ namespace tidewatch {
 Alerts::Alerts(const Fleet& fleet, QObject* parent)
     : QObject(parent)
 {
-    connect(&fleet, &Fleet::opened, this, [this](const SessionLink* link) {
-        connect(link, &SessionLink::updated, this, [this, link](const QStringList& parts) { follow(*link, parts); });
-        connect(link, &SessionLink::sessionEnding, this, [this, link] { m_known.remove(link); });
-    });
+    connect(&fleet, &Fleet::updated, this,
+            [this](const SessionLink* link, const QStringList& parts) { follow(*link, parts); });
+    connect(&fleet, &Fleet::sessionEnding, this, [this](const SessionLink* link) { m_known.remove(link); });
 }
 
 void Alerts::follow(const SessionLink& link, const QStringList& changedParts)

@@ -2,24 +2,24 @@
 
 #include "core/replay/player.h"
 #include "ui/dialogs/fix_dialog.h"
-#include "ui/fleet/fleet_page.h"
 #include "ui/replay/playback_bar.h"
 #include "ui/replay/record_banner.h"
 #include "ui/widgets/layout.h"
+#include "ui/window/alerts.h"
 #include "ui/window/banners.h"
 #include "ui/window/connection_page.h"
-#include "ui/window/desktop.h"
 #include "ui/window/side_bar.h"
 #include "ui/window/top_bar.h"
+#include "ui/window/window_memory.h"
 
 #include <QApplication>
 #include <QCloseEvent>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QScreen>
-#include <QStackedWidget>
 
 #include <algorithm>
+#include <tuple>
 
 namespace tidewatch {
 namespace {
@@ -36,30 +36,45 @@ QStringList localFilesIn(const QMimeData* data)
 
 } // namespace
 
-MainWindow::MainWindow(const WindowOptions& options, const PageFactory& makePages)
+MainWindow::MainWindow(const WindowOptions& options, const QList<PageKind>& pages)
     : m_fleet(options.session, options.contexts)
-    , m_desktop(new Desktop(this))
+    , m_banners(new Banners)
+    , m_settings(options, m_fleet, *m_banners)
+    , m_fixes(m_fleet, *m_banners)
+    , m_opener(m_fleet, m_fixes, *m_banners)
+    , m_topBar(new TopBar)
+    , m_navigator(new Navigator(*this, pages, *m_banners, *m_topBar->filter()))
+    , m_recording(new RecordBanner)
+    , m_playback(new PlaybackBar(*this))
+    , m_commands{*this,        m_fleet,    m_settings, m_fixes,     m_opener,
+                 *m_navigator, *m_banners, *m_topBar,  *m_playback, *m_recording}
 {
-    const Result<Settings> saved = loadSettings();
-    takeSettings(saved ? *saved : Settings(), options);
-    layOut();
-    addPages(makePages(*this));
+    setCentralWidget(new QWidget);
+    auto* lines = vbox(0, centralWidget());
+    for (QWidget* part : QWidgetList{m_topBar, m_navigator, m_recording, m_playback})
+        lines->addWidget(part, part == m_navigator ? 1 : 0);
+    setWindowIcon(QIcon(u":/icons/tidewatch.svg"_s));
+    setAcceptDrops(true);
+    setMinimumSize(1040, 560);
+    if (!restoreGeometry(m_settings.values().geometry))
+        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     connectParts();
     connectFleet();
-    connectFiles();
-    addFileMenu();
-    addViewMenu();
-    addHelpMenu();
-    if (!saved)
-        report(saved.error());
-    if (!m_fleet.marks())
-        report(m_fleet.marks().error());
+    m_commands.fillFileMenu();
+    m_commands.fillViewMenu();
+    m_commands.fillHelpMenu();
 
-    resume(options);
-    Page* wanted = pageWith(options.view.value_or(PageId::Fleet));
-    goTo(wanted && (wanted->id() != PageId::Fleet || m_fleet.hasSeveral()) ? wanted : firstContextPage());
-    if (!options.files.isEmpty() && pageForFiles())
-        pageForFiles()->openFiles(options.files);
+    const WindowMemory memory = loadWindowMemory();
+    for (TableView* table : findChildren<TableView*>()) {
+        if (memory.tables.contains(table->accessibleName()))
+            table->arrange(memory.tables[table->accessibleName()]);
+    }
+    m_topBar->filter()->setText(memory.filter);
+    m_banners->showRestoredFilter(memory.filter);
+    m_opener.start(options, memory.contexts);
+    m_navigator->goTo(options.view);
+    if (Page* page = m_navigator->pageForFiles(); page && !options.files.isEmpty())
+        page->openFiles(options.files);
 }
 
 // The fix and the pages use the session and this host, so they go first.
@@ -69,177 +84,123 @@ MainWindow::~MainWindow()
     delete takeCentralWidget();
 }
 
-void MainWindow::layOut()
-{
-    m_topBar = new TopBar;
-    m_sideBar = new SideBar;
-    m_stack = new QStackedWidget;
-    m_connectionPage = new ConnectionPage;
-    m_stack->addWidget(m_connectionPage);
-    m_banners = new Banners;
-    m_recording = new RecordBanner;
-    m_playback = new PlaybackBar(*this);
-
-    auto* pages = new QFrame;
-    pages->setObjectName("pages");
-    auto* pageLines = vbox(0, pages);
-    pageLines->addWidget(m_banners);
-    pageLines->addWidget(m_stack, 1);
-    auto* middle = hbox(0);
-    middle->addWidget(m_sideBar);
-    middle->addWidget(pages, 1);
-    setCentralWidget(new QWidget);
-    auto* lines = vbox(0, centralWidget());
-    lines->addWidget(m_topBar);
-    lines->addLayout(middle, 1);
-    lines->addWidget(m_recording);
-    lines->addWidget(m_playback);
-
-    setWindowIcon(QIcon(u":/icons/tidewatch.svg"_s));
-    setAcceptDrops(true);
-    setMinimumSize(1040, 560);
-    if (!restoreGeometry(m_settings.geometry))
-        resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
-}
-
-void MainWindow::addPages(const QList<Page*>& pages)
-{
-    auto* overview = new FleetPage(*this, m_fleet);
-    connect(overview, &FleetPage::contextChosen, this, &MainWindow::showContext);
-    connect(overview, &FleetPage::pickerWanted, this, &MainWindow::pickContexts);
-    m_pages = pages + QList<Page*>{overview};
-    std::ranges::sort(m_pages, {}, &Page::id);
-    m_current = firstContextPage();
-    for (Page* page : std::as_const(m_pages)) {
-        m_stack->addWidget(page);
-        m_sideBar->addPage(page->id());
-        connect(page, &Page::changed, this, [this, page] {
-            m_sideBar->setCount(page->id(), page->count());
-            showPage();
-        });
-    }
-}
-
 void MainWindow::connectParts()
 {
-    connect(m_topBar->filter(), &QLineEdit::textChanged, this, [this](const QString& text) {
-        m_current->setFilter(text);
-        m_banners->showRestoredFilter({});
-    });
-    connect(m_topBar->filter(), &QLineEdit::returnPressed, this, [this] { m_current->setFocus(); });
-    connect(m_connectionPage, &ConnectionPage::retryWanted, this, [this] { link().reconnect(); });
-    connect(m_connectionPage, &ConnectionPage::cancelWanted, this, [this] { link().cancel(); });
-    connect(m_connectionPage, &ConnectionPage::kubeconfigWanted, this, &MainWindow::pickKubeconfig);
-    connect(m_sideBar, &SideBar::pageChosen, this, [this](PageId id) { goTo(pageWith(id)); });
-    connect(m_sideBar, &SideBar::settingsChosen, this, &MainWindow::editSettings);
-
-    const auto showFix = [this] {
-        m_fix->open();
-        showBanners();
-    };
-    connect(m_banners, &Banners::fixWanted, this, showFix);
-    connect(m_banners, &Banners::reconnectWanted, this,
-            [this, showFix] { isFixRunning() && m_fixContext == link().name() ? showFix() : link().reconnect(); });
-    connect(m_banners, &Banners::loginWanted, this, [this] { link().retryLogin(); });
-    connect(m_banners, &Banners::loginCancelWanted, this, [this] { link().cancelLogin(); });
-    connect(m_banners, &Banners::filterClearWanted, m_topBar->filter(), &QLineEdit::clear);
-    connect(m_desktop, &Desktop::preferenceChanged, this, &MainWindow::applySettings);
+    const ConnectionPage* connection = m_navigator->connectionPage();
+    connect(connection, &ConnectionPage::kubeconfigWanted, &m_opener, &Opener::pickKubeconfig);
+    connect(connection, &ConnectionPage::demoWanted, this, [this] { m_opener.openFiles({demoRecording}); });
+    connect(m_navigator->sideBar(), &SideBar::settingsChosen, this, [this] { m_settings.edit(this); });
+    connect(m_topBar, &TopBar::contextChosen, this, &MainWindow::showContext);
+    connect(m_topBar, &TopBar::pickerWanted, &m_opener, &Opener::pickContexts);
+    connect(m_topBar, &TopBar::kubeconfigWanted, &m_opener, &Opener::pickKubeconfig);
+    connect(m_topBar, &TopBar::readOnlyChosen, &m_fleet, &Fleet::setReadOnly);
+    connect(m_topBar, &TopBar::namespacesChosen, this,
+            [this](const QStringList& names) { link().useNamespaces(names); });
+    connect(m_playback, &PlaybackBar::liveWanted, &m_fleet, &Fleet::leaveFiles);
+    connect(m_recording, &RecordBanner::openWanted, &m_opener, &Opener::openFiles);
+    connect(&m_opener, &Opener::fleetGrew, this, [this] { m_navigator->goTo({}); });
+    connect(&m_settings, &CurrentSettings::changed, this, [this] { refresh(); });
+    connect(&m_fixes, &FixDesk::stageChanged, this, [this] { refresh(); });
+    connect(&m_fixes, &FixDesk::ended, &m_settings, &CurrentSettings::notify);
+    connect(new Alerts(m_fleet, this), &Alerts::raised, &m_settings, &CurrentSettings::notify);
     connect(qApp, &QCoreApplication::aboutToQuit, this, &MainWindow::remember);
+}
+
+void MainWindow::connectFleet()
+{
+    connect(&m_fleet, &Fleet::updated, this, [this](const SessionLink* updated, const QStringList& parts) {
+        if (updated == &link())
+            refresh(parts);
+    });
+    connect(&m_fleet, &Fleet::failed, m_banners, &Banners::report);
+    connect(&m_fleet, &Fleet::focusLeft, this, [this](const QStringList& parts) {
+        for (Page* page : m_navigator->pages())
+            page->refresh(parts);
+    });
+    connect(&m_fleet, &Fleet::focusEntered, this, [this](const QStringList& parts) {
+        refresh(parts);
+        showFleet();
+    });
+    connect(&m_fleet, &Fleet::changed, this, &MainWindow::showFleet);
 }
 
 void MainWindow::refresh(const QStringList& changedParts)
 {
-    for (Page* page : std::as_const(m_pages)) {
-        page->refresh(changedParts);
-        m_sideBar->setCount(page->id(), page->count());
-    }
+    m_navigator->refresh(changedParts);
     m_topBar->setConnection(state().connection);
-    m_playback->refresh();
     m_topBar->setNamespaces(link().namespaces(), link().scope());
-    m_topBar->setFixRunning(isFixRunning(), m_fleet.hasSeveral());
-    m_connectionPage->present(state().connection, link().loginOutput());
-    showBanners();
-    showPage();
+    m_topBar->setFixRunning(m_fixes.isRunning(), m_fleet.hasSeveral());
+    m_playback->refresh();
+    m_fixes.showBanner();
 }
 
-void MainWindow::showPage()
+void MainWindow::showFleet()
 {
-    const bool hasRows = link().hasData() || (link().hasOutline() && m_current->id() == PageId::Clusters);
-    QWidget* wanted = hasRows || !m_current->needsConnection() ? static_cast<QWidget*>(m_current) : m_connectionPage;
-    if (wanted == m_stack->currentWidget())
-        return;
-    const bool isTyping = m_topBar->filter()->hasFocus();
-    m_stack->setCurrentWidget(wanted);
-    if (!isTyping)
-        wanted->setFocus();
+    const QString name = link().name();
+    m_topBar->setContexts(m_opener.choices(), name, m_fleet.marks() ? *m_fleet.marks() : ContextMarks());
+    m_topBar->setReadOnly(link().isReadOnly(), m_fleet.whyAlwaysReadOnly(link()));
+    setWindowTitle(name.isEmpty() ? u"Tidewatch"_s : printable(name) + u" – Tidewatch"_s);
+    refresh();
+    // The demo's audit log comes and goes with it, so that it is never taken for a real cluster's.
+    const bool isDemo = link().files() == QStringList{demoRecording};
+    if (Page* page = m_navigator->pageForFiles(); std::exchange(m_showsDemo, isDemo) != isDemo && page)
+        page->openFiles(isDemo ? QStringList{demoAuditLog} : QStringList());
 }
 
-void MainWindow::showBanners()
+void MainWindow::reviewFix(const ActionRequest& request, const QList<FixOption>& options)
 {
-    m_banners->showConnection(m_current->id() == PageId::Fleet ? nullptr : &link());
-    m_banners->showFix(m_fix, m_fleet.hasSeveral() ? m_fixContext : QString());
+    ActionRequest complete = request;
+    if (complete.helperImage.isEmpty() && complete.action == Action::MountOnce)
+        complete.helperImage = settings().helperImage;
+    m_fixes.review(complete, options);
 }
 
-void MainWindow::goTo(Page* page)
+void MainWindow::showContext(const QString& name)
 {
-    m_current = page;
-    m_sideBar->setCurrent(page->id());
-    page->setFilter(m_topBar->filter()->text());
-    showBanners();
-    showPage();
-    m_stack->currentWidget()->setFocus();
+    m_opener.showContext(name);
+    m_navigator->enterContext();
 }
 
-Page* MainWindow::pageWith(PageId id) const
-{
-    const auto found = std::ranges::find(m_pages, id, &Page::id);
-    return found == m_pages.end() ? nullptr : *found;
-}
-
-Page* MainWindow::pageShowing(const ObjectRef& object) const
-{
-    if (m_current && m_current->shows(object))
-        return m_current;
-    const auto found = std::ranges::find_if(m_pages, [&](const Page* page) { return page->shows(object); });
-    return found == m_pages.end() ? nullptr : *found;
-}
-
-Page* MainWindow::pageForFiles() const
-{
-    const auto found = std::ranges::find_if(m_pages, &Page::takesFiles);
-    return found == m_pages.end() ? nullptr : *found;
-}
-
+// These two pass a copy, since the row that holds the object may go when the page is turned.
 void MainWindow::reveal(const ObjectRef& object)
 {
-    revealOn(pageShowing(object), ObjectRef(object));
+    m_navigator->reveal(m_navigator->pageShowing(object), ObjectRef(object));
 }
 
 void MainWindow::reveal(const Finding& finding)
 {
-    revealOn(pageWith(pageOf(finding.rule)), ObjectRef(finding.object));
+    m_navigator->reveal(m_navigator->pageOf(finding.rule), ObjectRef(finding.object));
 }
 
-void MainWindow::revealOn(Page* page, const ObjectRef& object)
+// On top of the files, which another window may have changed since.
+void MainWindow::remember()
 {
-    if (!page)
-        return;
-    m_topBar->filter()->clear();
-    goTo(page);
-    page->reveal(object);
+    if (Result<Settings> stored = loadSettings()) {
+        stored->geometry = saveGeometry();
+        std::ignore = saveSettings(*stored);
+    }
+    WindowMemory memory = loadWindowMemory();
+    memory.filter = m_topBar->filter()->text().trimmed();
+    for (const TableView* table : findChildren<TableView*>())
+        memory.tables[table->accessibleName()] = table->arrangement();
+    m_opener.remember(memory.contexts);
+    saveWindowMemory(memory);
 }
 
-void MainWindow::report(const Error& error)
+// The marks may have been changed in another window.
+void MainWindow::changeEvent(QEvent* event)
 {
-    m_banners->report(error);
+    QMainWindow::changeEvent(event);
+    if (event->type() == QEvent::ActivationChange && isActiveWindow())
+        m_fleet.rereadMarks();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    if (isFixRunning()) {
+    if (m_fixes.isRunning()) {
         event->ignore();
-        m_fix->askToStopFirst();
-        return showBanners();
+        m_fixes.dialog()->askToStopFirst();
+        return m_fixes.showBanner();
     }
     qDeleteAll(findChildren<FixDialog*>());
     remember();
@@ -247,7 +208,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 {
-    if (pageForFiles() && !localFilesIn(event->mimeData()).isEmpty())
+    if (m_navigator->pageForFiles() && !localFilesIn(event->mimeData()).isEmpty())
         event->acceptProposedAction();
 }
 
@@ -255,10 +216,10 @@ void MainWindow::dropEvent(QDropEvent* event)
 {
     const QStringList paths = localFilesIn(event->mimeData());
     if (std::ranges::any_of(paths, replay::looksLikeClusterFile))
-        return openClusterFiles(paths);
-    if (Page* page = pageForFiles(); page && !paths.isEmpty()) {
+        return m_opener.openFiles(paths);
+    if (Page* page = m_navigator->pageForFiles(); page && !paths.isEmpty()) {
         page->openFiles(paths);
-        goTo(page);
+        m_navigator->goTo(page->objectName());
     }
 }
 

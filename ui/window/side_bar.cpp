@@ -82,29 +82,23 @@ SideBar::SideBar(QWidget* parent)
     lines->addWidget(settings);
 }
 
-void SideBar::addPage(PageId id)
+void SideBar::addPage(Page* page)
 {
-    auto* entry = new Entry(toString(id), QString::number(m_entries.size()));
+    auto* entry = new Entry(page->objectName(), QString::number(m_entries.size()));
     entry->setCheckable(true);
     entry->setAutoExclusive(true);
-    connect(entry, &Entry::clicked, this, [this, id] { emit pageChosen(id); });
+    connect(entry, &Entry::clicked, this, [this, page] { emit pageChosen(page); });
     m_pageLines->addWidget(entry);
-    m_entries.insert(id, entry);
+    m_entries.insert(page, entry);
 }
 
-void SideBar::setPageVisible(PageId id, bool visible)
+void SideBar::refresh(const Page* current)
 {
-    m_entries.value(id)->setVisible(visible);
-}
-
-void SideBar::setCurrent(PageId id)
-{
-    m_entries.value(id)->setChecked(true);
-}
-
-void SideBar::setCount(PageId id, const PageCount& count)
-{
-    m_entries.value(id)->setCount(count);
+    for (const auto& [page, entry] : m_entries.asKeyValueRange()) {
+        entry->setVisible(page->isOffered());
+        entry->setCount(page->count());
+    }
+    m_entries.value(current)->setChecked(true);
 }
 
 } // namespace tidewatch

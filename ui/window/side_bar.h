@@ -16,20 +16,19 @@ public:
     explicit SideBar(QWidget* parent = nullptr);
 
     /// Its object name is "go:" and the page's.
-    void addPage(PageId id);
-    void setPageVisible(PageId id, bool visible);
-    void setCurrent(PageId id);
-    void setCount(PageId id, const PageCount& count);
+    void addPage(Page* page);
+    /// Shows which pages are offered, and their counts.
+    void refresh(const Page* current);
 
 signals:
-    void pageChosen(tidewatch::PageId id);
+    void pageChosen(tidewatch::Page* page);
     void settingsChosen();
 
 private:
     class Entry;
 
     QBoxLayout* m_pageLines;
-    QMap<PageId, Entry*> m_entries;
+    QHash<const Page*, Entry*> m_entries;
 };
 
 } // namespace tidewatch
