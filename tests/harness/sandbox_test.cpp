@@ -50,7 +50,7 @@ private slots:
         QVERIFY(kubelet.listen(QHostAddress::LocalHost));
         const Manifest reachable
             = node("reachable")
-                  .append("status.addresses", QJsonObject{{"type", "InternalIP"}, {"address", "127.0.0.1"}})
+                  .set("status.addresses[0]", QJsonObject{{"type", "InternalIP"}, {"address", "127.0.0.1"}})
                   .set("status.daemonEndpoints.kubeletEndpoint.Port", kubelet.serverPort());
         const Manifest talker = pod("egress", "talker").set("spec.nodeName", reachable.name());
         TIDEWATCH_VERIFY_OK(m_sandbox.create({reachable, talker}));

@@ -40,7 +40,8 @@ Reply replyFrom(QNetworkReply& response)
 {
     Reply reply{.code = response.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt()};
     if (response.isOpen())
-        reply.object = QJsonDocument::fromJson(response.readAll()).object();
+        reply.body = response.readAll();
+    reply.object = QJsonDocument::fromJson(reply.body).object();
     if (!reply.ok() && reply.object.isEmpty())
         reply.object.set("message", response.errorString());
     return reply;
@@ -159,7 +160,9 @@ QString Connection::pathOf(const QString& kind, const QString& ns, const QString
 
 QString pluralOf(const QString& kind)
 {
-    const QString singular = kind.toLower();
+    QString singular = kind.toLower();
+    if (singular == "endpoints")
+        return singular;
     if (singular.endsWith('y'))
         return singular.chopped(1) + "ies";
     return singular + (singular.endsWith('s') || singular.endsWith("sh") ? "es" : "s");

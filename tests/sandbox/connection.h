@@ -20,6 +20,7 @@ struct Reply {
     int code = 0;    ///< 0 when nothing came back
     Manifest object; ///< the object, the list, or the Status of a failure
     QString request;
+    QByteArray body; ///< as it came
 
     bool ok() const { return code >= 200 && code < 300; }
     QString message() const;

@@ -1,5 +1,6 @@
 #include "tests/sandbox/sandbox.h"
 
+#include "tests/sandbox/backends/backends.h"
 #include "tests/sandbox/crds.h"
 #include "tests/sandbox/creator.h"
 #include "tests/sandbox/egress_tunnel.h"
@@ -62,8 +63,9 @@ Outcome Sandbox::start(const Options& options)
         Outcome{missingPrograms()}.orThrow();
         chooseCast();
         m_plane = std::make_unique<ControlPlane>(tokenUsers());
-        m_tunnel = std::make_unique<EgressTunnel>(m_plane->egressSocket());
         startApiServer();
+        m_backends = std::make_unique<Backends>(api());
+        m_tunnel = std::make_unique<EgressTunnel>(m_plane->egressSocket(), m_plane->serverCertificate(), *m_backends);
         // The fixtures have fields that came with 1.28. An older server is to drop them.
         if (api().send("GET", "/version").orThrow().text("gitVersion").section('.', 1, 1).toInt() < 28)
             m_connection->fieldValidation = "Ignore";
@@ -95,11 +97,11 @@ void Sandbox::stop()
     auto runners = std::exchange(m_runners, {});
     lock.unlock();
     runners.clear();
+    m_tunnel.reset();
     if (m_connection)
         m_connection->close();
     m_cache.reset();
     m_connection.reset();
-    m_tunnel.reset();
     m_plane.reset();
 }
 
@@ -114,7 +116,11 @@ void Sandbox::chooseCast()
     for (const QString& name : std::as_const(m_options.scenes))
         roles += scenes()[name].standIns;
     m_cast = releasesIn(m_options.realPrograms, m_options.realVersions);
-    m_cast.removeIf([&](const auto& release) { return !roles.contains(release.key()); });
+    if (roles.contains("tidb-operator") && m_cast.contains("tidb-operator"))
+        roles.append("tidb-members");
+    m_cast.removeIf([&](const auto& release) {
+        return !roles.contains(release.key()) && !roles.contains(programs()[release.key()].partOf);
+    });
     if (m_cast.contains("kubeblocks")) {
         m_options.kubeBlocks = m_cast["kubeblocks"].version.startsWith("0.") ? fixtures::KubeBlocksRelease::V0_7
                                                                              : fixtures::KubeBlocksRelease::V1_0;
@@ -243,13 +249,18 @@ Runner& Sandbox::standIn(const QString& name)
     Runner& runner = *(m_runners[name] = std::move(made));
     lock.unlock();
     runner.begin();
+    for (const Release& release : std::as_const(m_cast)) {
+        if (const Program& program = programs()[release.program]; program.partOf == name && program.prepare)
+            standIn(program.name);
+    }
     return runner;
 }
 
 std::unique_ptr<Runner> Sandbox::makeRunner(const QString& name)
 {
     if (isStandIn(name))
-        return std::make_unique<StandInRunner>(castings()[name], *m_connection, *m_cache, *m_plane, m_options.period);
+        return std::make_unique<StandInRunner>(castings()[name], *m_connection, *m_cache, *m_plane, m_cast,
+                                               m_options.period);
     if (!programs().contains(name))
         throw Failure("There is no stand-in " + name + ". The stand-ins are " + castings().keys().join(", ") + '.');
     const Program& program = programs()[name];

@@ -10,6 +10,7 @@
 
 namespace tidewatch::sandbox {
 
+class Backends;
 class Creator;
 class EgressTunnel;
 
@@ -97,6 +98,8 @@ public:
     Runner& standIn(const QString& name);
     /// The real programs from `Options::realPrograms` that play here, by the name of their stand-in.
     const QMap<QString, Release>& cast() const { return m_cast; }
+    /// The kubelets, PDs and Prometheus servers behind the API server's proxy.
+    Backends& backends() { return *m_backends; }
     /// Each `host:port` of a node or pod that the API server has tried to reach. None was dialled.
     QStringList egressAttempts() const;
 
@@ -114,9 +117,10 @@ private:
     Options m_options;
     QMap<QString, Release> m_cast;
     std::unique_ptr<ControlPlane> m_plane;
-    std::unique_ptr<EgressTunnel> m_tunnel;
     std::unique_ptr<Connection> m_connection;
     std::unique_ptr<Api> m_api;
+    std::unique_ptr<Backends> m_backends;
+    std::unique_ptr<EgressTunnel> m_tunnel;
     std::unique_ptr<AuditTrail> m_audit;
     std::unique_ptr<Creator> m_creator;
     std::unique_ptr<Cache> m_cache;

@@ -2,6 +2,7 @@
 
 #include "tests/sandbox/cache.h"
 #include "tests/sandbox/control_plane.h"
+#include "tests/sandbox/real/programs.h"
 #include "tests/sandbox/waiting.h"
 
 #include <memory>
@@ -14,6 +15,7 @@ struct Pass {
     Cache& cache;
     Connection& connection;
     const ControlPlane& plane;
+    const QMap<QString, Release>& cast; ///< the real programs that play
     bool isResync = false; ///< the period is over, or a test asked for a step; otherwise a watched kind changed
     QStringList failures = {};
     bool wantsResync = false; ///< set it to be called again after one period, even if nothing changes

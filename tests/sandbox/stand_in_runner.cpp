@@ -13,12 +13,13 @@ constexpr std::chrono::milliseconds restBetweenPasses{25};
 } // namespace
 
 StandInRunner::StandInRunner(const Casting& casting, Connection& connection, Cache& cache, const ControlPlane& plane,
-                             std::chrono::milliseconds period)
+                             const QMap<QString, Release>& cast, std::chrono::milliseconds period)
     : m_role(casting.role)
     , m_standIn(casting.make())
     , m_connection(connection)
     , m_cache(cache)
     , m_plane(plane)
+    , m_cast(cast)
     , m_api(connection, {plane.token(m_role.user), m_role.userAgent},
             [&cache](const Manifest& object) { cache.remember(object); })
     , m_period(period)
@@ -108,7 +109,7 @@ void StandInRunner::runPass(std::unique_lock<std::mutex>& lock, bool isResync)
     m_busy = true;
     m_woken = false;
     lock.unlock();
-    Pass pass{m_api, m_cache, m_connection, m_plane, isResync};
+    Pass pass{m_api, m_cache, m_connection, m_plane, m_cast, isResync};
     pass.attempt([&] {
         for (const QString& kind : m_role.wakesOn)
             m_cache.find(kind, {}, {}); // starts the watch

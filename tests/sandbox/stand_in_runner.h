@@ -12,7 +12,7 @@ namespace tidewatch::sandbox {
 class StandInRunner : public Runner {
 public:
     StandInRunner(const Casting& casting, Connection& connection, Cache& cache, const ControlPlane& plane,
-                  std::chrono::milliseconds period);
+                  const QMap<QString, Release>& cast, std::chrono::milliseconds period);
     ~StandInRunner() override;
 
     void begin() override;
@@ -35,6 +35,7 @@ private:
     Connection& m_connection;
     Cache& m_cache;
     const ControlPlane& m_plane;
+    const QMap<QString, Release> m_cast;
     const Api m_api;
     const std::chrono::milliseconds m_period;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tests/sandbox/backends/pd_state.h"
+
 #include <QJsonObject>
 #include <QMap>
 #include <QUrl>
@@ -8,11 +10,6 @@
 #include <chrono>
 
 namespace tidewatch::sandbox {
-
-struct HttpAnswer {
-    int code = 200;
-    QByteArray body = "{}";
-};
 
 /// What the PD of one database knows, and its answers to an operator.
 ///

@@ -23,13 +23,16 @@ struct Launch {
     QMap<QString, QString> variables = {}; ///< all of its environment, with `KUBECONFIG` and `HOME`
 };
 
-/// How to run a real program. One that has no stand-in comes with the control plane, and always plays.
+/// How to run a real program. The scheduler comes with the control plane, and always plays.
 struct Program {
-    QString name; ///< that of its stand-in
+    QString name; ///< that of the stand-in whose place it takes, if it takes all of it
     QString executable;
     QString user;
     /// Creates what its installation would, and says how to start it. It may throw a Failure.
     Launch (*prepare)(const Stage&) = nullptr;
+    /// A stand-in that goes on playing, and leaves a part of its work to this program. Without `prepare`, that
+    /// stand-in starts it.
+    QString partOf = {};
 };
 
 /// Every program, by name.

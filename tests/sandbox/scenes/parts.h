@@ -9,10 +9,10 @@
 
 namespace tidewatch::sandbox {
 
-/// The named stand-ins, and those without which no pod starts and no claim binds.
+/// The named stand-ins, and those without which no pod starts, no claim binds and no Service can be reached.
 inline QStringList withNodes(const QStringList& standIns)
 {
-    return standIns + QStringList{"scheduler", "kubelet", "provisioner"};
+    return standIns + QStringList{"scheduler", "kubelet", "provisioner", "endpoints"};
 }
 
 /// A cluster with an operator that serves only its namespace, so that scenes can differ in the operator's version.

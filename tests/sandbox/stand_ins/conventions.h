@@ -14,8 +14,13 @@ inline constexpr char needsRemountAnnotation[] = "sandbox/needs-remount";
 inline constexpr char backdatesAnnotation[] = "sandbox/backdates";
 /// The driver refuses a larger disk.
 inline constexpr char largestDisk[] = "64Ti";
-/// A pod whose first image contains this mounts its volumes and never starts.
+/// A pod whose first image contains either of these mounts its volumes and never starts.
 inline constexpr char unpullableImage[] = "unpullable";
+inline constexpr char unreleasedVersion[] = "v8.5.20";
+
+/// A backend answers on these ports of any running pod.
+inline constexpr int pdClientPort = 2379;
+inline constexpr int prometheusPort = 9090;
 
 inline constexpr char metalLbPoolAnnotation[] = "metallb.io/ip-allocated-from-pool";
 inline constexpr char awsLoadBalancerClass[] = "service.k8s.aws/nlb";

@@ -1,4 +1,4 @@
-#include "tests/fixtures/kubernetes.h"
+#include "tests/fixtures/mishaps.h"
 #include "tests/sandbox/stand_ins/conventions.h"
 #include "tests/sandbox/stand_ins/objects.h"
 
@@ -12,21 +12,11 @@ struct Mount {
     bool readOnly = false; ///< of the claim source; a container's own readOnly makes no difference to a resize
 };
 
-// A declared volume that no container names is never mounted, and so never grown.
 QList<Mount> mountsOf(const Manifest& pod)
 {
-    QStringList used;
-    for (const Manifest& container :
-         pod.items("spec.containers") + pod.items("spec.initContainers") + pod.items("spec.ephemeralContainers")) {
-        for (const Manifest& use : container.items("volumeMounts") + container.items("volumeDevices"))
-            used.append(use.text("name"));
-    }
     QList<Mount> mounts;
-    for (const Manifest& volume : pod.items("spec.volumes")) {
-        if (volume.has("persistentVolumeClaim") && used.contains(volume.text("name")))
-            mounts.append(
-                {volume.text("persistentVolumeClaim.claimName"), volume.flag("persistentVolumeClaim.readOnly")});
-    }
+    for (const Manifest& volume : mountedVolumesOf(pod))
+        mounts.append({volume.text("persistentVolumeClaim.claimName"), volume.flag("persistentVolumeClaim.readOnly")});
     return mounts;
 }
 
@@ -97,7 +87,10 @@ void startPod(Pass& pass, const Manifest& pod)
         }
     }
     // Volumes come before images, so a pod that cannot start has grown its file systems all the same.
-    if (pod.text("spec.containers[0].image").contains(unpullableImage)) {
+    if (const QString image = pod.text("spec.containers[0].image");
+        image.contains(unpullableImage) || image.contains(unreleasedVersion)) {
+        if (!pod.has("status.containerStatuses"))
+            pass.api.patchStatus(pod, fixtures::asUnpullable(pod, timestamp()).map("status")).orThrow();
         recordEvent(pass, pod, "Warning", "Failed", "Error: ErrImagePull");
         return;
     }
@@ -136,13 +129,14 @@ void runPod(Pass& pass, const Manifest& pod)
     }
 }
 
-/// The kubelet of every node. It leaves the readiness of a Running pod alone, so a test can make one unready.
+/// The kubelet of every node that is Ready. It leaves the readiness of a Running pod alone, so a test can make one
+/// unready.
 class Kubelet : public StandIn {
 public:
     void sync(Pass& pass) override
     {
         for (const Manifest& pod : pass.cache.all("Pod")) {
-            if (pod.has("spec.nodeName"))
+            if (pod.has("spec.nodeName") && !isLost(pass.cache.find("Node", {}, pod.text("spec.nodeName"))))
                 pass.attempt([&] { runPod(pass, pod); });
         }
     }
@@ -151,7 +145,7 @@ public:
 const bool kubeletRegistered = registerStandIn<Kubelet>({.name = "kubelet",
                                                          .user = "system:node:sandbox",
                                                          .userAgent = "kubelet/v1.34.3",
-                                                         .wakesOn = {"Pod", "PersistentVolumeClaim"}});
+                                                         .wakesOn = {"Pod", "PersistentVolumeClaim", "Node"}});
 
 } // namespace
 } // namespace tidewatch::sandbox

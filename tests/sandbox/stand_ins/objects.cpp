@@ -28,6 +28,12 @@ bool isReady(const Manifest& pod)
     return !isTerminating(pod) && conditionOf(pod, "Ready").text("status") == "True";
 }
 
+bool isLost(const Manifest& node)
+{
+    return conditionOf(node, "Ready").text("status") == "Unknown"
+        || conditionOf(node, "Ready").text("status") == "False";
+}
+
 bool hasFinished(const Manifest& pod)
 {
     return pod.text("status.phase") == "Succeeded" || pod.text("status.phase") == "Failed";
@@ -49,6 +55,21 @@ QStringList claimNamesOf(const Manifest& pod)
         names.append(volume.text("persistentVolumeClaim.claimName"));
     names.removeAll(QString());
     return names;
+}
+
+QList<Manifest> mountedVolumesOf(const Manifest& pod)
+{
+    QStringList used;
+    for (const Manifest& container :
+         pod.items("spec.containers") + pod.items("spec.initContainers") + pod.items("spec.ephemeralContainers")) {
+        for (const Manifest& use : container.items("volumeMounts") + container.items("volumeDevices"))
+            used.append(use.text("name"));
+    }
+    QList<Manifest> volumes = pod.items("spec.volumes");
+    volumes.removeIf([&used](const Manifest& volume) {
+        return !volume.has("persistentVolumeClaim") || !used.contains(volume.text("name"));
+    });
+    return volumes;
 }
 
 QList<Manifest> matching(QList<Manifest> objects, const QJsonObject& labels)

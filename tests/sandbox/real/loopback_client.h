@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tests/sandbox/backends/pd_state.h"
+
+// Blocking calls to a server in the private network, from any thread. They throw if nothing comes back.
+namespace tidewatch::sandbox {
+
+HttpAnswer getFromLoopback(const QString& url);
+/// Sends the messages as one gRPC call, and returns the first message of its answer. Empty if it has none.
+QByteArray callGrpc(const QString& url, const QList<QByteArray>& messages);
+
+} // namespace tidewatch::sandbox
