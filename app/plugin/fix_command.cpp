@@ -3,7 +3,7 @@
 #include "app/plugin/fix_target.h"
 #include "app/plugin/report_text.h"
 #include "app/plugin/waiting.h"
-#include "core/actions/released_changes.h"
+#include "core/actions/planning.h"
 #include "core/base/text.h"
 #include "core/session/fix.h"
 
@@ -27,27 +27,21 @@ struct FixArguments {
 Result<FixArguments> parseFixArguments(const Invocation& invocation)
 {
     const QCommandLineParser& flags = invocation.flags;
-    FixArguments arguments{.action = parseAction(flags.value("action")),
-                           .options = {.releaseVolume = flags.isSet("release-volume"),
-                                       .acceptRisk = flags.isSet("accept-risk"),
-                                       .snapshotFirst = flags.isSet("snapshot-first"),
-                                       .size = Quantity::parse(flags.value("size")),
-                                       .helperImage = flags.value("helper-image")}};
+    FixArguments arguments{.action = parseAction(flags.value("action"))};
     if (flags.isSet("action") && !arguments.action)
         return usageError(
             u"There is no action \"%1\". A scan ends each finding with the commands that apply to it."_s.arg(
                 flags.value("action")));
-    if (flags.isSet("size") && !arguments.options.size)
-        return usageError(u"--size takes a quantity such as 200Gi or 1.5T, not \"%1\"."_s.arg(flags.value("size")));
+    for (const ActionOption& option : actionOptions()) {
+        if (flags.isSet(option.flag)
+            && !option.set(arguments.options, option.valueName.isEmpty() ? QJsonValue(true) : flags.value(option.flag)))
+            return usageError(u"--%1 takes %2, not \"%3\"."_s.arg(option.flag, option.takes, flags.value(option.flag)));
+    }
     if (arguments.action == Action::SetSize && !arguments.options.size)
         return usageError(u"set-size needs --size, such as --size 200Gi."_s);
     if (invocation.arguments.size() > 1 && arguments.action != Action::DeleteClaim
         && arguments.action != Action::RestoreClaim)
         return usageError(u"Only --action delete-claim and restore-claim take several objects."_s);
-    const Result<Duration> timeout = durationFlag(flags, u"timeout"_s, arguments.options.timeout);
-    if (!timeout)
-        return timeout.error();
-    arguments.options.timeout = *timeout;
 
     QStringList uids = flags.values("uid");
     if ((!uids.isEmpty() && uids.size() != invocation.arguments.size()) || uids.contains(QString()))
@@ -103,7 +97,7 @@ std::variant<Action, Outcome> chooseAction(const ObjectRef& target, const Sessio
         return Outcome{
             Outcome::Kind::Refused,
             u"There is no action for %1. %2 %3"_s.arg(subject, findings.first().summary, findings.first().advice)};
-    if (const RegisteredAction* first = findAction(fixable->actions.first().action); first && first->harmless)
+    if (const RegisteredAction* first = findAction(fixable->actions.first().request.action); first && first->harmless)
         return first->action;
     err().paragraph("", fixable->summary);
     printOffers(err(), *fixable, session.options().commandFlags(state.connection.context));
@@ -143,22 +137,20 @@ Exit carryOut(Session& session, const ActionRequest& request, const QCommandLine
     });
     std::optional<Preview> unconfirmed;
     bool unnamed = false;
-    QStringList lacking;
-    QObject::connect(&fix, &Fix::consentsNeeded, &loop,
-                     [&](Consents needed) { lacking = missingFlags(needed, request); });
     QObject::connect(&fix, &Fix::planned, &loop, [&](const Preview& preview) {
         output.showPlan(preview);
-        if (preview.obstacle)
+        if (preview.obstacle && preview.lacking.isEmpty())
             return;
         // A plan that could not be shown is not carried out.
         if (out().failure())
             return fix.cancel();
         const bool canBeConfirmed = flags.isSet("confirm") || isatty(STDIN_FILENO) != 0;
         unnamed = !flags.isSet("action") && mustBeNamed(preview);
-        const bool needsMore = unnamed || !lacking.isEmpty();
+        const bool needsMore = unnamed || !preview.lacking.isEmpty();
         if (needsMore) {
             err().paragraph("", "To go ahead with all of that:");
-            err().print({"    ", {(QStringList{preview.command} + lacking).join(u' '), Style::Green}});
+            err().print(
+                {"    ", {(QStringList{preview.command} + flagsFor(preview.lacking)).join(u' '), Style::Green}});
         }
         if (flags.isSet("dry-run") || !canBeConfirmed || needsMore) {
             unconfirmed = preview;
@@ -191,11 +183,10 @@ Exit carryOut(Session& session, const ActionRequest& request, const QCommandLine
 
     if (notFollowed)
         outcome.kind = Outcome::Kind::AlreadyDone;
-    if (unconfirmed && flags.isSet("dry-run"))
+    if (unconfirmed && flags.isSet("dry-run") && std::ranges::all_of(unconfirmed->lacking, &Plan::Need::setOff))
         return output.finishDryRun();
-    if (unconfirmed && !lacking.isEmpty())
-        outcome.message = u"The operator would go on to destroy data, which takes %1. Nothing was written."_s.arg(
-            listed(unnamed ? QStringList{"--action"} + lacking : lacking));
+    if (unconfirmed && !unconfirmed->lacking.isEmpty())
+        outcome.message += u" Nothing was written."_s;
     else if (unnamed)
         outcome.message
             = u"This sets off a restart, a deletion or a change that cannot be undone, so it has to be named "
@@ -248,6 +239,22 @@ Exit fix(const Invocation& invocation)
     return carryOut(session, request, invocation.flags, output);
 }
 
+QList<QCommandLineOption> fixFlags()
+{
+    QList<QCommandLineOption> flags{
+        {"action",
+         "The action, as a scan offers it. The default is the finding's first, if that deletes and restarts nothing.",
+         "ID"},
+        {"dry-run", "Stop after the server's dry run."},
+        {"confirm", "Confirm with the object's name instead of being asked.", "NAME"},
+        {"uid", "Refuse unless the object has this UID. Give it once for each object.", "UID"},
+        {"cluster-id", "Refuse in any cluster but this one: the UID of its namespace kube-system, or its address.",
+         "ID"}};
+    for (const ActionOption& option : actionOptions())
+        flags.append({option.flag, option.help, option.valueName});
+    return flags;
+}
+
 QStringList actionIds()
 {
     QStringList ids;
@@ -260,35 +267,20 @@ QStringList actionIds()
 
 Command fixCommand()
 {
-    return {
-        .name = "fix",
-        .syntax = "svc|pvc|pv|pod/NAME",
-        .summary = "Show the plan for one object, dry-run it on the server, and carry it out once you type the name.",
-        .examples
-        = "  # Stop a Service from being rewritten; asks before it writes\n"
-          "  kubectl tidewatch fix svc/db-tidb -n shop\n"
-          "  # See what deleting a retired claim and destroying its data would do\n"
-          "  kubectl tidewatch fix pvc/tikv-db-tikv-3 -n shop --action delete-claim --release-volume --dry-run\n"
-          "  # From a script\n"
-          "  kubectl tidewatch fix pvc/data-db-0 -n shop --action mount-once --confirm data-db-0",
-        .options
-        = {{"action",
-            "The action, as a scan offers it. The default is the finding's first, if that deletes and "
-            "restarts nothing.",
-            "ID"},
-           {"dry-run", "Stop after the server's dry run."},
-           {"confirm", "Confirm with the object's name instead of being asked.", "NAME"},
-           {"timeout", "How long to wait for each step's result (default 5m).", "DURATION"},
-           {"release-volume", "Also destroy the data on the volume, or let the operator destroy what the plan lists."},
-           {"snapshot-first", "Take a snapshot, and delete the claim only once it is ready."},
-           {"accept-risk", "Go ahead where nothing proves that it is safe. It never overrides a hold."},
-           {"size", "The new size, for set-size.", "QUANTITY"},
-           {"helper-image", "The image of the pod that mount-once runs.", "IMAGE"},
-           {"uid", "Refuse unless the object has this UID. Give it once for each object.", "UID"},
-           {"cluster-id", "Refuse in any cluster but this one: the UID of its namespace kube-system, or its address.",
-            "ID"}},
-        .run = fix,
-        .choices = {{"action", actionIds()}}};
+    return {.name = "fix",
+            .syntax = "svc|pvc|pv|pod/NAME",
+            .summary
+            = "Show the plan for one object, dry-run it on the server, and carry it out once you type the name.",
+            .examples
+            = "  # Stop a Service from being rewritten; asks before it writes\n"
+              "  kubectl tidewatch fix svc/db-tidb -n shop\n"
+              "  # See what deleting a retired claim and destroying its data would do\n"
+              "  kubectl tidewatch fix pvc/tikv-db-tikv-3 -n shop --action delete-claim --release-volume --dry-run\n"
+              "  # From a script\n"
+              "  kubectl tidewatch fix pvc/data-db-0 -n shop --action mount-once --confirm data-db-0",
+            .options = fixFlags(),
+            .run = fix,
+            .choices = {{"action", actionIds()}}};
 }
 
 } // namespace tidewatch::plugin

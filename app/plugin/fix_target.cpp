@@ -1,6 +1,7 @@
 #include "app/plugin/fix_target.h"
 
 #include "app/common/session_flags.h"
+#include "core/actions/journal.h"
 #include "core/base/text.h"
 #include "core/domain/plan.h"
 

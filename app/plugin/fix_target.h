@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/actions/journal.h"
 #include "core/domain/state.h"
 
 namespace tidewatch::plugin {

@@ -88,7 +88,7 @@ void printOffers(const Console& console, const Finding& finding, const QStringLi
 {
     for (const Offer& offer : finding.actions) {
         console.paragraph("  ", offer.title + u':');
-        console.print({"    ", {fixCommand(finding.object, offer, connectionFlags), Style::Green}});
+        console.print({"    ", {fixCommand(offer.consented(), connectionFlags), Style::Green}});
     }
 }
 

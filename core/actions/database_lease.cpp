@@ -221,7 +221,7 @@ Error DatabaseLease::heldBy(const QString& holder) const
 {
     return refusal(
         u"Another fix is restarting a member of %1: %2 holds Lease %3."_s.arg(m_lease.database, holder, m_ref.path()),
-        u"Try again when it has ended. --accept-risk does not override this."_s);
+        u"Try again when it has ended. Accepting the risk does not override this."_s);
 }
 
 Result<kube::Response> DatabaseLease::renew()

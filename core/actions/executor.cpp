@@ -67,15 +67,9 @@ Outcome Executor::planAndExecute()
     return execute(shown);
 }
 
-std::variant<Preview, Outcome> Executor::propose(PlanInput input)
+std::variant<Preview, Outcome> Executor::propose(const PlanInput& input)
 {
-    if (isLeaseDenied(input)) {
-        m_lease.reset();
-        m_source.doWithoutLease();
-        input.mayLease = false;
-    }
-    emit consentsNeeded(consentsFor(input));
-    const Result<Plan> plan = makePlan(input);
+    Result<Plan> plan = draftPlan(input);
     if (!plan)
         return outcomeWithoutWrite(plan.error());
     if (plan->steps.isEmpty()) {
@@ -83,10 +77,19 @@ std::variant<Preview, Outcome> Executor::propose(PlanInput input)
         return outcome.succeeded() ? closeEarlierRuns(input, outcome) : outcome;
     }
 
+    if (plan->lease && isLeaseDenied(*plan, input.snapshot)) {
+        m_lease.reset();
+        m_source.doWithoutLease();
+        dropLease(*plan);
+    }
     Result<Preview> shown = preview(*plan, input);
     if (!shown)
         return outcomeWithoutWrite(shown.error());
-    const std::optional<Error> obstacle = dryRunSteps(*shown);
+    std::optional<Error> obstacle = dryRunSteps(*shown);
+    if (const Result<> consented = requireConsents(*plan, input.request); !consented && !obstacle) {
+        obstacle = consented.error();
+        shown->lacking = plan->lackingIn(input.request);
+    }
     if (obstacle)
         shown->obstacle = explain(*obstacle);
     m_control.expectConfirmation();
@@ -96,19 +99,14 @@ std::variant<Preview, Outcome> Executor::propose(PlanInput input)
     return *shown;
 }
 
-bool Executor::isLeaseDenied(const PlanInput& input)
+bool Executor::isLeaseDenied(const Plan& plan, const Snapshot& snapshot)
 {
-    PlanInput trial = input;
-    trial.request.acceptRisk = true;
-    const Result<Plan> plan = makePlan(trial);
-    const std::optional<Plan::Lease> lease = plan && !plan->steps.isEmpty() ? plan->lease : std::nullopt;
-    if (!lease)
-        return false;
-    DatabaseLease& own = m_lease.emplace(m_link, m_control, *lease);
-    if (m_source.requireRights(DatabaseLease::rightsFor(*lease)).failedWith(Error::Kind::Forbidden))
+    const Plan::Lease lease = plan.lease.value_or(Plan::Lease());
+    DatabaseLease& own = m_lease.emplace(m_link, m_control, lease);
+    if (m_source.requireRights(DatabaseLease::rightsFor(lease)).failedWith(Error::Kind::Forbidden))
         return true;
     // No dry run is sent for a plan that another right is missing for.
-    const Result<> allowed = m_source.requireRights(rightsFor(*plan, input.snapshot));
+    const Result<> allowed = m_source.requireRights(rightsFor(plan, snapshot));
     m_leaseDryRun = allowed ? own.dryRun() : allowed.error();
     // A database that spans Kubernetes clusters can be at home in a namespace that this one lacks.
     return allowed

@@ -19,7 +19,6 @@ public:
     Outcome run();
 
 signals:
-    void consentsNeeded(const tidewatch::Consents& consents);
     void planned(const tidewatch::Preview& preview);
     void following(const QString& awaited);
     void stepChanged(int step, const tidewatch::StepStatus& status);
@@ -28,14 +27,14 @@ signals:
 private:
     Outcome planAndExecute();
     /// The plan with its dry runs, as it was shown; or how the fix ends if there is none to confirm.
-    std::variant<Preview, Outcome> propose(PlanInput input);
+    std::variant<Preview, Outcome> propose(const PlanInput& input);
     Outcome follow(const Plan& plan);
     Outcome closeEarlierRuns(const PlanInput& input, const Outcome& outcome);
     Result<Preview> preview(const Plan& plan, const PlanInput& input);
     /// Returns why the plan cannot be confirmed.
     std::optional<Error> dryRunSteps(Preview& preview);
     /// Whether the server has said, in a review or a dry run, that the user may not hold the plan's Lease.
-    bool isLeaseDenied(const PlanInput& input);
+    bool isLeaseDenied(const Plan& plan, const Snapshot& snapshot);
     Outcome execute(const Preview& confirmed);
     Outcome checkAndRun(const Plan& confirmed, JournalWriter& journal);
 

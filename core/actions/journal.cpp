@@ -109,20 +109,6 @@ bool isRunLocked(const QString& journal, const QString& runId)
 
 } // namespace
 
-bool JournalRun::isUnfinished() const
-{
-    if (!outcome)
-        return !running;
-    return outcome->kind == Outcome::Kind::Stopped || outcome->kind == Outcome::Kind::Unverified;
-}
-
-QString JournalRun::status() const
-{
-    if (outcome)
-        return toString(outcome->kind);
-    return running ? u"running"_s : u"interrupted"_s;
-}
-
 QString journalPath()
 {
     const QString configured = qEnvironmentVariable("XDG_STATE_HOME");

@@ -67,15 +67,10 @@ QJsonObject toJson(const ActionRequest& request)
     QJsonArray others;
     for (const ObjectRef& other : request.others)
         others.append(toJson(other));
-    return {{"action", toString(request.action)},
-            {"target", toJson(request.target)},
-            {"others", others},
-            {"releaseVolume", request.releaseVolume},
-            {"acceptRisk", request.acceptRisk},
-            {"snapshotFirst", request.snapshotFirst},
-            {"size", request.size ? QJsonValue(request.size->toString()) : QJsonValue()},
-            {"helperImage", request.helperImage},
-            {"timeout", formatDuration(request.timeout)}};
+    QJsonObject json{{"action", toString(request.action)}, {"target", toJson(request.target)}, {"others", others}};
+    for (const ActionOption& option : actionOptions())
+        json[option.key] = option.valueIn(request);
+    return json;
 }
 
 std::optional<ActionRequest> requestFrom(const QJsonObject& json)
@@ -83,14 +78,9 @@ std::optional<ActionRequest> requestFrom(const QJsonObject& json)
     const std::optional<Action> action = parseAction(json["action"].toString());
     if (!action)
         return std::nullopt;
-    ActionRequest request{.action = *action,
-                          .target = objectFrom(json["target"].toObject()),
-                          .releaseVolume = json["releaseVolume"].toBool(),
-                          .acceptRisk = json["acceptRisk"].toBool(),
-                          .snapshotFirst = json["snapshotFirst"].toBool(),
-                          .size = Quantity::parse(json["size"].toString()),
-                          .helperImage = json["helperImage"].toString()};
-    request.timeout = parseDuration(json["timeout"].toString()).value_or(request.timeout);
+    ActionRequest request{.action = *action, .target = objectFrom(json["target"].toObject())};
+    for (const ActionOption& option : actionOptions())
+        option.set(request, json[option.key]);
     const QJsonArray others = json["others"].toArray();
     for (const auto& other : others)
         request.others.append(objectFrom(other.toObject()));

@@ -1,6 +1,7 @@
 #include "core/actions/planning.h"
 
 #include "core/actions/claims/steps.h"
+#include "core/actions/journal.h"
 #include "core/actions/released_changes.h"
 #include "core/actions/take_back.h"
 #include "core/base/text.h"
@@ -15,23 +16,6 @@ void pinUid(ObjectRef& object, const Snapshot& snapshot)
 {
     if (const ObjectPtr found = snapshot.find(object))
         object.uid = found->uid;
-}
-
-Result<> applyLeaseRights(Plan& plan, const PlanInput& input)
-{
-    if (!plan.lease || plan.steps.isEmpty() || input.mayLease)
-        return {};
-    const QString risk
-        = u"You may not hold a Lease in %1, so nothing keeps someone else from restarting another member of %2 at the "
-          "same moment."_s.arg(plan.lease->ns, plan.lease->database);
-    if (!input.request.acceptRisk) {
-        return refusal(risk,
-                       u"Ask for the right to get, create, patch and delete leases.coordination.k8s.io, which the "
-                       "ClusterRole tidewatch-act holds, or pass --accept-risk."_s);
-    }
-    plan.consequences.append(risk);
-    plan.lease.reset();
-    return {};
 }
 
 } // namespace
@@ -188,7 +172,7 @@ PlanInput mirrorInput(const ClusterLink::View& view, const ActionRequest& reques
     return {request, view.mirror, findings, view.now, view.settings, journal};
 }
 
-Result<Plan> makePlan(const PlanInput& input)
+Result<Plan> draftPlan(const PlanInput& input)
 {
     const RegisteredAction* action = findAction(input.request.action);
     if (!action)
@@ -205,34 +189,45 @@ Result<Plan> makePlan(const PlanInput& input)
         return known.error();
     if (const Result<> told = addReleasedChanges(*plan, input); !told)
         return told.error();
-    if (const Result<> leased = applyLeaseRights(*plan, input); !leased)
-        return leased.error();
+    if (!input.mayLease)
+        dropLease(*plan);
     if (plan->confirmation.isEmpty())
         plan->confirmation = input.request.target.name;
     return plan;
 }
 
-Consents consentsFor(const PlanInput& input)
+void dropLease(Plan& plan)
 {
-    // Each is tried with the other given, so that one refusal does not hide the next.
-    const auto isNeeded = [](const PlanInput& given, bool ActionRequest::*consent) {
-        PlanInput trial = given;
-        trial.request.*consent = false;
-        const Result<Plan> without = makePlan(trial);
-        if (without)
-            return false;
-        trial.request.*consent = true;
-        const Result<Plan> with = makePlan(trial);
-        return with || with.error().detail != without.error().detail;
-    };
-    PlanInput trial = input;
-    trial.request.acceptRisk = true;
-    const bool destruction = isNeeded(trial, &ActionRequest::releaseVolume);
-    trial.request.releaseVolume |= destruction;
-    const Result<Plan> plan = makePlan(trial);
-    const Consents released = plan && !plan->steps.isEmpty() ? consentsToRelease(input) : Consents();
-    return {.risk = released.risk || isNeeded(trial, &ActionRequest::acceptRisk),
-            .destruction = released.destruction || destruction};
+    if (const std::optional<Plan::Lease> lease = std::exchange(plan.lease, std::nullopt)) {
+        plan.consequences << u"You may not hold a Lease in %1, so nothing keeps someone else from restarting another "
+                             "member of %2 at the same moment."_s.arg(lease->ns, lease->database);
+        plan.require(consent::risk,
+                     plan.consequences.last()
+                         + u" The ClusterRole tidewatch-act holds the rights to leases.coordination.k8s.io."_s);
+    }
+}
+
+QStringList flagsFor(const QList<Plan::Need>& needs)
+{
+    ActionRequest given;
+    for (const Plan::Need& need : needs)
+        given.*need.consent = true;
+    return optionFlags(given);
+}
+
+Result<> requireConsents(const Plan& plan, const ActionRequest& request)
+{
+    const QList<Plan::Need> lacking = plan.lackingIn(request);
+    if (lacking.isEmpty())
+        return {};
+    return refusal(reasonsOf(lacking), u"Going ahead takes %1."_s.arg(listed(flagsFor(lacking))));
+}
+
+Result<Plan> makePlan(const PlanInput& input)
+{
+    Result<Plan> plan = draftPlan(input);
+    const Result<> consented = plan ? requireConsents(*plan, input.request) : Result<>();
+    return consented ? plan : consented.error();
 }
 
 Result<> requireNoGaps(const Plan& plan, const Snapshot& snapshot)
@@ -265,12 +260,13 @@ std::optional<QString> planDifference(const Plan& confirmed, const Plan& current
 
 Result<Plan> planAgain(const Plan& confirmed, const PlanInput& input)
 {
-    Result<Plan> current = makePlan(input);
-    if (const std::optional<QString> difference = current ? planDifference(confirmed, *current) : std::nullopt)
-        return refusal(*difference);
-    if (const QStringList flags = missingFlags(consentsToRelease(input), input.request); current && !flags.isEmpty())
-        return refusal(u"the operator would go on to destroy data, which takes "_s + listed(flags));
-    return current;
+    Result<Plan> current = draftPlan(input);
+    if (!current)
+        return current;
+    if (const QList<Plan::Need> lacking = current->lackingIn(input.request); !lacking.isEmpty())
+        return refusal(reasonsOf(lacking));
+    const std::optional<QString> difference = planDifference(confirmed, *current);
+    return difference ? refusal(*difference) : current;
 }
 
 kube::Write stampedWrite(const Step& step, Time now)

@@ -64,13 +64,19 @@ private:
 QString homeOfTarget(const ObjectRef& target, const Snapshot& mirror);
 PlanInput mirrorInput(const ClusterLink::View& view, const ActionRequest& request, const QString& home,
                       const QList<JournalRun>& journal);
-/// Runs the action's planner, and refuses a plan that rests on a gap.
+/// Runs the action's planner, and refuses a plan that rests on a gap. It may lack a consent, so it is only to be shown.
+Result<Plan> draftPlan(const PlanInput& input);
+/// The same, and refuses one that lacks a consent.
 Result<Plan> makePlan(const PlanInput& input);
-Consents consentsFor(const PlanInput& input);
+/// For a user who may not hold the plan's Lease.
+void dropLease(Plan& plan);
+/// Its hint is for the command line. The window has Preview::lacking.
+Result<> requireConsents(const Plan& plan, const ActionRequest& request);
+QStringList flagsFor(const QList<Plan::Need>& needs);
 Result<> requireNoGaps(const Plan& plan, const Snapshot& snapshot);
 /// What differs, as a clause, between the plan that was confirmed and the one that fresh reads give now.
 std::optional<QString> planDifference(const Plan& confirmed, const Plan& current);
-/// Fails, with the reason, unless it comes out as it was confirmed.
+/// Fails, with the reason, unless it comes out as it was confirmed and has every consent.
 Result<Plan> planAgain(const Plan& confirmed, const PlanInput& input);
 /// The step's write as it would be sent at `now`.
 kube::Write stampedWrite(const Step& step, Time now);

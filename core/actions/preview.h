@@ -21,14 +21,6 @@ struct StepPreview {
 };
 QString toString(StepPreview::DryRun dryRun);
 
-/// The consents without which a fix is refused.
-struct Consents {
-    bool risk = false;        ///< ActionRequest::acceptRisk
-    bool destruction = false; ///< ActionRequest::releaseVolume
-
-    friend bool operator==(const Consents&, const Consents&) = default;
-};
-
 /// All that the user sees before confirming.
 struct Preview {
     QString context;
@@ -38,9 +30,10 @@ struct Preview {
     QList<StepPreview> steps; ///< the taking of its Lease, if it has one, and then the plan's
     QString command;
     QString undoCommand; ///< empty if the plan has no undo
-    /// Why it cannot be confirmed: read-only mode, a missing right, or a dry run that failed. The fix then ends as
-    /// refused.
+    /// Why it cannot be confirmed: read-only mode, a missing right, a dry run that failed, or a consent. The fix then
+    /// ends as refused.
     std::optional<QString> obstacle;
+    QList<Plan::Need> lacking; ///< set if consent is the only obstacle
 };
 
 struct StepStatus {

@@ -116,6 +116,10 @@ Result<> addBacklog(Plan& plan, const Backlog& backlog, const PlanInput& input)
     for (const PendingChange& change : pending.changes)
         addChange(plan, change);
     plan.consequences += *risks;
+    if (std::ranges::any_of(pending.changes, destroysData))
+        plan.needs.append({consent::destruction, u"The operator would go on to destroy data."_s, true});
+    for (const QString& risk : *risks)
+        plan.needs.append({consent::risk, risk, true});
     if (!backlog.uncompared.isEmpty()) {
         plan.consequences << u"If the configuration or another pod setting of %1 was changed, which Tidewatch cannot "
                              "see, that is applied too and may restart pods."_s.arg(
@@ -143,26 +147,6 @@ bool releasesDestruction(const ActionRequest& request, const Snapshot& snapshot)
     return std::ranges::any_of(backlogsBehind(request, snapshot), [](const Backlog& backlog) {
         return std::ranges::any_of(backlog.pending.changes, destroysData);
     });
-}
-
-Consents consentsToRelease(const PlanInput& input)
-{
-    const auto isRisky = [&input](const Backlog& backlog) {
-        const Result<QStringList> risks = risksOf(backlog, input);
-        return risks && !risks->isEmpty();
-    };
-    return {.risk = std::ranges::any_of(backlogsBehind(input.request, input.snapshot), isRisky),
-            .destruction = releasesDestruction(input.request, input.snapshot)};
-}
-
-QStringList missingFlags(const Consents& needed, const ActionRequest& request)
-{
-    QStringList flags;
-    if (needed.destruction && !request.releaseVolume)
-        flags << "--release-volume";
-    if (needed.risk && !request.acceptRisk)
-        flags << "--accept-risk";
-    return flags;
 }
 
 } // namespace tidewatch

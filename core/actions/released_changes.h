@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/actions/preview.h"
+#include "core/domain/plan.h"
 
 namespace tidewatch {
 
@@ -10,10 +10,5 @@ Result<> addReleasedChanges(Plan& plan, const PlanInput& input);
 
 /// Whether the operator goes on to destroy data.
 bool releasesDestruction(const ActionRequest& request, const Snapshot& snapshot);
-/// What that takes beside the typed name. Its plan is made and shown without them, because nothing else tells the
-/// user what there is to consent to; it cannot be carried out.
-Consents consentsToRelease(const PlanInput& input);
-/// The flags for the consents that the request lacks.
-QStringList missingFlags(const Consents& needed, const ActionRequest& request);
 
 } // namespace tidewatch

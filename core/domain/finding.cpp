@@ -160,9 +160,15 @@ QString Finding::id() const
     return QStringList{toString(rule), object.group, object.kind, object.ns, object.name, object.uid, user}.join(u'|');
 }
 
-bool Finding::offers(Action action) const
+Offer& Finding::offer(Action action, const QString& title, const QList<Consent>& consents)
 {
-    return std::ranges::any_of(actions, [action](const Offer& offer) { return offer.action == action; });
+    return actions.emplace_back(Offer{title, {action, object}, consents});
+}
+
+const Offer* Finding::offerOf(Action action) const
+{
+    const auto found = std::ranges::find(actions, action, [](const Offer& offer) { return offer.request.action; });
+    return found == actions.end() ? nullptr : &*found;
 }
 
 bool worseFirst(const Finding& a, const Finding& b)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/object_ref.h"
+#include "core/domain/action_request.h"
 
 #include <QJsonValue>
 #include <QStringList>
@@ -57,22 +57,13 @@ enum class Verdict {
     Full, Low, Filling,
     Reverted,
 };
-
-enum class Action {
-    DeclareInCluster, UnmanageService, RestoreFields, ManageService,
-    DeleteClaim, RestoreClaim, ReleaseVolume, EnableReclaim,
-    MountOnce, RemoveHelper, RestartPod, SetSize, RollingRestart, WithdrawRestart,
-    RestoreReplicas, RecoverFailover,
-};
 // clang-format on
 
 QString toString(Severity severity);
 QString toString(Rule rule);
 QString toString(Verdict verdict);
-QString toString(Action action);
 std::optional<Severity> parseSeverity(QStringView name);
 std::optional<Verdict> parseVerdict(QStringView name);
-std::optional<Action> parseAction(QStringView name);
 
 /// What a page draws: a field diff, a checklist, a set of sizes. Each rule derives its own.
 struct Detail {
@@ -90,12 +81,6 @@ struct FieldAtFault {
 struct Writer {
     QString name;
     bool inferred = false;
-};
-
-struct Offer {
-    Action action;
-    QString title;     ///< "Declare the annotation in TidbCluster db"
-    QStringList flags; ///< what its command needs beyond --action, such as --accept-risk
 };
 
 /// Names a finding for as long as the same rule speaks of the same object.
@@ -133,7 +118,11 @@ struct Finding {
     FindingLink link() const { return {rule, object}; }
     /// The same for as long as the same rule speaks of the same object (for wasted writes: and the same user).
     QString id() const;
-    bool offers(Action action) const;
+    /// Adds an offer of that action on `object`.
+    Offer& offer(Action action, const QString& title, const QList<Consent>& consents = {});
+    /// Null if it has none.
+    const Offer* offerOf(Action action) const;
+    bool offers(Action action) const { return offerOf(action) != nullptr; }
     template <typename T>
     const T* detailAs() const
     {

@@ -12,6 +12,19 @@ const Finding* PlanInput::finding(Rule rule, const ObjectRef& object) const
     return found == findings.end() ? nullptr : &*found;
 }
 
+void Plan::require(Consent consent, const QString& reason)
+{
+    if (const Need need{consent, reason}; !needs.contains(need))
+        needs.append(need);
+}
+
+QList<Plan::Need> Plan::lackingIn(const ActionRequest& request) const
+{
+    QList<Need> lacking = needs;
+    lacking.removeIf([&](const Need& need) { return steps.isEmpty() || request.*need.consent; });
+    return lacking;
+}
+
 QList<kube::Write> Plan::writes() const
 {
     QList<kube::Write> all;
@@ -21,6 +34,14 @@ QList<kube::Write> Plan::writes() const
             all.append(step.cleanup->write);
     }
     return all;
+}
+
+QString reasonsOf(const QList<Plan::Need>& needs)
+{
+    QStringList reasons;
+    for (const Plan::Need& need : needs)
+        reasons.append(need.reason);
+    return reasons.join(u' ');
 }
 
 Error refusal(const QString& reason, const QString& hint)

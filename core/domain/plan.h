@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/actions/journal.h"
+#include "core/domain/journal_run.h"
 #include "core/domain/rule_settings.h"
 #include "core/kube/write.h"
 #include "core/mirror/snapshot.h"
@@ -90,6 +90,14 @@ struct Plan {
         bool stopsPods = false;
         size_t specDigest = 0; ///< of the databases whose operator goes on
     };
+    /// Why it may not be carried out without a consent.
+    struct Need {
+        Consent consent;
+        QString reason;      ///< a sentence, which names no flag
+        bool setOff = false; ///< it is about what the operator goes on to do, not about the plan's own writes
+
+        friend bool operator==(const Need&, const Need&) = default;
+    };
 
     QString title;
     /// What has to be typed to confirm. The target's name if left empty.
@@ -111,14 +119,20 @@ struct Plan {
     /// The executor takes it as a step before `steps`, and reads the facts behind every guard only once it holds it.
     std::optional<Lease> lease;
     Released released;
+    QList<Need> needs;
 
+    /// A planner says this whether or not the request has the consent. The executor enforces it.
+    void require(Consent consent, const QString& reason);
+    QList<Need> lackingIn(const ActionRequest& request) const;
     /// Whether a click is too little to confirm it.
     bool needsTypedName() const { return danger != Danger::Harmless || !irreversible.isEmpty(); }
     /// Those of the steps and of their clean-ups.
     QList<kube::Write> writes() const;
 };
+QString reasonsOf(const QList<Plan::Need>& needs);
 
-/// A pure function. It refuses with Error::Kind::Refused, saying which guard and what to do instead.
+/// A pure function. It refuses with Error::Kind::Refused, saying which guard and what to do instead. What a consent
+/// would lift is no refusal, but one of the plan's needs.
 using Planner = Result<Plan> (*)(const PlanInput& input);
 
 struct RegisteredAction {

@@ -108,7 +108,7 @@ void writeRemedy(Markup& markup, const Report& report, const Finding& finding)
         markup.paragraph({{finding.advice}});
     for (const Offer& offer : finding.actions) {
         markup.paragraph({{offer.title + u':'}});
-        markup.code({fixCommand(finding.object, offer, report.connectionFlags)});
+        markup.code({fixCommand(offer.consented(), report.connectionFlags)});
     }
     const auto* diff = finding.detailAs<services::ServiceDiff>();
     if (diff && finding.rule == Rule::ServiceBlocked && !diff->separateManifest.isEmpty()) {

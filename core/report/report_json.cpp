@@ -148,8 +148,9 @@ QJsonObject toJson(const Finding& finding)
     };
     const auto writer = [](const Writer& who) { return QJsonObject{{"name", who.name}, {"inferred", who.inferred}}; };
     const auto action = [](const Offer& offer) {
-        return QJsonObject{
-            {"id", toString(offer.action)}, {"title", offer.title}, {"flags", QJsonArray::fromStringList(offer.flags)}};
+        return QJsonObject{{"id", toString(offer.request.action)},
+                           {"title", offer.title},
+                           {"flags", QJsonArray::fromStringList(optionFlags(offer.consented()))}};
     };
     return {{"rule", toString(finding.rule)},
             {"verdict", toString(finding.verdict)},

@@ -1,5 +1,6 @@
 #include "core/session/fix.h"
 
+#include "core/actions/journal.h"
 #include "core/session/session_threads.h"
 
 namespace tidewatch {
@@ -8,7 +9,6 @@ Fix::Fix(Session& session, const ActionRequest& request, QObject* parent)
     : QObject(parent)
     , m_executor(std::make_shared<Executor>(session.m_threads->link(), request, journalPath()))
 {
-    connect(m_executor.get(), &Executor::consentsNeeded, this, &Fix::consentsNeeded, Qt::QueuedConnection);
     connect(m_executor.get(), &Executor::planned, this, &Fix::planned, Qt::QueuedConnection);
     connect(m_executor.get(), &Executor::following, this, &Fix::following, Qt::QueuedConnection);
     connect(m_executor.get(), &Executor::stepChanged, this, &Fix::stepChanged, Qt::QueuedConnection);

@@ -26,8 +26,6 @@ public:
     void setPaused(bool paused);
 
 signals:
-    /// After the first read, and before `planned`.
-    void consentsNeeded(const tidewatch::Consents& consents);
     void planned(const tidewatch::Preview& preview);
     /// In place of `planned`: nothing is left to write, but the result of an earlier write has yet to show.
     void following(const QString& awaited);

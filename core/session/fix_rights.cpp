@@ -9,21 +9,17 @@ namespace {
 constexpr Duration replanPeriod = 5s;
 constexpr qsizetype mostRemembered = 1000;
 
-/// The offer with the consents that it cannot be planned without. It is never run.
-ActionRequest trialRequest(const ObjectRef& target, const Offer& offer, const Snapshot& snapshot)
+/// With a size, where the user has yet to choose one. It is never run.
+ActionRequest trialRequest(ActionRequest request, const Snapshot& snapshot)
 {
-    ActionRequest request{.action = offer.action,
-                          .target = target,
-                          .releaseVolume = offer.flags.contains(u"--release-volume"_s),
-                          .acceptRisk = true};
-    if (const auto* claim = snapshot.find<Claim>(target); claim && offer.action == Action::SetSize)
+    if (const auto* claim = snapshot.find<Claim>(request.target); claim && request.action == Action::SetSize)
         request.size = claim->request + claim->capacity.value_or(claim->request);
     return request;
 }
 
 QList<Right> rightsToCarryOut(const ActionRequest& request, const ClusterLink::View& view)
 {
-    const Result<Plan> plan = makePlan(mirrorInput(view, request, homeOfTarget(request.target, view.mirror), {}));
+    const Result<Plan> plan = draftPlan(mirrorInput(view, request, homeOfTarget(request.target, view.mirror), {}));
     return plan ? rightsFor(*plan, view.mirror) : QList<Right>();
 }
 
@@ -41,15 +37,15 @@ FixRights::FixRights(Session& session)
 {
 }
 
-QString FixRights::whyDenied(const ObjectRef& target, const Offer& offer)
+QString FixRights::whyDenied(const ActionRequest& request)
 {
-    const QString key = QStringList{toString(offer.action), target.kind, target.path()}.join(u' ');
+    const QString key = QStringList{toString(request.action), request.target.kind, request.target.path()}.join(u' ');
     if (m_known.size() > mostRemembered)
         m_known.clear();
     Known& known = m_known[key];
     if (known.due.hasExpired()) {
         known.due = QDeadlineTimer::Forever;
-        ask(key, trialRequest(target, offer, m_session.state().snapshot));
+        ask(key, trialRequest(request, m_session.state().snapshot));
     }
     return known.reason;
 }

@@ -17,8 +17,8 @@ public:
     /// It lives as long as the session.
     static FixRights& of(Session& session);
 
-    /// The rights that the offer's plan lacks, as a sentence. Empty if it lacks none, or if that is not known yet.
-    QString whyDenied(const ObjectRef& target, const Offer& offer);
+    /// The rights that the request's plan lacks, as a sentence. Empty if it lacks none, or if that is not known yet.
+    QString whyDenied(const ActionRequest& request);
 
 signals:
     /// whyDenied() has a new answer.

@@ -187,12 +187,13 @@ QList<ClassSpace> ClaimsModel::spaceByClass() const
     return spaces;
 }
 
-QList<ClaimRow> ClaimsModel::safeCompanions(const ClaimRow& row) const
+QList<Finding> safeCompanions(const Finding& claim, QList<Finding> findings)
 {
-    QList<ClaimRow> rows = row.finding.verdict == Verdict::Safe ? m_rows.value(row.ns) : QList<ClaimRow>();
-    rows.removeIf(
-        [&](const ClaimRow& other) { return other.finding.verdict != Verdict::Safe || other.cluster != row.cluster; });
-    return rows;
+    findings.removeIf([&](const Finding& other) {
+        return claim.verdict != Verdict::Safe || other.verdict != Verdict::Safe
+            || other.detailAs<Leftover>()->standing.cluster != claim.detailAs<Leftover>()->standing.cluster;
+    });
+    return findings;
 }
 
 } // namespace tidewatch

@@ -35,6 +35,9 @@ struct ClassSpace {
 };
 
 Tone claimTone(const Finding& finding);
+/// Of its namespace's findings, the claims that can be deleted in one batch with this one, itself among them. Empty
+/// unless it is safe.
+QList<Finding> safeCompanions(const Finding& claim, QList<Finding> findings);
 
 /// Grouped by cluster. A leftover's row names those who wait for it, in whatever namespace they are.
 class ClaimsModel : public KeyedModel<ClaimRow> {
@@ -48,8 +51,6 @@ public:
 
     /// Those that someone is waiting for first, then by the space that is safe to free.
     QList<ClassSpace> spaceByClass() const;
-    /// The claims that can be deleted in one batch with this row's, its own among them. Empty unless it is safe.
-    QList<ClaimRow> safeCompanions(const ClaimRow& row) const;
 
 private:
     QHash<QString, QList<ClaimRow>> m_rows;

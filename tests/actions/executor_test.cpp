@@ -1,3 +1,4 @@
+#include "core/actions/journal.h"
 #include "core/session/fix.h"
 #include "core/session/session.h"
 #include "tests/fixtures/tidb.h"

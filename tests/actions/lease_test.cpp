@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "tests/actions/restarts.h"
 #include "tests/support/suite.h"
 
@@ -184,11 +185,12 @@ private slots:
         Session session(m_bench.options(login.kubeconfig));
         ActionRequest request = m_bench.restartOf("web-0");
         RunningFix refused(session, request);
-        Consents consents;
-        connect(&refused.fix(), &Fix::consentsNeeded, &refused.fix(), [&](const Consents& said) { consents = said; });
+        QStringList lacking;
+        connect(&refused.fix(), &Fix::planned, &refused.fix(),
+                [&](const Preview& shown) { lacking = flagsFor(shown.lacking); });
         QCOMPARE(refused.confirmAndFinish(), "refused");
         QVERIFY2(refused.message().contains("leases.coordination.k8s.io"), qPrintable(refused.message()));
-        QVERIFY(consents == Consents{.risk = true});
+        QCOMPARE(lacking, QStringList{"--accept-risk"});
 
         request.acceptRisk = true;
         RunningFix accepted(session, request);

@@ -1,3 +1,4 @@
+#include "core/actions/journal.h"
 #include "core/preferences/context_marks.h"
 #include "tests/actions/restarts.h"
 #include "tests/support/plugin.h"

@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "core/rules/claims/checklist.h"
 #include "tests/claims/model_mirror.h"
 #include "tests/support/snapshots.h"
@@ -60,8 +61,7 @@ class TestHistories : public QObject {
             if (finding.verdict != Verdict::Safe || !world.isWanted(finding.object.uid.toInt()))
                 continue;
             const ActionRequest request{.action = Action::DeleteClaim, .target = finding.object, .releaseVolume = true};
-            if (findAction(request.action)
-                    ->plan({request, fresh, ask(fresh, world), model::timeOf(world.minutes()), m_settings}))
+            if (makePlan({request, fresh, ask(fresh, world), model::timeOf(world.minutes()), m_settings}))
                 noteFault("A plan would destroy wanted data", finding);
             ++m_tally.caughtByRereading;
         }

@@ -20,7 +20,7 @@ class TestOrphanedClaim : public QObject {
         QStringList offers;
         const Finding finding = findingFor({.edit = edit}).value();
         for (const Offer& offer : finding.actions)
-            offers.append((QStringList{toString(offer.action)} + offer.flags).join(u' '));
+            offers.append((QStringList{toString(offer.request.action)} + optionFlags(offer.consented())).join(u' '));
         return offers;
     }
 

@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "tests/claims/estates.h"
 #include "tests/fixtures/tidb_v2.h"
 #include "tests/support/suite.h"
@@ -136,7 +137,7 @@ class TestOwnerHistories : public QObject {
                          .target = member.refOf(disk),
                          .releaseVolume = true,
                          .acceptRisk = true};
-        return findAction(input.request.action)->plan(input);
+        return makePlan(input);
     }
 
 private slots:

@@ -1,4 +1,5 @@
 #include "core/actions/claims/steps.h"
+#include "core/actions/planning.h"
 #include "core/base/secrets.h"
 #include "tests/claims/estates.h"
 #include "tests/support/suite.h"
@@ -44,7 +45,7 @@ class TestClaimPlans : public QObject {
     Result<Plan> planOf(const QString& words, const Estate& estate, const QList<JournalRun>& journal = {}) const
     {
         const PlanInput input = inputOf(words, estate, journal);
-        return findAction(input.request.action)->plan(input);
+        return makePlan(input);
     }
 
     /// The journal of a run that got as far as `first` with its first step.
@@ -185,9 +186,8 @@ private slots:
     void anUndoBringsBackWhatIsLeftOfABatch()
     {
         const ActionRequest undo = planOf("delete-claim batch", m_estate)->undo.value();
-        const auto planned = [&](const Estate& estate) {
-            return findAction(undo.action)->plan(planInputOf(undo, snapshotOfEstate(estate), claimsNow()));
-        };
+        const auto planned
+            = [&](const Estate& estate) { return makePlan(planInputOf(undo, snapshotOfEstate(estate), claimsNow())); };
         Estate estate = edited(m_released, deletingClaim("tikv-db-tikv-4")).remove(volumeKind, retiredVolume);
         const Result<Plan> plan = planned(estate);
         expect(plan, "keeps: patch volume create claim");

@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "tests/claims/estates.h"
 #include "tests/support/suite.h"
 
@@ -39,7 +40,7 @@ class TestSharedDisk : public QObject {
                                     .target = {target.kind(), target.ns(), target.name(), target.uid()},
                                     .releaseVolume = true,
                                     .acceptRisk = true};
-        return bool(findAction(action)->plan(planInputOf(request, snapshot, claimsNow())));
+        return bool(makePlan(planInputOf(request, snapshot, claimsNow())));
     }
 
 private slots:
@@ -144,7 +145,7 @@ private slots:
         const auto timesTold = [](const Snapshot& snapshot) {
             const Finding finding = findingAbout(Rule::ReleasedVolume, retiredVolume, snapshot).value_or(Finding());
             const ActionRequest request{.action = Action::ReleaseVolume, .target = finding.object, .acceptRisk = true};
-            const Result<Plan> plan = findAction(request.action)->plan(planInputOf(request, snapshot, claimsNow()));
+            const Result<Plan> plan = makePlan(planInputOf(request, snapshot, claimsNow()));
             return QStringList{finding.advice, plan ? QString() : plan.error().hint}.filter("erase filer:/db").size();
         };
         QCOMPARE(timesTold(snapshotOfEstate(failed)), 2);
@@ -166,7 +167,7 @@ private slots:
                  "Do not destroy it: its storage is also that of volume twin (bound to lab/restored). Set its reclaim "
                  "policy to Retain at once, or the data may be erased.");
         const ActionRequest request{.action = Action::ReleaseVolume, .target = finding.object, .acceptRisk = true};
-        const Result<Plan> plan = findAction(request.action)->plan(planInputOf(request, snapshot, claimsNow()));
+        const Result<Plan> plan = makePlan(planInputOf(request, snapshot, claimsNow()));
         QVERIFY(!plan);
         QVERIFY2(plan.error().hint.contains("Retain at once"), qPrintable(plan.error().hint));
     }

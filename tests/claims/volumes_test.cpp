@@ -135,7 +135,7 @@ private slots:
                                           snapshotOfEstate(edited(edited(scaledInEstate(), deletingClaim()), edit)));
         QStringList outcome{verdictOf(finding)};
         for (const Offer& offer : finding ? finding->actions : QList<Offer>())
-            outcome.append(toString(offer.action));
+            outcome.append(toString(offer.request.action));
         QTEST(outcome.join(u' '), "expected");
         checkWords(finding);
     }
@@ -154,7 +154,7 @@ private slots:
         const Snapshot snapshot = withGap(snapshotOfEstate(edited(scaledInEstate(), deletingClaim())), Kind::Service);
         const QList<Offer> offers = findingAbout(Rule::ReleasedVolume, retiredVolume, snapshot).value().actions;
         QCOMPARE(offers.size(), 1);
-        QCOMPARE(toString(offers.first().action), "restore-claim");
+        QCOMPARE(toString(offers.first().request.action), "restore-claim");
     }
 
     void starved_data()

@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "core/rules/expansion/helper_pod.h"
 #include "tests/expansion/plan_rows.h"
 
@@ -203,7 +204,7 @@ private slots:
         const fixtures::Manifest helper = helperOfAge(10s);
         PlanInput input = unmountedClaim().with(helper).input(removalOf(helper));
         input.journal = {{.request = unmountedClaim().input(mountRequest).request, .running = true}};
-        TIDEWATCH_CONTAINS(wordsOf(findAction(Action::RemoveHelper)->plan(input)), "still running");
+        TIDEWATCH_CONTAINS(wordsOf(makePlan(input)), "still running");
     }
 };
 

@@ -292,7 +292,7 @@ private slots:
         planColumns();
         const Situation others = crashed(crashed(stuckTikv(), 1), 2);
         const Situation all = crashed(others, 0);
-        planRow("all are down", all, restartRequest, "refused", "--accept-risk evicts it");
+        planRow("all are down", all, restartRequest, "refused", "is down and does not wait");
         planRow("all are down, accepted", all, riskyRestart, "evict db-tikv-0", "does not wait for the rest");
         planRow("the status is unknown, and it crashes", all.cluster("status.pd.synced", false), riskyRestart,
                 "evict db-tikv-0");
@@ -335,7 +335,7 @@ private slots:
     void theFindingOffersWhatCanBeDone()
     {
         const Finding down = crashed(crashed(stuckTikv(), 0), 1).finding().value_or(Finding());
-        QCOMPARE(down.actions.value(0).flags, QStringList{"--accept-risk"});
+        QCOMPARE(optionFlags(down.actions.value(0).consented()), QStringList{"--accept-risk"});
         QVERIFY(!wordsOf(down).contains("refused"));
 
         const Finding orphaned = Situation::kubeBlocks()

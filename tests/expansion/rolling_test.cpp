@@ -108,13 +108,12 @@ private slots:
         const Plan first = *raised.diskGrown("200Gi").plan(rollRequest);
         PlanInput input
             = raised.settledAt("200Gi", "200Gi").about("tikv-db-tikv-1").diskGrown("200Gi", 1s).input(rollRequest);
-        QCOMPARE(writesOf(findAction(Action::RollingRestart)->plan(input)), "refused");
+        QCOMPARE(writesOf(makePlan(input)), "refused");
         input.journal = {{.request = raised.input(rollRequest).request,
                           .memo = first.memo,
                           .steps = {{.state = JournalStep::State::Observed}, {}},
                           .outcome = Outcome{Outcome::Kind::Stopped}}};
-        QCOMPARE(writesOf(findAction(Action::RollingRestart)->plan(input)),
-                 "evict-leader db-tikv-1; evict-leader db-tikv-2");
+        QCOMPARE(writesOf(makePlan(input)), "evict-leader db-tikv-1; evict-leader db-tikv-2");
     }
 
     void eachMemberIsCheckedAgain()

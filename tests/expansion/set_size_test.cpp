@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "tests/expansion/plan_rows.h"
 #include "tests/support/replays.h"
 
@@ -58,7 +59,7 @@ private slots:
                 "stays at 100Gi for now");
         planRow("asked for already", tidb.cluster("spec.tikv.requests.storage", "204800Mi"), sizeRequest("200Gi"),
                 "nothing");
-        planRow("no size", tidb, {.action = Action::SetSize}, "refused", "--size");
+        planRow("no size", tidb, {.action = Action::SetSize}, "refused", "needs a size");
         planRow("the present capacity", tidb, sizeRequest("100Gi"), "refused", "never shrink");
         planRow("100G is below 100Gi", tidb, sizeRequest("100G"), "refused", "never shrink");
         planRow("milli for mega", tidb, sizeRequest("200000m"), "refused", "never shrink");
@@ -240,7 +241,7 @@ private slots:
     {
         PlanInput input = Situation::bareClaim().input(sizeRequest("20Gi"));
         input.journal = {{.request = input.request}};
-        QCOMPARE(writesOf(findAction(Action::SetSize)->plan(input)), "nothing");
+        QCOMPARE(writesOf(makePlan(input)), "nothing");
     }
 };
 

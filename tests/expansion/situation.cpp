@@ -1,4 +1,5 @@
 #include "tests/expansion/situation.h"
+#include "core/actions/planning.h"
 
 namespace tidewatch::testing {
 namespace {
@@ -152,7 +153,7 @@ PlanInput Situation::input(ActionRequest request) const
 
 Result<Plan> Situation::plan(const ActionRequest& request) const
 {
-    return findAction(request.action)->plan(input(request));
+    return makePlan(input(request));
 }
 
 Time fixtureTime()

@@ -25,7 +25,7 @@ inline void checkVerdict()
     const std::optional<Finding> finding = situation.finding();
     QStringList actual{finding ? toString(finding->verdict) : u"none"_s};
     for (const Offer& offer : finding ? finding->actions : QList<Offer>())
-        actual += QStringList{toString(offer.action)} + offer.flags;
+        actual += QStringList{toString(offer.request.action)} + optionFlags(offer.consented());
     QCOMPARE(actual.join(u' '), expected);
     if (finding) {
         TIDEWATCH_CONTAINS(wordsOf(*finding), words);

@@ -57,7 +57,7 @@ QStringList offersOf(const Finding& finding)
 {
     QStringList ids;
     for (const Offer& offer : finding.actions)
-        ids << toString(offer.action);
+        ids << toString(offer.request.action);
     return ids;
 }
 

@@ -35,8 +35,8 @@ QString outlineOfPending(const PendingChanges& pending)
 
 Result<Plan> fullPlan(Action action, const Snapshot& snapshot, const ObjectRef& target = {"Service", "shop", "db-tidb"})
 {
-    return makePlan(planInputOf({.action = action, .target = snapshot.find(target)->ref(), .acceptRisk = true},
-                                snapshot, fixtureTime()));
+    return draftPlan(planInputOf({.action = action, .target = snapshot.find(target)->ref(), .acceptRisk = true},
+                                 snapshot, fixtureTime()));
 }
 
 class PendingChangesTest : public QObject {
@@ -252,17 +252,16 @@ private slots:
         const Snapshot snapshot = snapshotFrom(estate);
         const ObjectRef service = snapshot.find({"Service", "shop", "db-tidb"})->ref();
         PlanInput input = planInputOf({.action = Action::UnmanageService, .target = service}, snapshot, fixtureTime());
-        const Result<Plan> plan = makePlan(input);
-        const Consents needed = consentsFor(input);
+        const Result<Plan> plan = draftPlan(input);
         if (!expected.isEmpty() && !expected.startsWith("--")) {
-            QVERIFY(!plan && needed == Consents());
+            QVERIFY(!plan);
             QVERIFY2(plan.error().detail.contains(expected), qPrintable(plan.error().detail));
             return;
         }
-        QCOMPARE(plan ? missingFlags(needed, input.request).join(u' ') : plan.error().detail, expected);
+        QCOMPARE(plan ? flagsFor(plan->needs).join(u' ') : plan.error().detail, expected);
         QCOMPARE(bool(planAgain(*plan, input)), expected.isEmpty());
         input.request.releaseVolume = true;
-        QCOMPARE(bool(planAgain(*plan, input)), !needed.risk);
+        QCOMPARE(bool(planAgain(*plan, input)), !expected.contains("--accept-risk"));
         input.request.acceptRisk = true;
         QVERIFY(planAgain(*plan, input));
     }

@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "tests/services/cases.h"
 
 namespace tidewatch::testing {
@@ -12,7 +13,7 @@ PlanInput inputFor(Action action, const Estate& estate, const QString& name = "d
 
 Result<Plan> planFrom(const PlanInput& input)
 {
-    return findAction(input.request.action)->plan(input);
+    return makePlan(input);
 }
 
 /// "refused", "already done", or the operations that change something.
@@ -196,7 +197,7 @@ private slots:
         PlanInput input = inputFor(Action::RestoreFields, estate, "dns");
         QCOMPARE(outlineOf(planFrom(input)), risky ? "refused" : expected);
         if (const Finding* finding = input.finding(Rule::ServiceDrift, input.request.target))
-            QCOMPARE(finding->actions[0].flags.contains("--accept-risk"), risky);
+            QCOMPARE(finding->actions[0].consents.contains(consent::risk), risky);
         input.request.acceptRisk = true;
         QCOMPARE(outlineOf(planFrom(input)), expected);
     }

@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/services/cases.h"
 
@@ -160,7 +161,7 @@ class ServicePropertyTest : public QObject {
         const Snapshot snapshot = snapshotFrom(live);
         const ActionRequest request{
             .action = Action::RestoreFields, .target = snapshot.all<Service>("shop")[0]->ref(), .acceptRisk = true};
-        const Result<Plan> plan = findAction(request.action)->plan(planInputOf(request, snapshot, fixtureTime()));
+        const Result<Plan> plan = makePlan(planInputOf(request, snapshot, fixtureTime()));
         const QByteArray patch = QJsonDocument(plan->steps.at(0).write.patch.operations()).toJson();
         return m_sandbox.api().send("PATCH", m_sandbox.api().pathOf(live), patch, "application/json-patch+json");
     }

@@ -95,7 +95,7 @@ private slots:
         user.screenshot("claims-starved");
         QVERIFY(user.click("free:tikv-history-tikv-3") && user.waitForPlan());
         QVERIFY(user.waitForText("and keep the data"));
-        QVERIFY(user.click("destroyData") && user.waitForPlan());
+        QVERIFY(user.click("releaseVolume") && user.waitForPlan());
         user.screenshot("claims-plan");
         QVERIFY(user.confirm("tikv-history-tikv-3"));
         QCOMPARE(user.waitForOutcome(), "done");

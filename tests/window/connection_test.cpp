@@ -219,7 +219,7 @@ private slots:
         QVERIFY(driver.waitUntilLive());
         QTest::mouseClick(driver.find(u"readOnly"_s), Qt::LeftButton);
         QVERIFY(driver.window().session()->options().readOnly);
-        driver.window().reviewFix({Action::RestoreFields, {"Service", "east", "stock"}}, {});
+        driver.window().reviewFix({Action::RestoreFields, {"Service", "east", "stock"}});
         QVERIFY(!driver.dialog());
     }
 

@@ -29,15 +29,14 @@ class FixDialogTest : public QObject {
     {
         if (!m_driver->waitUntilLive())
             return false;
-        const Offer offer{Action::DeleteClaim};
-        m_driver->window().reviewFix(requestFor(claim(), offer), optionsFor(offer));
+        m_driver->window().reviewFix({Action::DeleteClaim, claim()});
         return m_driver->waitForPlan();
     }
 
     /// With no provisioner to remove the volume, this never ends by itself.
     bool startDestroying()
     {
-        return reviewDeletion() && m_driver->click(u"destroyData"_s) && m_driver->confirm(m_claim)
+        return reviewDeletion() && m_driver->click(u"releaseVolume"_s) && m_driver->confirm(m_claim)
             && sandbox::waitUntil([this] { return writes().size() >= 2; });
     }
 
@@ -84,7 +83,7 @@ private slots:
         m_driver->press(Qt::Key_Return);
         QVERIFY(m_driver->dialog()->stage() == FixDialog::Stage::Review);
 
-        QVERIFY(m_driver->click(u"destroyData"_s) && m_driver->waitForText(u"This cannot be undone"_s));
+        QVERIFY(m_driver->click(u"releaseVolume"_s) && m_driver->waitForText(u"This cannot be undone"_s));
         QCOMPARE(m_driver->find<QLineEdit>(u"typedName"_s)->text(), QString());
         m_driver->screenshot(u"fix-destroy"_s);
 
@@ -109,7 +108,7 @@ private slots:
             QTest::mouseClick(dialog->findChild<QWidget*>(u"confirm"_s), Qt::LeftButton);
             ++clicks;
         });
-        QVERIFY(m_driver->click(u"destroyData"_s) && m_driver->waitUntil([&] { return clicks == 1; }));
+        QVERIFY(m_driver->click(u"releaseVolume"_s) && m_driver->waitUntil([&] { return clicks == 1; }));
         disconnect(early);
         QVERIFY(dialog->stage() == FixDialog::Stage::Review);
         QVERIFY(m_driver->waitUntil([this] { return m_driver->find(u"confirm"_s)->isEnabled(); }));
@@ -118,10 +117,7 @@ private slots:
 
     void theRiskBoxIsDrawnOnlyWhereItCounts()
     {
-        const Offer withRisk{Action::DeleteClaim, {}, {u"--accept-risk"_s}};
-        QVERIFY(m_driver->waitUntilLive());
-        m_driver->window().reviewFix(requestFor(claim(), withRisk), optionsFor(withRisk));
-        QVERIFY(m_driver->waitForPlan() && m_driver->dialog()->stage() == FixDialog::Stage::Review);
+        QVERIFY(reviewDeletion() && m_driver->dialog()->stage() == FixDialog::Stage::Review);
         QVERIFY(!m_driver->find(u"acceptRisk"_s));
         QVERIFY(m_driver->click(u"dismiss"_s));
 

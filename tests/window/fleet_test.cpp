@@ -233,7 +233,7 @@ private slots:
     {
         QVERIFY(changeContextMarks({{"west", {false, ContextColor::Red}}}));
         WindowDriver driver(bothContexts(), opening({"east", "west"}));
-        QVERIFY(openClaim(driver, u"west"_s) && driver.review(Action::DeleteClaim) && driver.click(u"destroyData"_s));
+        QVERIFY(openClaim(driver, u"west"_s) && driver.review(Action::DeleteClaim) && driver.click(u"releaseVolume"_s));
         QVERIFY(driver.waitForText(u"--context west"_s));
         QVERIFY(driver.find(u"contextChip"_s)->styleSheet().contains(u"#d03434"_s));
         driver.screenshot(u"fleet-plan"_s);

@@ -60,7 +60,7 @@ private slots:
         QVERIFY(!driver.find("declare-in-cluster"));
         QVERIFY(driver.review(Action::UnmanageService));
         QVERIFY(driver.waitForText("--action manage-service"));
-        QVERIFY(!driver.find("destroyData"));
+        QVERIFY(!driver.find("releaseVolume"));
         driver.screenshot("services-unmanage");
         driver.press(Qt::Key_Escape);
         QVERIFY(driver.waitUntil([&] { return !driver.dialog(); }));
@@ -96,8 +96,8 @@ private slots:
         QVERIFY(driver.review(Action::UnmanageService));
         QVERIFY(driver.waitForText("The operator starts destroying claim tikv-db-tikv-3"));
         driver.screenshot("services-releases");
-        QVERIFY(driver.type("typedName", "db-tidb") && !driver.find("confirm")->isEnabled());
-        QVERIFY(driver.click("destroyData") && driver.waitForPlan());
+        QVERIFY(!driver.find("typedName") && !driver.find("confirm")->isEnabled());
+        QVERIFY(driver.click("releaseVolume") && driver.waitForPlan());
         QVERIFY(!driver.find("confirm")->isEnabled());
         QVERIFY(driver.confirm("db-tidb"));
         QCOMPARE(driver.waitForOutcome(), "done");

@@ -49,7 +49,7 @@ protected:
                          .evidence = {note},
                          .advice = note,
                          .related = {service->ref()},
-                         .actions = {{Action::RestoreFields, note}}});
+                         .actions = {{note, {Action::RestoreFields, service->ref()}}}});
         }
         m_model->replacePart(part, rows);
     }

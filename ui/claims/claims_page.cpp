@@ -1,7 +1,6 @@
 #include "ui/claims/claims_page.h"
 
 #include "ui/claims/claim_picture.h"
-#include "ui/claims/cleanup_options.h"
 #include "ui/claims/space_strip.h"
 #include "ui/kit/finding_view.h"
 #include "ui/widgets/button.h"
@@ -59,14 +58,7 @@ ClaimsPage::ClaimsPage(PageHost& host)
     addAboveTable(m_space);
     addTool(makeGraceChooser());
 
-    m_detail->setReviewer([this](const ObjectRef& object, const Offer& offer) {
-        if (const ClaimRow* row = rowOf(object))
-            review(*row, offer);
-    });
-    connect(m_batch, &Button::clicked, this, [this] {
-        if (const ClaimRow* row = rowOf(m_detail->presented().object); row && !row->finding.actions.isEmpty())
-            review(*row, row->finding.actions.first(), true);
-    });
+    connect(m_batch, &Button::clicked, this, &ClaimsPage::reviewBatch);
     connect(m_picture, &ClaimPicture::leftoverChosen, this,
             [&host](const ObjectRef& leftover) { host.reveal(leftover); });
     connect(m_picture, &ClaimPicture::freeingChosen, this, &ClaimsPage::reviewFreeing);
@@ -132,7 +124,7 @@ void ClaimsPage::showCurrent()
     m_picture->present(*row, actionsAreOn);
     m_detail->present(explanation);
 
-    const qsizetype companions = m_model->safeCompanions(*row).size();
+    const qsizetype companions = companionsOf(*row).size();
     m_batch->setText(u"Clean up all %1…"_s.arg(companions));
     m_batch->setToolTip(plainToolTip(u"Delete the safe claims of %1 together"_s.arg(row->cluster)));
     m_batch->setVisible(companions > 1);
@@ -145,24 +137,30 @@ const ClaimRow* ClaimsPage::rowOf(const ObjectRef& object) const
     return row && row->leftover() && row->finding.object == object ? row : nullptr;
 }
 
-void ClaimsPage::review(const ClaimRow& row, const Offer& offer, bool withCompanions)
+QList<Finding> ClaimsPage::companionsOf(const ClaimRow& row) const
 {
-    const QList<ClaimRow> companions = m_model->safeCompanions(row);
-    ActionRequest request = requestFor(row.finding.object, offer);
-    if (withCompanions && !companions.isEmpty()) {
-        request.target = companions.first().finding.object;
-        for (const ClaimRow& other : companions.mid(1))
-            request.others.append(other.finding.object);
-    }
-    host().reviewFix(request, cleanupOptions(row, offer, companions, host().state().snapshot));
+    const std::shared_ptr<const PartReport> report = host().state().parts.value(row.ns);
+    return report ? safeCompanions(row.finding, report->findings) : QList<Finding>();
+}
+
+void ClaimsPage::reviewBatch()
+{
+    const ClaimRow* row = rowOf(m_detail->presented().object);
+    ActionRequest request{.action = Action::DeleteClaim};
+    for (const Finding& claim : row ? companionsOf(*row) : QList<Finding>())
+        request.others.append(claim.object);
+    if (request.others.isEmpty())
+        return;
+    request.target = request.others.takeFirst();
+    host().reviewFix(request);
 }
 
 void ClaimsPage::reviewFreeing(const ObjectRef& leftover)
 {
     const ClaimRow* row = rowOf(leftover);
     for (const Offer& offer : row ? row->finding.actions : QList<Offer>()) {
-        if (offer.action == Action::DeleteClaim || offer.action == Action::ReleaseVolume)
-            return review(*row, offer);
+        if (offer.request.action == Action::DeleteClaim || offer.request.action == Action::ReleaseVolume)
+            return host().reviewFix(offer.request);
     }
 }
 

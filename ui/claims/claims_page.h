@@ -29,7 +29,8 @@ private:
     QWidget* makeGraceChooser();
     void showGrace();
     const ClaimRow* rowOf(const ObjectRef& object) const;
-    void review(const ClaimRow& row, const Offer& offer, bool withCompanions = false);
+    QList<Finding> companionsOf(const ClaimRow& row) const;
+    void reviewBatch();
     void reviewFreeing(const ObjectRef& leftover);
 
     ClaimsModel* m_model;

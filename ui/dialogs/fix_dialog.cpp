@@ -1,8 +1,8 @@
 #include "ui/dialogs/fix_dialog.h"
 
-#include "core/actions/released_changes.h"
 #include "core/session/fix.h"
 #include "core/session/session.h"
+#include "ui/dialogs/fix_options.h"
 #include "ui/dialogs/plan_view.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/context_color.h"
@@ -53,16 +53,16 @@ std::pair<Tone, QString> headlineOf(Outcome::Kind kind)
     return {Tone::Critical, u"Failed: nothing was written"_s};
 }
 
-FixDialog::FixDialog(Session& session, ActionRequest request, const QList<FixOption>& options, QWidget* parent)
+FixDialog::FixDialog(Session& session, const ActionRequest& request, QWidget* parent)
     : QDialog(parent)
     , m_session(session)
-    , m_request(std::move(request))
+    , m_options(new FixOptions(request, session.state()))
 {
     setWindowTitle(u"Review the fix"_s);
     auto* lines = vbox(0, this);
     lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addWidget(makeHeader());
-    lines->addWidget(makeBody(options), 1);
+    lines->addWidget(makeBody(), 1);
     lines->addWidget(makeNameLine());
     lines->addWidget(makeFooter());
     setMinimumSize(600, 420);
@@ -106,27 +106,12 @@ QWidget* FixDialog::makeHeader()
     return header;
 }
 
-QWidget* FixDialog::makeBody(const QList<FixOption>& options)
+QWidget* FixDialog::makeBody()
 {
-    auto* choices = new Card;
-    const EditRequest editRequest = [this](const auto& change) { edit(change); };
-    for (const FixOption& option : options) {
-        QWidget* control = option(m_request, editRequest);
-        choices->body()->addWidget(control);
-        if (!choices->focusProxy())
-            choices->setFocusProxy(control);
-    }
-    m_hasOptions = !options.isEmpty();
-    if (!choices->findChild<QWidget*>(u"destroyData"_s)) {
-        m_destruction = consentToDestroyOption()(m_request, editRequest);
-        choices->body()->addWidget(m_destruction);
-    }
-    m_risk = acceptRiskOption()(m_request, editRequest);
-    choices->body()->addWidget(m_risk);
-    // A click leaves the focus for the typed name, whose space would otherwise untick the box.
-    for (QAbstractButton* box : choices->findChildren<QAbstractButton*>())
-        box->setFocusPolicy(Qt::TabFocus);
-    m_options = choices;
+    connect(m_options, &FixOptions::edited, this, [this] {
+        if (m_stage != Stage::Running)
+            plan();
+    });
     m_planning = new Label({}, TextStyle::Body, Ink::Muted);
     m_planSlot = vbox();
 
@@ -201,32 +186,23 @@ QString FixDialog::title() const
     return m_title->text();
 }
 
-void FixDialog::edit(const std::function<void(ActionRequest&)>& change)
-{
-    ActionRequest changed = m_request;
-    change(changed);
-    if (m_stage == Stage::Running || fixCommand(changed, {}) == fixCommand(m_request, {}))
-        return;
-    m_request = changed;
-    plan();
-}
-
 void FixDialog::plan()
 {
+    const ActionRequest& request = m_options->request();
     m_fix.reset();
     m_outcome.reset();
+    m_lacking.clear();
     m_plan = nullptr;
     clearLayout(m_planSlot);
     m_name->clear();
     m_notice->clear();
-    m_title->setText(u"%1: %2"_s.arg(asWords(toString(m_request.action)), m_request.target.path()));
-    if (m_request.action == Action::SetSize && !m_request.size)
+    m_title->setText(u"%1: %2"_s.arg(asWords(toString(request.action)), request.target.path()));
+    if (request.action == Action::SetSize && !request.size)
         return enter(Stage::Unconfirmable);
 
     m_planning->setText(u"Reading the cluster again, and trying each step as a dry run…"_s);
-    m_fix = std::make_unique<Fix>(m_session, m_request);
+    m_fix = std::make_unique<Fix>(m_session, request);
     // With the fix as their context, nothing of a plan that was replaced can arrive late.
-    connect(m_fix.get(), &Fix::consentsNeeded, m_fix.get(), [this](Consents consents) { m_consents = consents; });
     connect(m_fix.get(), &Fix::planned, m_fix.get(), [this](const Preview& preview) { review(preview); });
     connect(m_fix.get(), &Fix::following, m_fix.get(), [this](const QString& awaited) {
         m_planning->setText(u"There is nothing left to write. %1."_s.arg(awaited));
@@ -242,7 +218,9 @@ void FixDialog::plan()
 void FixDialog::review(const Preview& preview)
 {
     const Plan& plan = preview.plan;
-    m_confirmation = plan.confirmation.isEmpty() ? m_request.target.name : plan.confirmation;
+    m_confirmation = plan.confirmation;
+    m_lacking = preview.lacking;
+    m_options->showConsents(plan.needs);
     m_needsName = plan.needsTypedName();
     m_stepCount = preview.steps.size();
     if (!plan.title.isEmpty())
@@ -254,23 +232,14 @@ void FixDialog::review(const Preview& preview)
     m_planSlot->addWidget(m_plan);
     // Otherwise the fix ends by itself, and says why.
     if (!preview.obstacle && !preview.steps.isEmpty()) {
-        if (lacksConsent())
-            m_notice->set(Tone::Warning, u"This needs your consent, below"_s,
-                          u"The operator would go on to destroy data."_s);
         m_firstMoment.start();
         enter(Stage::Review);
     }
 }
 
-bool FixDialog::lacksConsent() const
-{
-    return !missingFlags(m_consents, m_request).isEmpty();
-}
-
 bool FixDialog::mayConfirm() const
 {
-    return m_stage == Stage::Review && !isPlanTooNew() && !lacksConsent()
-        && (!m_needsName || m_name->text().trimmed() == m_confirmation);
+    return m_stage == Stage::Review && !isPlanTooNew() && (!m_needsName || m_name->text().trimmed() == m_confirmation);
 }
 
 void FixDialog::confirm()
@@ -305,9 +274,11 @@ void FixDialog::askToStopFirst()
 void FixDialog::end(const Outcome& outcome)
 {
     const auto [tone, headline] = headlineOf(outcome.kind);
-    const bool asks = m_stage == Stage::Planning && outcome.kind == Outcome::Kind::Refused && lacksConsent();
     m_outcome = outcome;
-    m_notice->set(tone, asks ? u"This needs your consent, below"_s : headline, outcome.message);
+    if (m_lacking.isEmpty())
+        m_notice->set(tone, headline, outcome.message);
+    else
+        m_notice->set(Tone::Warning, u"This needs your consent, below"_s, reasonsOf(m_lacking));
     if (m_stage == Stage::Running)
         m_plan->endProgress(outcome.kind);
     enter(m_stage == Stage::Running ? Stage::Ended : Stage::Unconfirmable);
@@ -320,22 +291,16 @@ void FixDialog::enter(Stage stage)
     const bool confirmed = running || stage == Stage::Ended;
     const bool succeeded = m_outcome && m_outcome->succeeded();
 
-    // The planner decides whether there is a risk to accept: a finding can only guess.
-    const bool asksRisk = m_consents.risk || m_request.acceptRisk;
-    m_risk->setVisible(asksRisk);
-    const bool asksDestruction = m_consents.destruction || m_request.releaseVolume;
-    if (m_destruction)
-        m_destruction->setVisible(asksDestruction);
-    m_options->setVisible(!confirmed && (m_hasOptions || asksRisk || asksDestruction));
+    m_options->setVisible(!confirmed && m_options->hasChoices());
     m_planning->setVisible(stage == Stage::Planning);
     m_busy->setVisible(stage == Stage::Planning || running);
     m_nameLine->setVisible(stage == Stage::Review && m_needsName);
     m_stop->setVisible(running);
     m_pause->setVisible(running && m_stepCount > 1);
-    m_again->setVisible(m_outcome && !succeeded);
+    m_again->setVisible(m_outcome && !succeeded && m_lacking.isEmpty());
     m_confirm->setVisible(!confirmed && !succeeded);
     m_confirm->setEnabled(mayConfirm());
-    m_dismiss->setText(running ? u"Hide"_s : m_outcome ? u"Close"_s : u"Cancel"_s);
+    m_dismiss->setText(running ? u"Hide"_s : m_outcome && m_lacking.isEmpty() ? u"Close"_s : u"Cancel"_s);
     if (m_nameLine->isVisible() && !m_options->isAncestorOf(focusWidget()))
         m_name->setFocus();
     emit stageChanged();

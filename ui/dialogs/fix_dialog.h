@@ -2,7 +2,6 @@
 
 #include "core/actions/preview.h"
 #include "models/cell.h"
-#include "ui/kit/fix_options.h"
 
 #include <QDialog>
 #include <QTimer>
@@ -16,6 +15,7 @@ namespace tidewatch {
 
 class Button;
 class Fix;
+class FixOptions;
 class Label;
 class Notice;
 class PlanView;
@@ -32,12 +32,12 @@ public:
     enum class Stage {
         Planning,
         Review,
-        Unconfirmable, ///< refused, already done, or waiting for an option; nothing was written
+        Unconfirmable, ///< refused, already done, or waiting for an option or a consent; nothing was written
         Running,
         Ended, ///< after a confirmation
     };
 
-    FixDialog(Session& session, ActionRequest request, const QList<FixOption>& options, QWidget* parent);
+    FixDialog(Session& session, const ActionRequest& request, QWidget* parent);
     ~FixDialog() override;
 
     Stage stage() const { return m_stage; }
@@ -61,14 +61,12 @@ protected:
 
 private:
     QWidget* makeHeader();
-    QWidget* makeBody(const QList<FixOption>& options);
+    QWidget* makeBody();
     QWidget* makeNameLine();
     QWidget* makeFooter();
 
-    void edit(const std::function<void(ActionRequest&)>& change);
     void plan();
     void review(const Preview& preview);
-    bool lacksConsent() const;
     bool mayConfirm() const;
     void confirm();
     void stop();
@@ -76,14 +74,12 @@ private:
     void enter(Stage stage);
 
     Session& m_session;
-    ActionRequest m_request;
     std::unique_ptr<Fix> m_fix;
     Stage m_stage = Stage::Planning;
     std::optional<Outcome> m_outcome;
     QString m_confirmation;
     bool m_needsName = true;
-    bool m_hasOptions = false;
-    Consents m_consents;
+    QList<Plan::Need> m_lacking;
     qsizetype m_stepCount = 0;
     QTimer m_firstMoment;
 
@@ -91,9 +87,7 @@ private:
     QProgressBar* m_busy = nullptr;
     Notice* m_notice = nullptr;
     QScrollArea* m_scroll = nullptr;
-    QWidget* m_options = nullptr;
-    QWidget* m_risk = nullptr;
-    QWidget* m_destruction = nullptr; ///< null where one of the options offers that choice
+    FixOptions* m_options;
     Label* m_planning = nullptr;
     QBoxLayout* m_planSlot = nullptr;
     PlanView* m_plan = nullptr;

@@ -7,7 +7,6 @@
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
 
-#include <QComboBox>
 #include <QTimer>
 
 namespace tidewatch {
@@ -32,34 +31,13 @@ Explanation explainVolumeRow(const VolumeRow& row)
             explanation.related = {row.group->sizing->owner};
     }
     // The operation has a box of its own, beside the sizes.
-    if (const auto& operation = row.group->operation)
-        explanation.evidence.removeIf(
-            [&](const QString& line) { return line.startsWith("Operation " + operation->operation.name); });
+    if (row.finding && progress.operationLine)
+        explanation.evidence.removeAt(*progress.operationLine);
     // As the only button under a stuck claim, it would read as the cure.
     const bool misleads = explanation.offers.isEmpty() && progress.stage != expansion::Stage::Done;
     if (progress.inService && !misleads && !(row.finding && row.finding->offers(Action::SetSize)))
-        explanation.offers.append({Action::SetSize, u"Set a new size"_s});
+        explanation.offers.append({u"Set a new size"_s, {Action::SetSize, progress.claim}});
     return explanation;
-}
-
-/// A busy store can take far longer than the default to give up its leaders.
-QWidget* makeRestartTimeout(const ActionRequest& request, const EditRequest& edit)
-{
-    const QList<Duration> choices{request.timeout, 15min, 1h, 6h};
-    auto* box = new QComboBox;
-    box->setObjectName("timeout");
-    box->setAccessibleName(u"Time for each member"_s);
-    for (const Duration choice : choices)
-        box->addItem(describeDuration(choice));
-    QObject::connect(box, &QComboBox::currentIndexChanged, box,
-                     [=](int index) { edit([=](ActionRequest& changed) { changed.timeout = choices[index]; }); });
-
-    auto* line = new QWidget;
-    auto* parts = hbox(space::medium, line);
-    parts->addWidget((new Label(box->accessibleName(), TextStyle::Strong))->oneLine());
-    parts->addWidget(box);
-    parts->addStretch(1);
-    return line;
 }
 
 } // namespace
@@ -79,12 +57,6 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
     lines->addWidget(m_operation);
     lines->addLayout(m_events);
     m_detail->setPicture(m_picture, FindingView::Placement::Beside);
-    m_detail->setReviewer([&host](const ObjectRef& object, const Offer& offer) {
-        QList<FixOption> options = optionsFor(offer);
-        if (offer.action == Action::RestartPod || offer.action == Action::RollingRestart)
-            options.append(makeRestartTimeout);
-        host.reviewFix(requestFor(object, offer), options);
-    });
     setUp({.model = m_rows,
            .detail = m_detail,
            .purpose = u"Why a volume has not grown, and the step that completes it"_s,

@@ -8,8 +8,6 @@
 namespace tidewatch {
 namespace {
 
-const QString finishTitle = u"Finish this fix"_s;
-
 std::pair<Tone, QString> lookOfStep(JournalStep::State state)
 {
     switch (state) {
@@ -45,10 +43,11 @@ Explanation explainRun(const JournalRow& row, const ClusterIdentity& connected)
     explanation.evidence.append(
         u"Confirmed at %1, in context %2 (%3)."_s.arg(localTimeText(run.started), run.context, run.server));
     explanation.advice = adviceOn(row, sameCluster);
+    // What became of the data is part of the fix that is finished. The risk may be another one by now.
     if (sameCluster && row.canFinish())
-        explanation.offers.append({run.request.action, finishTitle});
+        explanation.offers.emplace_back(Offer{u"Finish this fix"_s, run.request}).request.acceptRisk = false;
     if (sameCluster && row.canUndo())
-        explanation.offers.append({run.undo->action, u"Undo this fix"_s});
+        explanation.offers.append({u"Undo this fix"_s, *run.undo});
     return explanation;
 }
 
@@ -63,7 +62,6 @@ JournalPage::JournalPage(PageHost& host)
     auto* steps = new QWidget;
     m_steps = vbox(space::small, steps);
     m_detail->setPicture(section(u"Steps"_s, steps), FindingView::Placement::Beside);
-    m_detail->setReviewer([this](const ObjectRef&, const Offer& offer) { review(offer); });
     setUp({m_model, m_detail, u"Every confirmed fix, and each request that it sent"_s,
            u"No fix has been confirmed yet"_s,
            u"Each fix that you confirm, here or with kubectl tidewatch, is recorded before anything is written."_s});
@@ -119,20 +117,6 @@ void JournalPage::showSteps(const JournalRun& run)
             card->addRemark(localTimeText(*step.time));
         m_steps->addWidget(card);
     }
-}
-
-void JournalPage::review(const Offer& offer)
-{
-    const JournalRow* row = m_model->rowAt(table()->currentIndex());
-    if (!row || !row->run.cluster().isSameAs(host().state().connection.cluster))
-        return;
-    ActionRequest request = offer.title == finishTitle ? row->run.request : row->run.undo.value_or(row->run.request);
-    // What was chosen then is in sight again, and can be taken back.
-    Offer chosen{request.action};
-    if (request.releaseVolume)
-        chosen.flags.append(u"--release-volume"_s);
-    request.acceptRisk = false; // the risk may be another one by now
-    host().reviewFix(request, optionsFor(chosen));
 }
 
 } // namespace tidewatch

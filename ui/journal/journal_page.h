@@ -27,7 +27,6 @@ protected:
 private:
     void showJournal();
     void showSteps(const JournalRun& run);
-    void review(const Offer& offer);
 
     JournalReader m_reader;
     PageCount m_unfinished;

@@ -33,9 +33,6 @@ Explanation Explanation::of(const Finding& finding)
 FindingView::FindingView(PageHost& host, QWidget* parent)
     : QWidget(parent)
     , m_host(host)
-    , m_reviewer([&host](const ObjectRef& object, const Offer& offer) {
-        host.reviewFix(requestFor(object, offer), optionsFor(offer));
-    })
     , m_badge(new Badge)
     , m_object((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))
@@ -66,8 +63,7 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
     auto* whole = vbox(0, this);
     whole->addWidget(m_scroll, 1);
     whole->addWidget(m_actions);
-    connect(m_actions, &ActionBar::chosen, this,
-            [this](const Offer& offer) { m_reviewer(ObjectRef(m_shown.object), offer); });
+    connect(m_actions, &ActionBar::chosen, this, [this](const Offer& offer) { m_host.reviewFix(offer.request); });
 }
 
 void FindingView::setPicture(QWidget* picture, Placement placement)
@@ -122,12 +118,12 @@ void FindingView::showOffers()
         FixRights& rights = FixRights::of(*session);
         connect(&rights, &FixRights::changed, this, &FindingView::showOffers, Qt::UniqueConnection);
         for (const Offer& offer : std::as_const(m_shown.offers))
-            whyDenied.append(rights.whyDenied(m_shown.object, offer));
+            whyDenied.append(rights.whyDenied(offer.request));
     }
     m_allowed.clear();
     for (qsizetype index = 0; index < m_shown.offers.size(); ++index) {
         if (whyOff.isEmpty() && whyDenied.value(index).isEmpty())
-            m_allowed.append(m_shown.offers.at(index).action);
+            m_allowed.append(m_shown.offers.at(index).request.action);
     }
     m_actions->setOffers(m_shown.offers, whyOff, whyDenied);
 }

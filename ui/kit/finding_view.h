@@ -37,7 +37,6 @@ public:
         Above,  ///< the picture takes the whole width: a diff, a graph, a topology
         Beside, ///< it takes the left, and the words the right: a checklist, size bars
     };
-    using Reviewer = std::function<void(const ObjectRef& object, const Offer& offer)>;
 
     explicit FindingView(PageHost& host, QWidget* parent = nullptr);
 
@@ -47,8 +46,6 @@ public:
     void addBelow(QWidget* widget);
     /// In the action bar, at the left.
     void addTool(QWidget* tool);
-    /// Replaces what a fix's button does, which is host.reviewFix(requestFor(object, offer), optionsFor(offer)).
-    void setReviewer(Reviewer reviewer) { m_reviewer = std::move(reviewer); }
 
     /// Cheap when nothing has changed. The scroll position stays for as long as the object is the same.
     void present(const Explanation& explanation);
@@ -63,7 +60,6 @@ private:
     QWidget* makeLinks();
 
     PageHost& m_host;
-    Reviewer m_reviewer;
     Explanation m_shown;
     QList<Action> m_allowed;
 

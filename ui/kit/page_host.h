@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/domain/action_request.h"
 #include "core/domain/state.h"
-#include "ui/kit/fix_options.h"
 #include "ui/kit/settings.h"
 
 namespace tidewatch {
@@ -30,7 +30,7 @@ public:
     /// Why no fix can be started now, as a sentence; empty if one can.
     virtual QString whyActionsAreOff() const = 0;
     /// Opens the confirmation dialog. The helper image comes from the settings.
-    virtual void reviewFix(const ActionRequest& request, const QList<FixOption>& options) = 0;
+    virtual void reviewFix(const ActionRequest& request) = 0;
 
     virtual void showContext(const QString& name) = 0;
     virtual void pickContexts() = 0;

@@ -26,8 +26,9 @@ ActionBar::ActionBar(QWidget* parent)
 
 void ActionBar::setOffers(const QList<Offer>& offers, const QString& whyOff, const QStringList& whyDenied)
 {
-    const bool sameButtons = std::ranges::equal(
-        offers, m_offers, [](const Offer& a, const Offer& b) { return a.action == b.action && a.title == b.title; });
+    const bool sameButtons = std::ranges::equal(offers, m_offers, [](const Offer& a, const Offer& b) {
+        return a.request.action == b.request.action && a.title == b.title;
+    });
     m_offers = offers;
     if (!sameButtons) {
         clearLayout(m_buttonBox);
@@ -35,7 +36,7 @@ void ActionBar::setOffers(const QList<Offer>& offers, const QString& whyOff, con
         for (qsizetype index = 0; index < offers.size(); ++index) {
             auto* button
                 = new Button(offers[index].title + u'…', index == 0 ? Button::Role::Primary : Button::Role::Normal);
-            button->setObjectName(toString(offers[index].action));
+            button->setObjectName(toString(offers[index].request.action));
             connect(button, &Button::clicked, this, [this, index] { emit chosen(Offer(m_offers[index])); });
             m_buttonBox->insertWidget(0, button);
             m_buttons.append(button);

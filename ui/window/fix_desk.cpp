@@ -43,14 +43,14 @@ QString FixDesk::whyActionsAreOff(const SessionLink& link) const
     return isRunning() ? u"Another fix is running."_s : QString();
 }
 
-void FixDesk::review(const ActionRequest& request, const QList<FixOption>& options)
+void FixDesk::review(const ActionRequest& request)
 {
     const SessionLink& link = m_fleet.focused();
     if (const QString why = whyActionsAreOff(link); !why.isEmpty())
         return m_banners.report({Error::Kind::Refused, {}, u"The fix was not started"_s, why});
     drop();
     // It holds this session for good, wherever the focus goes, and ends before it.
-    auto* fix = new FixDialog(*link.session(), request, options, m_banners.window());
+    auto* fix = new FixDialog(*link.session(), request, m_banners.window());
     connect(&link, &SessionLink::sessionEnding, fix, [fix] { delete fix; });
     m_fix = fix;
     m_context = link.name();

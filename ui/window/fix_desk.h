@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/kit/fix_options.h"
+#include "core/domain/action_request.h"
 
 #include <QObject>
 #include <QPointer>
@@ -24,7 +24,7 @@ public:
     bool isRunning() const;
     QString whyActionsAreOff(const SessionLink& link) const;
     /// In the context in focus.
-    void review(const ActionRequest& request, const QList<FixOption>& options);
+    void review(const ActionRequest& request);
     void showBanner();
 
 signals:

@@ -147,12 +147,12 @@ void MainWindow::showFleet()
         page->openFiles(isDemo ? QStringList{demoAuditLog} : QStringList());
 }
 
-void MainWindow::reviewFix(const ActionRequest& request, const QList<FixOption>& options)
+void MainWindow::reviewFix(const ActionRequest& request)
 {
     ActionRequest complete = request;
     if (complete.helperImage.isEmpty() && complete.action == Action::MountOnce)
         complete.helperImage = settings().helperImage;
-    m_fixes.review(complete, options);
+    m_fixes.review(complete);
 }
 
 void MainWindow::showContext(const QString& name)

@@ -26,7 +26,7 @@ public:
     const Settings& settings() const override { return m_settings.values(); }
     void changeSettings(const Settings& settings) override { m_settings.change(settings); }
     QString whyActionsAreOff() const override { return m_fixes.whyActionsAreOff(link()); }
-    void reviewFix(const ActionRequest& request, const QList<FixOption>& options) override;
+    void reviewFix(const ActionRequest& request) override;
     void showContext(const QString& name) override;
     void pickContexts() override { m_opener.pickContexts(); }
     bool canReveal(const ObjectRef& object) const override { return m_navigator->pageShowing(object) != nullptr; }

@@ -27,8 +27,8 @@ Readiness stillAsAgreed(const PlanInput& fresh, const AgreedDeletion& agreed)
     const Leftover& leftover = **found;
     if (leftover.verdict != agreed.verdict)
         return stop(u"is now %1, not %2"_s.arg(toString(leftover.verdict), toString(agreed.verdict)));
-    if (const Result<> tested = requireTestedOperator(fresh.request, leftover); !tested)
-        return {Readiness::State::Stop, tested.error().detail};
+    if (leftover.untested && !fresh.request.acceptRisk)
+        return {Readiness::State::Stop, *leftover.untested};
     if (leftover.volume->ref() != agreed.volume || leftover.volume->policy != agreed.policy
         || (agreed.keepsData && !leftover.keepsData()))
         return stop(u"has another volume or reclaim policy now"_s);
@@ -74,7 +74,7 @@ Progress deletionProgress(const Snapshot& mirror, const AgreedDeletion& agreed)
     return {State::Done, u"Claim %1 is gone"_s.arg(agreed.claim.name)};
 }
 
-Result<> checkDeletionGuards(const ActionRequest& request, const Leftover& leftover)
+Result<> checkDeletionGuards(Plan& plan, const ActionRequest& request, const Leftover& leftover)
 {
     const QString& name = leftover.object.name;
     const Volume& volume = *leftover.volume;
@@ -84,21 +84,17 @@ Result<> checkDeletionGuards(const ActionRequest& request, const Leftover& lefto
             = u"Claim %1 needs a review: %2"_s.arg(name, doubt ? doubt->fact : u"no operator has retired it"_s);
         if (!request.others.isEmpty())
             return refusal(reason, u"Only safe claims can be deleted together."_s);
-        if (!request.acceptRisk)
-            return refusal(reason, u"If you know that its data is unwanted, add --accept-risk."_s);
+        plan.require(consent::risk, reason + u'.');
     }
-    if (Result<> tested = requireTestedOperator(request, leftover); !tested)
-        return tested;
     if (volume.policy != ReclaimPolicy::Retain && volume.policy != ReclaimPolicy::Delete)
         return refusal(u"Volume %1 has reclaim policy %2, whose outcome cannot be followed"_s.arg(
                            volume.name, toString(volume.policy)),
                        u"Set it to Retain first."_s);
-    if (!request.releaseVolume && !leftover.keepsData()) {
+    if (!leftover.keepsData()) {
         const QString cause = volume.policy == ReclaimPolicy::Retain
             ? u"the pvReclaimPolicy of %1 is not Retain"_s.arg(leftover.standing.cluster)
             : u"volume %1 has reclaim policy Delete"_s.arg(volume.name);
-        return refusal(u"Deleting claim %1 would destroy its data: %2"_s.arg(name, cause),
-                       u"If that is what you want, add --release-volume."_s);
+        plan.require(consent::destruction, u"Deleting claim %1 would destroy its data: %2."_s.arg(name, cause));
     }
     return {};
 }
@@ -132,7 +128,7 @@ void explainDeletion(Plan& plan, const ActionRequest& request, const Leftover& l
 Result<> appendDeletion(Plan& plan, const PlanInput& input, const Leftover& leftover)
 {
     const ActionRequest& request = input.request;
-    if (Result<> guarded = checkDeletionGuards(request, leftover); !guarded)
+    if (Result<> guarded = checkDeletionGuards(plan, request, leftover); !guarded)
         return guarded;
     const Claim& claim = *input.snapshot.find<Claim>(leftover.object);
     const Volume& volume = *leftover.volume;
@@ -238,6 +234,12 @@ Result<Plan> planDeleteClaim(const PlanInput& input)
             return added.error();
         clusters.append((*leftover)->standing.cluster);
         plan.verdict = (*leftover)->verdict;
+    }
+    // Where the data cannot be kept, the only plan is the one that destroys it. That needs the consent all the same.
+    if (!request.releaseVolume && std::ranges::count(plan.needs, consent::destruction, &Plan::Need::consent) > 0) {
+        PlanInput destroying = input;
+        destroying.request.releaseVolume = true;
+        return planDeleteClaim(destroying);
     }
     awaitEarlierReleases(plan);
     clusters.removeDuplicates();

@@ -95,14 +95,6 @@ Result<const Leftover*> restorableVolume(const PlanInput& input, const Volume& v
     return leftover;
 }
 
-Result<> requireTestedOperator(const ActionRequest& request, const Leftover& leftover)
-{
-    if (leftover.untested && !request.acceptRisk)
-        return refusal(*leftover.untested,
-                       u"It may retire claims in another way. To go on all the same, add --accept-risk."_s);
-    return {};
-}
-
 void warnOfUntestedOperator(Plan& plan, const Leftover& leftover)
 {
     if (!leftover.untested)
@@ -110,6 +102,7 @@ void warnOfUntestedOperator(Plan& plan, const Leftover& leftover)
     const QString warning = *leftover.untested + u", so the checks may misread it."_s;
     if (!plan.consequences.contains(warning))
         plan.consequences.append(warning);
+    plan.require(consent::risk, *leftover.untested + u", and may retire claims in another way."_s);
 }
 
 Result<const Volume*> requestedVolume(const Snapshot& snapshot, const ObjectRef& target)

@@ -5,14 +5,6 @@
 namespace tidewatch {
 namespace {
 
-Result<> checkReleasable(const PlanInput& input, const Volume& volume)
-{
-    const auto leftover = actionableVolume(input, volume);
-    if (!leftover)
-        return leftover.error();
-    return requireTestedOperator(input.request, **leftover);
-}
-
 Readiness readyToRelease(const PlanInput& fresh, const ObjectRef& ref, const ObjectRef& claim)
 {
     using State = Readiness::State;
@@ -32,8 +24,11 @@ Readiness readyToRelease(const PlanInput& fresh, const ObjectRef& ref, const Obj
         return {State::Stop,
                 u"VolumeSnapshot %1 is no longer ready to use, so volume %2 keeps its data"_s.arg(
                     snapshotBefore(claim).name, ref.name)};
-    const Result<> releasable = checkReleasable(fresh, *volume);
-    return releasable ? Readiness() : Readiness{State::Stop, releasable.error().detail};
+    const auto leftover = actionableVolume(fresh, *volume);
+    if (!leftover)
+        return {State::Stop, leftover.error().detail};
+    const std::optional<QString>& untested = (*leftover)->untested;
+    return untested && !fresh.request.acceptRisk ? Readiness{State::Stop, *untested} : Readiness();
 }
 
 } // namespace
@@ -109,7 +104,7 @@ Result<std::optional<QString>> appendGuardedRelease(Plan& plan, const PlanInput&
         return std::optional(u"Volume %1 is released already, and is waiting for %2 to remove it."_s.arg(
             volume.name, removerOf(volume)));
     }
-    if (const Result<> releasable = checkReleasable(input, volume); !releasable)
+    if (const auto releasable = actionableVolume(input, volume); !releasable)
         return releasable.error();
 
     const ObjectRef claim = volume.claim.value_or(ObjectRef());
@@ -117,14 +112,13 @@ Result<std::optional<QString>> appendGuardedRelease(Plan& plan, const PlanInput&
     if (record && record->provesSafe(volume)) {
         plan.consequences.append(
             u"The journal shows that claim %1 had passed every check when it was deleted."_s.arg(claim.path()));
-    } else if (input.request.acceptRisk) {
+    } else {
         plan.consequences.append(
             u"Nothing proves that the data of claim %1 is unwanted. It may be the only copy."_s.arg(claim.path()));
-    } else {
-        return refusal(
-            u"The journal does not show that claim %1 was safe to delete, so volume %2 may hold the only copy of its data"_s
-                .arg(claim.path(), volume.name),
-            u"If you know that the data is unwanted, add --accept-risk."_s);
+        plan.require(
+            consent::risk,
+            u"The journal does not show that claim %1 was safe to delete, so volume %2 may hold the only copy of its data."_s
+                .arg(claim.path(), volume.name));
     }
     if (leftover)
         warnOfUntestedOperator(plan, *leftover);

@@ -23,8 +23,7 @@ Result<const Leftover*> actionableClaim(const PlanInput& input, const ObjectRef&
 Result<const Leftover*> actionableVolume(const PlanInput& input, const Volume& volume);
 /// The same, except that it may be on hold because its data is wanted.
 Result<const Leftover*> restorableVolume(const PlanInput& input, const Volume& volume);
-/// Refuses a deletion under an operator that is newer than those tested, unless the risk is accepted.
-Result<> requireTestedOperator(const ActionRequest& request, const Leftover& leftover);
+/// A deletion under an operator that is newer than those tested is a risk.
 void warnOfUntestedOperator(Plan& plan, const Leftover& leftover);
 /// The volume that a request names, directly or by the claim that it had. Null if a volume named directly is gone.
 Result<const Volume*> requestedVolume(const Snapshot& snapshot, const ObjectRef& target);

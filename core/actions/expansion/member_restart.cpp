@@ -214,18 +214,18 @@ Result<> checkTurn(const Roster& roster, const Pod& pod, bool outOfTurn)
     if (!holdups.isEmpty() && !roster.mayGoOutOfTurn(pod.name))
         return notNow(
             pod, holdups,
-            u"Try again when every other member is back, and the operator is at rest. --accept-risk does not override this."_s);
+            u"Try again when every other member is back, and the operator is at rest. Accepting the risk does not override this."_s);
     const Roster::Member* member = roster.member(pod.name);
     if (!member)
         return notNow(pod, {roster.title + " no longer wants it, and would not replace it"});
     if (member->restarting)
         return notNow(
             pod, {member->absence},
-            u"Let that restart finish or expire. If a fix left the request behind, withdraw it with --action withdraw-restart."_s);
+            u"Let that restart finish or expire. If a fix left the request behind, its finding offers withdraw-restart."_s);
     if (!roster.delays.isEmpty())
-        return notNow(pod, roster.delays, u"Get that pod Ready first. --accept-risk does not override this."_s);
+        return notNow(pod, roster.delays, u"Get that pod Ready first. Accepting the risk does not override this."_s);
     if (!holdups.isEmpty() && !outOfTurn)
-        return notNow(pod, holdups, u"It is down itself, so --accept-risk evicts it all the same."_s);
+        return notNow(pod, holdups);
     return {};
 }
 
@@ -250,10 +250,6 @@ Result<MemberRestart> prepareRestart(const PlanInput& input, const Pod& pod, con
     }
     if (risks.isEmpty())
         restart.handover = roster.handover;
-    if (!restart.risks.isEmpty() && !input.request.acceptRisk)
-        return refusal(capitalized(listed(restart.risks)) + u'.',
-                       u"Pass --accept-risk to %1 pod %2 all the same."_s.arg(
-                           restart.handover ? u"restart"_s : u"evict"_s, pod.name));
     for (const Diagnosis& diagnosis : claims) {
         restart.growths.append({diagnosis.claim->ref(), diagnosis.nodeTarget()});
         for (const Pod* user : input.snapshot.lookUp<Pod>(pod.ns, Index::ClaimName, diagnosis.claim->name))
@@ -273,8 +269,12 @@ Plan restartPlan(const PlanInput& input, const Target& target, const Roster& ros
     for (const MemberRestart& restart : restarts) {
         const Pod& pod = *input.snapshot.find<Pod>(restart.pod);
         plan.steps.append(restartStep(pod, restart, input.request.timeout));
-        for (const QString& risk : restart.risks)
+        if (restart.outOfTurn)
+            plan.require(consent::risk, capitalized(listed(roster.holdups(pod.name), 3)) + u'.');
+        for (const QString& risk : restart.risks) {
             plan.consequences.append(capitalized(risk) + u'.');
+            plan.require(consent::risk, plan.consequences.last());
+        }
         if (restart.handover) {
             plan.consequences += {
                 restart.handover->effect,

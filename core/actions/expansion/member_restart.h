@@ -15,17 +15,17 @@ struct MemberRestart {
     ObjectRef pod;
     QList<Growth> growths;
     std::optional<Roster::Handover> handover; ///< without one, the pod is evicted
-    QStringList risks;                        ///< those that the user has accepted
+    QStringList risks;                        ///< those that the user has to accept
     QStringList earlierPodUids;               ///< every pod that used its claims, so that a new one can be told apart
     bool outOfTurn = false;      ///< it is down, and the user has accepted that it does not wait for the others
     bool yieldsIfLeader = false; ///< it was put before others only because it did not lead
 };
 
-/// Refuses what would lose data or would not come back, and a risk that has not been accepted.
+/// Refuses what would lose data or would not come back.
 /// Whether the other members can spare the pod is for checkTurn().
 Result<MemberRestart> prepareRestart(const PlanInput& input, const Pod& pod, const QList<Diagnosis>& claims);
 /// Refuses while another member is away, or the operator is busy with the database. With `outOfTurn`, a member that is
-/// itself down may go all the same.
+/// itself down may go all the same: that is one of its risks.
 Result<> checkTurn(const Roster& roster, const Pod& pod, bool outOfTurn);
 
 /// The plan for these restarts, in this order, but for its title and result.

@@ -16,7 +16,7 @@ Result<Plan> planRestartPod(const PlanInput& input)
 
     const Pod& pod = *diagnosis.users.mounting.first();
     const Roster roster = rosterOf(input.snapshot, pod);
-    if (const Result<> turn = checkTurn(roster, pod, input.request.acceptRisk); !turn)
+    if (const Result<> turn = checkTurn(roster, pod, true); !turn)
         return turn.error();
     const Result<MemberRestart> restart = prepareRestart(input, pod, {diagnosis});
     if (!restart)

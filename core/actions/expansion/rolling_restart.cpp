@@ -124,8 +124,7 @@ Result<Plan> planRollingRestart(const PlanInput& input)
     const Schedule schedule = scheduleOf(input.snapshot, roster, witnessPod.ns);
     // With no turn, the witness is not a member, and that is what the check says.
     const Pod& firstPod = schedule.turns.isEmpty() ? witnessPod : *schedule.turns.first().pod;
-    if (const Result<> first = checkTurn(rosterOf(input.snapshot, firstPod), firstPod, input.request.acceptRisk);
-        !first)
+    if (const Result<> first = checkTurn(rosterOf(input.snapshot, firstPod), firstPod, true); !first)
         return first.error();
     const Result<QList<MemberRestart>> restarts = prepareTurns(input, schedule.turns);
     if (!restarts)

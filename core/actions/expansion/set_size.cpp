@@ -237,7 +237,7 @@ Result<Plan> planSetSize(const PlanInput& input)
 {
     using namespace expansion;
     if (!input.request.size)
-        return refusal(u"set-size needs a size."_s, u"Pass --size, such as --size 200Gi."_s);
+        return refusal(u"set-size needs a size."_s);
     const Quantity size = *input.request.size;
     const Result<Target> target = findTarget(input);
     if (!target)
@@ -257,8 +257,6 @@ Result<Plan> planSetSize(const PlanInput& input)
     if (const Result<> sound = checkResize(input.snapshot, *resize); !sound)
         return sound.error();
     const QStringList risks = risksOfResize(input.snapshot, *resize, target->claim());
-    if (!risks.isEmpty() && !input.request.acceptRisk)
-        return refusal(risks.join(u' '), u"Pass --accept-risk to set the size all the same."_s);
 
     Plan plan{.title = u"Set the size in %1 to %2"_s.arg(resize->holder(), size.toString()),
               .reads = target->reads + QList{Kind::StorageClass},
@@ -269,6 +267,8 @@ Result<Plan> planSetSize(const PlanInput& input)
               .result = u"%1 now asks for %2. The volumes grow in the background."_s.arg(capitalized(resize->holder()),
                                                                                          size.toString())
                   + overshoot};
+    for (const QString& risk : risks)
+        plan.require(consent::risk, risk);
     const QString unchecked = resize->control ? resize->control->unchecked : QString();
     plan.consequences.append((unchecked.isEmpty() ? u"This"_s : unchecked + u" Otherwise this"_s)
                              + u" restarts no pod. If the driver needs that, Tidewatch will offer it."_s);

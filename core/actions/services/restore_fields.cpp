@@ -176,11 +176,6 @@ Result<Plan> planRestoreFields(const PlanInput& input)
     if (edited.isEmpty())
         return nothingToRestore(input, *inspection);
     const QStringList risks = trafficRisks(edited);
-    if (!risks.isEmpty() && !input.request.acceptRisk) {
-        return refusal(u"Restoring Service %1 %2, and someone may have moved traffic on purpose."_s.arg(service.name,
-                                                                                                        listed(risks)),
-                       u"If you are sure, add --accept-risk."_s);
-    }
 
     Plan plan{.title = u"Restore %1 of Service %2"_s.arg(counted(edited.size(), u"edited field"_s), service.name),
               .verdict = Verdict::Edited,
@@ -194,8 +189,12 @@ Result<Plan> planRestoreFields(const PlanInput& input)
     for (const FieldDiff& row : edited)
         plan.consequences << describeRestoration(row);
     warnOfLostBalancer(plan, edited);
-    if (!risks.isEmpty())
+    if (!risks.isEmpty()) {
         plan.consequences << u"That %1, at once."_s.arg(listed(risks));
+        plan.require(consent::risk,
+                     u"Restoring Service %1 %2, and someone may have moved traffic on purpose."_s.arg(service.name,
+                                                                                                      listed(risks)));
+    }
     if (const std::optional<QString> deployer = deployerOf(service))
         plan.consequences << u"If the edit was meant, the lasting fix is in %1."_s.arg(*deployer);
     return plan;

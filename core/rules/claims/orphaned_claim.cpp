@@ -13,24 +13,19 @@ bool needsChecklist(const Snapshot& snapshot, const Claim& claim)
     return claim.deleting || (!claim.volumeName.isEmpty() && !activeUserOf(snapshot, claim));
 }
 
-QList<Offer> orphanOffers(const Leftover& leftover)
+void offerCleanup(Finding& finding, const Leftover& leftover)
 {
-    if (leftover.verdict == Verdict::Hold)
-        return {};
-    Offer deletion{Action::DeleteClaim, u"Delete the claim and keep its data"_s};
-    if (!leftover.keepsData())
-        deletion = {Action::DeleteClaim, u"Delete the claim and destroy its data"_s, {u"--release-volume"_s}};
-    if (leftover.verdict == Verdict::Review || leftover.untested)
-        deletion.flags.append(u"--accept-risk"_s);
-    QList<Offer> offers{deletion};
-    if (leftover.verdict == Verdict::Safe && leftover.standing.ownerReclaims == false) {
-        offers.append({Action::EnableReclaim,
-                       u"Let the operator destroy every retired claim of %1"_s.arg(leftover.standing.cluster),
-                       {u"--release-volume"_s}});
-        if (leftover.untested)
-            offers.last().flags.append(u"--accept-risk"_s);
-    }
-    return offers;
+    const QList<Consent> risk
+        = leftover.verdict == Verdict::Review || leftover.untested ? QList{consent::risk} : QList<Consent>();
+    if (leftover.keepsData())
+        finding.offer(Action::DeleteClaim, u"Delete the claim and keep its data"_s, risk);
+    else
+        finding.offer(Action::DeleteClaim, u"Delete the claim and destroy its data"_s,
+                      risk + QList{consent::destruction});
+    if (leftover.verdict == Verdict::Safe && leftover.standing.ownerReclaims == false)
+        finding.offer(Action::EnableReclaim,
+                      u"Let the operator destroy every retired claim of %1"_s.arg(leftover.standing.cluster),
+                      risk + QList{consent::destruction});
 }
 
 QString factOf(const Leftover& leftover, Check::Id id)
@@ -76,7 +71,7 @@ void explainOrphan(Finding& finding, const Claim& claim, const Leftover& leftove
         finding.advice = u"Leave it alone for as long as that is so."_s;
     }
     if (leftover.untested && leftover.verdict != Verdict::Hold)
-        finding.advice += u" %1, so deleting it takes --accept-risk."_s.arg(*leftover.untested);
+        finding.advice += u" %1, so deleting it is a risk that you have to accept."_s.arg(*leftover.untested);
 }
 
 Finding orphanFinding(const Claim& claim, const LeftoverPtr& leftover, Time now)
@@ -87,12 +82,13 @@ Finding orphanFinding(const Claim& claim, const LeftoverPtr& leftover, Time now)
                     .severity = stuck || leftover->verdict == Verdict::Safe ? Severity::Warning : Severity::Info,
                     .object = claim.ref(),
                     .evidence = leftover->evidence(),
-                    .actions = orphanOffers(*leftover),
                     .detail = leftover};
     if (leftover->volume)
         finding.related.append(leftover->volume->ref());
     if (leftover->standing.owner)
         finding.related.append(*leftover->standing.owner);
+    if (leftover->verdict != Verdict::Hold)
+        offerCleanup(finding, *leftover);
     explainOrphan(finding, claim, *leftover);
     return finding;
 }

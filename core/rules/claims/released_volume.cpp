@@ -152,7 +152,7 @@ Finding releasedFinding(const Snapshot& snapshot, const Volume& volume, const Ob
     if (leftover->standing.owner)
         finding.related.append(*leftover->standing.owner);
     if (!leftover->obstacleToRestoring())
-        finding.actions.append({Action::RestoreClaim, u"Bring back claim %1"_s.arg(former.name)});
+        finding.offer(Action::RestoreClaim, u"Bring back claim %1"_s.arg(former.name));
     if (const std::optional<StuckDeletion> stuck = whyDeletionIsStuck(snapshot, volume); stuck && !sign) {
         finding.severity = Severity::Warning;
         finding.summary = u"The deletion of volume %1, once of claim %2, is stuck: %3."_s.arg(
@@ -169,7 +169,7 @@ Finding releasedFinding(const Snapshot& snapshot, const Volume& volume, const Ob
         volume.name, volume.phase == Volume::Phase::Failed ? u"Failed"_s : u"Released"_s, former.path(),
         leftover->describeSpace());
     if (leftover->canBeFreed())
-        finding.actions.append({Action::ReleaseVolume, u"Destroy the data and free the space"_s, {u"--accept-risk"_s}});
+        finding.offer(Action::ReleaseVolume, u"Destroy the data and free the space"_s, {consent::risk});
     return finding;
 }
 

@@ -33,7 +33,7 @@ void findLeftoverHelpers(const RuleInput& input, PartReport& report)
         finding.evidence = {u"Tidewatch created it on node %1 at %2."_s.arg(pod->node, formatTime(pod->created))};
         if (claim)
             finding.related = {claim->ref()};
-        finding.actions = {{Action::RemoveHelper, u"Remove helper pod %1"_s.arg(pod->name)}};
+        finding.offer(Action::RemoveHelper, u"Remove helper pod %1"_s.arg(pod->name));
         report.findings.append(finding);
     }
 }

@@ -65,8 +65,8 @@ void findLeftoverRequests(const RuleInput& input, PartReport& report)
                         .object = pod->ref(),
                         .summary = u"A restart request was left behind on pod %1."_s.arg(pod->name),
                         .evidence = {u"It is the annotation %1, and %2 at %3."_s.arg(
-                            request->annotation, armed ? u"expires"_s : u"expired"_s, formatTime(request->expires))},
-                        .actions = {{Action::WithdrawRestart, u"Withdraw the restart request"_s}}};
+                            request->annotation, armed ? u"expires"_s : u"expired"_s, formatTime(request->expires))}};
+        finding.offer(Action::WithdrawRestart, u"Withdraw the restart request"_s);
         if (!armed) {
             finding.advice = u"Withdraw it. The operator has not cleared it, and it holds up every other restart."_s;
         } else if (attended == false) {

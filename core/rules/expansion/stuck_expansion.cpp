@@ -29,11 +29,6 @@ OperationProgress progressOf(const KubeBlocksOperation& operation)
             .limit = endsSooner ? operation.timeout.value_or(operationLimit) : operationLimit};
 }
 
-Offer sizeOffer(const QString& title, const QString& size)
-{
-    return {Action::SetSize, title, {u"--size"_s, size}};
-}
-
 void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnosis& diagnosis, Finding& finding)
 {
     const Pod& pod = *diagnosis.users.mounting.first();
@@ -49,12 +44,11 @@ void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnos
     QStringList risks = roster.evictionRisks(pod.name) + roster.unchecked;
     if (!diagnosis.restartRisk.isEmpty())
         risks.append(diagnosis.restartRisk);
-    const QStringList flags = risks.isEmpty() ? QStringList() : QStringList{u"--accept-risk"_s};
-    finding.actions.append({Action::RestartPod, u"Restart pod %1"_s.arg(pod.name), flags});
+    const QList<Consent> consents = risks.isEmpty() ? QList<Consent>() : QList{consent::risk};
+    finding.offer(Action::RestartPod, u"Restart pod %1"_s.arg(pod.name), consents);
     const auto isGrowing = [](const Diagnosis& member) { return member.stage() != Stage::Done; };
     if (std::ranges::count_if(family.members, isGrowing) > 1)
-        finding.actions.append(
-            {Action::RollingRestart, u"Restart %1, one member at a time"_s.arg(roster.title), flags});
+        finding.offer(Action::RollingRestart, u"Restart %1, one member at a time"_s.arg(roster.title), consents);
 
     for (const QString& risk : risks)
         finding.evidence.append(capitalized(risk) + u'.');
@@ -69,7 +63,7 @@ void offerSmallerSize(const Diagnosis& diagnosis, Finding& finding)
                 ? finding.advice
                 : u"Then set a size above %1 with set-size."_s.arg(diagnosis.sizes.capacity.describe()));
     else
-        finding.actions.append(sizeOffer(u"Ask for a smaller size"_s, u"SIZE"_s));
+        finding.offer(Action::SetSize, u"Ask for a smaller size"_s);
 }
 
 void addOffers(const Snapshot& snapshot, const Family& family, const Diagnosis& diagnosis, Finding& finding)
@@ -79,15 +73,15 @@ void addOffers(const Snapshot& snapshot, const Family& family, const Diagnosis& 
         offerRestarts(snapshot, family, diagnosis, finding);
     } else if (diagnosis.cause == Cause::OwnerAwaitsResize
                || (diagnosis.cause == Cause::NotMounted && !diagnosis.users.declaring.first()->node.isEmpty())) {
-        finding.actions.append({Action::MountOnce, u"Mount the claim once from a helper pod"_s});
+        finding.offer(Action::MountOnce, u"Mount the claim once from a helper pod"_s);
     } else if (diagnosis.cause == Cause::TemplateOnly) {
-        const QString size = diagnosis.sizes.goal().toString();
-        finding.actions.append(sizeOffer("Raise the claim's request to " + size, size));
+        const Quantity size = diagnosis.sizes.goal();
+        finding.offer(Action::SetSize, "Raise the claim's request to " + size.toString()).request.size = size;
     } else if (diagnosis.lowerable) {
         offerSmallerSize(diagnosis, finding);
     } else if (head && head->stage() == Stage::Done) {
-        const QString size = head->sizes.capacity.toString();
-        finding.actions.append(sizeOffer("Set the size to " + size, size));
+        const Quantity size = head->sizes.capacity;
+        finding.offer(Action::SetSize, "Set the size to " + size.toString()).request.size = size;
     }
 }
 
@@ -141,8 +135,10 @@ ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Di
                     .advice = text.advice,
                     .related = relatedTo(family, diagnosis),
                     .detail = group};
-    if (family.operation)
+    if (family.operation) {
+        progress.operationLine = finding.evidence.size();
         finding.evidence.append(progressOf(*family.operation).describe(input.now));
+    }
     if (verdict != Verdict::InProgress)
         addOffers(input.snapshot, family, diagnosis, finding);
     else if (diagnosis.since)

@@ -12,6 +12,7 @@ struct ClaimProgress {
     std::optional<Time> since;
     QString summary; ///< empty when it is settled
     bool inService = true;
+    std::optional<qsizetype> operationLine; ///< where its finding's evidence tells of the operation
 };
 
 struct OperationProgress {

@@ -96,9 +96,9 @@ Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, S
     return finding;
 }
 
-Offer unmanageOffer(const TidbCluster& cluster)
+void offerUnmanaging(Finding& finding, const TidbCluster& cluster)
 {
-    return {Action::UnmanageService, u"Stop TidbCluster %1 from managing the Service"_s.arg(cluster.name)};
+    finding.offer(Action::UnmanageService, u"Stop TidbCluster %1 from managing the Service"_s.arg(cluster.name));
 }
 
 QString listFields(const FieldDiffs& rows)

@@ -96,9 +96,8 @@ void adviseOnTidbService(Finding& finding, Inspection& inspection, const Snapsho
     if (value.isEmpty()) {
         finding.advice = u"Remove spec.tidb.service.loadBalancerClass from TidbCluster %1. To move to that class, "
                          "create a separate Service."_s.arg(cluster.name);
-        finding.actions = {{Action::DeclareInCluster, u"Remove the class from TidbCluster %1"_s.arg(cluster.name)},
-                           unmanageOffer(cluster)};
-        return;
+        finding.offer(Action::DeclareInCluster, u"Remove the class from TidbCluster %1"_s.arg(cluster.name));
+        return offerUnmanaging(finding, cluster);
     }
     const std::optional<QVersionNumber> version = tidb_v1::installationOf(snapshot, cluster).version;
     const std::optional<bool> known = tidb_v1::knowsLoadBalancerClass(snapshot, cluster);
@@ -114,12 +113,12 @@ void adviseOnTidbService(Finding& finding, Inspection& inspection, const Snapsho
         finding.advice = u"The TidbCluster CRD drops the field for the class, as a dry run shows. Either %1; or "
                          "install the CRDs of 1.6.1 or later and then %2."_s.arg(unmanage, declare);
     } else {
-        finding.actions << Offer{Action::DeclareInCluster, u"Declare the class in TidbCluster %1"_s.arg(cluster.name)};
+        finding.offer(Action::DeclareInCluster, u"Declare the class in TidbCluster %1"_s.arg(cluster.name));
         finding.advice = known ? capitalized(declare) + u'.'
                                : u"The operator's version could not be read. If it and its CRDs are 1.6.1 or later, "
                                  "%1. With any version you can %2."_s.arg(declare, unmanage);
     }
-    finding.actions << unmanageOffer(cluster);
+    offerUnmanaging(finding, cluster);
     if (known != true || pruned)
         inspection.diff.separateManifest = separateManifest(inspection);
 }

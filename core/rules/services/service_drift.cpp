@@ -85,8 +85,8 @@ Finding contestedFinding(const Inspection& inspection, const Snapshot& snapshot,
     if (std::ranges::any_of(rows, valueMoves))
         finding.advice += u" That holds only until the value changes, and this one does change: the lasting fix is to "
                           "remove spec.tidb.service, which leaves the Service as it is."_s;
-    finding.actions
-        = {{Action::DeclareInCluster, u"Declare the %1 in %2"_s.arg(noun, baseline.title)}, unmanageOffer(*cluster)};
+    finding.offer(Action::DeclareInCluster, u"Declare the %1 in %2"_s.arg(noun, baseline.title));
+    offerUnmanaging(finding, *cluster);
     return finding;
 }
 
@@ -111,8 +111,8 @@ Finding editedFinding(const Inspection& inspection, const FieldDiffs& rows)
     if (baseline.source == Baseline::Source::TidbCluster && !baseline.writeDue)
         finding.evidence << u"The operator compares with its own annotation, so it has not noticed."_s;
     finding.advice = adviceOnEdit(inspection);
-    finding.actions = {{Action::RestoreFields, "Restore " + counted(rows.size(), u"edited field"_s),
-                        trafficRisks(rows).isEmpty() ? QStringList() : QStringList{u"--accept-risk"_s}}};
+    finding.offer(Action::RestoreFields, "Restore " + counted(rows.size(), u"edited field"_s),
+                  trafficRisks(rows).isEmpty() ? QList<Consent>() : QList{consent::risk});
     return finding;
 }
 

@@ -27,7 +27,7 @@ QStringList trafficRisks(const FieldDiffs& edited);
 
 Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, Severity severity,
                      const FieldDiffs& atFault);
-Offer unmanageOffer(const TidbCluster& cluster);
+void offerUnmanaging(Finding& finding, const TidbCluster& cluster);
 /// "spec.type and label app"
 QString listFields(const FieldDiffs& rows);
 /// The value for a sentence, cut short if need be; "unset" if there is none.

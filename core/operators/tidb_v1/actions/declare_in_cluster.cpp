@@ -140,7 +140,7 @@ Result<Plan> planDeclareInCluster(const PlanInput& input)
         && !tidb_v1::knowsLoadBalancerClass(input.snapshot, *cluster).has_value();
 
     Plan plan = planClusterEdit(service, *cluster, finding->verdict);
-    plan.title = std::ranges::find(finding->actions, Action::DeclareInCluster, &Offer::action)->title;
+    plan.title = finding->offerOf(Action::DeclareInCluster)->title;
     plan.consequences = declarationConsequences(*inspection, rows, needsProof) + plan.consequences;
     warnOfLostBalancer(plan, inspection->fields(Difference::Pending) + inspection->fields(Difference::Edited));
     if (const Finding* blocked = ofClass ? nullptr : input.finding(Rule::ServiceBlocked, service.ref())) {

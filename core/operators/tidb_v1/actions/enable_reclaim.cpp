@@ -98,15 +98,10 @@ Result<Plan> planEnableReclaim(const PlanInput& input)
     const auto leftovers = leftoversForCleaner(input, *cluster);
     if (!leftovers)
         return leftovers.error();
-    if (!input.request.releaseVolume) {
-        return refusal(
-            u"enablePVReclaim destroys the data of every retired claim of %1, now and after each scale-in"_s.arg(
-                cluster->name),
-            u"If that is what you want, add --release-volume."_s);
-    }
-    if (const Result<> tested = requireTestedOperator(input.request, **subject); !tested)
-        return tested.error();
     Plan plan = reclaimPlan(input.snapshot, *cluster, *leftovers);
+    plan.require(consent::destruction,
+                 u"enablePVReclaim destroys the data of every retired claim of %1, now and after each scale-in."_s.arg(
+                     cluster->name));
     warnOfUntestedOperator(plan, **subject);
     return plan;
 }

@@ -36,30 +36,27 @@ Snapshot withServiceBlock(Snapshot snapshot, const TidbCluster& cluster, const Q
 }
 
 /// `managed` is the Service as it compares once the block is back.
-Result<> foretellUpdate(Plan& plan, const Inspection& managed, bool acceptRisk)
+void foretellUpdate(Plan& plan, const Inspection& managed)
 {
     const QString& name = managed.service->name;
     if (const FieldDiffs refused = managed.fields(Difference::Immutable); !refused.isEmpty()) {
         plan.consequences << u"The server will again refuse the operator's updates of Service %1, because of %2. That "
                              "stops its scaling, upgrades and volume expansion."_s.arg(name, listFields(refused));
-        return {};
+        return;
     }
     if (const FieldDiffs contested = managed.fields(Difference::Contested); !contested.isEmpty())
         plan.consequences << u"The operator will again strip %1 at every pass."_s.arg(listFields(contested));
 
     const FieldDiffs moved = managed.fields(Difference::Pending) + managed.fields(Difference::Edited);
-    const QStringList risks = trafficRisks(moved);
-    if (!risks.isEmpty() && !acceptRisk) {
-        return refusal(
-            u"Service %1 differs from the block, so the operator's next update %2."_s.arg(name, listed(risks)),
-            u"If you are sure, add --accept-risk."_s);
-    }
+    if (const QStringList risks = trafficRisks(moved); !risks.isEmpty())
+        plan.require(
+            consent::risk,
+            u"Service %1 differs from the block, so the operator's next update %2."_s.arg(name, listed(risks)));
     for (const FieldDiff& row : moved) {
         plan.consequences << u"The operator's next update changes %1 from %2 to %3."_s.arg(
             row.field.describe(), spokenValue(row.field, row.live), spokenValue(row.field, row.wanted()));
     }
     warnOfLostBalancer(plan, moved);
-    return {};
 }
 
 } // namespace
@@ -93,9 +90,7 @@ Result<Plan> planManageService(const PlanInput& input)
     plan.title = u"Let TidbCluster %1 manage the Service again"_s.arg(cluster->name);
     plan.consequences.prepend("This is put back as spec.tidb.service: " + compactText(block));
     const Snapshot after = withServiceBlock(input.snapshot, *cluster, block);
-    if (const Result<> told = foretellUpdate(plan, inspect(after, service, input.settings), input.request.acceptRisk);
-        !told)
-        return told.error();
+    foretellUpdate(plan, inspect(after, service, input.settings));
     plan.result = u"TidbCluster %1 manages Service %2 again."_s.arg(cluster->name, service.name);
 
     Step& step = plan.steps.first();

@@ -22,7 +22,7 @@ Result<Plan> planUnmanageService(const PlanInput& input)
     }
 
     Plan plan = planClusterEdit(service, *cluster, finding->verdict);
-    plan.title = unmanageOffer(*cluster).title;
+    plan.title = finding->offerOf(Action::UnmanageService)->title;
     plan.consequences
         = QStringList{u"Service %1 and its addresses stay as they are. The operator no longer updates it, "
                       "and would not make it again if it were deleted."_s.arg(service.name),

@@ -1,0 +1,155 @@
+#include "ui/dialogs/fix_options.h"
+
+#include "ui/dialogs/claim_choices.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLineEdit>
+#include <QRadioButton>
+
+namespace tidewatch {
+namespace {
+
+QWidget* labelledControl(const ActionOption& option, QWidget* control, QWidget* hint)
+{
+    control->setObjectName(option.key);
+    control->setAccessibleName(option.label);
+    auto* line = new QWidget;
+    auto* parts = hbox(space::medium, line);
+    parts->addWidget((new Label(option.label, TextStyle::Strong))->oneLine());
+    parts->addWidget(control);
+    parts->addWidget(hint, 1);
+    line->setFocusProxy(control);
+    return line;
+}
+
+} // namespace
+
+template <typename T>
+void FixOptions::edit(T ActionRequest::*member, const T& value)
+{
+    if (std::exchange(m_request.*member, value) != value)
+        emit edited();
+}
+
+FixOptions::FixOptions(ActionRequest request, const State& state)
+    : m_request(std::move(request))
+{
+    for (const ActionOption& option : actionOptions()) {
+        const auto addControl = [&](auto member) {
+            if constexpr (requires { this->makeControl(option, member); })
+                add(makeControl(option, member));
+        };
+        if (option.chosenFor.contains(m_request.action))
+            std::visit(addControl, option.member);
+    }
+    if (m_request.action == Action::DeleteClaim)
+        addClaimChoices(state);
+    else
+        m_consents.append({consent::destruction, nullptr});
+    m_consents.append({consent::risk, nullptr});
+    for (auto& [member, box] : m_consents) {
+        box = makeControl(optionOf(member), member);
+        add(box);
+    }
+    showConsents({});
+    // A click leaves the focus for the typed name, whose space would otherwise untick the box.
+    for (QAbstractButton* box : findChildren<QAbstractButton*>())
+        box->setFocusPolicy(Qt::TabFocus);
+}
+
+void FixOptions::add(QWidget* control)
+{
+    if (body()->isEmpty())
+        setFocusProxy(control);
+    body()->addWidget(control);
+}
+
+void FixOptions::addClaimChoices(const State& state)
+{
+    const auto choose = [this](const QList<ObjectRef>& claims) {
+        m_request.target = claims.first();
+        m_request.others = claims.mid(1);
+        emit edited();
+    };
+    if (QWidget* chooser = claimChooser(m_request, state, choose))
+        add(chooser);
+    add(makeKeepOrDestroy());
+    if (m_request.snapshotFirst || canSnapshot(m_request.target, state))
+        add(makeControl(optionOf(&ActionRequest::snapshotFirst), &ActionRequest::snapshotFirst));
+    if (const std::optional<ObjectRef> waiting = claimWaitingFor(m_request.target, state))
+        add(glyphLine(
+            Tone::Info,
+            u"Claim %1 is waiting for this space, and gets it only if the data is destroyed."_s.arg(waiting->path()),
+            Ink::Muted));
+}
+
+void FixOptions::showConsents(const QList<Plan::Need>& needs)
+{
+    for (const auto& [member, box] : std::as_const(m_consents))
+        box->setVisible(m_request.*member || std::ranges::count(needs, member, &Plan::Need::consent) > 0);
+}
+
+bool FixOptions::hasChoices() const
+{
+    return body()->count() > std::ranges::count_if(m_consents, [](const auto& box) { return box.second->isHidden(); });
+}
+
+QWidget* FixOptions::makeControl(const ActionOption& option, bool ActionRequest::*member)
+{
+    auto* box = new QCheckBox(option.label);
+    box->setObjectName(option.key);
+    box->setChecked(m_request.*member);
+    connect(box, &QCheckBox::toggled, this, [this, member](bool on) { edit(member, on); });
+    return box;
+}
+
+QWidget* FixOptions::makeKeepOrDestroy()
+{
+    auto* choice = new QWidget;
+    auto* keep = new QRadioButton(u"Keep the data in its volume, so that the claim can be restored"_s);
+    auto* destroy = new QRadioButton(u"Destroy the data, and free its space"_s);
+    keep->setObjectName("keepData");
+    destroy->setObjectName(optionOf(consent::destruction).key);
+    auto* lines = vbox(space::small, choice);
+    lines->addWidget(keep);
+    lines->addWidget(destroy);
+    (m_request.releaseVolume ? destroy : keep)->setChecked(true);
+    connect(destroy, &QRadioButton::toggled, this, [this](bool on) { edit(consent::destruction, on); });
+    return choice;
+}
+
+// It takes effect on Enter, or on leaving the field.
+QWidget* FixOptions::makeControl(const ActionOption& option, std::optional<Quantity> ActionRequest::*member)
+{
+    auto* field = new QLineEdit(option.valueIn(m_request).toString());
+    field->setFixedWidth(120);
+    const QString usage = u"Such as 200Gi. Press Enter to see the plan."_s;
+    auto* hint = new Label(usage, TextStyle::Small, Ink::Muted);
+    // The plan for the old size must not stay confirmable under a field that shows another.
+    connect(field, &QLineEdit::textEdited, this, [this, member] { edit(member, {}); });
+    connect(field, &QLineEdit::editingFinished, this, [=, this] {
+        const std::optional<Quantity> size = Quantity::parse(field->text().trimmed());
+        const bool understood = size || field->text().isEmpty();
+        hint->setText(understood ? usage
+                                 : u"Kubernetes does not read that as a size. Write 200Gi or 200G, with no B."_s);
+        hint->setInk(understood ? Ink::Muted : Ink::Critical);
+        edit(member, size);
+    });
+    return labelledControl(option, field, hint);
+}
+
+// A busy store can take far longer than the default to give up its leaders.
+QWidget* FixOptions::makeControl(const ActionOption& option, Duration ActionRequest::*member)
+{
+    QList<Duration> choices{15min, 1h, 6h};
+    choices.removeAll(m_request.*member);
+    choices.prepend(m_request.*member);
+    auto* box = new QComboBox;
+    for (const Duration choice : std::as_const(choices))
+        box->addItem(describeDuration(choice));
+    connect(box, &QComboBox::currentIndexChanged, this, [=, this](int index) { edit(member, choices[index]); });
+    return labelledControl(option, box, new QWidget);
+}
+
+} // namespace tidewatch
