@@ -36,13 +36,8 @@ Cell contextDetails(const ContextRow& row)
         return {u"Open this context to see what its login plugin asks for."_s};
     if (row.connection.error && !row.connection.error->message().isEmpty())
         return {capitalized(row.connection.error->message())};
-    if (row.connection.phase == Connection::Phase::Live && !row.gaps.isEmpty()) {
-        QStringList causes;
-        for (const Gap& gap : row.gaps)
-            causes.append(gap.describe());
-        causes.removeDuplicates();
-        return {u"Some checks could not run: %1."_s.arg(listed(causes, 3))};
-    }
+    if (row.connection.phase == Connection::Phase::Live && !row.gaps.isEmpty())
+        return {describeGaps(row.gaps)};
     Cell cell = Cell::muted(row.connection.server);
     if (!row.scope.isEmpty())
         cell.note = u"·  only in "_s + listed(row.scope, 3);
@@ -78,6 +73,15 @@ Cell contextCount(const ContextRow& row, int count, Tone tone)
 }
 
 } // namespace
+
+QString describeGaps(const QList<Gap>& gaps, qsizetype most)
+{
+    QStringList causes;
+    for (const Gap& gap : gaps)
+        causes.append(gap.describe());
+    causes.removeDuplicates();
+    return causes.isEmpty() ? QString() : u"Some checks could not run: %1."_s.arg(listed(causes, most));
+}
 
 Cell ContextRow::state() const
 {

@@ -6,6 +6,9 @@
 
 namespace tidewatch {
 
+/// A sentence; empty for no gap.
+QString describeGaps(const QList<Gap>& gaps, qsizetype most = 3);
+
 /// One open context, as the overview lists it.
 struct ContextRow {
     QString name;

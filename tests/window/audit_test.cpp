@@ -19,7 +19,7 @@ public:
 
     explicit AuditOnlyPage(PageHost& host)
         : Page(view, host)
-        , m_panel(new AuditPanel)
+        , m_panel(new AuditPanel(host))
     {
         vbox(0, this)->addWidget(m_panel);
     }

@@ -106,7 +106,7 @@ private slots:
 
     void textStaysText()
     {
-        Desktop desktop(nullptr);
+        Desktop desktop;
         desktop.notify(u"a\x1b[2J"_s, u"<a href=x>b</a> & c"_s);
         TIDEWATCH_EVENTUALLY(!m_notifications.shown.isEmpty());
         QVERIFY(!m_notifications.shown.first().contains(u'\x1b'));

@@ -34,8 +34,10 @@ class FleetTest : public QObject {
     static WindowOptions opening(const QStringList& contexts) { return {.contexts = contexts}; }
     static bool openClaim(WindowDriver& driver, const QString& context)
     {
-        return driver.click(u"go:fleet"_s) && driver.selectRow(u"Safe to delete"_s, context)
-            && driver.click(u"openRow"_s);
+        if (!driver.click(u"go:fleet"_s) || !driver.selectRow(u"Safe to delete"_s, context))
+            return false;
+        driver.press(Qt::Key_Return);
+        return true;
     }
     bool sentNothing(const sandbox::Login& login)
     {

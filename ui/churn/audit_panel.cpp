@@ -32,9 +32,8 @@ QString describeLog(const QStringList& paths, const AuditReport& report)
 
 } // namespace
 
-AuditPanel::AuditPanel(QWidget* parent)
-    : QWidget(parent)
-    , m_loader(new AuditLoader(this))
+AuditPanel::AuditPanel(PageHost& host)
+    : m_loader(new AuditLoader(this))
     , m_states(new QStackedWidget)
     , m_start(new EmptyState)
     , m_reading(new EmptyState)
@@ -44,7 +43,7 @@ AuditPanel::AuditPanel(QWidget* parent)
     , m_error(new Notice)
     , m_outcomes(new QStackedWidget)
     , m_nothing(new EmptyState)
-    , m_ranking(new AuditRanking)
+    , m_ranking(new AuditRanking(host))
     , m_results(makeResults())
 {
     m_start->setObjectName("auditStart");
@@ -176,7 +175,7 @@ void AuditPanel::showOutcome()
 
     const QStringList& notes = m_report->notes;
     if (!m_report->findings.isEmpty()) {
-        m_nothing->set(u"search"_s, u"Nothing matches “%1”"_s.arg(m_filter), u"Press Esc to clear the filter."_s);
+        m_nothing->setFilteredOut(m_filter, m_ranking->table()->rows()->totalRows());
     } else if (notes.isEmpty()) {
         m_nothing->set(u"check"_s, u"No wasted writes"_s,
                        u"The log holds no empty patch, and no run of unchanged or refused writes."_s, Tone::Good);

@@ -15,12 +15,13 @@ class Button;
 class EmptyState;
 class Label;
 class Notice;
+class PageHost;
 
 /// Opens audit logs, and ranks their wasted writes by user, then by object. It needs no connection.
 class AuditPanel : public QWidget {
     Q_OBJECT
 public:
-    explicit AuditPanel(QWidget* parent = nullptr);
+    explicit AuditPanel(PageHost& host);
 
     /// Reads the files as one log. What is shown stays if that fails or is cancelled. No file clears it.
     void openFiles(const QStringList& paths);

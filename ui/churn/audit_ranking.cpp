@@ -1,10 +1,8 @@
 #include "ui/churn/audit_ranking.h"
 
 #include "core/base/text.h"
-#include "ui/widgets/layout.h"
+#include "ui/kit/finding_view.h"
 #include "ui/widgets/table_view.h"
-
-#include <QScrollArea>
 
 namespace tidewatch {
 namespace {
@@ -14,29 +12,18 @@ constexpr qsizetype mostWasteRows = 5000;
 
 } // namespace
 
-AuditRanking::AuditRanking(QWidget* parent)
-    : QSplitter(Qt::Vertical, parent)
+AuditRanking::AuditRanking(PageHost& host)
+    : QSplitter(Qt::Vertical)
     , m_rows(new KeyedModel<WasteRow>(wasteTable(), this))
     , m_table(new TableView(m_rows))
-    , m_sentence(new Label({}, TextStyle::Lead))
-    , m_columns(hbox(2 * space::large))
+    , m_detail(new FindingView(host))
 {
     m_table->setObjectName("auditTable");
     m_table->setAccessibleName(u"Wasted writes"_s);
-    m_sentence->setObjectName("auditSentence");
-
-    auto* detail = new QWidget;
-    detail->setObjectName("auditDetail");
-    auto* lines = vbox(space::large, detail);
-    lines->setContentsMargins(space::page, space::large, space::page, space::large);
-    lines->addWidget(m_sentence);
-    lines->addLayout(m_columns);
-    lines->addStretch(1);
-
     setHandleWidth(1);
     setChildrenCollapsible(false);
     addWidget(m_table);
-    addWidget(scrolling(detail));
+    addWidget(m_detail);
     connect(this, &QSplitter::splitterMoved, this, [this] { m_splitByUser = true; });
     connect(m_table, &TableView::currentRowChanged, this, &AuditRanking::showCurrent);
 }
@@ -59,21 +46,14 @@ void AuditRanking::setReport(const AuditReport& report)
 
 void AuditRanking::showCurrent()
 {
-    const WasteRow* row = m_rows->rowAt(m_table->currentIndex());
-    m_sentence->setText(row ? row->finding.summary : QString());
-    clearLayout(m_columns);
-    if (!row)
-        return;
-
-    auto* left = vbox(space::large);
-    left->addWidget(section(u"How we know"_s, bulletList(row->finding.evidence)));
-    auto* right = vbox(space::large);
-    right->addWidget(section(u"What to do"_s, new Label(row->finding.advice)));
-    if (!m_notes.isEmpty())
-        right->addWidget(section(u"About this log"_s, bulletList(m_notes)));
-    for (QBoxLayout* column : {left, right}) {
-        column->addStretch(1);
-        m_columns->addLayout(column, 1);
+    if (const WasteRow* row = m_rows->rowAt(m_table->currentIndex())) {
+        const Finding& waste = row->finding;
+        // It has no links and is not copied with a context: the log may be another cluster's.
+        m_detail->present({.tone = toneOf(waste.severity),
+                           .badge = verdictInWords(waste.verdict),
+                           .sentence = waste.summary,
+                           .evidence = waste.evidence + m_notes,
+                           .advice = waste.advice});
     }
 }
 

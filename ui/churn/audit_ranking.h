@@ -4,17 +4,16 @@
 
 #include <QSplitter>
 
-class QBoxLayout;
-
 namespace tidewatch {
 
-class Label;
+class FindingView;
+class PageHost;
 class TableView;
 
 /// The table of wasted writes, above the evidence and advice for its current row.
 class AuditRanking : public QSplitter {
 public:
-    explicit AuditRanking(QWidget* parent = nullptr);
+    explicit AuditRanking(PageHost& host);
 
     void setReport(const AuditReport& report);
     TableView* table() const { return m_table; }
@@ -28,8 +27,7 @@ private:
 
     KeyedModel<WasteRow>* m_rows;
     TableView* m_table;
-    Label* m_sentence;
-    QBoxLayout* m_columns;
+    FindingView* m_detail;
     QStringList m_notes;
     bool m_splitByUser = false;
 };

@@ -43,7 +43,7 @@ ChurnPage::ChurnPage(PageHost& host)
     , m_detail(new FindingView(host))
     , m_graph(new ChurnGraph)
     , m_change(new ChangeView)
-    , m_audit(new AuditPanel)
+    , m_audit(new AuditPanel(host))
     , m_journal(new JournalReader(this))
 {
     m_detail->setPicture(makePicture());
@@ -71,15 +71,7 @@ ChurnPage::ChurnPage(PageHost& host)
     });
     m_detail->addTool(mute);
 
-    // Time moves on even when nothing changes: that is how a line goes flat.
-    auto* clock = new QTimer(this);
-    connect(clock, &QTimer::timeout, this, [this] {
-        if (table()->isVisible()) {
-            showCurrent();
-            table()->viewport()->update();
-        }
-    });
-    clock->start(1s);
+    showCurrentEachSecond(); // that is how a line goes flat
 }
 
 QWidget* ChurnPage::makePicture()

@@ -7,8 +7,6 @@
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
 
-#include <QTimer>
-
 namespace tidewatch {
 namespace {
 
@@ -67,13 +65,7 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
            .objectsIn = [](const PartReport& report) { return objectsOf(volumeTable(), volumeRows(report)); },
            .large = true});
 
-    // "Stuck for 20 s" has to keep counting while nothing changes.
-    auto* clock = new QTimer(this);
-    connect(clock, &QTimer::timeout, this, [this] {
-        if (isVisible())
-            showCurrent();
-    });
-    clock->start(1s);
+    showCurrentEachSecond(); // "stuck for 20 s"
 }
 
 void ExpansionsPage::updatePart(const QString& part, const PartReport& report)

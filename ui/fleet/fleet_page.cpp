@@ -4,13 +4,10 @@
 #include "ui/kit/fleet.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/context_color.h"
-#include "ui/widgets/empty_state.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
-#include "ui/widgets/table_view.h"
 
 #include <QPainter>
-#include <QStackedWidget>
 
 namespace tidewatch {
 namespace {
@@ -36,20 +33,27 @@ QString modelPartOf(const SessionLink& link, const QString& part = {})
 } // namespace
 
 FleetPage::FleetPage(PageHost& host)
-    : Page(view, host)
+    : TablePage(view, host)
     , m_fleet(host.fleet())
     , m_contexts(new KeyedModel(contextTable(), this))
     , m_rows(new KeyedModel(fleetTable(), this))
-    , m_summary((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
-    , m_filtered((new Label({}, TextStyle::Strong, Ink::Accent))->oneLine())
     , m_contextTable(new TableView(m_contexts))
-    , m_table(new TableView(m_rows))
-    , m_content(new QStackedWidget)
-    , m_empty(new EmptyState)
-    , m_sentence(new Label)
-    , m_open(new Button({}, Button::Role::Primary))
 {
-    layOut();
+    setUp({m_rows});
+    auto* choose = new Button(u"Choose contexts…"_s);
+    choose->setObjectName("chooseContexts");
+    addTool(choose);
+    auto* card = new Card;
+    card->body()->setContentsMargins(1, space::tight, 1, space::tight);
+    card->body()->addWidget(m_contextTable);
+    addAboveTable(card);
+    m_contextTable->setObjectName("contextTable");
+    m_contextTable->setAccessibleName(u"Open contexts"_s);
+    table()->setAccessibleName(u"Clusters and findings of all contexts"_s); // window.json knows it by this name
+    for (TableView* each : {m_contextTable, table()})
+        each->setColumnPainter(contextColumn, paintContextCell, swatchRoom);
+
+    connect(choose, &Button::clicked, this, [&host] { host.pickContexts(); });
     connect(&m_fleet, &Fleet::updated, this,
             [this](const SessionLink* link, const QStringList& parts) { follow(*link, parts); });
     connect(&m_fleet, &Fleet::closing, this, [this](const SessionLink* link) { forget(*link); });
@@ -57,75 +61,16 @@ FleetPage::FleetPage(PageHost& host)
         for (const SessionLink* link : m_fleet.links())
             follow(*link, {});
     });
-    connect(m_table, &TableView::currentRowChanged, this, &FleetPage::showCurrent);
-    connect(m_table, &TableView::rowOpened, this, &FleetPage::openCurrent);
-    connect(m_open, &Button::clicked, this, &FleetPage::openCurrent);
+    connect(table(), &TableView::rowOpened, this, &FleetPage::openCurrent);
     connect(m_contextTable, &TableView::rowOpened, this, [this] {
         if (const ContextRow* row = m_contexts->rowAt(m_contextTable->currentIndex()))
             this->host().showContext(QString(row->name));
     });
 }
 
-void FleetPage::layOut()
-{
-    auto* choose = new Button(u"Choose contexts…"_s);
-    choose->setObjectName("chooseContexts");
-    connect(choose, &Button::clicked, this, [this] { host().pickContexts(); });
-    auto* title = hbox(space::medium);
-    title->setContentsMargins(space::page, space::small, space::page, space::tight);
-    title->addStrut(34);
-    title->addWidget((new Label(u"Fleet"_s, TextStyle::Title))->oneLine());
-    title->addWidget(m_summary, 1);
-    title->addWidget(choose);
-
-    m_contextTable->setObjectName("contextTable");
-    m_contextTable->setAccessibleName(u"Open contexts"_s);
-    m_table->setObjectName("table");
-    m_table->setAccessibleName(u"Clusters and findings of all contexts"_s);
-    for (TableView* table : {m_contextTable, m_table})
-        table->setColumnPainter(contextColumn, paintContextCell, swatchRoom);
-    setFocusProxy(m_table);
-
-    auto* filled = new QWidget;
-    auto* filledLines = vbox(0, filled);
-    filledLines->addWidget(m_table, 1);
-    filledLines->addWidget(makeFooter());
-    m_content->addWidget(m_empty);
-    m_content->addWidget(filled);
-
-    auto* heading = hbox();
-    heading->setContentsMargins(space::page, space::page, space::page, space::tight);
-    heading->addWidget((new Label(u"Clusters and findings"_s, TextStyle::Lead))->oneLine(), 1);
-    heading->addWidget(m_filtered);
-    auto* lines = vbox(0, this);
-    lines->addLayout(title);
-    lines->addWidget(m_contextTable);
-    lines->addLayout(heading);
-    lines->addWidget(m_content, 1);
-}
-
-QWidget* FleetPage::makeFooter()
-{
-    m_open->setObjectName("openRow");
-    m_open->setMaximumWidth(320);
-    QFrame* footer = footerStrip();
-    auto* line = static_cast<QBoxLayout*>(footer->layout());
-    line->setSpacing(space::page);
-    line->addWidget(m_sentence, 1);
-    line->addWidget(m_open);
-    return footer;
-}
-
 bool FleetPage::isOffered() const
 {
     return m_fleet.hasSeveral();
-}
-
-void FleetPage::setFilter(const QString& text)
-{
-    m_filter = text.trimmed();
-    m_table->setFilterText(text);
-    showTotals();
 }
 
 PageCount FleetPage::count() const
@@ -212,42 +157,27 @@ void FleetPage::forget(const SessionLink& link)
 
 void FleetPage::showTotals()
 {
-    m_table->settle();
-    m_contextTable->settle();
     const auto incomplete = std::ranges::count_if(m_shown, [](const Shown& shown) { return !shown.row.isComplete(); });
     const QString contexts = counted(m_shown.size(), u"context"_s);
-    m_summary->setText(incomplete == 0 ? contexts + u", all live"_s
-                                       : u"%1 of %2 not fully read"_s.arg(incomplete).arg(contexts));
-    m_summary->setInk(incomplete == 0 ? Ink::Muted : Ink::Warning);
-    m_filtered->setText(m_table->describeFiltering());
+    if (incomplete > 0) {
+        setSummary(u"%1 of %2 not fully read"_s.arg(incomplete).arg(contexts), Ink::Warning);
+        setEmptyState(u"Nothing found in what could be read"_s,
+                      u"The table above says which contexts have not answered in full."_s, Tone::Warning);
+    } else {
+        setSummary(contexts + u", all live"_s);
+        setEmptyState(u"No clusters and no findings"_s, u"Those of every open context show here."_s, Tone::Neutral);
+    }
+    m_contextTable->settle();
     if (!m_contextTable->hasFocus())
         m_contextTable->selectRow(m_contexts->indexOfKey(m_fleet.focused().name()));
     // Half a row shows that there are more.
     m_contextTable->setFixedHeight(std::min(m_contextTable->fullHeight(), 32 + CellDelegate::rowHeight * 11 / 2));
-
-    if (m_rows->totalRows() > 0) {
-        m_empty->setFilteredOut(m_filter, m_rows->totalRows());
-    } else if (incomplete > 0) {
-        m_empty->set(u"fleet"_s, u"Nothing found in what could be read"_s,
-                     u"The table above says which contexts have not answered in full."_s, Tone::Warning);
-    } else {
-        m_empty->set(u"fleet"_s, u"No clusters and no findings"_s, u"Those of every open context show here."_s);
-    }
-    m_content->setCurrentIndex(m_table->model()->rowCount() > 0 ? 1 : 0);
-    showCurrent();
-}
-
-void FleetPage::showCurrent()
-{
-    if (const FleetRow* row = m_rows->rowAt(m_table->currentIndex())) {
-        m_sentence->setText(row->sentence);
-        m_open->setText(u"Show in "_s + row->context);
-    }
+    rowsChanged();
 }
 
 void FleetPage::openCurrent()
 {
-    const FleetRow* current = m_rows->rowAt(m_table->currentIndex());
+    const FleetRow* current = m_rows->rowAt(table()->currentIndex());
     if (!current)
         return;
     const FleetRow row = *current;

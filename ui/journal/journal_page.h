@@ -21,7 +21,6 @@ public:
     bool isReady() const override { return true; }
 
 protected:
-    void updatePart(const QString&, const PartReport&) override { }
     void showCurrent() override;
 
 private:

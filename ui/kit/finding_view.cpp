@@ -1,8 +1,8 @@
 #include "ui/kit/finding_view.h"
 
+#include "core/report/report.h"
 #include "core/session/fix_rights.h"
 #include "models/clusters/cluster_row.h"
-#include "ui/kit/copy_finding_button.h"
 #include "ui/widgets/action_bar.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
@@ -36,12 +36,17 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
     , m_badge(new Badge)
     , m_object((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))
-    , m_copy(new CopyFindingButton(host))
+    , m_copy(new Button(u"Copy as Markdown"_s, Button::Role::Quiet))
     , m_middle(vbox(space::large))
     , m_words(hbox(2 * space::large))
     , m_actions(new ActionBar)
 {
     m_sentence->setObjectName("sentence");
+    m_copy->setObjectName("copyFinding");
+    m_copy->copying([this] {
+        return m_shown.finding && m_host.session() ? toMarkdown(reportOf(*m_host.session()), *m_shown.finding)
+                                                   : QString();
+    });
     auto* subject = hbox(10);
     subject->addWidget(m_badge);
     subject->addWidget(m_object, 1);
@@ -102,7 +107,7 @@ void FindingView::present(const Explanation& explanation)
     m_badge->setVisible(!m_shown.badge.isEmpty());
     m_object->setText(kindAndPath(m_shown.object));
     m_sentence->setText(m_shown.sentence);
-    m_copy->present(m_shown.finding);
+    m_copy->setVisible(m_shown.finding.has_value());
     showOffers();
     if (before.evidence != m_shown.evidence || before.advice != m_shown.advice || before.related != m_shown.related)
         rebuildWords();

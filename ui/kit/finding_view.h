@@ -11,7 +11,7 @@ namespace tidewatch {
 
 class ActionBar;
 class Badge;
-class CopyFindingButton;
+class Button;
 class Label;
 
 /// What a detail pane says of one object, whether or not there is a finding.
@@ -66,7 +66,7 @@ private:
     Badge* m_badge;
     Label* m_object;
     Label* m_sentence;
-    CopyFindingButton* m_copy;
+    Button* m_copy;
     QScrollArea* m_scroll;
     QBoxLayout* m_lines;
     QBoxLayout* m_middle; ///< the picture and the words

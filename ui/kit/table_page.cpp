@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/session/session.h"
-#include "models/row_model.h"
+#include "models/fleet/fleet_tables.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
@@ -28,7 +28,7 @@ TablePage::TablePage(const char* view, PageHost& host, const QList<Rule>& rules)
     , m_tabBar(new QTabBar)
     , m_tabs(new QStackedWidget)
     , m_aboveTable(vbox())
-    , m_gaps(new GapBanner)
+    , m_gaps(new Notice)
     , m_content(new QStackedWidget)
     , m_empty(new EmptyState)
     , m_splitter(new QSplitter(Qt::Vertical))
@@ -79,7 +79,8 @@ void TablePage::setUp(const Parts& parts)
     m_table->setObjectName("table");
     m_table->setAccessibleName(capitalized(objectName()));
     m_splitter->addWidget(m_table);
-    m_splitter->addWidget(parts.detail);
+    if (parts.detail)
+        m_splitter->addWidget(parts.detail);
     m_splitter->setStretchFactor(1, 1);
     setFocusProxy(m_table);
     setSummary(parts.purpose);
@@ -222,9 +223,29 @@ void TablePage::reveal(const ObjectRef& object)
     m_table->selectRow(m_parts.model->indexOfObject(object));
 }
 
-void TablePage::setSummary(const QString& text)
+void TablePage::setSummary(const QString& text, Ink ink)
 {
     m_summary->setText(text);
+    m_summary->setInk(ink);
+}
+
+void TablePage::setEmptyState(const QString& title, const QString& text, Tone tone)
+{
+    m_parts.emptyTitle = title;
+    m_parts.emptyText = text;
+    m_emptyTone = tone;
+}
+
+void TablePage::showCurrentEachSecond()
+{
+    auto* clock = new QTimer(this);
+    clock->callOnTimeout(this, [this] {
+        if (m_table->isVisible()) {
+            showCurrent();
+            m_table->viewport()->update();
+        }
+    });
+    clock->start(1s);
 }
 
 void TablePage::addTool(QWidget* tool)
@@ -275,7 +296,8 @@ void TablePage::showGaps()
     // The window says so itself when the connection is lost, or not made yet.
     if (state.connection.phase != Connection::Phase::Live)
         gaps.removeIf([](const Gap& gap) { return gap.state != Coverage::State::Forbidden; });
-    m_gaps->setGaps(gaps);
+    m_gaps->set(Tone::Warning, {}, describeGaps(gaps));
+    m_gaps->setToolTip(plainToolTip(describeGaps(gaps, 40)));
 }
 
 void TablePage::showEmptyState()
@@ -292,7 +314,7 @@ void TablePage::showEmptyState()
         m_empty->set(objectName(), u"Nothing found in what could be read"_s,
                      u"Some lists could not be read, so there may be more than this page can show."_s, Tone::Warning);
     } else {
-        m_empty->set(objectName(), m_parts.emptyTitle, m_parts.emptyText);
+        m_empty->set(objectName(), m_parts.emptyTitle, m_parts.emptyText, m_emptyTone);
     }
     m_content->setCurrentWidget(m_empty);
 }

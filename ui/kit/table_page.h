@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/kit/page.h"
+#include "ui/widgets/label.h"
 #include "ui/widgets/table_view.h"
 
 #include <QPointer>
@@ -13,8 +14,7 @@ class QTabBar;
 namespace tidewatch {
 
 class EmptyState;
-class GapBanner;
-class Label;
+class Notice;
 
 /// A title, a table, and below it the detail of the current row. A page calls setUp() in its constructor, fills its
 /// model in updatePart(), and its detail in showCurrent(). docs/window.md has an example.
@@ -33,7 +33,7 @@ public:
 protected:
     struct Parts {
         RowModel* model;
-        QWidget* detail;
+        QWidget* detail;    ///< may be null
         QString purpose;    ///< a few words beside the title
         QString emptyTitle; ///< "No expansion is under way"
         QString emptyText;  ///< what would show here
@@ -47,16 +47,20 @@ protected:
     void setUp(const Parts& parts);
 
     /// Replace the model's rows of one namespace. One that is gone has an empty report.
-    virtual void updatePart(const QString& part, const PartReport& report) = 0;
+    virtual void updatePart(const QString& /*part*/, const PartReport& /*report*/) { }
     /// After the last updatePart() of a refresh: the place for totals.
     virtual void partsUpdated() { }
     /// Show table()->currentIndex(), which may be invalid. Called when it moves, and after every refresh while the
     /// page is in sight, so leave alone what has not changed.
-    virtual void showCurrent() = 0;
+    virtual void showCurrent() { }
 
     // All of these come after setUp().
     /// Replaces the words beside the title.
-    void setSummary(const QString& text);
+    void setSummary(const QString& text, Ink ink = Ink::Muted);
+    /// Replaces what an empty table says.
+    void setEmptyState(const QString& title, const QString& text, Tone tone);
+    /// Calls showCurrent() each second while in sight, for what has to keep counting when nothing changes.
+    void showCurrentEachSecond();
     /// At the right of the title.
     void addTool(QWidget* tool);
     /// Between the title and the table.
@@ -91,6 +95,7 @@ private:
     QTimer m_pacer;
     QString m_filter; ///< a page out of sight applies it when it is shown
     QHash<QString, PageCount> m_counts;
+    Tone m_emptyTone = Tone::Neutral;
     bool m_filledOnce = false;
     bool m_hasGaps = false;
     bool m_splitByUser = false;
@@ -101,7 +106,7 @@ private:
     QTabBar* m_tabBar;
     QStackedWidget* m_tabs;
     QBoxLayout* m_aboveTable;
-    GapBanner* m_gaps;
+    Notice* m_gaps;
     QStackedWidget* m_content;
     EmptyState* m_empty;
     QSplitter* m_splitter;

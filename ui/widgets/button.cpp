@@ -4,8 +4,11 @@
 #include "core/base/text.h"
 #include "ui/widgets/glyphs.h"
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QStyleOptionButton>
 #include <QStylePainter>
+#include <QTimer>
 
 namespace tidewatch {
 namespace {
@@ -39,6 +42,17 @@ Button* Button::withIcon(const QString& icon, const QString& purpose)
     button->setToolTip(plainToolTip(purpose));
     button->setAccessibleName(purpose);
     return button;
+}
+
+Button* Button::copying(const std::function<QString()>& text)
+{
+    setIcon(themedIcon(u"copy"_s));
+    connect(this, &Button::clicked, this, [this, text] {
+        QGuiApplication::clipboard()->setText(text());
+        setIcon(themedIcon(u"check"_s));
+        QTimer::singleShot(1500, this, [this] { setIcon(themedIcon(u"copy"_s)); });
+    });
+    return this;
 }
 
 void Button::setText(const QString& text)

@@ -2,6 +2,8 @@
 
 #include <QPushButton>
 
+#include <functional>
+
 namespace tidewatch {
 
 /// A button whose text stays text, and is cut short where there is no room. Enter does not press it.
@@ -18,6 +20,9 @@ public:
     explicit Button(const QString& text, Role role = Role::Normal, QWidget* parent = nullptr);
     /// A quiet button that shows only an icon of resources/icons.
     static Button* withIcon(const QString& icon, const QString& purpose);
+
+    /// Makes a click put that text on the clipboard, and show a tick for a moment.
+    Button* copying(const std::function<QString()>& text);
 
     void setText(const QString& text);
     void setRole(Role role);

@@ -2,14 +2,10 @@
 
 #include "core/base/secrets.h"
 #include "ui/widgets/button.h"
-#include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
 
 #include <QAbstractTextDocumentLayout>
-#include <QClipboard>
-#include <QGuiApplication>
 #include <QTextEdit>
-#include <QTimer>
 #include <QtMath>
 
 namespace tidewatch {
@@ -36,13 +32,8 @@ CodeBox::CodeBox(const QString& text, int mostLines, QWidget* parent)
                 m_view->setFixedHeight(std::min(qCeil(size.height()), tallest));
             });
 
-    Button* copy = Button::withIcon(u"copy"_s, u"Copy"_s);
+    Button* copy = Button::withIcon(u"copy"_s, u"Copy"_s)->copying([this] { return masked(m_text); });
     copy->setObjectName("copy");
-    connect(copy, &Button::clicked, this, [this, copy] {
-        QGuiApplication::clipboard()->setText(masked(m_text));
-        copy->setIcon(themedIcon(u"check"_s));
-        QTimer::singleShot(1500, copy, [copy] { copy->setIcon(themedIcon(u"copy"_s)); });
-    });
 
     auto* box = hbox(0, this);
     box->setContentsMargins(space::tight, 2, 2, 2);

@@ -1,6 +1,5 @@
 #include "ui/widgets/notice.h"
 
-#include "core/base/text.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
 
@@ -58,16 +57,6 @@ void Notice::paintEvent(QPaintEvent*)
     painter.setPen(washed(fillOf(m_tone), 0.3));
     painter.setBrush(washed(fillOf(m_tone), 0.08));
     painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), cornerRadius, cornerRadius);
-}
-
-void GapBanner::setGaps(const QList<Gap>& gaps)
-{
-    QStringList causes;
-    for (const Gap& gap : gaps)
-        causes.append(gap.describe());
-    causes.removeDuplicates();
-    set(Tone::Warning, {}, causes.isEmpty() ? QString() : u"Some checks could not run: %1."_s.arg(listed(causes, 3)));
-    setToolTip(plainToolTip(causes.mid(0, 40).join(u'\n')));
 }
 
 } // namespace tidewatch

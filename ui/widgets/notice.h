@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/mirror/coverage.h"
 #include "ui/widgets/label.h"
 
 class QHBoxLayout;
@@ -30,12 +29,6 @@ private:
     Glyph* m_glyph;
     Label* m_heading;
     Label* m_text;
-};
-
-/// Says which checks could not run, since an empty table would otherwise read as good news.
-class GapBanner : public Notice {
-public:
-    void setGaps(const QList<Gap>& gaps);
 };
 
 } // namespace tidewatch

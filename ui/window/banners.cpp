@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/domain/clock_warning.h"
 #include "ui/dialogs/fix_dialog.h"
-#include "ui/kit/session_link.h"
+#include "ui/kit/fleet.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
@@ -11,8 +11,7 @@
 
 namespace tidewatch {
 
-Banners::Banners(QWidget* parent)
-    : QWidget(parent)
+Banners::Banners(const Fleet& fleet)
 {
     vbox(space::small, this);
     m_loading = add("loading", {});
@@ -28,8 +27,8 @@ Banners::Banners(QWidget* parent)
         m_clockDismissed = true;
         clear(m_clock);
     });
-    connect(m_loggedOut.button, &Button::clicked, this, &Banners::loginWanted);
-    connect(m_login.button, &Button::clicked, this, &Banners::loginCancelWanted);
+    connect(m_loggedOut.button, &Button::clicked, this, [&fleet] { fleet.focused().retryLogin(); });
+    connect(m_login.button, &Button::clicked, this, [&fleet] { fleet.focused().cancelLogin(); });
     connect(m_fix.button, &Button::clicked, this, &Banners::fixWanted);
     connect(m_filter.button, &Button::clicked, this, &Banners::filterClearWanted);
     connect(m_problem.button, &Button::clicked, this, [this] { clear(m_problem); });

@@ -9,6 +9,7 @@ namespace tidewatch {
 
 class Button;
 class FixDialog;
+class Fleet;
 class Notice;
 class SessionLink;
 
@@ -16,7 +17,7 @@ class SessionLink;
 class Banners : public QWidget {
     Q_OBJECT
 public:
-    explicit Banners(QWidget* parent = nullptr);
+    explicit Banners(const Fleet& fleet);
 
     /// A stale connection or a login, where the link has rows to show. Null for a page that is not about one link.
     void showConnection(const SessionLink* link);
@@ -28,8 +29,6 @@ public:
 
 signals:
     void reconnectWanted();
-    void loginWanted();
-    void loginCancelWanted();
     void fixWanted();
     void filterClearWanted();
 

@@ -30,7 +30,7 @@ private:
 
     Fleet& m_fleet;
     Banners& m_banners;
-    Desktop m_desktop{nullptr};
+    Desktop m_desktop;
     Settings m_saved;
     Settings m_values;
 };

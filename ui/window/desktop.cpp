@@ -20,9 +20,8 @@ enum class ColorScheme { NoPreference, Dark, Light };
 
 } // namespace
 
-Desktop::Desktop(QObject* parent)
-    : QObject(parent)
-    , m_bus(QUuid::createUuid().toString())
+Desktop::Desktop()
+    : m_bus(QUuid::createUuid().toString())
 {
     // By its address, since asking for "the session bus" starts one where there is none.
     const QString address = qEnvironmentVariable("DBUS_SESSION_BUS_ADDRESS");

@@ -11,7 +11,7 @@ namespace tidewatch {
 class Desktop : public QObject {
     Q_OBJECT
 public:
-    explicit Desktop(QObject* parent);
+    Desktop();
     ~Desktop() override;
 
     /// Both stay text.

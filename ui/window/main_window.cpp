@@ -38,7 +38,7 @@ QStringList localFilesIn(const QMimeData* data)
 
 MainWindow::MainWindow(const WindowOptions& options, const QList<PageKind>& pages)
     : m_fleet(options.session, options.contexts)
-    , m_banners(new Banners)
+    , m_banners(new Banners(m_fleet))
     , m_settings(options, m_fleet, *m_banners)
     , m_fixes(m_fleet, *m_banners)
     , m_opener(m_fleet, m_fixes, *m_banners)

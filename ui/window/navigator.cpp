@@ -46,8 +46,6 @@ Navigator::Navigator(PageHost& host, const QList<PageKind>& kinds, Banners& bann
     });
     connect(&filter, &QLineEdit::returnPressed, this, [this] { m_current->setFocus(); });
     connect(&banners, &Banners::filterClearWanted, &filter, &QLineEdit::clear);
-    connect(&banners, &Banners::loginWanted, this, [&host] { host.link().retryLogin(); });
-    connect(&banners, &Banners::loginCancelWanted, this, [&host] { host.link().cancelLogin(); });
     connect(m_connection, &ConnectionPage::retryWanted, this, [&host] { host.link().reconnect(); });
     connect(m_connection, &ConnectionPage::cancelWanted, this, [&host] { host.link().cancel(); });
 }
