@@ -55,7 +55,7 @@ Result<> requireCluster(const QString& id, const Connection& connection)
 Result<ObjectRef> resolveTarget(const ObjectRef& named, const State& state, std::optional<Action> action)
 {
     const Snapshot& snapshot = state.snapshot;
-    const Resource& resource = *findResource({}, named.kind);
+    const Resource& resource = *snapshot.catalogue().find({}, named.kind);
     QList<ObjectRef> matches;
     QStringList places;
     for (const QString& ns :

@@ -178,7 +178,8 @@ Result<Plan> draftPlan(const PlanInput& input)
     if (!action)
         return refusal(u"There is no action %1."_s.arg(toString(input.request.action)));
     // Even "it is gone already" argues from absence.
-    if (const Resource* resource = findResource(input.request.target.group, input.request.target.kind)) {
+    if (const Resource* resource
+        = input.snapshot.catalogue().find(input.request.target.group, input.request.target.kind)) {
         if (const Result<> known = requireNoGaps({.reads = {resource->kind}}, input.snapshot); !known)
             return known.error();
     }

@@ -26,7 +26,7 @@ private:
 QString maskOf(QByteArrayView secret);
 QString masked(const QString& text);
 QJsonObject masked(const QJsonObject& object);
-/// `path` is where the value stands: `metadata.annotations[some/key]`, `spec.containers[pd].env[NAME].value`.
+/// `path` is where the value stands: `metadata.annotations[some/key]`, `spec.containers[db].env[NAME].value`.
 QJsonValue maskedAt(const QString& path, const QJsonValue& value);
 /// `text` may quote secrets of `source` without their keys, as a server's refusal of a request does.
 QString maskedEchoing(QString text, const QJsonValue& source);

@@ -65,6 +65,14 @@ struct RuleInput {
 /// A pure function. It adds to `report`, which holds what the rules before it said of the same namespace.
 using RuleFunction = void (*)(const RuleInput& input, PartReport& report);
 
+/// Rules run stage by stage, and within one in the order of their names in `Rule`.
+enum class RuleStage {
+    Summaries, ///< fills PartReport::clusters
+    Objects,
+    Effects, ///< reads the findings of other rules
+    Health,
+};
+
 struct RegisteredRule {
     enum class Reach {
         Namespace, ///< runs for each namespace
@@ -72,8 +80,19 @@ struct RegisteredRule {
         Estate,    ///< runs for each namespace, once the others have run for all
     };
     RuleFunction run;
+    QList<Rule> gives;   ///< at least one
+    QList<Kind> reads;   ///< a gap in any of them can hide a finding
+    QList<Topic> topics; ///< what it asks operators about, and so reads of their kinds
+    RuleStage stage = RuleStage::Objects;
     Reach reach = Reach::Namespace;
 };
+
+/// A constant of this type at the end of a rule's file is all that it takes to have the rule run.
+struct DeclaredRule {
+    explicit DeclaredRule(const RegisteredRule& rule);
+};
+/// In the order in which they run.
 const QList<RegisteredRule>& registeredRules();
+QList<Kind> kindsReadBy(const Catalogue& catalogue, const QList<Rule>& rules);
 
 } // namespace tidewatch

@@ -9,11 +9,11 @@
 namespace tidewatch {
 namespace {
 
-QList<ObjectRef> customOwnersOf(const Object& object)
+QList<ObjectRef> customOwnersOf(const Snapshot& snapshot, const Object& object)
 {
     QList<ObjectRef> owners;
     for (const OwnerRef& owner : object.owners) {
-        if (isCustomKind(owner.group, owner.kind))
+        if (snapshot.catalogue().isCustom(owner.group, owner.kind))
             owners.append({owner.kind, object.ns, owner.name, owner.uid, owner.group});
     }
     return owners;
@@ -35,10 +35,10 @@ QString UnknownOperator::describe() const
 
 std::optional<UnknownOperator> unknownOperatorOf(const Snapshot& snapshot, const Claim& claim)
 {
-    QList<ObjectRef> owners = customOwnersOf(claim);
+    QList<ObjectRef> owners = customOwnersOf(snapshot, claim);
     for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
         if (claimOrdinalIn(*set, claim.name))
-            owners += customOwnersOf(*set);
+            owners += customOwnersOf(snapshot, *set);
     }
     if (!owners.isEmpty())
         return UnknownOperator{.resources = owners};

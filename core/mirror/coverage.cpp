@@ -1,5 +1,7 @@
 #include "core/mirror/coverage.h"
 
+#include "core/base/text.h"
+
 namespace tidewatch {
 
 QString Gap::reason() const
@@ -27,6 +29,16 @@ QString Gap::describe() const
     case Coverage::State::NotInDump: return subject + " are not in the dump";
     default: return subject + " have not been read";
     }
+}
+
+QString Gap::note() const
+{
+    const QString sentence = u"%1, because %2."_s.arg(capitalized(resource->lostWithout), describe());
+    if (state != Coverage::State::Forbidden)
+        return sentence;
+    return sentence
+        + u" Add the right to list and watch %1, which the ClusterRole tidewatch-read of this release has."_s.arg(
+            resource->qualifiedName());
 }
 
 } // namespace tidewatch

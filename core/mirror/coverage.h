@@ -41,6 +41,8 @@ struct Gap {
     QString reason() const;
     /// "pods in shop may not be listed"
     QString describe() const;
+    /// For a noted resource: a sentence or two on what is lost, and on the right to add.
+    QString note() const;
 };
 
 } // namespace tidewatch

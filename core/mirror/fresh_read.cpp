@@ -30,9 +30,9 @@ bool isWorthWaitingFor(const Feed& feed)
 
 } // namespace
 
-FreshRead::FreshRead(kube::Client& client, const FactsWanted& wanted)
+FreshRead::FreshRead(kube::Client& client, const Catalogue& catalogue, const FactsWanted& wanted)
     : m_wanted(wanted)
-    , m_mirror(client,
+    , m_mirror(client, catalogue,
                {.namespaces = {wanted.ns}, .follow = wanted.forWrite ? kube::Follow::Watch : kube::Follow::ListOnce})
     , m_survey(client, m_mirror.store())
 {

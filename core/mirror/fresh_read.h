@@ -12,7 +12,7 @@ class FreshRead : public QObject {
 public:
     using Done = std::function<void(Result<Facts>)>;
 
-    FreshRead(kube::Client& client, const FactsWanted& wanted);
+    FreshRead(kube::Client& client, const Catalogue& catalogue, const FactsWanted& wanted);
 
     /// Once the lists are in, this usually takes no request. `done` must not destroy this object.
     void askFacts(Done done);

@@ -28,19 +28,13 @@ const kube::ApiResource* servedAs(const QString& group, const QString& plural, c
     return found == served.end() ? nullptr : &*found;
 }
 
-bool holdsClusters(const Feed& feed)
-{
-    const Kind kind = feed.resource().kind;
-    return kind == Kind::TidbCluster || kind == Kind::TidbV2Cluster || kind == Kind::KubeBlocksCluster;
-}
-
 } // namespace
 
-Mirror::Mirror(kube::Client& client, Options options, QObject* parent)
+Mirror::Mirror(kube::Client& client, const Catalogue& catalogue, Options options, QObject* parent)
     : QObject(parent)
     , m_client(client)
     , m_options(std::move(options))
-    , m_store(m_options.tap)
+    , m_store(catalogue, m_options.tap)
 {
     m_store.setScope(m_options.namespaces);
     m_rediscovery.setSingleShot(true);
@@ -66,7 +60,7 @@ void Mirror::setOtherResources(const QStringList& names)
 void Mirror::discover()
 {
     QStringList groups;
-    for (const Resource* resource : standardResources())
+    for (const Resource* resource : snapshot().catalogue().resources())
         groups.append(resource->group);
     for (const QString& name : std::as_const(m_otherNames))
         groups.append(name.section(u'.', 1));
@@ -90,7 +84,7 @@ void Mirror::discovered(const Result<kube::Discovery>& result)
     m_discovered = true;
     m_discoveryError.reset();
     resolveOtherResources();
-    for (const Resource* resource : standardResources() + m_others)
+    for (const Resource* resource : snapshot().catalogue().resources() + m_others)
         follow(*resource);
     QList<kube::ApiResource> served;
     for (const auto& feed : m_feeds) {
@@ -113,7 +107,7 @@ void Mirror::resolveOtherResources()
                 name, u"This server has no such resource. Give its plural and group, as in widgets.example.com."_s);
         else if (served->group.isEmpty() && served->plural == "secrets"_L1)
             emit otherResourceRefused(name, u"Secrets are never watched."_s);
-        else if (const Resource* known = findResource(served->group, served->kind);
+        else if (const Resource* known = snapshot().catalogue().find(served->group, served->kind);
                  !known || known->kind == Kind::Other)
             wanted.append(otherResource(served->group, served->plural, served->kind, served->namespaced));
     }
@@ -165,7 +159,8 @@ void Mirror::startDueFeeds()
     auto underWay
         = std::ranges::count_if(m_feeds, [](const auto& feed) { return feed->isStarted() && feed->isLoading(); });
     for (const auto& feed : m_feeds) {
-        if (feed->isStarted() || (clustersOnly && !holdsClusters(*feed)) || (takeTurns && underWay >= listsAtOnce))
+        if (feed->isStarted() || (clustersOnly && !feed->resource().kind->isDatabase)
+            || (takeTurns && underWay >= listsAtOnce))
             continue;
         feed->start(m_options.follow);
         ++underWay;
@@ -195,7 +190,7 @@ void Mirror::adjustFallbacks()
     const QString& fallback = m_options.fallbackNamespace;
     if (fallback.isEmpty() || !m_options.namespaces.isEmpty())
         return;
-    for (const Resource* resource : standardResources() + m_others) {
+    for (const Resource* resource : snapshot().catalogue().resources() + m_others) {
         const Feed* everywhere = feedOf(*resource, QString());
         if (!everywhere || resource->scope != Resource::Scope::Namespaced)
             continue;
@@ -229,7 +224,8 @@ QStringList Mirror::loading() const
 
 bool Mirror::isLoadingClusters() const
 {
-    return std::ranges::any_of(m_feeds, [](const auto& feed) { return feed->isLoading() && holdsClusters(*feed); });
+    return std::ranges::any_of(m_feeds,
+                               [](const auto& feed) { return feed->isLoading() && feed->resource().kind->isDatabase; });
 }
 
 QMap<QString, qsizetype> Mirror::listed() const

@@ -19,7 +19,7 @@ public:
         bool sparesConnections = false; ///< over HTTP/1.1 the lists take turns, which saves a handshake for each
     };
 
-    Mirror(kube::Client& client, Options options, QObject* parent = nullptr);
+    Mirror(kube::Client& client, const Catalogue& catalogue, Options options, QObject* parent = nullptr);
 
     Store& store() { return m_store; }
     const Snapshot& snapshot() const { return m_store.snapshot(); }

@@ -53,7 +53,7 @@ QList<IndexKey> Object::indexKeys() const
 
 ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson keep)
 {
-    const std::shared_ptr<Object> object = resource.decode(json);
+    const std::shared_ptr<Object> object = resource.kind->decode(json);
     const JsonView metadata = json["metadata"];
     object->resource = &resource;
     object->ns = metadata["namespace"].text();
@@ -70,15 +70,17 @@ ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson 
     object->finalizers = metadata["finalizers"].texts();
     object->owners = metadata["ownerReferences"].map(decodeOwner);
     object->owners = sharedList(object->owners, qHash(object->owners.value(0).uid));
-    if (resource.kind == Kind::Service || keep == KeepJson::Always)
+    if (resource.kind->keepsJson || keep == KeepJson::Always)
         object->json = PackedBytes(json.toBytes());
-    // A second copy of the object, which only the diff of a Service reads, and a restored claim gets back.
-    for (const QString& key :
-         {u"kubectl.kubernetes.io/last-applied-configuration"_s, u"pingcap.com/last-applied-configuration"_s}) {
-        if (resource.kind != Kind::Service && resource.kind != Kind::Claim)
-            object->annotations.remove(key);
-    }
+    const auto isCopy = [](const StringMap::Entry& entry) { return isLastApplied(entry.key); };
+    if (!resource.kind->keepsLastApplied && !object->annotations.isEmpty())
+        object->annotations.removeIf(isCopy);
     return object;
+}
+
+bool isLastApplied(QStringView annotation)
+{
+    return annotation.endsWith(u"/last-applied-configuration");
 }
 
 QList<Condition> decodeConditions(const JsonView& conditions)

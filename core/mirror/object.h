@@ -79,6 +79,8 @@ using ObjectPtr = std::shared_ptr<const Object>;
 
 enum class KeepJson { IfNeeded, Always };
 ObjectPtr decodeObject(const Resource& resource, const JsonView& json, KeepJson keep = KeepJson::IfNeeded);
+/// Whether kubectl or an operator keeps a copy of what it wrote under this key.
+bool isLastApplied(QStringView annotation);
 
 // For decoders.
 QList<Condition> decodeConditions(const JsonView& conditions);

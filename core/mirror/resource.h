@@ -1,43 +1,10 @@
 #pragma once
 
-#include "core/base/literals.h"
+#include "core/mirror/kind.h"
 
 #include <QStringList>
 
-#include <memory>
-
 namespace tidewatch {
-
-class JsonView;
-struct Object;
-
-/// One record type. Several API resources may decode into the same one.
-enum class Kind {
-    Namespace,
-    Node,
-    Pod,
-    Service,
-    Claim,
-    Event,
-    Volume,
-    StorageClass,
-    VolumeAttachment,
-    VolumeSnapshot,
-    VolumeSnapshotClass,
-    StatefulSet,
-    Workload,
-    OperatorDeployment,
-    TidbCluster,
-    TidbV2Cluster,
-    TidbV2Group,
-    TidbV2Instance,
-    KubeBlocksCluster,
-    KubeBlocksInstanceSet,
-    KubeBlocksOperation,
-    Custom, ///< this and the next are not followed, but surveyed
-    ForeignClone,
-    Other, ///< watched at the user's request, for its changes alone
-};
 
 /// An API resource that the mirror follows. Each lives as long as the program, so a pointer identifies it.
 struct Resource {
@@ -48,7 +15,7 @@ struct Resource {
     };
     enum class Need {
         Required,
-        Optional, ///< it only adds detail, so a report without it is still complete
+        Optional, ///< a report without it is still complete
     };
 
     Kind kind;
@@ -56,25 +23,34 @@ struct Resource {
     QString plural;
     QString apiKind;
     QStringList versions; ///< those we can decode, best first; empty takes the server's choice
-    std::shared_ptr<Object> (*decode)(const JsonView&);
     Scope scope = Scope::Namespaced;
     Need need = Need::Required;
+    QString shortName; ///< as kubectl takes it
     QString labelSelector;
     QString fieldSelector;
-    QString onlyIn;      ///< the one namespace to ask, for objects that are kept with the cluster-scoped kinds
-    QString subjectKind; ///< for a list of events: the kind that they are about
+    QString onlyIn; ///< the one namespace to ask, for objects that are kept with the cluster-scoped kinds
+    /// Tells several lists of one resource apart, in recordings too. For events it is the kind that they are about.
+    QString subject;
+    QString lostWithout; ///< see noted()
 
-    /// "pods", "tidbclusters.pingcap.com"
+    /// The same as an optional resource, which gets a note if it cannot be read. `lost` is a clause: "backups are not
+    /// checked". A role or a recording that is older than a resource must not make a scan incomplete.
+    Resource noted(const QString& lost) const;
+    /// "pods", "statefulsets.apps"
     QString qualifiedName() const { return group.isEmpty() ? plural : plural + u'.' + group; }
     /// Does the work of the selectors, for an object that does not come from a server.
     bool selects(const JsonView& object) const;
+
+    friend bool operator==(const Resource&, const Resource&) = default;
 };
 
-const QList<const Resource*>& standardResources();
-const Resource* findResource(const QString& group, const QString& apiKind);
+/// Those of Kubernetes itself.
+const QList<Resource>& builtInResources();
 /// The list of the events about this kind; null if the mirror has none.
 const Resource* eventResource(const QString& subjectKind);
 /// A resource of Kind::Other. The same arguments give the same pointer.
 const Resource* otherResource(const QString& group, const QString& plural, const QString& apiKind, bool namespaced);
+/// Null unless otherResource() has made it.
+const Resource* findOtherResource(const QString& group, const QString& apiKind);
 
 } // namespace tidewatch

@@ -14,6 +14,12 @@ struct StoredAnswer {
     std::shared_ptr<const ProbeAnswer> answer;
 };
 
+const Catalogue& builtInOnly()
+{
+    static const Catalogue catalogue;
+    return catalogue;
+}
+
 TableKey tableKey(const Resource& resource, const QString& ns, const QString& name)
 {
     return {name, ns, quintptr(&resource)};
@@ -42,19 +48,29 @@ using namespace snapshot_storage;
 
 // Qt's containers copy on write, so changing a part copies only the table that changes.
 struct Snapshot::Part : QSharedData {
-    std::array<Table, size_t(Kind::Other) + 1> tables;
+    std::vector<std::pair<Kind, Table>> tables;
     QHash<QString, std::shared_ptr<const History>> histories;
     QHash<QString, StoredAnswer> answers;
 
-    const Table& table(Kind kind) const { return tables[size_t(kind)]; }
-    Table& table(Kind kind) { return tables[size_t(kind)]; }
+    const Table& table(Kind kind) const
+    {
+        static const Table empty;
+        const auto found = std::ranges::find(tables, kind, &std::pair<Kind, Table>::first);
+        return found == tables.end() ? empty : found->second;
+    }
+    Table& table(Kind kind)
+    {
+        const auto found = std::ranges::find(tables, kind, &std::pair<Kind, Table>::first);
+        return found == tables.end() ? tables.emplace_back(kind, Table()).second : found->second;
+    }
     bool isEmpty() const
     {
-        return std::ranges::all_of(tables, [](const Table& table) { return table.isEmpty(); });
+        return std::ranges::all_of(tables, [](const auto& table) { return table.second.isEmpty(); });
     }
 };
 
 struct Snapshot::Data : QSharedData {
+    const Catalogue* catalogue = nullptr;
     QHash<QString, QSharedDataPointer<Part>> parts;
     QStringList scope;
     QList<kube::ApiResource> served;
@@ -63,12 +79,22 @@ struct Snapshot::Data : QSharedData {
 };
 
 Snapshot::Snapshot()
+    : Snapshot(builtInOnly())
+{
+}
+Snapshot::Snapshot(const Catalogue& catalogue)
     : d(new Data)
 {
+    d->catalogue = &catalogue;
 }
 Snapshot::Snapshot(const Snapshot&) = default;
 Snapshot& Snapshot::operator=(const Snapshot&) = default;
 Snapshot::~Snapshot() = default;
+
+const Catalogue& Snapshot::catalogue() const
+{
+    return *d->catalogue;
+}
 
 const Snapshot::Part& Snapshot::part(const QString& ns) const
 {
@@ -126,7 +152,7 @@ ObjectPtr Snapshot::find(const Resource& resource, const QString& ns, const QStr
 
 ObjectPtr Snapshot::find(const ObjectRef& ref) const
 {
-    const Resource* resource = findResource(ref.group, ref.kind);
+    const Resource* resource = catalogue().find(ref.group, ref.kind);
     const ObjectPtr object = resource ? find(*resource, ref.ns, ref.name) : nullptr;
     return object && (ref.uid.isEmpty() || ref.uid == object->uid) ? object : nullptr;
 }
@@ -226,13 +252,14 @@ void Snapshot::clearCoverage(const Resource& resource, const QString& ns)
 
 QList<Gap> Snapshot::gaps(const QList<Kind>& kinds, const QString& ns) const
 {
-    static const QList<const Resource*> resources = standardResources() + surveyedResources();
     QList<Gap> gaps;
-    for (const Resource* resource : resources) {
-        if (!kinds.contains(resource->kind))
-            continue;
-        if (const Coverage known = coverage(*resource, ns); !known.isKnown())
-            gaps.append({resource, partName(*resource, ns), known.state, known.message});
+    for (const auto* resources : {&catalogue().resources(), &surveyedResources()}) {
+        for (const Resource* resource : *resources) {
+            if (std::ranges::find(kinds, resource->kind) == kinds.end())
+                continue;
+            if (const Coverage known = coverage(*resource, ns); !known.isKnown())
+                gaps.append({resource, partName(*resource, ns), known.state, known.message});
+        }
     }
     for (const ObjectPtr& odd : d->cutShort) {
         const Resource& resource = *odd->resource;
@@ -242,17 +269,33 @@ QList<Gap> Snapshot::gaps(const QList<Kind>& kinds, const QString& ns) const
     return gaps;
 }
 
+QList<Gap> Snapshot::gapsInScope(const Resource& resource) const
+{
+    QList<Gap> gaps;
+    const bool whole = d->scope.isEmpty() || resource.scope != Resource::Scope::Namespaced;
+    for (const QString& ns : whole ? QStringList{QString()} : d->scope) {
+        if (const Coverage known = coverage(resource, ns); !known.isKnown())
+            gaps.append({&resource, ns, known.state, known.message});
+    }
+    return gaps;
+}
+
+QList<Gap> Snapshot::notes() const
+{
+    QList<Gap> gaps;
+    for (const Resource* resource : catalogue().resources()) {
+        if (!resource->lostWithout.isEmpty())
+            gaps += gapsInScope(*resource);
+    }
+    return gaps;
+}
+
 QList<Gap> Snapshot::gaps() const
 {
     QList<Gap> gaps;
-    for (const Resource* resource : standardResources()) {
-        if (resource->need == Resource::Need::Optional)
-            continue;
-        const bool whole = d->scope.isEmpty() || resource->scope != Resource::Scope::Namespaced;
-        for (const QString& ns : whole ? QStringList{QString()} : d->scope) {
-            if (const Coverage known = coverage(*resource, ns); !known.isKnown())
-                gaps.append({resource, ns, known.state, known.message});
-        }
+    for (const Resource* resource : catalogue().resources()) {
+        if (resource->need == Resource::Need::Required)
+            gaps += gapsInScope(*resource);
     }
     // A dump can fall short in single namespaces of a list that spans all.
     QMap<std::pair<QString, QString>, Gap> narrow;

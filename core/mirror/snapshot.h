@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kube/request.h"
+#include "core/mirror/catalogue.h"
 #include "core/mirror/coverage.h"
 #include "core/mirror/object.h"
 
@@ -19,10 +20,14 @@ struct ProbeAnswer {
 /// kinds. A copy is cheap and never changes, and the pointers that it hands out live as long as it does.
 class Snapshot {
 public:
+    /// Nothing has been read, and no operator is known.
     Snapshot();
+    explicit Snapshot(const Catalogue& catalogue);
     Snapshot(const Snapshot&);
     Snapshot& operator=(const Snapshot&);
     ~Snapshot();
+
+    const Catalogue& catalogue() const;
 
     /// Sorted by name.
     template <typename T>
@@ -70,6 +75,8 @@ public:
     bool isKnown(Kind kind, const QString& ns) const { return gaps({kind}, ns).isEmpty(); }
     /// Every gap in a required resource.
     QList<Gap> gaps() const;
+    /// The gaps in noted resources, which leave a report complete.
+    QList<Gap> notes() const;
     /// How this server serves a kind, if it does.
     std::optional<kube::ApiResource> served(const QString& group, const QString& apiKind) const;
 
@@ -99,6 +106,7 @@ private:
     const Object* object(Kind kind, const QString& ns, const QString& name) const;
     QList<const Object*> indexed(Kind kind, const QString& ns, const IndexKey& key) const;
     QList<const Object*> indexedAnywhere(Kind kind, const IndexKey& key) const;
+    QList<Gap> gapsInScope(const Resource& resource) const;
     const Part& part(const QString& ns) const;
     Part& ownPart(const QString& ns);
 

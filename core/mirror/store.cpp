@@ -15,12 +15,6 @@ bool isSameVersion(const ObjectPtr& object, const JsonView& json)
         && object->resourceVersion == metadata["resourceVersion"].text();
 }
 
-bool hasHistory(const Resource& resource)
-{
-    // Events change by design, and an operator's Deployment has its history as a workload.
-    return resource.kind != Kind::Event && resource.kind != Kind::OperatorDeployment;
-}
-
 /// Nodes report in every few minutes, and hardly any report changes what a rule reads.
 bool isNodeHeartbeat(const ObjectPtr& before, const ObjectPtr& after)
 {
@@ -70,7 +64,7 @@ void Store::changed(const Resource& resource, const JsonView& json, Time seen)
     const ObjectPtr before = stored(resource, json);
     if (isSameVersion(before, json))
         return;
-    const bool recorded = before && before->uid == json["metadata"]["uid"].text() && hasHistory(resource);
+    const bool recorded = before && before->uid == json["metadata"]["uid"].text() && resource.kind->hasHistory;
     const ObjectPtr after = decodeObject(resource, json, recorded ? KeepJson::Always : KeepJson::IfNeeded);
     put(before, after);
     if (recorded)
@@ -102,7 +96,7 @@ void Store::put(const ObjectPtr& before, const ObjectPtr& after)
 
 void Store::remove(const ObjectPtr& object)
 {
-    if (hasHistory(*object->resource))
+    if (object->resource->kind->hasHistory)
         m_recorder.forget(m_snapshot, object->ref());
     m_snapshot.remove(object);
     markReadersOf(*object);
@@ -110,31 +104,23 @@ void Store::remove(const ObjectPtr& object)
 
 void Store::markReadersOf(const Object& object)
 {
-    m_dirty.all = m_dirty.all || object.cutShort;
+    const Kind kind = object.resource->kind;
+    m_dirty.all = m_dirty.all || object.cutShort || kind->concernsAll;
     m_dirty.parts.insert(object.ns);
     m_dirty.parts.insert(object.homeNamespace());
-    switch (object.resource->kind) {
-    case Kind::Node:
-    case Kind::StorageClass:
-    case Kind::VolumeSnapshotClass:
-    case Kind::OperatorDeployment: m_dirty.all = true; break;
-    case Kind::VolumeAttachment:
-        if (const auto* volume = m_snapshot.find<Volume>({}, static_cast<const VolumeAttachment&>(object).volumeName))
+    const auto markHomeOf = [this](const Volume* volume) {
+        if (volume)
             m_dirty.parts.insert(volume->homeNamespace());
-        break;
-    case Kind::Event:
-        if (const auto* volume = m_snapshot.find<Volume>({}, static_cast<const Event&>(object).volumeName))
-            m_dirty.parts.insert(volume->homeNamespace());
-        break;
-    case Kind::Volume:
-        for (const Volume* twin : volumesSharingDisk(m_snapshot, static_cast<const Volume&>(object)))
-            m_dirty.parts.insert(twin->homeNamespace());
-        break;
-    case Kind::Claim:
+    };
+    if (kind == Kind::VolumeAttachment) {
+        markHomeOf(m_snapshot.find<Volume>({}, static_cast<const VolumeAttachment&>(object).volumeName));
+    } else if (kind == Kind::Event) {
+        markHomeOf(m_snapshot.find<Volume>({}, static_cast<const Event&>(object).volumeName));
+    } else if (kind == Kind::Volume) {
+        std::ranges::for_each(volumesSharingDisk(m_snapshot, static_cast<const Volume&>(object)), markHomeOf);
+    } else if (kind == Kind::Claim) {
         if (const auto& source = static_cast<const Claim&>(object).dataSource)
             m_dirty.parts.insert(source->ns);
-        break;
-    default: break;
     }
 }
 

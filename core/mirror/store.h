@@ -17,8 +17,9 @@ struct DirtyParts {
 class Store {
 public:
     /// `tap` may be null. Whoever lists tells it of each item.
-    explicit Store(StoreTap* tap = nullptr)
+    explicit Store(const Catalogue& catalogue, StoreTap* tap = nullptr)
         : m_tap(tap)
+        , m_snapshot(catalogue)
     {
     }
 

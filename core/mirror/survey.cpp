@@ -139,9 +139,13 @@ void Survey::startRound()
     }
     if (m_round.isEmpty())
         return;
+    const Catalogue& catalogue = m_store.snapshot().catalogue();
     const bool custom = !namespacesOfRound().isEmpty();
     m_discovering = kube::discoverWhere(
-        m_client, [custom](const QString& group) { return group == grantGroup || (custom && isCustomKind(group, {})); },
+        m_client,
+        [custom, &catalogue](const QString& group) {
+            return group == grantGroup || (custom && catalogue.isCustom(group, {}));
+        },
         [this](const Result<kube::Discovery>& result) { discovered(result); });
 }
 
@@ -163,7 +167,7 @@ void Survey::discovered(const Result<kube::Discovery>& result)
     const QStringList namespaces = namespacesOfRound();
     QSet<const Resource*> seen; // each comes once for each version, the preferred one first
     for (const kube::ApiResource& served : result ? result->resources : QList<kube::ApiResource>()) {
-        if (!served.namespaced || !isCustomKind(served.group, served.kind))
+        if (!served.namespaced || !m_store.snapshot().catalogue().isCustom(served.group, served.kind))
             continue;
         const Resource& resource = customResource(served.group, served.plural, served.kind);
         for (const QString& ns : seen.contains(&resource) ? QStringList() : namespaces) {
@@ -233,7 +237,7 @@ Coverage Survey::coverageOfCustomKinds(const QString& ns) const
         return {Missing, u"the server's custom kinds could not be read"_s};
     QMap<Coverage::State, QStringList> unread;
     for (const auto [group, error] : m_discovery->failedGroups.asKeyValueRange()) {
-        if (isCustomKind(group, {}))
+        if (m_store.snapshot().catalogue().isCustom(group, {}))
             unread[stateAfter(error)].append(u"the kinds of "_s + group);
     }
     for (const auto& listing : m_listings) {

@@ -39,9 +39,8 @@ public:
 
     void put(const TableKey& key, const ObjectPtr& object)
     {
-        const Kind kind = object->resource->kind;
         if (m_shards.isEmpty())
-            m_shards.resize(kind == Kind::Volume || kind == Kind::VolumeAttachment ? 128 : 1);
+            m_shards.resize(object->resource->kind->isNumerous ? 128 : 1);
         if (const ObjectPtr replaced = std::exchange(ownShardOf(key.name).objects[key], object))
             removeFromIndex(*replaced);
         for (const IndexKey& indexKey : object->indexKeys()) {

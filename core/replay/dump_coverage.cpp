@@ -97,7 +97,7 @@ const StatefulSet* setWithUnlistedPods(const Snapshot& snapshot, const QString& 
 
 void doubtUnlistedPods(Store& store)
 {
-    const Resource& pods = *findResource({}, u"Pod"_s);
+    const Resource& pods = *store.snapshot().catalogue().find({}, u"Pod"_s);
     for (const QString& ns : store.snapshot().namespaces()) {
         const StatefulSet* set = setWithUnlistedPods(store.snapshot(), ns);
         if (set && store.snapshot().coverage(pods, ns).isKnown())
@@ -122,7 +122,7 @@ void ListContents::add(const Object& object)
 void inferCoverage(Store& store, const QList<ListContents>& lists, AbsentKinds absent)
 {
     store.setScope(scopeOfDump(lists));
-    for (const Resource* resource : standardResources()) {
+    for (const Resource* resource : store.snapshot().catalogue().resources()) {
         const auto holdsIt = [resource](const ListContents& list) { return speaksFor(list, *resource); };
         if (absent == AbsentKinds::Empty && std::ranges::none_of(lists, holdsIt))
             store.setCoverage(*resource, {}, {Coverage::State::Live});

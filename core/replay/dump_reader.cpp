@@ -14,18 +14,21 @@ Error dumpFault(const QString& clause)
 }
 
 /// A tool that rewrote 3 as "3" or 3.0 would make every component read as scaled to nothing.
-bool hasMangledReplicas(const JsonView& spec)
+bool hasMangledReplicas(Kind kind, const JsonView& spec)
 {
     const auto mangled
         = [](const JsonView& holder) { return holder["replicas"] && holder["replicas"].integer(-1) < 0; };
-    return mangled(spec) || std::ranges::any_of(spec["componentSpecs"].items(), mangled)
-        || std::ranges::any_of(std::array{spec["pd"], spec["tikv"], spec["tidb"], spec["tiflash"]}, mangled);
+    const auto inComponent = [&](const JsonView::Member& member) {
+        return mangled(member.value) || std::ranges::any_of(member.value.items(), mangled);
+    };
+    return mangled(spec) || (kind->isDatabase && std::ranges::any_of(spec.members(), inComponent));
 }
 
 } // namespace
 
-DumpReader::DumpReader(ObjectObserver observer)
-    : m_observer(std::move(observer))
+DumpReader::DumpReader(const Catalogue& catalogue, ObjectObserver observer)
+    : m_catalogue(catalogue)
+    , m_observer(std::move(observer))
 {
 }
 
@@ -78,7 +81,7 @@ Result<> DumpReader::object(const JsonView& json)
     const qsizetype slash = apiVersion.indexOf(u'/');
     const QString group = apiVersion.first(std::max<qsizetype>(slash, 0));
     const QString version = apiVersion.mid(slash + 1);
-    for (const Resource* resource : standardResources()) {
+    for (const Resource* resource : m_catalogue.resources()) {
         if (resource->apiKind != kind || resource->group != group || !resource->selects(json))
             continue;
         if (!resource->versions.contains(version))
@@ -88,7 +91,7 @@ Result<> DumpReader::object(const JsonView& json)
             return kept;
     }
     // These say nothing of what a list spans. A dump has no plurals, and nothing asks for this one.
-    if (isCustomKind(group, kind) && json["metadata"]["namespace"]) {
+    if (m_catalogue.isCustom(group, kind) && json["metadata"]["namespace"]) {
         const Resource& resource = customResource(group, kind.toLower(), kind);
         if (m_observer)
             m_observer(resource, json);
@@ -104,7 +107,7 @@ Result<> DumpReader::keep(const Resource& resource, const JsonView& json)
         return dumpFault(u"has no name"_s);
     if (record->ns.isEmpty() != (resource.scope == Resource::Scope::Cluster))
         return dumpFault(record->ns.isEmpty() ? u"has no namespace"_s : u"has a namespace, which no such object has"_s);
-    if (hasMangledReplicas(json["spec"]))
+    if (hasMangledReplicas(resource.kind, json["spec"]))
         return dumpFault(u"has a count of replicas that is not a plain whole number"_s);
     if (m_observer)
         m_observer(resource, json);
@@ -121,7 +124,7 @@ Result<> DumpReader::fill(Store& store, AbsentKinds absent)
                      u"The dump holds no object of a kind that Tidewatch reads."_s,
                      u"Dump at least pods, services, statefulsets, pvc, pv and your databases' own resources."_s};
     QList<kube::ApiResource> served;
-    for (const Resource* resource : standardResources()) {
+    for (const Resource* resource : m_catalogue.resources()) {
         if (!m_objects.contains(resource))
             continue;
         store.replace(*resource, {}, m_objects.take(resource));

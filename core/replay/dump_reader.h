@@ -11,7 +11,7 @@ using ObjectObserver = std::function<void(const Resource&, const JsonView&)>;
 /// Reads the output of `kubectl get -o json` or `-o yaml`, from any number of files, into a store.
 class DumpReader : private DocumentSink {
 public:
-    explicit DumpReader(ObjectObserver observer = {});
+    explicit DumpReader(const Catalogue& catalogue, ObjectObserver observer = {});
 
     Result<> read(Input& input);
     /// Call it once, after the last file. It fails if no object was of a kind that the rules read.
@@ -26,6 +26,7 @@ private:
 
     Result<> keep(const Resource& resource, const JsonView& json);
 
+    const Catalogue& m_catalogue;
     ObjectObserver m_observer;
     QHash<const Resource*, QList<ObjectPtr>> m_objects;
     QHash<const Resource*, QList<ObjectPtr>> m_customObjects;

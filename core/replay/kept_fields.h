@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/mirror/resource.h"
+#include "core/mirror/catalogue.h"
 
 #include <map>
 #include <string>
@@ -16,8 +16,8 @@ struct KeptFields {
     const KeptFields* member(std::string_view name) const;
 };
 
-const KeptFields& keptFieldsOf(Kind kind);
+KeptFields keptFieldsOf(Kind kind);
 /// Whether a rule reads the value of this annotation on something other than a Service.
-bool isReadAnnotation(std::string_view key);
+bool isReadAnnotation(const Catalogue& catalogue, std::string_view key);
 
 } // namespace tidewatch::replay

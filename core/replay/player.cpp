@@ -29,15 +29,17 @@ bool looksLikeClusterFile(const QString& path)
         && !has("protoPayload");
 }
 
-Player::Player(const FileOptions& files, QStringList namespaces)
+Player::Player(const Catalogue& catalogue, const FileOptions& files, QStringList namespaces)
     : m_playback{.paths = files.paths}
     , m_namespaces(std::move(namespaces))
+    , m_store(catalogue)
 {
 }
 
-Result<std::unique_ptr<Player>> Player::open(const FileOptions& files, const QStringList& namespaces)
+Result<std::unique_ptr<Player>> Player::open(const Catalogue& catalogue, const FileOptions& files,
+                                             const QStringList& namespaces)
 {
-    std::unique_ptr<Player> player(new Player(files, namespaces));
+    std::unique_ptr<Player> player(new Player(catalogue, files, namespaces));
     auto input = std::make_unique<Input>(player->m_playback.paths.first());
     const bool recording = RecordingReader::recognises(*input);
     Result<> opened
@@ -54,7 +56,7 @@ Result<> Player::openDumps(std::unique_ptr<Input> first, const FileOptions& file
     if (std::holds_alternative<Duration>(files.at))
         return cannotOpen(u"A dump has no start to count from."_s,
                           u"Give --at the time at which it was taken, such as 2025-03-01T14:00:00Z."_s);
-    DumpReader reader;
+    DumpReader reader(m_store.snapshot().catalogue());
     for (const QString& path : files.paths) {
         const std::unique_ptr<Input> input = first ? std::exchange(first, {}) : std::make_unique<Input>(path);
         if (RecordingReader::recognises(*input))
@@ -126,7 +128,7 @@ Result<> Player::catchUp()
         Result<std::unique_ptr<Input>> input = reopen(m_playback.paths.first());
         if (!input)
             return input.error();
-        m_store = Store();
+        m_store = Store(m_store.snapshot().catalogue());
         m_reader = std::make_unique<RecordingReader>(std::move(*input), m_store);
     }
     if (Result<> read = m_reader ? m_reader->advanceTo(m_playback.position) : Result<>(); !read)
@@ -180,10 +182,10 @@ Result<QJsonObject> Player::readObject(const ObjectRef& object) const
         Result<std::unique_ptr<Input>> input = reopen(path);
         if (!input)
             return input.error();
-        Store unused;
+        Store unused(m_store.snapshot().catalogue());
         const Result<> read = m_reader
             ? RecordingReader(std::move(*input), unused, observer).advanceTo(m_playback.position)
-            : DumpReader(observer).read(**input);
+            : DumpReader(m_store.snapshot().catalogue(), observer).read(**input);
         if (!read)
             return read.error();
     }

@@ -17,7 +17,8 @@ public:
     static constexpr int fastest = 3600;
 
     /// Reads the files to their end. `namespaces` narrows the scope, unless it is empty.
-    static Result<std::unique_ptr<Player>> open(const FileOptions& files, const QStringList& namespaces);
+    static Result<std::unique_ptr<Player>> open(const Catalogue& catalogue, const FileOptions& files,
+                                                const QStringList& namespaces);
 
     Store& store() { return m_store; }
     Connection connection() const;
@@ -36,7 +37,7 @@ public:
     Result<QJsonObject> readObject(const ObjectRef& object) const;
 
 private:
-    Player(const FileOptions& files, QStringList namespaces);
+    Player(const Catalogue& catalogue, const FileOptions& files, QStringList namespaces);
 
     Result<> openDumps(std::unique_ptr<Input> first, const FileOptions& files);
     Result<> openRecording(std::unique_ptr<Input> input, const FileOptions& files);

@@ -146,13 +146,14 @@ Result<> RecordingReader::declareResource(const JsonView& json)
         return {};
     }
     // Format 1 has one list of events, and does not say that they are those of claims.
-    const QString about = json["about"] ? json["about"].text() : u"PersistentVolumeClaim"_s;
-    const auto standard = std::ranges::find_if(standardResources(), [&](const Resource* resource) {
-        return resource->group == named.group && resource->plural == named.plural
-            && (resource->kind == Kind::OperatorDeployment) == json["operators"].boolean()
-            && (resource->kind != Kind::Event || resource->subjectKind == about);
+    const QString about
+        = json["about"] || named.plural != u"events" ? json["about"].text() : u"PersistentVolumeClaim"_s;
+    const QList<const Resource*>& followed = m_store.snapshot().catalogue().resources();
+    const auto standard = std::ranges::find_if(followed, [&](const Resource* resource) {
+        return resource->group == named.group && resource->plural == named.plural && resource->subject == about
+            && resource->labelSelector.isEmpty() != json["operators"].boolean();
     });
-    m_resources.append(standard != standardResources().end()
+    m_resources.append(standard != followed.end()
                            ? *standard
                            : otherResource(named.group, named.plural, named.kind, named.namespaced));
     return {};

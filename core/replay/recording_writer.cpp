@@ -27,7 +27,7 @@ Error cannotWrite(const QString& path, const QString& why, const QString& hint =
 
 } // namespace
 
-Result<std::shared_ptr<RecordingWriter>> RecordingWriter::create(const QString& path)
+Result<std::shared_ptr<RecordingWriter>> RecordingWriter::create(const Catalogue& catalogue, const QString& path)
 {
     const QFileInfo existing(path);
     const bool placeholder = existing.isFile() && !existing.isSymLink() && existing.size() == 0;
@@ -41,13 +41,14 @@ Result<std::shared_ptr<RecordingWriter>> RecordingWriter::create(const QString& 
     gzFile packed = gzdopen(dup(file.handle()), "wb");
     if (!packed)
         return cannotWrite(path, qt_error_string(errno));
-    return std::shared_ptr<RecordingWriter>(new RecordingWriter(path, packed));
+    return std::shared_ptr<RecordingWriter>(new RecordingWriter(catalogue, path, packed));
 }
 
-RecordingWriter::RecordingWriter(QString path, gzFile_s* file)
+RecordingWriter::RecordingWriter(const Catalogue& catalogue, QString path, gzFile_s* file)
     : m_path(std::move(path))
     , m_file(file)
     , m_clock(localNow)
+    , m_reducer(catalogue)
 {
 }
 
@@ -91,7 +92,7 @@ void RecordingWriter::tick()
 void RecordingWriter::answered(const QString& ns, const Probe& probe, const Result<kube::Response>& reply)
 {
     const auto* dryRun = std::get_if<kube::Write>(&probe.question);
-    const Resource* resource = dryRun ? findResource(dryRun->target.group, dryRun->target.kind) : nullptr;
+    const Resource* resource = dryRun ? m_reducer.catalogue().find(dryRun->target.group, dryRun->target.kind) : nullptr;
     if (!resource)
         return;
     QJsonObject members{{"namespace", ns}, {"key", probe.key}, {"version", probe.version}};
@@ -197,9 +198,9 @@ QJsonObject RecordingWriter::placeOf(const Resource& resource, const QString& ns
                {"plural", resource.plural},
                {"kind", resource.apiKind},
                {"namespaced", resource.scope != Resource::Scope::Cluster},
-               {"operators", resource.kind == Kind::OperatorDeployment},
+               {"operators", !resource.labelSelector.isEmpty()},
                {"surveyed", resource.kind == Kind::Custom || resource.kind == Kind::ForeignClone},
-               {"about", resource.subjectKind}});
+               {"about", resource.subject}});
     }
     QJsonObject place{{"resource", m_numbers.value(&resource)}};
     if (!ns.isEmpty())

@@ -19,7 +19,7 @@ namespace tidewatch::replay {
 class RecordingWriter : public StoreTap {
 public:
     /// Refuses a file that exists and holds anything. Only its owner may read the new one.
-    static Result<std::shared_ptr<RecordingWriter>> create(const QString& path);
+    static Result<std::shared_ptr<RecordingWriter>> create(const Catalogue& catalogue, const QString& path);
     ~RecordingWriter() override;
     Q_DISABLE_COPY_MOVE(RecordingWriter)
 
@@ -48,7 +48,7 @@ public:
     void deleted(const Resource& resource, const JsonView& object) override;
 
 private:
-    RecordingWriter(QString path, gzFile_s* file);
+    RecordingWriter(const Catalogue& catalogue, QString path, gzFile_s* file);
 
     QJsonObject placeOf(const Resource& resource, const QString& ns);
     void write(Entry entry, Time at, QJsonObject members, const QByteArray& object = {});

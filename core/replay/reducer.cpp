@@ -1,8 +1,9 @@
 #include "core/replay/reducer.h"
 
-#include "core/operators/common/pd_config.h"
-#include "core/operators/tidb_v1/records/operator_features.h"
+#include "core/mirror/object.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
 #include <QRegularExpression>
 
 #include <algorithm>
@@ -35,20 +36,6 @@ bool isSecretNumber(const JsonView& value, std::string_view key)
 {
     const qint64 number = value.integer();
     return number != 0 && maskedAt(QUtf8StringView(key).toString(), number).isString();
-}
-
-/// The only arguments of TiDB Operator that a rule reads.
-QByteArrayList operatorFlagsIn(const JsonView& arguments)
-{
-    static const QRegularExpression scope(uR"(\A--?(cluster-scoped|selector)=[-\w./=!,() ]*\z)"_s);
-    QByteArrayList flags;
-    for (const JsonView& argument : arguments.items()) {
-        if (scope.match(argument.text()).hasMatch())
-            flags.append(argument.toBytes());
-    }
-    if (enablesVolumeReplacing(arguments.texts()))
-        flags.append("\"-features=VolumeReplacing=true\"");
-    return flags;
 }
 
 void writeQuoted(QByteArray& out, QByteArrayView text)
@@ -96,8 +83,10 @@ void writeItems(QByteArray& out, const QList<JsonView>& items, WriteItem writeIt
 QByteArray Reducer::reduce(Kind kind, const JsonView& object)
 {
     const Kind outer = std::exchange(m_kind, kind);
+    if (!m_kept.contains(kind))
+        m_kept[kind] = keptFieldsOf(kind);
     QByteArray out;
-    write(out, object, &keptFieldsOf(kind), {});
+    write(out, object, &m_kept.at(kind), {});
     m_kind = outer;
     return out;
 }
@@ -122,21 +111,23 @@ void Reducer::write(QByteArray& out, const JsonView& value, const KeptFields* ke
 void Reducer::writeMember(QByteArray& out, const JsonView::Member& member, const KeptFields* parent)
 {
     const KeptFields* kept = parent ? parent->member(member.utf8) : nullptr;
-    const bool ofMetadata = parent == keptFieldsOf(m_kind).member("metadata");
+    const bool ofMetadata = parent == m_kept.at(m_kind).member("metadata");
     if (member.utf8 == "annotations" && member.value.isObject() && (kept || ofMetadata))
         writeAnnotations(out, member.value, kept != nullptr);
     else if (member.utf8 == "managedFields" && ofMetadata)
         writeManagedFields(out, member.value);
     else if (kept || !isWithheldWhole(member.utf8))
         write(out, member.value, kept, member.utf8);
-    else if (m_kind == Kind::OperatorDeployment && (member.utf8 == "command" || member.utf8 == "args"))
-        out += '[' + operatorFlagsIn(member.value).join(',') + ']';
-    else if (const auto copies = member.utf8 == "config" ? decodeMaxReplicas(member.value) : std::nullopt)
-        writeQuoted(out,
-                    QByteArray("# " + digest(member.value.toBytes())
-                               + "\nreplication.max-replicas = " + QByteArray::number(*copies)));
     else
-        out += digest(member.value.toBytes());
+        writeWithheld(out, member);
+}
+
+void Reducer::writeWithheld(QByteArray& out, const JsonView::Member& member) const
+{
+    const QString mask = m_masker.maskOf(member.value.toBytes());
+    const QJsonValue excerpt = m_kind->excerpt ? m_kind->excerpt(member.utf8, member.value, mask) : QJsonValue();
+    const QJsonArray holder{excerpt.isNull() ? mask : excerpt};
+    out += QJsonDocument(holder).toJson(QJsonDocument::Compact).sliced(1).chopped(1);
 }
 
 // What an owner declares for its Service is treated as on the Service itself, so that the two still compare equal.
@@ -145,7 +136,7 @@ void Reducer::writeAnnotations(QByteArray& out, const JsonView& annotations, boo
     writeMembers(out, annotations.members(), [&](const JsonView::Member& annotation) {
         if (ofService)
             writeServiceAnnotation(out, annotation);
-        else if (isReadAnnotation(annotation.utf8))
+        else if (isReadAnnotation(m_catalogue, annotation.utf8))
             writeKept(out, annotation.value, annotation.utf8);
         else
             write(out, annotation.value, nullptr, annotation.utf8);
@@ -156,8 +147,8 @@ void Reducer::writeServiceAnnotation(QByteArray& out, const JsonView::Member& an
 {
     const std::string_view text = annotation.value.utf8();
     const bool ofKubectl = annotation.utf8 == kubectlManifestKey;
-    if ((ofKubectl || annotation.utf8 == "pingcap.com/last-applied-configuration") && m_manifestDepth < 2) {
-        // TiDB Operator's holds the spec alone. Operators also copy both from other objects.
+    if (isLastApplied(annotation.key()) && m_manifestDepth < 2) {
+        // An operator's may hold the spec alone. Operators also copy both from other objects.
         JsonParser parser;
         const Result<JsonView> manifest = parser.parse(text);
         if (manifest && !ofKubectl && (*manifest)["ports"] && !(*manifest)["template"])

@@ -28,34 +28,40 @@ void findStarvedClaims(const RuleInput& input, PartReport& report);
 // Health, which names the findings above as its causes
 void findUnhealthyClusters(const RuleInput& input, PartReport& report);
 
-const QList<RegisteredRule>& registeredRules()
-{
-    static const QList<RegisteredRule> rules{
-        // Clusters
-        {summarizeClusters},
-        {findMembersDown},
-
-        // Services
-        {checkServices},
-
-        // Churn
-        {findWriteChurn, RegisteredRule::Reach::AnyPart},
-
-        // Expansion
-        {findStuckExpansions},
-        {findLeftoverHelpers},
-        {findLeftoverRequests},
-
-        // Claims
-        {findOrphanedClaims},
-        {findReleasedVolumes},
-        {findEndangeredVolumes},
-        {findStarvedClaims, RegisteredRule::Reach::Estate},
-
-        // Health
-        {findUnhealthyClusters},
-    };
-    return rules;
-}
+using Reach = RegisteredRule::Reach;
+const QList<Kind> claimKinds{Kind::Claim,  Kind::Volume,      Kind::VolumeAttachment, Kind::VolumeSnapshot,
+                             Kind::Pod,    Kind::StatefulSet, Kind::Workload,         Kind::Service,
+                             Kind::Custom, Kind::ForeignClone};
+const DeclaredRule declaredRules[] = {
+    DeclaredRule({summarizeClusters,
+                  {Rule::ClusterHealth},
+                  {Kind::Pod, Kind::StatefulSet, Kind::Claim},
+                  {Topic::Health},
+                  RuleStage::Summaries}),
+    DeclaredRule({findMembersDown, {Rule::MemberDown}, {Kind::Pod}}),
+    DeclaredRule({checkServices, {Rule::ServiceBlocked, Rule::ServiceDrift}, {Kind::Service}, {Topic::Services}}),
+    DeclaredRule({findWriteChurn,
+                  {Rule::WriteChurn},
+                  {Kind::Service, Kind::Pod, Kind::Claim, Kind::StatefulSet, Kind::Workload},
+                  {Topic::Services},
+                  RuleStage::Objects,
+                  Reach::AnyPart}),
+    DeclaredRule({findStuckExpansions,
+                  {Rule::StuckExpansion},
+                  {Kind::Claim, Kind::Pod, Kind::Volume, Kind::StorageClass, Kind::StatefulSet},
+                  {Topic::Sizes}}),
+    DeclaredRule({findLeftoverHelpers, {Rule::LeftoverHelper}, {Kind::Pod, Kind::Claim}}),
+    DeclaredRule({findLeftoverRequests, {Rule::LeftoverHelper}, {Kind::Pod}}),
+    DeclaredRule({findOrphanedClaims, {Rule::OrphanedClaim}, claimKinds, {Topic::Claims}}),
+    DeclaredRule({findReleasedVolumes, {Rule::ReleasedVolume}, claimKinds, {Topic::Claims}}),
+    DeclaredRule({findEndangeredVolumes, {Rule::EndangeredVolume}, {Kind::Claim, Kind::Volume}}),
+    DeclaredRule({findStarvedClaims,
+                  {Rule::StarvedClaim},
+                  {Kind::Claim, Kind::Volume, Kind::StorageClass},
+                  {},
+                  RuleStage::Objects,
+                  Reach::Estate}),
+    DeclaredRule({findUnhealthyClusters, {Rule::ClusterHealth}, {}, {}, RuleStage::Health}),
+};
 
 } // namespace tidewatch

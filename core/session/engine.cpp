@@ -1,5 +1,6 @@
 #include "core/session/engine.h"
 
+#include "core/operators/catalogue.h"
 #include "core/replay/player.h"
 #include "core/replay/recording_writer.h"
 #include "core/rules/clusters/outline.h"
@@ -50,8 +51,8 @@ void Engine::start()
 
 void Engine::startFromFiles()
 {
-    Result<std::unique_ptr<replay::Player>> player
-        = replay::Player::open(m_options.from, m_options.allNamespaces ? QStringList() : m_options.namespaces);
+    Result<std::unique_ptr<replay::Player>> player = replay::Player::open(
+        standardCatalogue(), m_options.from, m_options.allNamespaces ? QStringList() : m_options.namespaces);
     if (player)
         m_player = std::move(*player);
     else
@@ -76,7 +77,7 @@ void Engine::startLive()
     obeyMarks();
     if (m_options.recording)
         m_options.recording->begin(endpoint->context, endpoint->server, [this] { return m_client->serverNow(); });
-    m_mirror = std::make_unique<Mirror>(*m_client,
+    m_mirror = std::make_unique<Mirror>(*m_client, standardCatalogue(),
                                         Mirror::Options{namespaces, endpoint->contextNamespace,
                                                         m_options.watch ? kube::Follow::Watch : kube::Follow::ListOnce,
                                                         m_options.recording.get(), !m_options.watch});
@@ -349,7 +350,7 @@ void Engine::askFacts(const void* owner, const FactsWanted& wanted, const FreshR
         return done(notConnected());
     std::unique_ptr<FreshRead>& read = m_freshReads[owner];
     if (!read)
-        read = std::make_unique<FreshRead>(*m_client, wanted);
+        read = std::make_unique<FreshRead>(*m_client, standardCatalogue(), wanted);
     read->askFacts(done);
 }
 

@@ -1,5 +1,6 @@
 #include "core/session/recorder.h"
 
+#include "core/operators/catalogue.h"
 #include "core/replay/recording_writer.h"
 
 #include <QFile>
@@ -10,7 +11,8 @@ Result<std::unique_ptr<Recorder>> Recorder::start(const QString& path, SessionOp
 {
     if (options.readsFiles())
         return Error{.kind = Error::Kind::Input, .detail = u"Only a live cluster can be recorded, not a file."_s};
-    const Result<std::shared_ptr<replay::RecordingWriter>> writer = replay::RecordingWriter::create(path);
+    const Result<std::shared_ptr<replay::RecordingWriter>> writer
+        = replay::RecordingWriter::create(standardCatalogue(), path);
     if (!writer)
         return writer.error();
     options.recording = *writer;

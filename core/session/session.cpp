@@ -2,6 +2,7 @@
 
 #include "core/base/secrets.h"
 #include "core/mirror/records/event.h"
+#include "core/operators/catalogue.h"
 #include "core/session/session_threads.h"
 
 #include <QFileInfo>
@@ -53,7 +54,7 @@ Result<EventList> decodeEventList(const QByteArray& body)
     if (!list)
         return list.error();
     EventList events = (*list)["items"].map([](const JsonView& item) {
-        return std::static_pointer_cast<const Event>(decodeObject(*findResource({}, u"Event"_s), item));
+        return std::static_pointer_cast<const Event>(decodeObject(*standardCatalogue().find({}, u"Event"_s), item));
     });
     std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
     return events;

@@ -1,3 +1,4 @@
+#include "core/operators/catalogue.h"
 #include "core/replay/recording_writer.h"
 #include "tests/bench/corpus.h"
 #include "tests/bench/parts.h"
@@ -48,13 +49,13 @@ void measureDumps(const Server& server)
 class BusyRecording {
 public:
     BusyRecording(const Server& server, const QString& path)
-        : m_writer(*replay::RecordingWriter::create(path))
+        : m_writer(*replay::RecordingWriter::create(standardCatalogue(), path))
     {
         m_writer->begin("bench", server.address(), [this] { return m_now; });
-        for (const Resource* resource : standardResources()) {
+        for (const Resource* resource : standardCatalogue().resources()) {
             m_writer->listStarted(*resource, {});
             for (const Served& object : corpusOf(server)) {
-                if (findResource(object.group, object.kind) == resource)
+                if (standardCatalogue().find(object.group, object.kind) == resource)
                     m_writer->listItem(*resource, {}, *m_parser.parse(object.json));
             }
             m_writer->listFinished(*resource, {});
@@ -70,7 +71,7 @@ public:
         while (m_writer->changes() < changes) {
             const Served& object = m_changing[m_writer->changes() % m_changing.size()];
             m_now += 2ms;
-            m_writer->changed(*findResource(object.group, object.kind),
+            m_writer->changed(*standardCatalogue().find(object.group, object.kind),
                               *m_parser.parse(changedVersionOf(object, m_writer->changes())), m_now);
         }
         m_writer->tick();

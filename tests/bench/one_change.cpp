@@ -1,4 +1,5 @@
 #include "core/mirror/store.h"
+#include "core/operators/catalogue.h"
 #include "core/rules/analyzer.h"
 #include "tests/bench/corpus.h"
 #include "tests/bench/figures.h"
@@ -12,7 +13,7 @@ class Reconciler {
 public:
     Reconciler(const QList<Served>& corpus, int clusters)
     {
-        for (const Resource* resource : standardResources())
+        for (const Resource* resource : standardCatalogue().resources())
             m_store.setCoverage(*resource, {}, {Coverage::State::Live});
         for (const Served& object : corpus) {
             if (object.cluster < clusters)
@@ -33,7 +34,7 @@ public:
 private:
     void apply(const Served& object, const QByteArray& json)
     {
-        m_store.changed(*findResource(object.group, object.kind), *m_parser.parse(json), localNow());
+        m_store.changed(*standardCatalogue().find(object.group, object.kind), *m_parser.parse(json), localNow());
     }
 
     // The window holds on to each state, so the next change has to copy whatever it touches.
@@ -49,7 +50,7 @@ private:
     }
 
     JsonParser m_parser;
-    Store m_store;
+    Store m_store{standardCatalogue()};
     Analyzer m_analyzer;
     Snapshot m_shown;
     PartReports m_shownReports;

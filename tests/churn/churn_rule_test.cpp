@@ -1,4 +1,5 @@
 #include "core/mirror/change_recorder.h"
+#include "core/operators/catalogue.h"
 #include "core/rules/churn/churn.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/support/snapshots.h"
@@ -68,7 +69,7 @@ public:
 
 private:
     Manifest m_object;
-    Snapshot m_snapshot;
+    Snapshot m_snapshot{standardCatalogue()};
     ObjectPtr m_record;
     QJsonArray m_creators;
     ChangeRecorder m_recorder;

@@ -1,3 +1,4 @@
+#include "core/operators/catalogue.h"
 #include "tests/claims/claim_cases.h"
 #include "tests/support/replays.h"
 #include "tests/support/suite.h"
@@ -42,7 +43,8 @@ private slots:
 
         // Some rows leave out the pods of a ready StatefulSet, which no word of the user's makes up for.
         const State whole = stateOfFiles({{dump}, fixturesNow(), true});
-        const bool lacksPods = std::ranges::count(whole.snapshot.gaps(), findResource({}, "Pod"), &Gap::resource) > 0;
+        const bool lacksPods
+            = std::ranges::count(whole.snapshot.gaps(), standardCatalogue().find({}, "Pod"), &Gap::resource) > 0;
         QCOMPARE(verdictIn(whole), row.verdict == "review"_L1 && lacksPods ? "hold" : row.verdict);
     }
 };

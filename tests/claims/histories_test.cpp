@@ -1,4 +1,5 @@
 #include "core/actions/planning.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "core/rules/claims/checklist.h"
 #include "tests/claims/model_mirror.h"
 #include "tests/support/snapshots.h"
@@ -12,8 +13,8 @@ class TestHistories : public QObject {
     Q_OBJECT
 
     static constexpr int stepsPerHistory = 24;
-    static constexpr std::array lists{Kind::TidbCluster, Kind::StatefulSet, Kind::Pod,
-                                      Kind::Claim,       Kind::Volume,      Kind::ForeignClone};
+    static inline const std::array lists{TidbCluster::kind, Kind::StatefulSet, Kind::Pod,
+                                         Kind::Claim,       Kind::Volume,      Kind::ForeignClone};
 
     struct Tally {
         qint64 verdicts = 0;

@@ -4,6 +4,8 @@
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/surveyed.h"
 #include "core/mirror/records/workload.h"
+#include "core/operators/catalogue.h"
+#include "core/operators/common/operator_deployment.h"
 #include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/support/snapshots.h"
 
@@ -14,7 +16,7 @@ namespace {
 
 const Resource* firstResourceOf(Kind kind)
 {
-    return *std::ranges::find(standardResources(), kind, &Resource::kind);
+    return *std::ranges::find(standardCatalogue().resources(), kind, &Resource::kind);
 }
 
 template <typename T>
@@ -148,7 +150,7 @@ Time timeOf(int minutes)
 }
 
 ModelMirror::ModelMirror(bool advancedSet, bool operatorInSight)
-    : m_setResource(findResource(advancedSet ? u"apps.pingcap.com"_s : u"apps"_s, u"StatefulSet"_s))
+    : m_setResource(standardCatalogue().find(advancedSet ? u"apps.pingcap.com"_s : u"apps"_s, u"StatefulSet"_s))
     , m_operatorInSight(operatorInSight)
 {
     static const Snapshot allLive = snapshotOf({});
@@ -171,7 +173,7 @@ void ModelMirror::replace(const Resource* resource, const ObjectPtr& object)
 void ModelMirror::update(const Objects& objects)
 {
     if (objects.cluster != m_shown.cluster)
-        replace(firstResourceOf(Kind::TidbCluster), objects.cluster ? clusterRecord(*objects.cluster) : nullptr);
+        replace(firstResourceOf(TidbCluster::kind), objects.cluster ? clusterRecord(*objects.cluster) : nullptr);
     if (objects.set != m_shown.set)
         replace(m_setResource, objects.set ? setRecord(*objects.set, m_setResource) : nullptr);
     if (objects.operatorRunning != m_shown.operatorRunning && m_operatorInSight)
@@ -203,7 +205,7 @@ void ModelMirror::update(const Objects& objects)
 
 void showAsItWas(Snapshot& view, Kind kind, const Snapshot& past, Coverage::State state)
 {
-    for (const Resource* resource : standardResources() + surveyedResources()) {
+    for (const Resource* resource : standardCatalogue().resources() + surveyedResources()) {
         if (resource->kind != kind)
             continue;
         for (const ObjectPtr& object : view.collection(*resource, {}))

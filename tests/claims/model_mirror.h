@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/mirror/snapshot.h"
+#include "core/operators/catalogue.h"
 #include "tests/claims/operator_model.h"
 
 namespace tidewatch::testing::model {
@@ -23,7 +24,7 @@ private:
 
     const Resource* m_setResource;
     bool m_operatorInSight;
-    Snapshot m_snapshot;
+    Snapshot m_snapshot{standardCatalogue()};
     Objects m_shown{.operatorRunning = false};
 };
 

@@ -1,3 +1,7 @@
+#include "core/operators/catalogue.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "tests/claims/claim_cases.h"
 #include "tests/support/suite.h"
 
@@ -90,21 +94,21 @@ private slots:
         const Snapshot whole = snapshotOfEstate(m_estate);
         for (const Kind kind :
              {Kind::Pod, Kind::Claim, Kind::Volume, Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::StatefulSet,
-              Kind::Workload, Kind::TidbCluster, Kind::Service, Kind::KubeBlocksInstanceSet}) {
+              Kind::Workload, TidbCluster::kind, Kind::Service, KubeBlocksInstanceSet::kind}) {
             for (const auto state : {Coverage::State::Forbidden, Coverage::State::Stale, Coverage::State::Missing}) {
                 const auto finding = findingAbout(Rule::OrphanedClaim, retiredClaim, withGap(whole, kind, state));
                 if (kind == Kind::Claim && state != Coverage::State::Stale)
                     QCOMPARE(verdictOf(finding), "unlisted");
                 else
                     QVERIFY2(verdictOf(finding) == "hold" && finding->evidence.first().startsWith("unknown: "),
-                             qPrintable(QString::number(int(kind))));
+                             qPrintable(withGap(whole, kind).gaps({kind}, "shop").first().describe()));
             }
         }
     }
 
     void anUnseenOwnerIsNotAGoneOwner()
     {
-        const QList<Kind> owners{Kind::TidbCluster, Kind::TidbV2Cluster, Kind::KubeBlocksCluster, Kind::StatefulSet};
+        const QList<Kind> owners{TidbCluster::kind, TidbV2Cluster::kind, KubeBlocksCluster::kind, Kind::StatefulSet};
         for (const ClaimCase& row : m_cases) {
             if (QByteArray(row.verdict) != "review")
                 continue;
@@ -129,7 +133,7 @@ private slots:
     void aNarrowScopeCannotRuleOutClonesByItself()
     {
         Snapshot narrow = snapshotOfEstate(m_estate);
-        const Resource& claims = *findResource({}, claimKind);
+        const Resource& claims = *standardCatalogue().find({}, claimKind);
         narrow.setCoverage(claims, {}, {});
         narrow.setCoverage(claims, "shop", {.state = Coverage::State::Live});
         const auto verdictWith = [&](Coverage::State clones) {
@@ -156,7 +160,7 @@ private slots:
         for (const ClaimCase& row : otherOperatorClaimCases() + m_cases.first(1)) {
             const Snapshot whole = snapshotOfEstate(edited(m_estate, row.edit));
             Snapshot snapshot = whole;
-            for (const Resource* resource : standardResources()) {
+            for (const Resource* resource : standardCatalogue().resources()) {
                 if (resource->need == Resource::Need::Required && !leftoverKinds().contains(resource->kind))
                     snapshot = withGap(snapshot, resource->kind, Coverage::State::Stale);
             }

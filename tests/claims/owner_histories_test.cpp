@@ -1,4 +1,6 @@
 #include "core/actions/planning.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "tests/claims/estates.h"
 #include "tests/fixtures/tidb_v2.h"
 #include "tests/support/suite.h"
@@ -143,8 +145,8 @@ class TestOwnerHistories : public QObject {
 private slots:
     void noFlagDestroysWantedDataAndAbandonedDataCanGo()
     {
-        static constexpr std::array lists{Kind::Custom, Kind::TidbV2Instance, Kind::KubeBlocksCluster, Kind::Pod,
-                                          Kind::Claim};
+        static const std::array lists{Kind::Custom, TidbV2Instance::kind, KubeBlocksCluster::kind, Kind::Pod,
+                                      Kind::Claim};
         const unsigned count = qEnvironmentVariable("TIDEWATCH_HISTORIES", "150").toUInt();
         int refused = 0;
         int planned = 0;

@@ -1,4 +1,5 @@
 #include "core/actions/planning.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/claims/estates.h"
 #include "tests/support/suite.h"
 
@@ -153,7 +154,7 @@ private slots:
                                             + fixtures::claim("shop", "rescue").set("spec.volumeName", retiredVolume))),
                  0);
         QCOMPARE(timesTold(snapshotOfEstate(failed + attachmentOf(retiredVolume))), 0);
-        QCOMPARE(timesTold(withGap(snapshotOfEstate(failed), Kind::TidbCluster)), 0);
+        QCOMPARE(timesTold(withGap(snapshotOfEstate(failed), TidbCluster::kind)), 0);
     }
 
     void nobodyIsToldToEraseIt()

@@ -1,3 +1,4 @@
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/claims/edit_rows.h"
 #include "tests/fixtures/tidb_v2.h"
 #include "tests/support/suite.h"
@@ -143,7 +144,7 @@ private slots:
     void aGapHoldsAReleasedVolume()
     {
         const Snapshot whole = snapshotOfEstate(edited(scaledInEstate(), deletingClaim()));
-        for (const Kind kind : {Kind::Claim, Kind::Volume, Kind::VolumeAttachment, Kind::TidbCluster})
+        for (const Kind kind : {Kind::Claim, Kind::Volume, Kind::VolumeAttachment, TidbCluster::kind})
             QCOMPARE(verdictOf(findingAbout(Rule::ReleasedVolume, retiredVolume,
                                             withGap(whole, kind, Coverage::State::Stale))),
                      "hold");

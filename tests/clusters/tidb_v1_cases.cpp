@@ -1,3 +1,5 @@
+#include "core/operators/common/operator_deployment.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/clusters/health_cases.h"
 #include "tests/fixtures/tidb.h"
 
@@ -119,7 +121,7 @@ QList<HealthCase> v1ShapeCases()
     const QString healthy = "healthy: all 8 members are serving";
     return {
         {"settled", v1([](Estate&) {}), healthy, whole},
-        {"an operator that cannot be seen is no evidence", tidbCluster(), healthy, whole, Kind::OperatorDeployment},
+        {"an operator that cannot be seen is no evidence", tidbCluster(), healthy, whole, OperatorDeployment::kind},
         {"every component", v1(addEveryOtherComponent, {.tiflash = 1, .ticdc = 2}),
          "healthy: all 15 members are serving",
          whole + ", tiflash 1/1, tiproxy 1/1, ticdc 2/2, pump 1/1, tso 1/1, scheduling 1/1"},
@@ -456,7 +458,7 @@ QList<HealthCase> v1DoubtCases()
          tidbCluster(),
          "unknown: tidbclusters.pingcap.com in shop may be out of date",
          {},
-         Kind::TidbCluster,
+         TidbCluster::kind,
          Coverage::State::Stale},
         {"forbidden pods are not missing pods", tidbCluster(), "healthy: all 8 members are serving",
          "pd 3/3, tikv 3/3, tidb 2/2", Kind::Pod},

@@ -1,3 +1,4 @@
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "tests/clusters/health_cases.h"
 #include "tests/fixtures/tidb_v2.h"
 
@@ -187,12 +188,12 @@ QList<HealthCase> tidbV2Cases()
          tidbV2Cluster(),
          "unknown: pds.core.pingcap.com in shop may not be listed",
          {},
-         Kind::TidbV2Instance},
+         TidbV2Instance::kind},
         {"groups may not be listed",
          tidbV2Cluster(),
          "unknown: pdgroups.core.pingcap.com in shop may not be listed",
          {},
-         Kind::TidbV2Group},
+         TidbV2Group::kind},
     };
 }
 

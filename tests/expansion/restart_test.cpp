@@ -1,3 +1,4 @@
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/expansion/live.h"
 #include "tests/expansion/restart_rows.h"
 
@@ -94,7 +95,7 @@ private slots:
                 tikv.cluster("spec.enablePVReclaim", true)
                     .claim("metadata.annotations[tidb.pingcap.com/pvc-defer-deleting]", now),
                 "destroy");
-        refused("clusters cannot be read", tikv.lacking(Kind::TidbCluster), "tidbclusters");
+        refused("clusters cannot be read", tikv.lacking(TidbCluster::kind), "tidbclusters");
         refused("Services cannot be read", tikv.lacking(Kind::Service), "services");
         refused("a lost volume stops the sync",
                 tikv.about("pd-db-pd-1")

@@ -1,4 +1,6 @@
 #include "core/actions/planning.h"
+#include "core/operators/common/operator_deployment.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/expansion/plan_rows.h"
 #include "tests/support/replays.h"
 
@@ -85,7 +87,7 @@ private slots:
         const Situation operated = tidb.with(fixtures::tidbOperator());
         planRow("the operator's features are known", operated, sizeRequest("200Gi"), tikvSize + "200Gi",
                 "\nThis restarts no pod");
-        planRow("they cannot be read", operated.lacking(Kind::OperatorDeployment), sizeRequest("200Gi"),
+        planRow("they cannot be read", operated.lacking(OperatorDeployment::kind), sizeRequest("200Gi"),
                 tikvSize + "200Gi", "If it runs with VolumeReplacing=true, it will replace every TiKV member");
         planRow("a lost volume stops the sync",
                 tidb.about("pd-db-pd-1")
@@ -95,7 +97,7 @@ private slots:
                 sizeRequest("200Gi"), tikvSize + "200Gi", "Claim pd-db-pd-1 has lost");
         planRow("its cluster is gone", tidb.without("TidbCluster", "db"), sizeRequest("200Gi"), "refused",
                 "no single TidbCluster");
-        planRow("its cluster cannot be read", tidb.lacking(Kind::TidbCluster), sizeRequest("200Gi"), "refused",
+        planRow("its cluster cannot be read", tidb.lacking(TidbCluster::kind), sizeRequest("200Gi"), "refused",
                 "tidbclusters");
 
         const Situation tooLarge = tidb.cluster("spec.tikv.requests.storage", "90Ti").requested("90Ti");

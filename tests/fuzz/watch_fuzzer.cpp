@@ -1,5 +1,6 @@
 #include "core/kube/frames.h"
 #include "core/mirror/object.h"
+#include "core/operators/catalogue.h"
 #include "tests/fuzz/require.h"
 
 namespace {
@@ -44,7 +45,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
         const Result<JsonView> event = parser.parse(frame);
         if (!event)
             continue;
-        for (const Resource* resource : standardResources())
+        for (const Resource* resource : standardCatalogue().resources())
             decodeObject(*resource, (*event)["object"], KeepJson::Always)->indexKeys();
     }
     return 0;

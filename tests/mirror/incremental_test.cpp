@@ -1,5 +1,6 @@
 #include "core/domain/cluster_summary.h"
 #include "core/mirror/store.h"
+#include "core/operators/catalogue.h"
 #include "core/rules/analyzer.h"
 #include "core/rules/clusters/outline.h"
 #include "core/rules/services/inspection.h"
@@ -50,7 +51,7 @@ class Followed {
 public:
     Followed()
     {
-        for (const Resource* resource : standardResources())
+        for (const Resource* resource : standardCatalogue().resources())
             store.setCoverage(*resource, {}, {Coverage::State::Live});
         for (const Manifest& object : m_estate)
             put(object);
@@ -70,7 +71,7 @@ public:
         return m_analyzer.reports();
     }
 
-    Store store;
+    Store store{standardCatalogue()};
     Time now = localNow();
 
 private:
@@ -78,7 +79,7 @@ private:
     {
         object.set("metadata.resourceVersion", QString::number(++m_version));
         const QString group = object.apiVersion().contains('/') ? object.apiVersion().section('/', 0, 0) : QString();
-        store.changed(*findResource(group, object.kind()), *m_parser.parse(object.bytes()), now);
+        store.changed(*standardCatalogue().find(group, object.kind()), *m_parser.parse(object.bytes()), now);
     }
 
     const Estate m_original

@@ -1,6 +1,7 @@
 #include "core/domain/cluster_summary.h"
 #include "core/mirror/history.h"
 #include "core/mirror/records/pod.h"
+#include "core/operators/catalogue.h"
 #include "core/session/session.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/sandbox/crds.h"
@@ -114,7 +115,7 @@ private slots:
         gateway.clearFaults();
         TIDEWATCH_EVENTUALLY(isIn(session, Connection::Phase::Live)
                              && session.state().snapshot.find<Pod>("shop", "web-1"));
-        const Coverage pods = session.state().snapshot.coverage(*findResource({}, "Pod"), "shop");
+        const Coverage pods = session.state().snapshot.coverage(*standardCatalogue().find({}, "Pod"), "shop");
         QVERIFY(!pods.outages.isEmpty() && pods.outages.last().until);
     }
 

@@ -2,6 +2,8 @@
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/volume.h"
 #include "core/mirror/store.h"
+#include "core/operators/catalogue.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "core/rules/analyzer.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/support/snapshots.h"
@@ -14,7 +16,7 @@ namespace {
 
 const Resource& resourceOfManifest(const Manifest& object)
 {
-    return *findResource(object.apiVersion().section(u'/', -2, -2), object.kind());
+    return *standardCatalogue().find(object.apiVersion().section(u'/', -2, -2), object.kind());
 }
 
 Manifest atVersion(Manifest object, int version)
@@ -53,7 +55,7 @@ class TestStore : public QObject {
 private slots:
     void aCopyNeverChanges()
     {
-        Store store;
+        Store store{standardCatalogue()};
         watchSees(store, fixtures::pod("shop", "web-0", {"data"}));
         const Snapshot before = store.snapshot();
         watchSees(store, atVersion(fixtures::pod("shop", "web-0", {"logs"}), 7));
@@ -65,7 +67,7 @@ private slots:
 
     void aRelistRemovesWhatIsGoneAndIsNoChurn()
     {
-        Store store;
+        Store store{standardCatalogue()};
         const Manifest kept = fixtures::service("shop", "kept");
         listGives(store, resourceOfManifest(kept), {kept, fixtures::service("other", "gone")});
         listGives(store, resourceOfManifest(kept), {atVersion(kept, 900)});
@@ -77,7 +79,7 @@ private slots:
 
     void changesAreCountedByUid()
     {
-        Store store;
+        Store store{standardCatalogue()};
         const Manifest web = fixtures::service("shop", "web");
         for (const int version : {1, 5000, 5000, 90000})
             watchSees(store, atVersion(web, version));
@@ -89,7 +91,7 @@ private slots:
 
     void aChangeNamesItsFields()
     {
-        Store store;
+        Store store{standardCatalogue()};
         Manifest web = fixtures::service("shop", "web")
                            .set("spec.ports", fixtures::jsonArray(R"([{"port": 53, "protocol": "TCP"}])"));
         watchSees(store, web);
@@ -104,7 +106,7 @@ private slots:
 
     void historyStaysWithinItsBounds()
     {
-        Snapshot snapshot;
+        Snapshot snapshot{standardCatalogue()};
         ChangeRecorder recorder(200'000);
         const auto churn = [&](const QString& name, int changes) {
             const ObjectPtr before = testing::putObject(snapshot, fixtures::service("shop", name).json());
@@ -126,7 +128,7 @@ private slots:
 
     void aVolumeBelongsToItsClaimsNamespace()
     {
-        Store store;
+        Store store{standardCatalogue()};
         store.takeDirtyParts();
         watchSees(store,
                   fixtures::volume("disk").set("spec.claimRef", QJsonObject{{"namespace", "gone"}, {"name", "data"}}));
@@ -158,7 +160,7 @@ private slots:
         QCOMPARE(forbidden.gaps().size(), 1);
         QCOMPARE(forbidden.gaps({Kind::Pod}, "shop").first().describe(), "pods in shop may not be listed");
         QVERIFY(
-            testing::withGap(testing::snapshotOf({}), Kind::TidbCluster, Coverage::State::NotServed).gaps().isEmpty());
+            testing::withGap(testing::snapshotOf({}), TidbCluster::kind, Coverage::State::NotServed).gaps().isEmpty());
     }
 };
 

@@ -1,3 +1,4 @@
+#include "core/operators/catalogue.h"
 #include "core/report/report.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/sandbox/scene.h"
@@ -46,7 +47,7 @@ private slots:
     void aRecordingSaysWhatTheLiveSessionSaid()
     {
         const QString path = m_files.nextPath();
-        const auto writer = *replay::RecordingWriter::create(path);
+        const auto writer = *replay::RecordingWriter::create(standardCatalogue(), path);
         State live;
         {
             Session session({.connection = {.kubeconfig = m_sandbox.kubeconfig()}, .recording = writer});

@@ -1,3 +1,4 @@
+#include "core/operators/catalogue.h"
 #include "core/session/fix.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/sandbox/control_plane.h"
@@ -33,7 +34,8 @@ private slots:
         recording.wait(10s);
         recording.remove(user);
         recording.wait(10s);
-        recording.writer().coverageSet(*findResource({}, "Pod"), {}, {Coverage::State::Stale, "the watch broke"});
+        recording.writer().coverageSet(*standardCatalogue().find({}, "Pod"), {},
+                                       {Coverage::State::Stale, "the watch broke"});
         recording.wait(10s);
         recording.finish();
     }

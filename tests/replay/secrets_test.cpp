@@ -1,3 +1,4 @@
+#include "core/operators/catalogue.h"
 #include "tests/fixtures/kubeblocks.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/fixtures/tidb_v2.h"
@@ -133,7 +134,7 @@ private slots:
     void repliesAndAddressesAreReducedToo()
     {
         const QString path = m_files.nextPath();
-        const auto writer = *replay::RecordingWriter::create(path);
+        const auto writer = *replay::RecordingWriter::create(standardCatalogue(), path);
         writer->begin("prod", "https://admin:hunter2@prod.example", fixturesNow);
         const Manifest cluster = Manifest(m_estate.get("TidbCluster", "db")).set("spec.tikv.config", planted);
         const Probe dryRun{"patch", "1", kube::Write{.target = {"TidbCluster", "shop", "db", "uid", "pingcap.com"}}};

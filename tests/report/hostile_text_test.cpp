@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
+#include "core/operators/catalogue.h"
 #include "core/rules/claims/leftover.h"
 #include "tests/report/samples.h"
 #include "tests/support/suite.h"
@@ -145,7 +146,7 @@ private:
         report.context = report.server = report.serverVersion = text;
         report.namespaces = QStringList{text};
         report.connectionFlags = QStringList{"--context", text};
-        report.gaps = {{findResource({}, u"Pod"_s), text, Coverage::State::Stale, text}};
+        report.gaps = {{standardCatalogue().find({}, u"Pod"_s), text, Coverage::State::Stale, text}};
         report.clusters = {std::make_shared<ClusterSummary>(
             ClusterSummary{.object = {text, text, text}, .version = text, .health = Health::Down, .reason = text})};
         addFight(report, text, text);

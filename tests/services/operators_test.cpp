@@ -252,7 +252,7 @@ private slots:
 
     void anUnreadClusterIsNoBaseline()
     {
-        const Snapshot snapshot = withGap(snapshotFrom(contestedCluster()), Kind::TidbCluster);
+        const Snapshot snapshot = withGap(snapshotFrom(contestedCluster()), TidbCluster::kind);
         QCOMPARE(serviceVerdicts(snapshot), QStringList());
         QCOMPARE(diffOf(snapshot, "db-tidb").notes, {"What its owner, TidbCluster db, wants of it is not known."});
     }

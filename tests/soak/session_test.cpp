@@ -1,3 +1,5 @@
+#include "core/operators/catalogue.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "tests/sandbox/crds.h"
 #include "tests/soak/changing_cluster.h"
 #include "tests/support/gateway.h"
@@ -128,7 +130,7 @@ private:
     {
         QStringList lines;
         for (const QString& kind : ChangingCluster::changingKinds()) {
-            const Resource& resource = **std::ranges::find(standardResources(), kind, &Resource::apiKind);
+            const Resource& resource = **std::ranges::find(standardCatalogue().resources(), kind, &Resource::apiKind);
             const QString ns = resource.scope == Resource::Scope::Cluster ? QString() : u"shop"_s;
             for (const ObjectPtr& object : state().snapshot.collection(resource, ns))
                 lines << QStringList{kind, object->name, object->uid, object->resourceVersion}.join(u' ');
@@ -240,7 +242,7 @@ private:
         m_gateway.inject("^GET /version", {Fault::Kind::Hang}, -1);
         m_gateway.inject("watch=true", Fault::webPage(502), -1);
         sandbox::await("the silence to show", [this] {
-            return std::ranges::none_of(QList{Kind::Claim, Kind::Pod, Kind::Workload, Kind::TidbCluster},
+            return std::ranges::none_of(QList{Kind::Claim, Kind::Pod, Kind::Workload, TidbCluster::kind},
                                         [this](Kind kind) { return state().snapshot.isKnown(kind, "shop"); });
         });
         m_mayBeSafe = m_cluster.retiredUids();
@@ -274,7 +276,7 @@ private:
 
     Deck<Hazard> m_hazards{{Life::Mounted, Kind::Pod, "/pods\\?"},
                            {Life::InTemplate, Kind::Workload, "/deployments\\?"},
-                           {Life::StoreIsUp, Kind::TidbCluster, "/tidbclusters\\?"},
+                           {Life::StoreIsUp, TidbCluster::kind, "/tidbclusters\\?"},
                            {Life::Recreated, Kind::Claim, "/persistentvolumeclaims\\?"},
                            {Life::JustRetired, Kind::Claim, "/persistentvolumeclaims\\?"}};
     Deck<WatchFault> m_breaks{WatchFault::End, WatchFault::Cut, WatchFault::CutFrame, WatchFault::Expire,

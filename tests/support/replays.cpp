@@ -1,6 +1,7 @@
 #include "tests/support/replays.h"
 
 #include "core/mirror/records/surveyed.h"
+#include "core/operators/catalogue.h"
 #include "core/replay/dump_reader.h"
 #include "core/report/report.h"
 
@@ -13,7 +14,7 @@ namespace {
 const Resource& resourceOfManifest(const fixtures::Manifest& object)
 {
     const QString group = object.apiVersion().section(u'/', -2, -2);
-    const Resource* known = findResource(group, object.kind());
+    const Resource* known = standardCatalogue().find(group, object.kind());
     return known ? *known : *otherResource(group, object.kind().toLower() + u's', object.kind(), true);
 }
 
@@ -33,13 +34,13 @@ QString ScratchFiles::save(const QByteArray& bytes)
 }
 
 ScriptedRecording::ScriptedRecording(const QString& path, const fixtures::Estate& estate)
-    : m_writer(*replay::RecordingWriter::create(path))
+    : m_writer(*replay::RecordingWriter::create(standardCatalogue(), path))
 {
     m_writer->begin(u"prod"_s, u"https://prod.example"_s, [this] { return m_now; });
     ScratchFiles files;
     replay::Input dump(files.save(estate.bytes()));
     QSet<const Resource*> custom;
-    replay::DumpReader reader([&](const Resource& resource, const JsonView& json) {
+    replay::DumpReader reader(standardCatalogue(), [&](const Resource& resource, const JsonView& json) {
         m_writer->listItem(resource, {}, json);
         if (resource.kind == Kind::Custom)
             custom.insert(&resource);
@@ -47,7 +48,7 @@ ScriptedRecording::ScriptedRecording(const QString& path, const fixtures::Estate
     if (const Result<> read = reader.read(dump); !read)
         qFatal("%s", qPrintable(read.error().message()));
     QList<kube::ApiResource> served;
-    for (const Resource* resource : standardResources()) {
+    for (const Resource* resource : standardCatalogue().resources()) {
         m_writer->listFinished(*resource, {});
         m_writer->coverageSet(*resource, {}, {.state = Coverage::State::Live, .watchedSince = m_now});
         served.append({resource->group, resource->versions.first(), resource->plural, resource->apiKind});

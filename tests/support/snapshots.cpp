@@ -1,6 +1,7 @@
 #include "tests/support/snapshots.h"
 
 #include "core/mirror/records/surveyed.h"
+#include "core/operators/catalogue.h"
 
 #include <QJsonDocument>
 
@@ -15,18 +16,18 @@ ObjectPtr putDecoded(Snapshot& snapshot, const QJsonObject& object, KeepJson kee
     ObjectPtr record;
     const QString kind = object["kind"].toString();
     // An operator's Deployment is in two lists.
-    for (const Resource* resource : standardResources()) {
+    for (const Resource* resource : standardCatalogue().resources()) {
         if (resource->apiKind != kind || resource->group != group || !resource->selects(json))
             continue;
         const ObjectPtr decoded = decodeObject(*resource, json, keep);
         snapshot.put(decoded);
         record = record ? record : decoded;
     }
-    if (const Resource* other = findResource(group, kind); other && other->kind == Kind::Other) {
+    if (const Resource* other = standardCatalogue().find(group, kind); other && other->kind == Kind::Other) {
         record = decodeObject(*other, json, keep);
         snapshot.put(record);
     }
-    if (!record && isCustomKind(group, kind) && json["metadata"]["namespace"]) {
+    if (!record && standardCatalogue().isCustom(group, kind) && json["metadata"]["namespace"]) {
         record = decodeObject(customResource(group, kind.toLower() + u's', kind), json, keep);
         snapshot.put(record);
     }
@@ -48,9 +49,9 @@ QStringList gistOf(const PartReports& reports, bool withWords)
 
 Snapshot snapshotOf(const QList<QJsonObject>& objects)
 {
-    Snapshot snapshot;
+    Snapshot snapshot(standardCatalogue());
     QList<kube::ApiResource> served;
-    for (const Resource* resource : standardResources()) {
+    for (const Resource* resource : standardCatalogue().resources()) {
         snapshot.setCoverage(*resource, {}, {.state = Coverage::State::Live});
         served.append({resource->group, resource->versions.first(), resource->plural, resource->apiKind,
                        resource->scope != Resource::Scope::Cluster});
@@ -60,7 +61,7 @@ Snapshot snapshotOf(const QList<QJsonObject>& objects)
     for (const QJsonObject& object : objects) {
         const ObjectPtr record = putDecoded(snapshot, object, KeepJson::IfNeeded);
         if (record && record->resource->versions.size() > 1)
-            served[standardResources().indexOf(record->resource)].version
+            served[standardCatalogue().resources().indexOf(record->resource)].version
                 = object["apiVersion"].toString().section(u'/', -1);
     }
     snapshot.setServed(served);
@@ -78,7 +79,7 @@ Snapshot snapshotOfEstate(const fixtures::Estate& estate)
 Snapshot withGap(const Snapshot& whole, Kind kind, Coverage::State state)
 {
     Snapshot snapshot = whole;
-    for (const Resource* resource : standardResources() + surveyedResources()) {
+    for (const Resource* resource : standardCatalogue().resources() + surveyedResources()) {
         if (resource->kind != kind)
             continue;
         snapshot.setCoverage(*resource, {}, {.state = state});

@@ -1,6 +1,7 @@
 #include "ui/churn/churn_page.h"
 
 #include "core/base/text.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "ui/churn/audit_panel.h"
 #include "ui/churn/change_view.h"
 #include "ui/churn/churn_graph.h"
@@ -52,7 +53,7 @@ ChurnPage::ChurnPage(PageHost& host)
            {},
            u"Nothing has changed since the watch began"_s,
            whatAWatchMisses,
-           {Kind::Service, Kind::Pod, Kind::Claim, Kind::StatefulSet, Kind::Workload, Kind::TidbCluster},
+           {Kind::Service, Kind::Pod, Kind::Claim, Kind::StatefulSet, Kind::Workload, TidbCluster::kind},
            [](const PartReport& report) { return objectsOf(churnTable(), churnRows(report)); },
            true});
     addTab(u"Live changes"_s, u"Audit log"_s, m_audit);
@@ -126,7 +127,7 @@ void ChurnPage::partsUpdated()
 {
     const Snapshot& snapshot = host().state().snapshot;
     QStringList polled;
-    for (const Resource* resource : standardResources()) {
+    for (const Resource* resource : snapshot.catalogue().resources()) {
         if (resource->need == Resource::Need::Required
             && snapshot.coverage(*resource, snapshot.scope().value(0)).polled)
             polled.append(resource->plural);

@@ -1,5 +1,8 @@
 #include "ui/clusters/clusters_page.h"
 
+#include "core/operators/kubeblocks/records/kubeblocks.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "ui/clusters/cluster_detail.h"
 #include "ui/kit/session_link.h"
 #include "ui/kit/topology_painting.h"
@@ -29,8 +32,8 @@ ClustersPage::ClustersPage(PageHost& host)
          .emptyText
          = u"Clusters of TiDB Operator and KubeBlocks show here as soon as they exist. The other pages check Services, churn and volumes without them."_s,
          .reads
-         = {Kind::TidbCluster, Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance, Kind::KubeBlocksCluster,
-            Kind::KubeBlocksInstanceSet, Kind::KubeBlocksOperation, Kind::Pod, Kind::StatefulSet, Kind::Claim},
+         = {TidbCluster::kind, TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind, KubeBlocksCluster::kind,
+            KubeBlocksInstanceSet::kind, KubeBlocksOperation::kind, Kind::Pod, Kind::StatefulSet, Kind::Claim},
          .objectsIn = clustersOfPart});
     table()->setColumnPainter(componentsColumn, [this](QPainter& painter, const QRect& box, const QModelIndex& index) {
         if (const ClusterRow* row = m_model->rowAt(index))

@@ -18,11 +18,11 @@ QList<Kind> kindsAround(const Snapshot& snapshot, const Claim& claim)
     };
     QList<Kind> kinds{Kind::Claim, Kind::Pod, Kind::StatefulSet};
     if (anyIs(tidb_v1::hasBaseLabels))
-        kinds += {Kind::TidbCluster, Kind::Service};
+        kinds += {TidbCluster::kind, Kind::Service};
     if (anyIs(tidb_v2::hasBaseLabels))
-        kinds += {Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance};
+        kinds += {TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind};
     if (anyIs(kubeblocks::hasBaseLabels))
-        kinds += {Kind::KubeBlocksCluster, Kind::KubeBlocksInstanceSet, Kind::KubeBlocksOperation};
+        kinds += {KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind, KubeBlocksOperation::kind};
     return kinds;
 }
 

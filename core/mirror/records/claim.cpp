@@ -77,6 +77,12 @@ QList<IndexKey> Claim::indexKeys() const
     return keys;
 }
 
+KindInfo Claim::describe()
+{
+    // A restored claim gets its annotations back.
+    return {.recorded = "spec status", .keepsLastApplied = true};
+}
+
 std::shared_ptr<Object> Claim::decode(const JsonView& json)
 {
     static constexpr Named<Phase> phases[] = {{Phase::Bound, "Bound"}, {Phase::Lost, "Lost"}};

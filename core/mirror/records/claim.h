@@ -18,7 +18,7 @@ struct LabelRequirement {
 QList<LabelRequirement> decodeRequirements(const JsonView& matchExpressions);
 
 struct Claim : Object {
-    static constexpr Kind kind = Kind::Claim;
+    static constexpr Kind kind = Kind::of<Claim>();
     enum class Phase { Pending, Bound, Lost };
     /// `resizeStatus` up to Kubernetes 1.27 and `allocatedResourceStatuses` since, under one set of names.
     enum class Resize { None, ControllerInProgress, ControllerInfeasible, NodePending, NodeInProgress, NodeInfeasible };
@@ -41,6 +41,7 @@ struct Claim : Object {
     QList<Condition> conditions;
 
     QList<IndexKey> indexKeys() const override;
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

@@ -11,6 +11,11 @@ QList<IndexKey> Event::indexKeys() const
     return {{Index::SubjectUid, subjectUid}};
 }
 
+KindInfo Event::describe()
+{
+    return {.recorded = "involvedObject type reason message", .hasHistory = false};
+}
+
 std::shared_ptr<Object> Event::decode(const JsonView& json)
 {
     auto event = std::make_shared<Event>();

@@ -9,7 +9,7 @@ class Snapshot;
 /// The mirror holds the events of claims, and the warnings of pods and volumes. Session::readEvents() fetches any
 /// others.
 struct Event : Object {
-    static constexpr Kind kind = Kind::Event;
+    static constexpr Kind kind = Kind::of<Event>();
 
     QString subjectUid;
     QString volumeName; ///< set if its subject is a volume
@@ -20,6 +20,7 @@ struct Event : Object {
     Time lastSeen;
 
     QList<IndexKey> indexKeys() const override;
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

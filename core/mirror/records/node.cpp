@@ -2,6 +2,11 @@
 
 namespace tidewatch {
 
+KindInfo Node::describe()
+{
+    return {.recorded = "spec.taints", .concernsAll = true};
+}
+
 std::shared_ptr<Object> Node::decode(const JsonView& json)
 {
     const QList<Condition> conditions = decodeConditions(json["status"]["conditions"]);

@@ -5,7 +5,7 @@
 namespace tidewatch {
 
 struct Node : Object {
-    static constexpr Kind kind = Kind::Node;
+    static constexpr Kind kind = Kind::of<Node>();
     struct Taint {
         QString key;
         QString value;
@@ -19,6 +19,7 @@ struct Node : Object {
 
     QString zone() const { return labels.value(u"topology.kubernetes.io/zone"_s); }
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

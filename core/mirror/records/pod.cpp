@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/base/recent.h"
 #include "core/mirror/records/placement.h"
+#include "core/mirror/records/workload.h"
 
 namespace tidewatch {
 namespace {
@@ -62,6 +63,15 @@ QList<IndexKey> Pod::indexKeys() const
             keys.append({Index::ClaimName, volume.claimName});
     }
     return keys;
+}
+
+KindInfo Pod::describe()
+{
+    const QString recorded = "status.phase spec.tolerations spec.nodeSelector" + under("spec", podSpecPaths())
+        + under("spec.affinity.nodeAffinity spec.affinity.podAntiAffinity",
+                "requiredDuringSchedulingIgnoredDuringExecution")
+        + under("status.containerStatuses status.initContainerStatuses", "name state.waiting.reason");
+    return {.recorded = recorded, .hasRestlessStatus = true};
 }
 
 std::shared_ptr<Object> Pod::decode(const JsonView& json)

@@ -34,7 +34,7 @@ struct Container {
 };
 
 struct Pod : Object {
-    static constexpr Kind kind = Kind::Pod;
+    static constexpr Kind kind = Kind::of<Pod>();
     enum class Phase { Pending, Running, Succeeded, Failed, Unknown };
 
     Phase phase = Phase::Pending;
@@ -56,6 +56,7 @@ struct Pod : Object {
     bool mounts(const QString& volumeName) const;
 
     QList<IndexKey> indexKeys() const override;
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

@@ -4,6 +4,11 @@
 
 namespace tidewatch {
 
+KindInfo Service::describe()
+{
+    return {.recorded = "metadata.annotations spec status", .keepsJson = true, .keepsLastApplied = true};
+}
+
 std::shared_ptr<Object> Service::decode(const JsonView& json)
 {
     static constexpr Named<Type> types[]

@@ -2,6 +2,11 @@
 
 namespace tidewatch {
 
+KindInfo StorageClass::describe()
+{
+    return {.recorded = "provisioner volumeBindingMode", .concernsAll = true};
+}
+
 std::shared_ptr<Object> StorageClass::decode(const JsonView& json)
 {
     auto storageClass = std::make_shared<StorageClass>();
@@ -18,6 +23,11 @@ QList<IndexKey> VolumeAttachment::indexKeys() const
     return {{Index::VolumeName, volumeName}};
 }
 
+KindInfo VolumeAttachment::describe()
+{
+    return {.recorded = "spec.nodeName spec.source.persistentVolumeName", .isNumerous = true};
+}
+
 std::shared_ptr<Object> VolumeAttachment::decode(const JsonView& json)
 {
     auto attachment = std::make_shared<VolumeAttachment>();
@@ -27,6 +37,11 @@ std::shared_ptr<Object> VolumeAttachment::decode(const JsonView& json)
     return attachment;
 }
 
+KindInfo VolumeSnapshot::describe()
+{
+    return {.recorded = "spec.source.persistentVolumeClaimName status.error.message"};
+}
+
 std::shared_ptr<Object> VolumeSnapshot::decode(const JsonView& json)
 {
     auto snapshot = std::make_shared<VolumeSnapshot>();
@@ -34,6 +49,11 @@ std::shared_ptr<Object> VolumeSnapshot::decode(const JsonView& json)
     snapshot->readyToUse = json["status"]["readyToUse"].boolean();
     snapshot->error = json["status"]["error"]["message"].text();
     return snapshot;
+}
+
+KindInfo VolumeSnapshotClass::describe()
+{
+    return {.recorded = "driver", .concernsAll = true};
 }
 
 std::shared_ptr<Object> VolumeSnapshotClass::decode(const JsonView& json)

@@ -7,6 +7,11 @@
 
 namespace tidewatch {
 
+KindInfo CustomObject::describe()
+{
+    return {};
+}
+
 std::shared_ptr<Object> CustomObject::decode(const JsonView&)
 {
     return std::make_shared<CustomObject>();
@@ -19,6 +24,11 @@ bool ForeignClone::describes(const JsonView& json)
     const std::string_view phase = json["status"]["phase"].utf8();
     return source["kind"].utf8() == "PersistentVolumeClaim" && !ns.empty() && ns != json["metadata"]["namespace"].utf8()
         && phase != "Bound" && phase != "Lost";
+}
+
+KindInfo ForeignClone::describe()
+{
+    return {.recorded = "spec.dataSourceRef status.phase"};
 }
 
 std::shared_ptr<Object> ForeignClone::decode(const JsonView& json)
@@ -35,7 +45,6 @@ const QList<const Resource*>& surveyedResources()
                                  .plural = u"persistentvolumeclaims"_s,
                                  .apiKind = u"PersistentVolumeClaim"_s,
                                  .versions = {u"v1"_s},
-                                 .decode = &ForeignClone::decode,
                                  .scope = Resource::Scope::AnyNamespace,
                                  .need = Resource::Need::Optional};
     static const QList<const Resource*> all{&customResource({}, u"custom resources"_s, {}), &clones};
@@ -47,26 +56,14 @@ const Resource& surveyedResource(Kind kind)
     return **std::ranges::find(surveyedResources(), kind, &Resource::kind);
 }
 
-bool isCustomKind(const QString& group, const QString& apiKind)
-{
-    if (!group.contains(u'.') || group.endsWith(u".k8s.io"))
-        return false;
-    const Resource* known = findResource(group, apiKind);
-    return !known || known->kind == Kind::Other;
-}
-
 const Resource& customResource(const QString& group, const QString& plural, const QString& apiKind)
 {
     // Never freed: threads that outlive main() may still hold records.
     static auto* const all = new std::map<std::tuple<QString, QString, QString>, Resource>;
     static std::mutex mutex;
     const std::lock_guard lock(mutex);
-    const Resource resource{.kind = Kind::Custom,
-                            .group = group,
-                            .plural = plural,
-                            .apiKind = apiKind,
-                            .decode = &CustomObject::decode,
-                            .need = Resource::Need::Optional};
+    const Resource resource{
+        .kind = Kind::Custom, .group = group, .plural = plural, .apiKind = apiKind, .need = Resource::Need::Optional};
     return all->try_emplace({group, plural, apiKind}, resource).first->second;
 }
 

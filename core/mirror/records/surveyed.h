@@ -7,15 +7,16 @@ namespace tidewatch {
 
 /// The metadata of a namespaced custom resource of a kind that has no record of its own.
 struct CustomObject : Object {
-    static constexpr Kind kind = Kind::Custom;
+    static constexpr Kind kind = Kind::of<CustomObject>();
 
     QList<IndexKey> indexKeys() const override { return {{Index::Name, name}}; }
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
 /// An unbound claim, in scope or not, that copies a claim of another namespace.
 struct ForeignClone : Object {
-    static constexpr Kind kind = Kind::ForeignClone;
+    static constexpr Kind kind = Kind::of<ForeignClone>();
 
     ObjectRef source;
 
@@ -23,14 +24,13 @@ struct ForeignClone : Object {
     QString homeNamespace() const override { return source.ns; }
     /// Whether this claim is one.
     static bool describes(const JsonView& json);
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
 /// One for each of those kinds, which carries its coverage. That of Kind::Custom stands for all custom kinds at once.
 const QList<const Resource*>& surveyedResources();
 const Resource& surveyedResource(Kind kind);
-/// Whether the objects of this kind, if it is namespaced, are CustomObjects.
-bool isCustomKind(const QString& group, const QString& apiKind);
 /// A resource of Kind::Custom. The same arguments give the same pointer.
 const Resource& customResource(const QString& group, const QString& plural, const QString& apiKind);
 

@@ -97,6 +97,22 @@ QList<IndexKey> Volume::indexKeys() const
     return keys;
 }
 
+KindInfo Volume::describe()
+{
+    const QString recorded = "status"
+        + under("spec",
+                "capacity storageClassName volumeAttributesClassName accessModes volumeMode "
+                "persistentVolumeReclaimPolicy claimRef "
+                "nodeAffinity csi.driver csi.volumeHandle local.path hostPath.path nfs.server nfs.path "
+                "awsElasticBlockStore.volumeID gcePersistentDisk.pdName azureDisk.diskURI azureFile.shareName "
+                "cinder.volumeID vsphereVolume.volumePath portworxVolume.volumeID rbd.image rbd.pool "
+                "glusterfs.path iscsi.iqn cephfs.monitors cephfs.path fc.targetWWNs fc.wwids")
+        + under("spec.csi.volumeAttributes",
+                "server share subdir subDir shareName storageAccount imageName pool ip volume source rootPath "
+                "subvolumePath clusterID");
+    return {.recorded = recorded, .isNumerous = true};
+}
+
 std::shared_ptr<Object> Volume::decode(const JsonView& json)
 {
     static constexpr Named<Phase> phases[] = {{Phase::Available, "Available"},

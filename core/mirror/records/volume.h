@@ -12,7 +12,7 @@ QString toString(ReclaimPolicy policy);
 ReclaimPolicy decodeReclaimPolicy(const JsonView& policy);
 
 struct Volume : Object {
-    static constexpr Kind kind = Kind::Volume;
+    static constexpr Kind kind = Kind::of<Volume>();
     enum class Phase { Pending, Available, Bound, Released, Failed };
     enum class Source { Csi, Local, HostPath, Nfs, Other };
 
@@ -39,6 +39,7 @@ struct Volume : Object {
 
     QList<IndexKey> indexKeys() const override;
     QString homeNamespace() const override { return claim ? claim->ns : QString(); }
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

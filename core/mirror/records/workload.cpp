@@ -65,6 +65,14 @@ QList<int> lowestOrdinals(int count, const QList<int>& skipped, int start)
     return ordinals;
 }
 
+KindInfo StatefulSet::describe()
+{
+    const QString recorded = under("status", "currentRevision updateRevision")
+        + under("spec", "selector persistentVolumeClaimRetentionPolicy podManagementPolicy" + claimTemplatePaths())
+        + under("spec.template.spec", "containers.resources " + podSpecPaths());
+    return {.recorded = recorded, .hasRestlessStatus = true};
+}
+
 std::shared_ptr<Object> StatefulSet::decode(const JsonView& json)
 {
     const JsonView spec = json["spec"];
@@ -74,7 +82,7 @@ std::shared_ptr<Object> StatefulSet::decode(const JsonView& json)
     set->replicas = spec["replicas"].count(1);
     set->firstOrdinal = spec["ordinals"]["start"].count();
     // Kubernetes' own controller ignores the annotation. Only custom resources say what they are in a list.
-    if (json["apiVersion"].utf8().starts_with("apps.pingcap.com/"))
+    if (const std::string_view api = json["apiVersion"].utf8(); !api.empty() && !api.starts_with("apps/"))
         set->deleteSlots = parseDeleteSlots(json["metadata"]["annotations"]["delete-slots"].text());
     set->selector = spec["selector"]["matchLabels"].textMap();
     set->claimTemplates = spec["volumeClaimTemplates"].map(decodeClaimTemplate);
@@ -95,6 +103,11 @@ std::shared_ptr<Object> StatefulSet::decode(const JsonView& json)
     return set;
 }
 
+KindInfo Workload::describe()
+{
+    return {.recorded = under("spec.template.spec spec.jobTemplate.spec.template.spec", podSpecPaths())};
+}
+
 std::shared_ptr<Object> Workload::decode(const JsonView& json)
 {
     const JsonView job = json["spec"]["jobTemplate"];
@@ -105,17 +118,16 @@ std::shared_ptr<Object> Workload::decode(const JsonView& json)
     return workload;
 }
 
-std::shared_ptr<Object> OperatorDeployment::decode(const JsonView& json)
+QString claimTemplatePaths()
 {
-    auto deployment = std::make_shared<OperatorDeployment>();
-    for (const JsonView& container : json["spec"]["template"]["spec"]["containers"].items()) {
-        if (container["name"].utf8() == "tidb-operator") {
-            deployment->image = container["image"].text();
-            deployment->arguments = container["command"].texts() + container["args"].texts();
-        }
-    }
-    deployment->readyReplicas = json["status"]["readyReplicas"].count();
-    return deployment;
+    return under("volumeClaimTemplates", "name metadata.name spec.storageClassName spec.resources");
+}
+
+QString podSpecPaths()
+{
+    return "nodeName volumes.name volumes.persistentVolumeClaim"
+        + under("containers initContainers ephemeralContainers",
+                "name image volumeMounts.name volumeMounts.mountPath volumeDevices");
 }
 
 } // namespace tidewatch

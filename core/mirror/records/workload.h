@@ -9,8 +9,11 @@ struct ClaimTemplate {
     std::optional<Quantity> size;
     std::optional<QString> storageClass;
 };
-/// Reads both a StatefulSet's form, named in `metadata`, and KubeBlocks', named at the top.
+/// Reads both a StatefulSet's form, named in `metadata`, and the one that is named at the top.
 ClaimTemplate decodeClaimTemplate(const JsonView& json);
+/// What a recording keeps of `volumeClaimTemplates`, and of a pod's spec.
+QString claimTemplatePaths();
+QString podSpecPaths();
 
 struct ComputeResources {
     /// Zero where it is not set.
@@ -38,9 +41,9 @@ QList<int> parseDeleteSlots(const QString& annotation);
 /// The lowest `count` integers from `start` on that are not `skipped`.
 QList<int> lowestOrdinals(int count, const QList<int>& skipped = {}, int start = 0);
 
-/// Of the group `apps`, or an Advanced StatefulSet of `apps.pingcap.com`.
+/// Of the group `apps`, or an operator's own variant, which may leave out ordinals.
 struct StatefulSet : Object {
-    static constexpr Kind kind = Kind::StatefulSet;
+    static constexpr Kind kind = Kind::of<StatefulSet>();
 
     int replicas = 1;
     int firstOrdinal = 0;
@@ -62,29 +65,19 @@ struct StatefulSet : Object {
 
     QList<int> ordinals() const { return lowestOrdinals(replicas, deleteSlots, firstOrdinal); }
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
 /// Any other holder of a pod template: Deployment, ReplicaSet, ReplicationController, DaemonSet, Job or CronJob.
 /// Names repeat between those, so look one up by ObjectRef.
 struct Workload : Object {
-    static constexpr Kind kind = Kind::Workload;
+    static constexpr Kind kind = Kind::of<Workload>();
 
     QStringList namedClaims;
     QString image; ///< of its first container
 
-    static std::shared_ptr<Object> decode(const JsonView& json);
-};
-
-/// A Deployment labelled as TiDB Operator or KubeBlocks is, in any namespace: `snapshot.all<OperatorDeployment>()`.
-/// Other products use those labels too.
-struct OperatorDeployment : Object {
-    static constexpr Kind kind = Kind::OperatorDeployment;
-
-    QString image;         ///< of the container `tidb-operator`; empty if there is none
-    QStringList arguments; ///< that container's command and arguments
-    int readyReplicas = 0;
-
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

@@ -35,4 +35,10 @@ std::optional<int> decodeMaxReplicas(const JsonView& config)
     return copies > 0 ? std::optional(copies) : std::nullopt;
 }
 
+QJsonValue excerptOfPdConfig(std::string_view member, const JsonView& config, const QString& mask)
+{
+    const std::optional<int> copies = member == "config" ? decodeMaxReplicas(config) : std::nullopt;
+    return copies ? u"# \"%1\"\nreplication.max-replicas = %2"_s.arg(mask, QString::number(*copies)) : QJsonValue();
+}
+
 } // namespace tidewatch

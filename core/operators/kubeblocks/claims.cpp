@@ -48,7 +48,7 @@ Check kubeBlocksClusterAtRest(const Snapshot& snapshot, const KubeBlocksCluster&
     if (const auto operations = kubeblocks::unfinishedOperations(snapshot, cluster); !operations.isEmpty())
         return busy(u"under OpsRequest %1"_s.arg(operations.first()->name));
     return Check::passed(Check::Id::AtRest, u"cluster %1 is Running, with no operation under way"_s.arg(cluster.name))
-        .given(snapshot, {Kind::KubeBlocksOperation}, cluster.ns);
+        .given(snapshot, {KubeBlocksOperation::kind}, cluster.ns);
 }
 
 Check kubeBlocksClusterGone(const Claim& claim, const KubeBlocksInstanceSet* set)
@@ -93,7 +93,7 @@ std::optional<Standing> standingByName(const Snapshot& snapshot, const ObjectRef
                     .cluster = cluster->name,
                     .owner = cluster->ref(),
                     .checks
-                    = {known.given(snapshot, {Kind::KubeBlocksCluster, Kind::KubeBlocksInstanceSet, Kind::StatefulSet},
+                    = {known.given(snapshot, {KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind, Kind::StatefulSet},
                                    claim.ns)}};
             }
             QStringList pods = component.offlineInstances;
@@ -144,7 +144,7 @@ std::optional<Standing> KubeBlocksOperator::claimStanding(const Snapshot& snapsh
         checks.append(kubeBlocksClusterAtRest(snapshot, *cluster));
     }
     for (const Check& check : checks)
-        standing.checks.append(check.given(snapshot, {Kind::KubeBlocksCluster, Kind::KubeBlocksInstanceSet}, claim.ns));
+        standing.checks.append(check.given(snapshot, {KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind}, claim.ns));
     standing.checks += {
         outsideEverySet(snapshot, claim),
         Check::unproven(Check::Id::Marked,

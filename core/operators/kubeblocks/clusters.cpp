@@ -59,7 +59,7 @@ std::optional<QString> kubeBlocksDoubt(const KubeBlocksSurvey& read)
 {
     const health::Survey& survey = read.survey;
     const KubeBlocksCluster& cluster = read.cluster;
-    if (std::optional<QString> gap = survey.gapIn({Kind::KubeBlocksCluster}))
+    if (std::optional<QString> gap = survey.gapIn({KubeBlocksCluster::kind}))
         return gap;
     if (kubeblocks::isOperatorDown(survey.snapshot))
         return u"KubeBlocks has no ready replica"_s;
@@ -187,7 +187,7 @@ QList<ClusterSummary> KubeBlocksOperator::clusters(const Snapshot& snapshot, con
 
 std::optional<OperatorRelease> KubeBlocksOperator::release(const Snapshot& snapshot, const Object& object) const
 {
-    if (object.resource->kind != Kind::KubeBlocksCluster && !kubeblocks::hasBaseLabels(object))
+    if (object.resource->kind != KubeBlocksCluster::kind && !kubeblocks::hasBaseLabels(object))
         return std::nullopt;
     OperatorRelease found{
         .product = u"KubeBlocks"_s, .oldestTested = QVersionNumber(0, 7), .newestTested = QVersionNumber(1, 0)};

@@ -183,7 +183,7 @@ QList<const OperatorDeployment*> installations(const Snapshot& snapshot)
 bool isOperatorDown(const Snapshot& snapshot)
 {
     const QList<const OperatorDeployment*> deployments = installations(snapshot);
-    return !deployments.isEmpty() && snapshot.isKnown(Kind::OperatorDeployment, {})
+    return !deployments.isEmpty() && snapshot.isKnown(OperatorDeployment::kind, {})
         && std::ranges::count(deployments, 0, &OperatorDeployment::readyReplicas) == deployments.size();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/mirror/snapshot.h"
+#include "core/operators/common/operator_deployment.h"
 #include "core/operators/kubeblocks/records/kubeblocks.h"
 
 // What health, claims, sizes and Services all need to know of a KubeBlocks cluster.

@@ -38,7 +38,7 @@ PendingChanges KubeBlocksOperator::pendingChanges(const Snapshot& snapshot, cons
         return {};
     PendingChanges pending;
     pending.noteGaps(snapshot,
-                     {Kind::KubeBlocksCluster, Kind::KubeBlocksInstanceSet, Kind::StatefulSet, Kind::Pod, Kind::Claim},
+                     {KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind, Kind::StatefulSet, Kind::Pod, Kind::Claim},
                      cluster->ns);
     for (const KubeBlocksComponent& component : cluster->components) {
         for (const kubeblocks::ReplicaGroup& group : kubeblocks::groupsOf(snapshot, *cluster, component)) {

@@ -249,14 +249,14 @@ std::optional<Standing> TidbV1Operator::claimStanding(const Snapshot& snapshot, 
     using namespace tidb_v1;
     const QList<Seat> seats = seatsNamed(snapshot, claim.ns, claim.name);
     const QList<const TidbCluster*> clusters = claimants(snapshot, claim, seats);
-    const bool mayBeUnseen = !snapshot.isKnown(Kind::TidbCluster, claim.ns)
+    const bool mayBeUnseen = !snapshot.isKnown(TidbCluster::kind, claim.ns)
         && (namedLikeAMember(claim.name) || !podNameOn(claim).isEmpty());
     if (clusters.isEmpty() && !hasBaseLabels(claim) && !mayBeUnseen)
         return std::nullopt;
 
     Standing standing{.cluster = claim.instanceLabel(), .pod = podNameOn(claim)};
     for (const Check& check : membershipChecks(snapshot, claim, clusters, seats))
-        standing.checks.append(check.given(snapshot, {Kind::TidbCluster}, claim.ns));
+        standing.checks.append(check.given(snapshot, {TidbCluster::kind}, claim.ns));
     standing.retired = parseTime(claim.annotations.value(retiredMark));
     standing.checks.append(markedAsRetired(claim, standing.retired));
     if (clusters.size() == 1)
@@ -273,7 +273,7 @@ std::optional<Standing> TidbV1Operator::volumeStanding(const Snapshot& snapshot,
         return std::nullopt;
     const ObjectRef& claim = *volume.claim;
     const QList<Seat> seats = seatsNamed(snapshot, claim.ns, claim.name);
-    const bool mayBeUnseen = !snapshot.isKnown(Kind::TidbCluster, claim.ns) && namedLikeAMember(claim.name);
+    const bool mayBeUnseen = !snapshot.isKnown(TidbCluster::kind, claim.ns) && namedLikeAMember(claim.name);
     if (seats.isEmpty() && !hasBaseLabels(volume) && !mayBeUnseen)
         return std::nullopt;
 
@@ -289,7 +289,7 @@ std::optional<Standing> TidbV1Operator::volumeStanding(const Snapshot& snapshot,
         if (const std::optional<Need> need = needOfVolume(snapshot, seat, volume, claim))
             standing.needs.append(*need);
     }
-    standing.checks = {known.given(snapshot, {Kind::TidbCluster}, claim.ns)};
+    standing.checks = {known.given(snapshot, {TidbCluster::kind}, claim.ns)};
     return standing;
 }
 

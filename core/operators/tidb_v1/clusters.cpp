@@ -32,7 +32,7 @@ public:
         , m_setOrdinals(m_set ? m_set->ordinals() : QList<int>())
         , m_wanted(tidb_v1::wantedOrdinals(survey.snapshot, cluster, component))
         , m_starting(isStarting())
-        , m_doubt(survey.gapIn({Kind::TidbCluster}))
+        , m_doubt(survey.gapIn({TidbCluster::kind}))
     {
         const bool unused = m_wanted.isEmpty() && component.members.isEmpty();
         if (!m_doubt && !m_starting && !unused)

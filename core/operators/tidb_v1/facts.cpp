@@ -3,6 +3,7 @@
 #include "core/domain/ordinal.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/image.h"
+#include "core/operators/common/operator_deployment.h"
 
 #include <algorithm>
 
@@ -154,7 +155,7 @@ Installation installationOf(const Snapshot& snapshot, const TidbCluster& cluster
     Installation installation{.version = commonRelease(running.isEmpty() ? candidates : running)};
     if (!installation.version)
         installation.version = discoveryRelease(snapshot, cluster);
-    if (!candidates.isEmpty() && snapshot.isKnown(Kind::OperatorDeployment, {}))
+    if (!candidates.isEmpty() && snapshot.isKnown(OperatorDeployment::kind, {}))
         installation.running = !running.isEmpty();
     return installation;
 }

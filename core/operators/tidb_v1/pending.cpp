@@ -13,7 +13,7 @@ using PassPoint = std::optional<TidbComponent::Type>;
 
 void noteGapsOfPass(PendingChanges& pending, const Snapshot& snapshot, const TidbCluster& cluster)
 {
-    pending.noteGaps(snapshot, {Kind::TidbCluster, Kind::StatefulSet, Kind::Pod, Kind::Claim}, cluster.ns);
+    pending.noteGaps(snapshot, {TidbCluster::kind, Kind::StatefulSet, Kind::Pod, Kind::Claim}, cluster.ns);
 }
 
 /// What a pass does from `from` on, in its order.
@@ -55,7 +55,7 @@ std::optional<Backlog> backlogBehindGrowth(const Snapshot& snapshot, const Claim
         return std::nullopt;
     Backlog backlog{.database = seat->cluster->ref(),
                     .pending = {.changes = pendingForVolumes(snapshot, *seat->cluster, *seat->component)}};
-    backlog.pending.noteGaps(snapshot, {Kind::TidbCluster, Kind::Claim}, claim.ns);
+    backlog.pending.noteGaps(snapshot, {TidbCluster::kind, Kind::Claim}, claim.ns);
     if (backlog.pending.changes.isEmpty() && backlog.pending.gaps.isEmpty())
         return std::nullopt;
     return backlog;

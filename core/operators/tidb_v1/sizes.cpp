@@ -1,9 +1,9 @@
 #include "core/domain/sizing.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/workload.h"
+#include "core/operators/common/operator_deployment.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
-#include "core/operators/tidb_v1/records/operator_features.h"
 
 namespace tidewatch {
 namespace {

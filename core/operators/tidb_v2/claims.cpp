@@ -45,8 +45,8 @@ std::optional<Standing> TidbV2Operator::claimStanding(const Snapshot& snapshot, 
         standing.checks.append(v2ClusterAtRest(*cluster));
     }
     standing.checks += {
-        known.given(snapshot, {Kind::TidbV2Cluster}, claim.ns),
-        v2InstanceGone(snapshot, claim).given(snapshot, {Kind::TidbV2Instance}, claim.ns),
+        known.given(snapshot, {TidbV2Cluster::kind}, claim.ns),
+        v2InstanceGone(snapshot, claim).given(snapshot, {TidbV2Instance::kind}, claim.ns),
         Check::unproven(Check::Id::Marked,
                         u"TiDB Operator 2 deletes the claims that it retires, so someone kept this one"_s),
         outsideEverySet(snapshot, claim),
@@ -79,7 +79,7 @@ std::optional<Standing> TidbV2Operator::volumeStanding(const Snapshot& snapshot,
             u"it was a volume of %1 %2, and its instance is gone"_s.arg(group->resource->apiKind, group->name));
         return Standing{.cluster = group->cluster,
                         .owner = group->ref(),
-                        .checks = {left.given(snapshot, {Kind::TidbV2Instance}, claim.ns)}};
+                        .checks = {left.given(snapshot, {TidbV2Instance::kind}, claim.ns)}};
     }
     return std::nullopt;
 }

@@ -237,7 +237,7 @@ ClusterSummary summarizeTidbV2(const health::Survey& survey, const TidbV2Cluster
                                const PodsOfOtherKinds& others)
 {
     const QList<const TidbV2Group*> groups = tidb_v2::groupsOf(survey.snapshot, cluster);
-    std::optional<QString> doubt = survey.gapIn({Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance});
+    std::optional<QString> doubt = survey.gapIn({TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind});
     if (!doubt)
         doubt = tidb_v2::statusDoubt(survey.snapshot, cluster);
 
@@ -286,7 +286,7 @@ QList<ClusterSummary> TidbV2Operator::clusters(const Snapshot& snapshot, const Q
 
 std::optional<OperatorRelease> TidbV2Operator::release(const Snapshot& snapshot, const Object& object) const
 {
-    if (object.resource->kind != Kind::TidbV2Cluster && !tidb_v2::hasBaseLabels(object))
+    if (object.resource->kind != TidbV2Cluster::kind && !tidb_v2::hasBaseLabels(object))
         return std::nullopt;
     OperatorRelease found{
         .product = u"TiDB Operator"_s, .oldestTested = QVersionNumber(2, 0), .newestTested = QVersionNumber(2, 0)};

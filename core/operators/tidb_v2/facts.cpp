@@ -102,7 +102,7 @@ std::optional<QString> statusDoubt(const Snapshot& snapshot, const TidbV2Cluster
     if (cluster.paused)
         return u"the cluster is paused, so the operator does not refresh its status"_s;
     const QList<const OperatorDeployment*> deployments = installations(snapshot);
-    if (!deployments.isEmpty() && snapshot.isKnown(Kind::OperatorDeployment, {})
+    if (!deployments.isEmpty() && snapshot.isKnown(OperatorDeployment::kind, {})
         && std::ranges::count(deployments, 0, &OperatorDeployment::readyReplicas) == deployments.size())
         return u"the operator has no ready replica"_s;
     return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "core/mirror/records/workload.h"
 #include "core/mirror/snapshot.h"
+#include "core/operators/common/operator_deployment.h"
 #include "core/operators/tidb_v2/records/tidb_v2.h"
 
 // What health, claims, sizes and Services all need to know of an operator v2 cluster.

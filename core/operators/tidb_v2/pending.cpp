@@ -30,9 +30,9 @@ PendingChanges TidbV2Operator::pendingChanges(const Snapshot& snapshot, const Cl
     if (!cluster || cluster->deleting)
         return {};
     PendingChanges pending;
-    pending.noteGaps(snapshot, {Kind::TidbV2Cluster, Kind::TidbV2Group, Kind::TidbV2Instance, Kind::Pod, Kind::Claim},
+    pending.noteGaps(snapshot, {TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind, Kind::Pod, Kind::Claim},
                      cluster->ns);
-    const QList<const TidbV2Group*> groups = snapshot.isKnown(Kind::TidbV2Instance, cluster->ns)
+    const QList<const TidbV2Group*> groups = snapshot.isKnown(TidbV2Instance::kind, cluster->ns)
         ? tidb_v2::groupsOf(snapshot, *cluster)
         : QList<const TidbV2Group*>();
     for (const ComponentSummary& component : database.components) {

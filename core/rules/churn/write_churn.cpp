@@ -21,25 +21,9 @@ struct ChurnSubject {
     QStringList operatorManagers;
 };
 
-/// Leader counts, heartbeats and readiness move these all day.
-bool hasRestlessStatus(Kind kind)
-{
-    using enum Kind;
-    static const QList<Kind> kinds{Pod,
-                                   StatefulSet,
-                                   TidbCluster,
-                                   TidbV2Cluster,
-                                   TidbV2Group,
-                                   TidbV2Instance,
-                                   KubeBlocksCluster,
-                                   KubeBlocksInstanceSet,
-                                   KubeBlocksOperation};
-    return kinds.contains(kind);
-}
-
 QList<FieldChange> countedFields(const ChurnSubject& subject, const Change& change)
 {
-    const bool restless = hasRestlessStatus(subject.object.resource->kind);
+    const bool restless = subject.object.resource->kind->hasRestlessStatus;
     QList<FieldChange> fields = change.fields;
     // Without a status subresource, the generation moves with the status.
     fields.removeIf([&](const FieldChange& field) {
@@ -52,7 +36,7 @@ QList<FieldChange> countedFields(const ChurnSubject& subject, const Change& chan
 bool countsAsChurn(const ChurnSubject& subject, const Change& change)
 {
     if (!change.compared)
-        return !hasRestlessStatus(subject.object.resource->kind);
+        return !subject.object.resource->kind->hasRestlessStatus;
     return change.fields.isEmpty() || !countedFields(subject, change).isEmpty();
 }
 

@@ -211,7 +211,7 @@ Check ClaimInspector::noTemplateNames(const Claim& claim) const
     if (m_namedBy.contains(claim.name))
         return Check::failed(Check::Id::NoTemplate, u"it is named by "_s + listed(m_namedBy[claim.name]));
     return Check::passed(Check::Id::NoTemplate, u"no workload's pod template names it"_s)
-        .given(m_snapshot, {Kind::Workload, Kind::StatefulSet, Kind::KubeBlocksInstanceSet}, claim.ns);
+        .given(m_snapshot, {Kind::Workload, Kind::StatefulSet, KubeBlocksInstanceSet::kind}, claim.ns);
 }
 
 Check ClaimInspector::notBeingCopied(const Claim& claim) const

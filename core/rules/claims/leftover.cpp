@@ -4,6 +4,9 @@
 #include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/storage.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
+#include "core/operators/tidb_v1/records/tidb_cluster.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 
 #include <algorithm>
 
@@ -107,12 +110,12 @@ QList<Kind> leftoverKinds()
             Kind::StatefulSet,
             Kind::Workload,
             Kind::Service,
-            Kind::TidbCluster,
-            Kind::TidbV2Cluster,
-            Kind::TidbV2Instance,
-            Kind::KubeBlocksCluster,
-            Kind::KubeBlocksInstanceSet,
-            Kind::KubeBlocksOperation,
+            TidbCluster::kind,
+            TidbV2Cluster::kind,
+            TidbV2Instance::kind,
+            KubeBlocksCluster::kind,
+            KubeBlocksInstanceSet::kind,
+            KubeBlocksOperation::kind,
             Kind::Custom,
             Kind::ForeignClone};
 }

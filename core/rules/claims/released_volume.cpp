@@ -4,6 +4,8 @@
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/workload.h"
+#include "core/operators/kubeblocks/records/kubeblocks.h"
+#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "core/rules/claims/leftover.h"
 #include "core/rules/claims/stuck_deletion.h"
 #include "core/rules/claims/unknown_operators.h"
@@ -83,7 +85,7 @@ void checkNeeds(Leftover& leftover, const Snapshot& snapshot, const ObjectRef& f
     }
     if (!leftover.standing.hasKnownDatabase())
         check = check.given(snapshot,
-                            {Kind::TidbV2Instance, Kind::KubeBlocksCluster, Kind::KubeBlocksInstanceSet,
+                            {TidbV2Instance::kind, KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind,
                              Kind::StatefulSet, Kind::Workload, Kind::Pod},
                             former.ns);
     leftover.standing.checks.append(check);

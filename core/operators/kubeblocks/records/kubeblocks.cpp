@@ -160,6 +160,11 @@ QStringList componentsNamedIn(const JsonView& spec)
     return names;
 }
 
+QString kubeBlocksMemberPaths()
+{
+    return "offlineInstances instances.name" + claimTemplatePaths() + under("instances", claimTemplatePaths());
+}
+
 } // namespace
 
 QString toString(KubeBlocksComponent::Phase phase)
@@ -170,6 +175,21 @@ QString toString(KubeBlocksComponent::Phase phase)
 QString toString(KubeBlocksOperation::Phase phase)
 {
     return nameIn(operationPhases, phase);
+}
+
+KindInfo KubeBlocksCluster::describe()
+{
+    const QString recorded = under("spec", "clusterDef clusterDefinitionRef clusterVersionRef terminationPolicy")
+        + under("spec.shardings spec.shardingSpecs", "name")
+        + under("spec.shardings.shardTemplates", "name " + kubeBlocksMemberPaths())
+        + under("spec.componentSpecs spec.shardings.template spec.shardingSpecs.template",
+                "name componentDef componentDefRef serviceVersion persistentVolumeClaimRetentionPolicy services "
+                    + kubeBlocksMemberPaths())
+        + under("status status.components.* status.shardings.*", "phase message membersStatus");
+    return {.recorded = recorded,
+            .topics = {Topic::Health, Topic::Services, Topic::Claims, Topic::Sizes},
+            .isDatabase = true,
+            .hasRestlessStatus = true};
 }
 
 std::shared_ptr<Object> KubeBlocksCluster::decode(const JsonView& json)
@@ -191,6 +211,13 @@ std::shared_ptr<Object> KubeBlocksCluster::decode(const JsonView& json)
     cluster->observedGeneration = status["observedGeneration"].integer();
     cluster->conditions = decodeConditions(status["conditions"]);
     return cluster;
+}
+
+KindInfo KubeBlocksInstanceSet::describe()
+{
+    const QString recorded = "spec.roles.name spec.podManagementPolicy" + under("spec", kubeBlocksMemberPaths())
+        + under("spec.template.spec", podSpecPaths());
+    return {.recorded = recorded, .topics = {Topic::Health, Topic::Claims}, .hasRestlessStatus = true};
 }
 
 std::shared_ptr<Object> KubeBlocksInstanceSet::decode(const JsonView& json)
@@ -215,6 +242,13 @@ std::shared_ptr<Object> KubeBlocksInstanceSet::decode(const JsonView& json)
     set->readyReplicas = json["status"]["readyReplicas"].count();
     set->updatedReplicas = json["status"]["updatedReplicas"].count();
     return set;
+}
+
+KindInfo KubeBlocksOperation::describe()
+{
+    const QString recorded = "status.phase status.progress"
+        + under("spec", "clusterName clusterRef type volumeExpansion *.componentName *.components.componentName");
+    return {.recorded = recorded, .topics = {Topic::Health, Topic::Claims, Topic::Sizes}, .hasRestlessStatus = true};
 }
 
 std::shared_ptr<Object> KubeBlocksOperation::decode(const JsonView& json)

@@ -58,7 +58,7 @@ struct KubeBlocksComponent {
 };
 
 struct KubeBlocksCluster : Object {
-    static constexpr Kind kind = Kind::KubeBlocksCluster;
+    static constexpr Kind kind = Kind::of<KubeBlocksCluster>();
     using Phase = KubeBlocksComponent::Phase;
 
     QString definition;
@@ -71,11 +71,12 @@ struct KubeBlocksCluster : Object {
     qint64 observedGeneration = 0;
     QList<Condition> conditions;
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
 struct KubeBlocksInstanceSet : Object {
-    static constexpr Kind kind = Kind::KubeBlocksInstanceSet;
+    static constexpr Kind kind = Kind::of<KubeBlocksInstanceSet>();
     struct Role {
         QString name;
         int updatePriority = 0;
@@ -95,12 +96,13 @@ struct KubeBlocksInstanceSet : Object {
     int readyReplicas = 0;
     int updatedReplicas = 0;
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
 /// An OpsRequest.
 struct KubeBlocksOperation : Object {
-    static constexpr Kind kind = Kind::KubeBlocksOperation;
+    static constexpr Kind kind = Kind::of<KubeBlocksOperation>();
     enum class Phase { Pending, Creating, Running, Cancelling, Succeed, Cancelled, Failed, Aborted, Unknown };
     struct Expansion {
         QString component;
@@ -120,6 +122,7 @@ struct KubeBlocksOperation : Object {
 
     bool isUnfinished() const { return phase <= Phase::Cancelling || phase == Phase::Unknown; }
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 QString toString(KubeBlocksComponent::Phase phase);

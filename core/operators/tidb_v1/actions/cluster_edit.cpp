@@ -35,7 +35,7 @@ const Finding* offeringFinding(const PlanInput& input, const Service& service)
 
 Plan planClusterEdit(const Service& service, const TidbCluster& cluster, std::optional<Verdict> verdict)
 {
-    Plan plan{.confirmation = service.name, .verdict = verdict, .reads = {Kind::Service, Kind::TidbCluster}};
+    Plan plan{.confirmation = service.name, .verdict = verdict, .reads = {Kind::Service, TidbCluster::kind}};
     // A test against null passes only while the member is absent.
     const std::optional<QJsonObject> block = tidbServiceBlock(cluster);
     const kube::Patch guard = kube::Patch().test(tidbServicePointer, block ? QJsonValue(*block) : QJsonValue());

@@ -52,7 +52,7 @@ Plan reclaimPlan(const Snapshot& snapshot, const TidbCluster& cluster, const QLi
     Plan plan{
         .title = u"Let the operator destroy every retired claim of "_s + cluster.name,
         .verdict = Verdict::Safe,
-        .reads = claimReads() + QList{Kind::TidbCluster},
+        .reads = claimReads() + QList{TidbCluster::kind},
         .consequences
         = {u"After every later scale-in the operator destroys the PD, TiKV and TiFlash claims that it has retired, at once: with no grace period, none of these checks, and no way back."_s,
            u"To stop that, set spec.enablePVReclaim to false."_s},

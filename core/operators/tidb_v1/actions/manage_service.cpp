@@ -74,7 +74,7 @@ Result<Plan> planManageService(const PlanInput& input)
     }
     const TidbCluster* cluster = unmanagingCluster(input.snapshot, service, *run);
     if (!cluster) {
-        if (const Result<> known = requireNoGaps({.reads = {Kind::TidbCluster}}, input.snapshot); !known)
+        if (const Result<> known = requireNoGaps({.reads = {TidbCluster::kind}}, input.snapshot); !known)
             return known.error();
         return refusal(u"The TidbCluster that managed Service %1 is gone, or no longer has TiDB."_s.arg(service.name));
     }

@@ -250,6 +250,23 @@ QString TidbCluster::podName(const TidbComponent& component, int ordinal) const
     return statefulSetName(component) + u'-' + QString::number(ordinal);
 }
 
+KindInfo TidbCluster::describe()
+{
+    const QString recorded
+        = "status spec.version spec.pvReclaimPolicy spec.cluster spec.services spec.labels spec.discovery.labels "
+          "spec.pd.mode spec.pdms.name"
+        + under(
+              under("spec", "pd pdms tikv tidb tiflash tiproxy ticdc pump"),
+              "image baseImage limits storageClassName storageClaims.storageClassName storageVolumes.storageClassName "
+              "version service requests storageClaims.resources storageVolumes.name storageVolumes.storageSize "
+              "additionalVolumes.persistentVolumeClaim");
+    return {.recorded = recorded,
+            .excerpt = excerptOfPdConfig,
+            .topics = {Topic::Health, Topic::Services, Topic::Claims, Topic::Sizes},
+            .isDatabase = true,
+            .hasRestlessStatus = true};
+}
+
 std::shared_ptr<Object> TidbCluster::decode(const JsonView& json)
 {
     const JsonView spec = json["spec"];

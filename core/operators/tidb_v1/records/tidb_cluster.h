@@ -71,7 +71,7 @@ QString toString(TidbComponent::Type type);
 std::optional<TidbComponent::Type> parseTidbComponent(QStringView name);
 
 struct TidbCluster : Object {
-    static constexpr Kind kind = Kind::TidbCluster;
+    static constexpr Kind kind = Kind::of<TidbCluster>();
 
     QString version;
     QString clusterId;              ///< PD's, which a database keeps for life
@@ -96,6 +96,7 @@ struct TidbCluster : Object {
     QString statefulSetName(const TidbComponent& component) const { return name + u'-' + component.name(); }
     QString podName(const TidbComponent& component, int ordinal) const;
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

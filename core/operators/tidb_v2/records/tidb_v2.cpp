@@ -20,7 +20,22 @@ void decodeTidbV2Part(const JsonView& json, const JsonView& member, TidbV2Part& 
     part.conditions = decodeConditions(status["conditions"]);
 }
 
+QString tidbV2Paths()
+{
+    return "spec.cluster spec.featureGates.name"
+        + under("spec spec.template.spec", "version mode volumes.name volumes.storage")
+        + under("status", "currentRevision updateRevision version id state");
+}
+
 } // namespace
+
+KindInfo TidbV2Cluster::describe()
+{
+    return {.recorded = tidbV2Paths(),
+            .topics = {Topic::Health, Topic::Claims},
+            .isDatabase = true,
+            .hasRestlessStatus = true};
+}
 
 std::shared_ptr<Object> TidbV2Cluster::decode(const JsonView& json)
 {
@@ -39,6 +54,14 @@ QString TidbV2Part::component() const
     const QString name = resource->apiKind.toLower();
     constexpr QLatin1StringView suffix("group");
     return name.endsWith(suffix) ? name.chopped(suffix.size()) : name;
+}
+
+KindInfo TidbV2Group::describe()
+{
+    return {.recorded = tidbV2Paths(),
+            .excerpt = excerptOfPdConfig,
+            .topics = {Topic::Health, Topic::Services, Topic::Sizes},
+            .hasRestlessStatus = true};
 }
 
 std::shared_ptr<Object> TidbV2Group::decode(const JsonView& json)
@@ -60,6 +83,11 @@ std::shared_ptr<Object> TidbV2Group::decode(const JsonView& json)
     group->updatedReplicas = status["updatedReplicas"].count();
     group->runningVersion = status["version"].text();
     return group;
+}
+
+KindInfo TidbV2Instance::describe()
+{
+    return {.recorded = tidbV2Paths(), .topics = {Topic::Health, Topic::Claims}, .hasRestlessStatus = true};
 }
 
 std::shared_ptr<Object> TidbV2Instance::decode(const JsonView& json)

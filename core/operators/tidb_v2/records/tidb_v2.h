@@ -5,7 +5,7 @@
 namespace tidewatch {
 
 struct TidbV2Cluster : Object {
-    static constexpr Kind kind = Kind::TidbV2Cluster;
+    static constexpr Kind kind = Kind::of<TidbV2Cluster>();
 
     bool paused = false;
     bool suspended = false;
@@ -13,6 +13,7 @@ struct TidbV2Cluster : Object {
     qint64 observedGeneration = 0;
     QList<Condition> conditions;
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
@@ -37,7 +38,7 @@ struct TidbV2Part : Object {
 };
 
 struct TidbV2Group : TidbV2Part {
-    static constexpr Kind kind = Kind::TidbV2Group;
+    static constexpr Kind kind = Kind::of<TidbV2Group>();
 
     int replicas = 0;
     std::optional<int> maxReplicas; ///< the copies of each region, where a PDGroup's `config` states them
@@ -49,17 +50,19 @@ struct TidbV2Group : TidbV2Part {
     int updatedReplicas = 0;
     QString runningVersion;
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
 struct TidbV2Instance : TidbV2Part {
-    static constexpr Kind kind = Kind::TidbV2Instance;
+    static constexpr Kind kind = Kind::of<TidbV2Instance>();
 
     bool offline = false;
     QString id;
     QString storeState; ///< Preparing, Serving, Removing or Removed
     bool leader = false;
 
+    static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/mirror/object.h"
+
+namespace tidewatch {
+
+/// A Deployment labelled as TiDB Operator or KubeBlocks is, in any namespace: `snapshot.all<OperatorDeployment>()`.
+/// Other products use those labels too.
+struct OperatorDeployment : Object {
+    static constexpr Kind kind = Kind::of<OperatorDeployment>();
+
+    QString image;         ///< of the container `tidb-operator`; empty if there is none
+    QStringList arguments; ///< that container's command and arguments
+    int readyReplicas = 0;
+
+    static Resource resourceOfAll();
+    static KindInfo describe();
+    static std::shared_ptr<Object> decode(const JsonView& json);
+};
+
+/// Whether this command line of TiDB Operator v1 switches the feature `VolumeReplacing` on.
+bool enablesVolumeReplacing(const QStringList& arguments);
+
+} // namespace tidewatch
