@@ -1,6 +1,5 @@
 #include "core/audit/audit.h"
 
-#include "core/audit/log_file.h"
 #include "core/audit/log_reader.h"
 #include "core/base/text.h"
 
@@ -56,17 +55,18 @@ Result<AuditReport> readAuditLogs(const QStringList& paths, const AuditProgressC
 {
     audit::LogReader reader;
     const qint64 total = storedSize(paths);
-    qint64 before = 0;
+    qint64 bytesRead = 0;
     for (const QString& path : paths) {
-        audit::LogFile file(path);
-        const auto read = reader.read(file.name(), [&]() -> Result<QByteArrayView> {
-            if (progress && !progress({path, before + file.storedBytesRead(), total}))
-                return Error{Error::Kind::Cancelled, {}, u"cancelled"_s};
-            return file.nextBlock();
-        });
+        const io::Blocks stored = io::blocksOfFile(path);
+        const auto read = reader.read(io::nameOfFile(path), io::gunzipped([&]() -> Result<QByteArrayView> {
+                                          if (progress && !progress({path, bytesRead, total}))
+                                              return Error{Error::Kind::Cancelled, {}, u"cancelled"_s};
+                                          Result<QByteArrayView> block = stored();
+                                          bytesRead += block ? block->size() : 0;
+                                          return block;
+                                      }));
         if (!read)
             return read.error();
-        before += file.storedBytesRead();
     }
     return reader.finish();
 }

@@ -1,7 +1,5 @@
 #include "core/audit/decoder.h"
 
-#include "core/audit/splitter.h"
-
 #include <algorithm>
 
 namespace tidewatch::audit {

@@ -7,6 +7,9 @@
 
 namespace tidewatch::audit {
 
+/// The keys under which the webhook backend and the cloud exports list their entries.
+inline constexpr std::string_view envelopeKeys[] = {"items", "events", "logEvents", "results", "entries", "records"};
+
 struct EntryCounts {
     qint64 events = 0;
     qint64 damaged = 0;

@@ -1,8 +1,8 @@
 #include "core/audit/log_reader.h"
 
-#include "core/audit/splitter.h"
 #include "core/audit/tally.h"
 #include "core/base/text.h"
+#include "core/io/splitter.h"
 
 namespace tidewatch::audit {
 namespace {
@@ -41,47 +41,42 @@ Error legacyFormat()
 
 } // namespace
 
-Result<> LogReader::read(const QString& name, const Source& source)
+Result<> LogReader::read(const QString& name, const io::Blocks& source)
 {
-    std::optional<Error> failure;
     EntryCounts counts;
     qint64 eventsSeen = 0;
     qint64 bytesSinceEvent = 0;
-    Splitter splitter([&]() -> QByteArrayView {
+    io::Input input(name, [&] {
         if (std::exchange(eventsSeen, counts.events) != counts.events)
             bytesSinceEvent = 0;
-        const auto block = bytesSinceEvent > m_longestGap ? endlessGap(m_longestGap) : source();
-        if (!block) {
-            failure = block.error();
-            return {};
-        }
-        bytesSinceEvent += block->size();
-        return *block;
+        auto block = bytesSinceEvent > m_longestGap ? endlessGap(m_longestGap) : source();
+        bytesSinceEvent += block ? block->size() : 0;
+        return block;
     });
     Decoder decoder(counts, [this](const LoggedRequest& request) { m_ledger.add(request); });
     qint64 textLines = 0;
     bool legacy = false;
-    for (Piece piece = splitter.next(); !failure && piece.kind != Piece::Kind::End; piece = splitter.next()) {
-        if (piece.kind == Piece::Kind::Json) {
+    const io::Layout layout{envelopeKeys, R"({"kind":"Event","apiVersion":"audit.k8s.io/)"};
+    Result<> read = io::splitJson(input, layout, [&](const io::Piece& piece) -> Result<> {
+        if (piece.kind == io::Piece::Kind::Value) {
             decoder.decode(piece.json);
-        } else if (piece.kind == Piece::Kind::Text) {
+        } else if (piece.kind == io::Piece::Kind::Text) {
             ++textLines;
             // No reason to stop yet: a server that logs JSON also quotes such lines among its errors.
             legacy = legacy || piece.text.find(" AUDIT: id=\"") != std::string_view::npos;
             if (counts.events == 0 && piece.text.find('\0') != std::string_view::npos)
-                failure = binaryData();
-        } else {
-            ++(piece.kind == Piece::Kind::Oversized ? counts.oversized : counts.damaged);
+                return binaryData();
         }
-    }
-    if (!failure && counts.events == 0 && legacy)
-        failure = legacyFormat();
-    if (!failure && counts.events == 0 && textLines + counts.foreign > 0)
-        failure = notAnAuditLog(textLines > 0 ? u"it is not JSON"_s : u"its JSON holds no audit event"_s);
-    if (failure) {
-        failure->doing = "reading " + name;
-        return *failure;
-    }
+        counts.oversized += piece.kind == io::Piece::Kind::Oversized ? 1 : 0;
+        counts.damaged += piece.kind == io::Piece::Kind::Damaged ? 1 : 0;
+        return {};
+    });
+    if (read && counts.events == 0 && legacy)
+        read = legacyFormat();
+    if (read && counts.events == 0 && textLines + counts.foreign > 0)
+        read = notAnAuditLog(textLines > 0 ? u"it is not JSON"_s : u"its JSON holds no audit event"_s);
+    if (!read)
+        return input.problem(read.error().detail, read.error().hint);
 
     counts.foreign += textLines;
     m_events += counts.events;
@@ -98,7 +93,7 @@ void LogReader::noteSkipped(const QString& name, const EntryCounts& counts)
         if (count > 0)
             skipped.append(counted(count, one, many));
     };
-    const QString limit = u" over %1 MiB"_s.arg(Splitter::largestEntry >> 20);
+    const QString limit = u" over %1 MiB"_s.arg(io::Layout::largestLogEntry >> 20);
     add(counts.damaged, u"entry that is cut off or not valid JSON"_s, u"entries that are cut off or not valid JSON"_s);
     add(counts.oversized, "entry" + limit, "entries" + limit);
     add(counts.foreign, u"entry that is not an audit event"_s, u"entries that are not audit events"_s);

@@ -3,6 +3,7 @@
 #include "core/audit/audit.h"
 #include "core/audit/decoder.h"
 #include "core/audit/ledger.h"
+#include "core/io/blocks.h"
 
 namespace tidewatch::audit {
 
@@ -15,10 +16,7 @@ public:
     {
     }
 
-    /// Gives the next block, and an empty one at the end.
-    using Source = std::function<Result<QByteArrayView>()>;
-
-    Result<> read(const QString& name, const Source& source);
+    Result<> read(const QString& name, const io::Blocks& source);
     Result<AuditReport> finish();
 
 private:

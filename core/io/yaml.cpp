@@ -1,10 +1,11 @@
 #include "core/io/yaml.h"
 
+#include "core/io/blocks.h"
+
 #include <QHash>
 #include <QJsonArray>
 #include <QJsonObject>
 #include <QRegularExpression>
-#include <QStringDecoder>
 
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -12,7 +13,7 @@
 
 #include <sstream>
 
-namespace tidewatch::kube {
+namespace tidewatch {
 namespace {
 
 // YAML 1.1, which is what kubectl reads.
@@ -204,7 +205,8 @@ QJsonValue YamlNode::toJson() const
 
 Result<YamlNode> parseYaml(const QByteArray& bytes, int deepest)
 {
-    QString text = QStringDecoder(QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8))(bytes);
+    // As one block, which cannot fail.
+    QString text = QString::fromUtf8(*io::asUtf8(io::blocksOf(bytes, bytes.size()))());
     text.replace(u"\r\n"_s, u"\n"_s).replace(u'\r', u'\n');
     // yaml-cpp overlooks a quote that is never closed if the text ends with a line break.
     while (!text.isEmpty() && text.back().isSpace())
@@ -227,4 +229,4 @@ Result<YamlNode> parseYaml(const QByteArray& bytes, int deepest)
     }
 }
 
-} // namespace tidewatch::kube
+} // namespace tidewatch

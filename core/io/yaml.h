@@ -5,7 +5,7 @@
 #include <QJsonValue>
 #include <QList>
 
-namespace tidewatch::kube {
+namespace tidewatch {
 
 /// A YAML value as kubectl reads it: aliases and `<<` are expanded, and the last of two equal keys wins.
 struct YamlNode {
@@ -31,4 +31,4 @@ constexpr qsizetype mostYamlPunctuation = 500'000;
 /// The first document. An error gives the line where there is one, and quotes nothing from the text.
 Result<YamlNode> parseYaml(const QByteArray& bytes, int deepest = deepestYaml);
 
-} // namespace tidewatch::kube
+} // namespace tidewatch

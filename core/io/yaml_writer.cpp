@@ -9,7 +9,7 @@
 
 #include <yaml-cpp/yaml.h>
 
-namespace tidewatch::kube {
+namespace tidewatch {
 namespace {
 
 void emitText(YAML::Emitter& out, const QString& text)
@@ -58,4 +58,4 @@ QString toYaml(const QJsonValue& value)
     return QString::fromUtf8(out.c_str()) + u'\n';
 }
 
-} // namespace tidewatch::kube
+} // namespace tidewatch

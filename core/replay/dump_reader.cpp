@@ -38,12 +38,42 @@ Result<> DumpReader::read(Input& input)
     if (!first)
         return input.problem(u"the file is empty"_s);
     m_documents = {.form = ListContents::Form::Documents};
-    Result<> result
-        = *first == '{' || *first == '[' ? readJsonDocuments(input, *this) : readYamlDocuments(input, *this);
+    static constexpr std::string_view listKeys[] = {"items"};
+    const auto split = *first == '{' || *first == '[' ? io::splitJson : io::splitYaml;
+    Result<> result = split(input, {listKeys}, [&](const io::Piece& piece) -> Result<> {
+        const Result<> taken = take(piece);
+        if (taken)
+            return {};
+        const QString noun = piece.kind == io::Piece::Kind::Text ? u"text"_s
+            : piece.kind == io::Piece::Kind::ListEnd             ? u"list"_s
+                                                                 : u"object"_s;
+        return input.problem(u"the %1 at line %2 %3"_s.arg(noun, QString::number(piece.line), taken.error().detail),
+                             u"Give a recording, or the whole output of kubectl get with -o json or -o yaml."_s);
+    });
     m_lists.append(m_documents);
-    if (const std::optional<Error>& failure = input.failure())
-        return *failure;
     return result;
+}
+
+Result<> DumpReader::take(const io::Piece& piece)
+{
+    switch (piece.kind) {
+    case io::Piece::Kind::ListStart: listStarted(piece.json); return {};
+    case io::Piece::Kind::ListEnd: return listFinished(piece.json);
+    case io::Piece::Kind::Text: return piece.text.starts_with("---") ? Result<>() : dumpFault(u"is not JSON"_s);
+    case io::Piece::Kind::Value:
+        return !m_openList && piece.json["items"].isArray() ? wholeList(piece.json) : object(piece.json);
+    default: return dumpFault(piece.fault);
+    }
+}
+
+Result<> DumpReader::wholeList(const JsonView& list)
+{
+    listStarted(list);
+    for (const JsonView& item : list["items"].items()) {
+        if (Result<> taken = object(item); !taken)
+            return taken;
+    }
+    return listFinished(list);
 }
 
 void DumpReader::listStarted(const JsonView& head)

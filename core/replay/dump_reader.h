@@ -1,15 +1,17 @@
 #pragma once
 
-#include "core/replay/documents.h"
+#include "core/io/splitter.h"
 #include "core/replay/dump_coverage.h"
 
 namespace tidewatch::replay {
+
+using io::Input;
 
 /// Hears of each object as a file holds it.
 using ObjectObserver = std::function<void(const Resource&, const JsonView&)>;
 
 /// Reads the output of `kubectl get -o json` or `-o yaml`, from any number of files, into a store.
-class DumpReader : private DocumentSink {
+class DumpReader {
 public:
     explicit DumpReader(const Catalogue& catalogue, ObjectObserver observer = {});
 
@@ -20,10 +22,11 @@ public:
     Time moment() const { return m_moment; }
 
 private:
-    void listStarted(const JsonView& head) override;
-    Result<> object(const JsonView& json) override;
-    Result<> listFinished(const JsonView& list) override;
-
+    Result<> take(const io::Piece& piece);
+    Result<> wholeList(const JsonView& list);
+    void listStarted(const JsonView& head);
+    Result<> listFinished(const JsonView& list);
+    Result<> object(const JsonView& json);
     Result<> keep(const Resource& resource, const JsonView& json);
 
     const Catalogue& m_catalogue;

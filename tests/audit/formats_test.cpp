@@ -1,5 +1,5 @@
 #include "core/audit/log_reader.h"
-#include "core/audit/splitter.h"
+#include "core/io/splitter.h"
 #include "tests/audit/logs.h"
 #include "tests/support/suite.h"
 
@@ -91,11 +91,7 @@ QJsonValue asAksRow(const QJsonObject& event, bool nestedAsText)
 Result<AuditReport> readInBlocks(QByteArrayView bytes, qsizetype blockSize)
 {
     audit::LogReader reader;
-    const auto read = reader.read(u"blocks"_s, [&]() -> Result<QByteArrayView> {
-        const QByteArrayView block = bytes.first(std::min(blockSize, bytes.size()));
-        bytes = bytes.sliced(block.size());
-        return block;
-    });
+    const auto read = reader.read(u"blocks"_s, io::blocksOf(bytes, blockSize));
     return read ? reader.finish() : read.error();
 }
 
@@ -239,7 +235,7 @@ private slots:
 
     void limitsTheEntryAndNotTheEnvelope()
     {
-        const QByteArray huge = "{\"a\":\"" + QByteArray(audit::Splitter::largestEntry, 'x') + "\"},";
+        const QByteArray huge = "{\"a\":\"" + QByteArray(io::Layout::largestLogEntry, 'x') + "\"},";
         const auto report
             = readAsFiles({R"({"items":[)" + huge + asLines(mixedEvents()).trimmed().replace('\n', ',') + "]}"});
         QCOMPARE(describeRanking(report), mixedRanking);
@@ -297,7 +293,7 @@ private slots:
         QVERIFY(describeRanking(readAsFiles({asLines(mixedEvents()), "hello"}))
                     .endsWith("1.log: not an audit log: it is not JSON"));
         QCOMPARE(describeRanking(readAuditLogs({"no-such.log"})), "reading no-such.log: No such file or directory");
-        QVERIFY(describeRanking(readAuditLogs({QDir::tempPath()})).endsWith("it is a folder"));
+        QVERIFY(describeRanking(readAuditLogs({QDir::tempPath()})).endsWith("is a directory"));
     }
 
     void reportsProgressAndCancels()

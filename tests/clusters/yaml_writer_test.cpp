@@ -17,8 +17,7 @@ private slots:
                                  {"list", QJsonArray{1, "100Gi", true}},
                                  {"none", QJsonValue()},
                                  {"size", 107374182400LL}};
-        QCOMPARE(kube::toYaml(object),
-                 "empty: {}\nlist:\n  - 1\n  - 100Gi\n  - true\nnone: null\nsize: 107374182400\n");
+        QCOMPARE(toYaml(object), "empty: {}\nlist:\n  - 1\n  - 100Gi\n  - true\nnone: null\nsize: 107374182400\n");
     }
 
     void everyStringComesBackAsItself()
@@ -26,7 +25,7 @@ private slots:
         for (const QString text : {"", "true", "No", "null", "~", "8080", "1e3", "0x1f", "-1.5", ".inf", "a: b", "# c",
                                    "two\nlines", " x", "*a", "größe", "\x1b[2J"}) {
             const QJsonObject object{{text, text}};
-            const Result<kube::YamlNode> parsed = kube::parseYaml(kube::toYaml(object).toUtf8());
+            const Result<YamlNode> parsed = parseYaml(toYaml(object).toUtf8());
             QVERIFY2(parsed, qPrintable(text));
             QCOMPARE(parsed->toJson().toObject(), object);
         }

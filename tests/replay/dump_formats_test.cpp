@@ -1,5 +1,5 @@
+#include "core/io/input.h"
 #include "core/io/yaml_writer.h"
-#include "core/replay/input.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/support/replays.h"
 #include "tests/support/suite.h"
@@ -18,7 +18,7 @@ class TestDumpFormats : public QObject {
         + fixtures::tidbCluster({.pd = 1, .tikv = 1, .tidb = 1, .retiredTikv = {1}})
         + fixtures::service("shop", "odd").annotate("note", "\"items\": [ } \\\" ü\n---\n- items:\n");
     const QByteArray m_json = m_estate.bytes();
-    const QByteArray m_yaml = kube::toYaml(QJsonDocument::fromJson(m_json).object()).toUtf8();
+    const QByteArray m_yaml = toYaml(QJsonDocument::fromJson(m_json).object()).toUtf8();
     ScratchFiles m_files;
 
     State stateOf(const QByteArray& bytes) { return stateOfFiles({{m_files.save(bytes)}, fixturesNow(), true}); }
@@ -42,7 +42,7 @@ private slots:
     {
         QTest::addColumn<QByteArray>("bytes");
         const QJsonDocument list = QJsonDocument::fromJson(m_json);
-        const auto yamlOf = [](const Manifest& object) { return kube::toYaml(object.json()).toUtf8(); };
+        const auto yamlOf = [](const Manifest& object) { return toYaml(object.json()).toUtf8(); };
         QTest::newRow("JSON on one line") << list.toJson(QJsonDocument::Compact);
         QTest::newRow("the items alone, as from jq .items") << QJsonDocument(list["items"].toArray()).toJson();
         QTest::newRow("one JSON object a line")
@@ -114,8 +114,7 @@ private slots:
         row("numbers as text", QByteArray(m_yaml).replace("replicas: 1", "replicas: '1'"), "not a plain whole number");
         row("deep JSON", "{\"a\":" + QByteArray(100'000, '[') + QByteArray(100'000, ']') + '}', "has no kind");
         row("deep YAML", "a: " + QByteArray(1000, '[') + QByteArray(1000, ']'), "levels deep");
-        row("a huge object", "{\"a\":\"" + QByteArray(replay::Input::largestPiece + (1 << 20), 'x'),
-            "larger than 32 MiB");
+        row("a huge object", "{\"a\":\"" + QByteArray(io::Input::largestPiece + (1 << 20), 'x'), "larger than 32 MiB");
     }
     void refuses()
     {

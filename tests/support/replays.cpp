@@ -120,9 +120,9 @@ QString wordingOf(const Snapshot& snapshot)
 
 QByteArray unpacked(const QString& path)
 {
-    audit::LogFile file(path);
+    const io::Blocks file = io::gunzipped(io::blocksOfFile(path));
     QByteArray text;
-    for (Result<QByteArrayView> block; (block = file.nextBlock()) && !block->isEmpty();)
+    for (Result<QByteArrayView> block; (block = file()) && !block->isEmpty();)
         text += *block;
     return text;
 }

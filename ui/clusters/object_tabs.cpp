@@ -150,7 +150,7 @@ void ObjectTabs::showYaml(const Result<QJsonObject>& object)
     metadata.remove("managedFields"_L1);
     shown.insert("metadata"_L1, metadata);
     const int scrolled = m_yaml->verticalScrollBar()->value();
-    m_yaml->setPlainText(withControlsSpeltOut(kube::toYaml(shown)));
+    m_yaml->setPlainText(withControlsSpeltOut(toYaml(shown)));
     m_yaml->verticalScrollBar()->setValue(scrolled);
     setStatus({});
 }

@@ -61,10 +61,10 @@ Result<Shape> serviceInManifest(const QString& manifest, const ObjectRef& servic
     for (const QString& document : manifest.split(separator)) {
         if (!document.contains("Service"_L1) || !document.contains(service.name))
             continue;
-        const Result<kube::YamlNode> parsed = kube::parseYaml(document.toUtf8());
+        const Result<YamlNode> parsed = parseYaml(document.toUtf8());
         if (!parsed)
             continue;
-        const kube::YamlNode metadata = (*parsed)["metadata"];
+        const YamlNode metadata = (*parsed)["metadata"];
         const QString ns = metadata["namespace"].text.isEmpty() ? releaseNamespace : metadata["namespace"].text;
         if ((*parsed)["apiVersion"].text == "v1"_L1 && (*parsed)["kind"].text == "Service"_L1
             && metadata["name"].text == service.name && ns == service.ns)

@@ -42,7 +42,7 @@ QString separateManifest(const Inspection& inspection)
         metadata["annotations"_L1] = toJsonObject(declared);
 
     return leftOut
-        + kube::toYaml(QJsonObject{{"apiVersion", "v1"}, {"kind", "Service"}, {"metadata", metadata}, {"spec", spec}});
+        + toYaml(QJsonObject{{"apiVersion", "v1"}, {"kind", "Service"}, {"metadata", metadata}, {"spec", spec}});
 }
 
 } // namespace tidewatch::services

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/audit/log_file.h"
+#include "core/io/blocks.h"
 
 #include <string>
 
-namespace tidewatch::replay {
+namespace tidewatch::io {
 
 /// The text of a file, of which only the piece that is being read is held. It ends early if the file cannot be
 /// read, or if the thread is asked to stop.
@@ -14,15 +14,18 @@ public:
     static constexpr size_t largestPiece = size_t(32) << 20;
 
     explicit Input(const QString& path);
+    Input(QString name, Blocks bytes);
 
-    /// What was read and not yet dropped. Valid until the next call of a function that is not const.
-    std::string_view held() const { return std::string_view(m_buffer).substr(m_position); }
+    /// What was read and not yet dropped. Valid until more is read.
+    std::string_view held() const { return {m_buffer.data() + m_position, m_buffer.size() - m_position}; }
     /// False at the end.
     bool readMore();
     void drop(size_t length) { m_position += length; }
+    /// How much was dropped in all.
+    size_t offset() const { return m_erased + m_position; }
     /// The next line with its line break, which only the last one can lack. It is not dropped.
     std::string_view line();
-    /// Drops white space and byte order marks, and gives the byte after them, or nothing at the end.
+    /// Drops white space, and gives the byte after it, or nothing at the end.
     std::optional<char> firstAfterSpace();
 
     /// Why it ended early.
@@ -33,13 +36,15 @@ public:
     qint64 lineNumber();
 
 private:
-    audit::LogFile m_file;
+    QString m_name;
+    Blocks m_text;
     std::string m_buffer;
     size_t m_position = 0;
+    size_t m_erased = 0;
     size_t m_counted = 0; ///< the line breaks before this place are in m_lines
     qint64 m_lines = 0;
     bool m_ended = false;
     std::optional<Error> m_failure;
 };
 
-} // namespace tidewatch::replay
+} // namespace tidewatch::io

@@ -1,13 +1,19 @@
-#include "core/replay/input.h"
+#include "core/io/input.h"
 
 #include <QThread>
 
 #include <algorithm>
 
-namespace tidewatch::replay {
+namespace tidewatch::io {
 
 Input::Input(const QString& path)
-    : m_file(path)
+    : Input(nameOfFile(path), gunzipped(blocksOfFile(path)))
+{
+}
+
+Input::Input(QString name, Blocks bytes)
+    : m_name(std::move(name))
+    , m_text(asUtf8(std::move(bytes)))
 {
 }
 
@@ -23,13 +29,14 @@ bool Input::readMore()
     if (m_failure)
         return false;
 
-    const Result<QByteArrayView> block = m_file.nextBlock();
+    const Result<QByteArrayView> block = m_text();
     if (!block) {
-        m_failure = problem(block.error().detail);
+        m_failure = Error{block.error().kind, "reading " + m_name, block.error().detail, block.error().hint};
         return false;
     }
     lineNumber();
     m_buffer.erase(0, m_position);
+    m_erased += m_position;
     m_position = m_counted = 0;
     m_buffer.append(block->begin(), block->end());
     m_ended = block->isEmpty();
@@ -49,27 +56,24 @@ std::string_view Input::line()
 
 std::optional<char> Input::firstAfterSpace()
 {
-    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF"; // joined files have one in the middle too
-    for (;;) {
+    do
         drop(std::min(held().find_first_not_of(" \t\r\n"), held().size()));
-        if (held().size() < byteOrderMark.size() && readMore())
-            continue;
-        if (!held().starts_with(byteOrderMark))
-            return held().empty() ? std::nullopt : std::optional(held().front());
-        drop(byteOrderMark.size());
-    }
+    while (held().empty() && readMore());
+    return held().empty() ? std::nullopt : std::optional(held().front());
 }
 
 Error Input::problem(const QString& detail, const QString& hint) const
 {
-    return m_failure.value_or(Error{Error::Kind::Input, "reading " + m_file.name(), detail, hint});
+    return m_failure.value_or(Error{Error::Kind::Input, "reading " + m_name, detail, hint});
 }
 
 qint64 Input::lineNumber()
 {
-    m_lines += std::ranges::count(std::string_view(m_buffer).substr(m_counted, m_position - m_counted), '\n');
+    const std::string_view dropped(m_buffer.data(), m_position);
+    while ((m_counted = dropped.find('\n', m_counted) + 1) > 0)
+        ++m_lines;
     m_counted = m_position;
     return m_lines + 1;
 }
 
-} // namespace tidewatch::replay
+} // namespace tidewatch::io
