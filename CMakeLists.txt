@@ -24,6 +24,8 @@ include(cmake/Targets.cmake)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Gui Widgets Svg)
 find_package(CURL 7.84 REQUIRED)
+find_package(LibArchive REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)

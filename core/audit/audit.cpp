@@ -3,27 +3,9 @@
 #include "core/audit/log_reader.h"
 #include "core/base/text.h"
 
-#include <QFileInfo>
-
 #include <algorithm>
 
 namespace tidewatch {
-namespace {
-
-/// Zero if any input's size cannot be known.
-qint64 storedSize(const QStringList& paths)
-{
-    qint64 total = 0;
-    for (const QString& path : paths) {
-        const QFileInfo file(path);
-        if (path == u"-" || !file.isFile())
-            return 0;
-        total += file.size();
-    }
-    return total;
-}
-
-} // namespace
 
 QString WasteDetail::describePeriod() const
 {
@@ -54,18 +36,14 @@ QString describeShare(double share)
 Result<AuditReport> readAuditLogs(const QStringList& paths, const AuditProgressCallback& progress)
 {
     audit::LogReader reader;
-    const qint64 total = storedSize(paths);
-    qint64 bytesRead = 0;
-    for (const QString& path : paths) {
-        const io::Blocks stored = io::blocksOfFile(path);
-        const auto read = reader.read(io::nameOfFile(path), io::gunzipped([&]() -> Result<QByteArrayView> {
-                                          if (progress && !progress({path, bytesRead, total}))
-                                              return Error{Error::Kind::Cancelled, {}, u"cancelled"_s};
-                                          Result<QByteArrayView> block = stored();
-                                          bytesRead += block ? block->size() : 0;
-                                          return block;
-                                      }));
-        if (!read)
+    io::Files files(paths);
+    while (const std::optional<io::File> file = files.next()) {
+        const auto watched = [&]() -> Result<QByteArrayView> {
+            if (progress && !progress({file->name, files.storedBytesRead(), files.storedSize()}))
+                return Error{Error::Kind::Cancelled, {}, u"cancelled"_s};
+            return file->bytes();
+        };
+        if (const Result<> read = reader.read({file->name, file->isMember, watched}); !read)
             return read.error();
     }
     return reader.finish();

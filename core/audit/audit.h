@@ -57,7 +57,8 @@ struct AuditProgress {
 /// Called on the reading thread after each block. Returning false ends the read with Error::Kind::Cancelled.
 using AuditProgressCallback = std::function<bool(const AuditProgress&)>;
 
-/// Tallies the files as one log, whatever their order. "-" is standard input. The report holds no request body.
+/// Tallies the files, and those in folders and archives, as one log, whatever their order. "-" is standard input.
+/// The report holds no request body.
 Result<AuditReport> readAuditLogs(const QStringList& paths, const AuditProgressCallback& progress = {});
 
 } // namespace tidewatch

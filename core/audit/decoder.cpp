@@ -1,5 +1,7 @@
 #include "core/audit/decoder.h"
 
+#include <QScopedValueRollback>
+
 #include <algorithm>
 
 namespace tidewatch::audit {
@@ -10,6 +12,12 @@ struct Decoder::Spelling {
         annotations, received, finished;
 };
 
+/// Cloud Logging and its two kinds of BigQuery tables.
+struct Decoder::GkeSpelling {
+    std::string_view payload, insertId, service, method, resource, authentication, principal, metadata, userAgent,
+        request, response;
+};
+
 namespace {
 
 bool isAnyOf(std::string_view text, std::initializer_list<std::string_view> choices)
@@ -17,9 +25,18 @@ bool isAnyOf(std::string_view text, std::initializer_list<std::string_view> choi
     return std::ranges::find(choices, text) != choices.end();
 }
 
-Result<JsonView> parseText(JsonParser& parser, std::string_view text)
+/// BigQuery turns a label into a column: `command.gke.io/dryRun` is `command_gke_io_dryrun` there.
+bool startsWithLabel(std::string_view key, std::string_view column)
 {
-    return parser.parse({text.data(), qsizetype(text.size())});
+    return std::ranges::equal(key.substr(0, column.size()), column, [](char written, char wanted) {
+        return wanted == '_' ? written == '_' || written == '.' || written == '/' : (written | 0x20) == (wanted | 0x20);
+    });
+}
+
+/// Exports through a table may turn true into "true".
+bool isSet(JsonView flag)
+{
+    return flag.boolean() || flag.utf8() == "true";
 }
 
 std::optional<Verb> verbNamed(std::string_view name)
@@ -35,11 +52,14 @@ std::optional<Verb> verbNamed(std::string_view name)
     return isAnyOf(name, {"delete", "deletecollection"}) ? std::optional(Verb::Delete) : std::nullopt;
 }
 
-/// Connections and access checks carry the verbs of writes, and store nothing.
+/// Connections, tokens and access checks carry the verbs of writes, and store nothing.
 bool concernsStoredObject(const LoggedRequest& request)
 {
-    return !request.resource.empty() && !isAnyOf(request.subresource, {"exec", "attach", "portforward", "proxy"})
-        && !isAnyOf(request.group, {"authentication.k8s.io", "authorization.k8s.io"});
+    const std::string_view resource = request.resource;
+    return !resource.empty() && !isAnyOf(request.subresource, {"exec", "attach", "portforward", "proxy", "token"})
+        && !isAnyOf(request.group, {"authentication.k8s.io", "authorization.k8s.io"})
+        && !resource.ends_with("accessreviews") && !resource.ends_with("rulesreviews")
+        && !resource.ends_with("tokenreviews");
 }
 
 bool asksForDryRun(const LoggedRequest& request, std::string_view uri, JsonView body)
@@ -54,7 +74,7 @@ bool asksForDryRun(const LoggedRequest& request, std::string_view uri, JsonView 
 bool mutatedByWebhook(JsonView annotations)
 {
     return std::ranges::any_of(annotations.members(), [](const JsonView::Member& annotation) {
-        return annotation.utf8.starts_with("mutation.webhook.admission.k8s.io/")
+        return startsWithLabel(annotation.utf8, "mutation_webhook_admission_k8s_io_")
             && annotation.value.utf8().find(R"("mutated":true)") != std::string_view::npos;
     });
 }
@@ -112,7 +132,78 @@ Decoder::Decoder(EntryCounts& counts, std::function<void(const LoggedRequest&)> 
 {
 }
 
-void Decoder::decode(JsonView entry, size_t wrappers)
+void Decoder::startList(JsonView head)
+{
+    constexpr size_t longestName = 100;
+    m_columns = head["columns"].map([](const JsonView& column) {
+        // The Azure portal heads a column of times "RequestReceivedTime [UTC]".
+        return column["name"].utf8().size() > longestName || !column["name"].isString()
+            ? QByteArray("\"\"")
+            : column["name"].toBytes().replace(" [UTC]", "");
+    });
+}
+
+QByteArray Decoder::rowAsObject(JsonView row) const
+{
+    QByteArrayList members;
+    const QList<JsonView> cells = row.items();
+    for (qsizetype index = 0; index < cells.size(); ++index)
+        members.append(m_columns.value(index, "\"\"") + ':' + cells[index].toBytes());
+    return '{' + members.join(',') + '}';
+}
+
+void Decoder::decodeEntry(JsonView entry, size_t wrappers)
+{
+    const bool isRow = entry.isArray() && entry.size() > 0 && !m_columns.isEmpty();
+    if (!(isRow ? searchText(rowAsObject(entry).toStdString(), wrappers) : search(entry, wrappers)))
+        ++m_counts.foreign;
+}
+
+/// Looks for events everywhere in a value, also in the JSON that its strings hold. False if it counted nothing.
+bool Decoder::search(JsonView value, size_t wrappers)
+{
+    if (value.isString())
+        return searchText(value.utf8(), wrappers);
+    if (value.isObject() && decodeIfEvent(value))
+        return true;
+    bool found = false;
+    for (const JsonView& item : value.items())
+        found |= search(item, wrappers);
+    for (const JsonView::Member& member : value.members()) {
+        if (!member.value.isArray() || std::ranges::count(envelopeKeys, member.utf8) == 0) {
+            found |= search(member.value, wrappers);
+            continue;
+        }
+        const QScopedValueRollback outerColumns(m_columns);
+        startList(value);
+        for (const JsonView& item : member.value.items())
+            decodeEntry(item, wrappers);
+        found = true;
+    }
+    return found;
+}
+
+bool Decoder::searchText(std::string_view text, size_t wrappers)
+{
+    const size_t start = text.starts_with('{') ? 0 : text.find("{\"");
+    if (start == std::string_view::npos || wrappers == mostWrappers)
+        return false;
+    if (const Result<JsonView> inner = m_wrapperParsers[wrappers].parse(text.substr(start)))
+        return search(*inner, wrappers + 1);
+    m_counts.damaged += start == 0 ? 1 : 0; // EKS cuts long events short
+    return start == 0;
+}
+
+/// Table exports hold nested values as JSON text, or as a remark that the value was too big.
+JsonView Decoder::nested(JsonView value)
+{
+    if (!value.isString())
+        return value;
+    const auto parsed = m_columnParsers.at(m_nextColumnParser++).parse(value.utf8());
+    return parsed ? *parsed : JsonView();
+}
+
+bool Decoder::decodeIfEvent(JsonView value)
 {
     // clang-format off
     static constexpr Spelling kubernetes{"auditID", "level", "stage", "verb", "requestURI", "user", "impersonatedUser",
@@ -121,50 +212,34 @@ void Decoder::decode(JsonView entry, size_t wrappers)
     static constexpr Spelling aksTable{"AuditId", "Level", "Stage", "Verb", "RequestUri", "User", "ImpersonatedUser",
         "UserAgent", "ObjectRef", "ResponseStatus", "RequestObject", "ResponseObject", "Annotations",
         "RequestReceivedTime", "StageReceivedTime"};
+    static constexpr GkeSpelling gkeSpellings[] = {
+        {"protoPayload", "insertId", "serviceName", "methodName", "resourceName", "authenticationInfo",
+         "principalEmail", "requestMetadata", "callerSuppliedUserAgent", "request", "response"},
+        {"protopayload_auditlog", "insertId", "serviceName", "methodName", "resourceName", "authenticationInfo",
+         "principalEmail", "requestMetadata", "callerSuppliedUserAgent", "requestJson", "responseJson"},
+        {"proto_payload", "insert_id", "service_name", "method_name", "resource_name", "authentication_info",
+         "principal_email", "request_metadata", "caller_supplied_user_agent", "request", "response"}};
     // clang-format on
 
-    if (entry[kubernetes.verb].isString() && (entry[kubernetes.auditId] || entry[kubernetes.stage]))
-        decodeEvent(entry, kubernetes);
-    else if (entry[aksTable.verb].isString() && entry[aksTable.auditId])
-        decodeEvent(entry, aksTable);
-    else if (entry["protoPayload"]["serviceName"].utf8() == "k8s.io"
-             || entry["protoPayload"]["methodName"].utf8().starts_with("io.k8s."))
-        decodeGke(entry);
-    else if (wrappers < mostWrappers)
-        unwrap(entry, wrappers);
-    else
-        ++m_counts.foreign;
-}
-
-void Decoder::unwrap(JsonView entry, size_t wrappers)
-{
-    if (entry.utf8().starts_with('{')) {
-        if (const auto inner = parseText(m_wrapperParsers[wrappers], entry.utf8()))
-            decode(*inner, wrappers + 1);
-        else
-            ++m_counts.damaged; // EKS cuts long events short
-        return;
+    m_nextColumnParser = 0;
+    for (const Spelling* keys : {&kubernetes, &aksTable}) {
+        // An export may flatten some of an event's fields into columns beside the event itself.
+        if (value[keys->verb].isString() && (value[keys->auditId] || value[keys->stage])
+            && (value[keys->object] || !(value["@message"] || value["objectRef.resource"]))) {
+            decodeEvent(value, *keys);
+            return true;
+        }
     }
-    if (entry.isArray()) {
-        for (const JsonView& item : entry.items())
-            decode(item, wrappers + 1);
-        return;
+    for (const GkeSpelling& keys : gkeSpellings) {
+        m_nextColumnParser = 0;
+        const JsonView outer = nested(value[keys.payload]);
+        const JsonView payload = outer["audit_log"] ? outer["audit_log"] : outer;
+        if (payload[keys.service].utf8() == "k8s.io" || payload[keys.method].utf8().starts_with("io.k8s.")) {
+            decodeGke(value, payload, keys);
+            return true;
+        }
     }
-    for (const std::string_view key : envelopeKeys) {
-        if (entry[key].isArray())
-            return unwrap(entry[key], wrappers);
-    }
-    // CloudWatch Logs Insights gives each row as a list of named cells.
-    if (const JsonView cell = entry["field"]; cell.isString()) {
-        if (cell.utf8() == "@message")
-            decode(entry["value"], wrappers + 1);
-        return;
-    }
-    for (const std::string_view key : {"message", "@message", "properties", "log", "log_s"}) {
-        if (entry[key])
-            return decode(entry[key], wrappers + 1);
-    }
-    ++m_counts.foreign;
+    return false;
 }
 
 void Decoder::decodeEvent(JsonView event, const Spelling& keys)
@@ -174,27 +249,18 @@ void Decoder::decodeEvent(JsonView event, const Spelling& keys)
     if (!verb || !isAnyOf(event[keys.stage].utf8(), {"ResponseComplete", ""}))
         return;
 
-    // Table exports hold nested values as JSON text, or as a remark that the value was too big.
-    size_t column = 0;
-    const auto nested = [&](std::string_view key) {
-        const JsonView value = event[key];
-        if (!value.isString())
-            return value;
-        const auto parsed = parseText(m_columnParsers.at(column++), value.utf8());
-        return parsed ? *parsed : JsonView();
-    };
     const std::string_view level = event[keys.level].utf8();
-    const JsonView response = level == "Metadata" ? JsonView() : nested(keys.response);
+    const JsonView response = level == "Metadata" ? JsonView() : nested(event[keys.response]);
     if (verb == Verb::Get && !response)
         return;
 
-    const JsonView object = nested(keys.object);
+    const JsonView object = nested(event[keys.object]);
     LoggedRequest request{
         .auditId = event[keys.auditId].utf8(),
         .verb = *verb,
-        .code = statusCode(nested(keys.status)),
-        .user = nested(keys.user)["username"].utf8(),
-        .impersonated = nested(keys.impersonated)["username"].utf8(),
+        .code = statusCode(nested(event[keys.status])),
+        .user = nested(event[keys.user])["username"].utf8(),
+        .impersonated = nested(event[keys.impersonated])["username"].utf8(),
         .userAgent = event[keys.userAgent].utf8(),
         .group = object["apiGroup"].utf8(),
         .resource = object["resource"].utf8(),
@@ -205,31 +271,34 @@ void Decoder::decodeEvent(JsonView event, const Spelling& keys)
         .received = event[keys.received].utf8(),
         .finished = event[keys.finished].utf8(),
     };
-    const JsonView body = level == "Metadata" ? JsonView() : nested(keys.request);
-    complete(request, {body, response, nested(keys.annotations), event[keys.uri].utf8()});
+    const JsonView body = level == "Metadata" ? JsonView() : nested(event[keys.request]);
+    complete(request, {body, response, nested(event[keys.annotations]), event[keys.uri].utf8()});
 }
 
-void Decoder::decodeGke(JsonView entry)
+void Decoder::decodeGke(JsonView entry, JsonView payload, const GkeSpelling& keys)
 {
     ++m_counts.events;
-    m_counts.fromGke = true;
-    const JsonView payload = entry["protoPayload"];
-    const std::string_view method = payload["methodName"].utf8();
+    const std::string_view method = payload[keys.method].utf8();
     const auto verb = verbNamed(method.substr(method.rfind('.') + 1));
-    const JsonView operation = entry["operation"];
-    if (!verb || (operation["first"].boolean() && !operation["last"].boolean()))
+    const JsonView operation = nested(entry["operation"]);
+    const JsonView labels = nested(entry["labels"]);
+    const bool dryRun = std::ranges::any_of(labels.members(), [](const JsonView::Member& label) {
+        return startsWithLabel(label.utf8, "command_gke_io_dryrun") && !label.value.utf8().empty();
+    });
+    if (!verb || dryRun || method.ends_with(".token.create")
+        || (isSet(operation["first"]) && !isSet(operation["last"])))
         return;
 
     LoggedRequest request{
-        .auditId = (operation["id"] ? operation["id"] : entry["insertId"]).utf8(),
+        .auditId = (operation["id"] ? operation["id"] : entry[keys.insertId]).utf8(),
         .verb = *verb,
         .code = httpStatusOfGrpc(statusCode(payload["status"])),
-        .user = payload["authenticationInfo"]["principalEmail"].utf8(),
-        .userAgent = payload["requestMetadata"]["callerSuppliedUserAgent"].utf8(),
+        .user = payload[keys.authentication][keys.principal].utf8(),
+        .userAgent = payload[keys.metadata][keys.userAgent].utf8(),
         .received = entry["timestamp"].utf8(),
     };
-    readGkeResourceName(payload["resourceName"].utf8(), request);
-    complete(request, {payload["request"], payload["response"], entry["labels"]});
+    readGkeResourceName(payload[keys.resource].utf8(), request);
+    complete(request, {nested(payload[keys.request]), nested(payload[keys.response]), labels});
 }
 
 void Decoder::complete(LoggedRequest& request, const Parts& parts)

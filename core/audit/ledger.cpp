@@ -2,6 +2,7 @@
 
 #include "core/audit/kinds.h"
 
+#include <QRegularExpression>
 #include <QUuid>
 
 #include <algorithm>
@@ -34,6 +35,24 @@ quint32 shortVersion(std::string_view version)
 int richness(const Entry& entry)
 {
     return (entry.body == Body::NotLogged ? 0 : 1) + (entry.returnedVersion == 0 ? 0 : 1);
+}
+
+/// BigQuery's "2025-03-01 10:00:00.1 UTC" and the Azure portal's "3/1/2025, 10:00:00.100 AM", in RFC 3339. Empty for
+/// any other form: without AM or PM, nothing says which number is the day.
+QString fromTableTime(const QString& text)
+{
+    static const QRegularExpression plain(uR"(\A(\d{4}-\d\d-\d\d) (\d\d:\d\d:[\d.]+) ?(?:UTC|Z|([+-][\d:]+))?\z)"_s);
+    static const QRegularExpression american(
+        uR"(\A(\d\d?)/(\d\d?)/(\d{4}),? (\d\d?)(:\d\d:[\d.]+)[ \x{a0}\x{202f}]([AP])M\z)"_s);
+    if (const QRegularExpressionMatch match = plain.match(text); match.hasMatch())
+        return match.captured(1) + u'T' + match.captured(2) + (match.hasCaptured(3) ? match.captured(3) : u"Z"_s);
+    const QRegularExpressionMatch match = american.match(text);
+    if (!match.hasMatch())
+        return {};
+    const int hour = match.captured(4).toInt() % 12 + (match.captured(6) == u'P' ? 12 : 0);
+    return QString::asprintf("%04d-%02d-%02dT%02d", match.captured(3).toInt(), match.captured(1).toInt(),
+                             match.captured(2).toInt(), hour)
+        + match.captured(5) + u'Z';
 }
 
 } // namespace
@@ -170,6 +189,8 @@ qint64 Ledger::microseconds(std::string_view timestamp)
     constexpr size_t secondsAt = std::string_view("2025-03-01T10:00:").size();
     if (timestamp.size() <= secondsAt)
         return 0;
+    if (timestamp[std::string_view("2025-03-01").size()] != 'T')
+        return microseconds(fromTableTime(QString::fromUtf8(QByteArrayView(timestamp))).toStdString());
     const size_t zoneAt = std::min(timestamp.find_first_not_of("0123456789.", secondsAt), timestamp.size());
     const std::string_view minute = timestamp.substr(0, secondsAt);
     const std::string_view zone = timestamp.substr(zoneAt);

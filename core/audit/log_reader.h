@@ -3,7 +3,7 @@
 #include "core/audit/audit.h"
 #include "core/audit/decoder.h"
 #include "core/audit/ledger.h"
-#include "core/io/blocks.h"
+#include "core/io/files.h"
 
 namespace tidewatch::audit {
 
@@ -16,7 +16,7 @@ public:
     {
     }
 
-    Result<> read(const QString& name, const io::Blocks& source);
+    Result<> read(const io::File& file);
     Result<AuditReport> finish();
 
 private:
@@ -26,8 +26,8 @@ private:
     Ledger m_ledger;
     qint64 m_events = 0;
     qint64 m_skipped = 0;
-    bool m_fromGke = false;
     QStringList m_notes;
+    QStringList m_otherMembers;
     QStringList m_withoutEvents;
     QStringList m_skippedWithoutEvents;
 };

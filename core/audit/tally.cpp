@@ -113,6 +113,8 @@ private:
         if (entry.received != 0) {
             m_report.firstWrite = std::min(m_report.firstWrite.value_or(entry.time()), entry.time());
             m_report.lastWrite = std::max(m_report.lastWrite.value_or(entry.time()), entry.time());
+        } else {
+            ++m_withoutTime;
         }
     }
 
@@ -192,6 +194,9 @@ private:
             u"The log has no response for %1, so it cannot show which changed nothing. Audit level RequestResponse logs responses."_s);
         note(m_mutated, u"empty patch"_s, u"empty patches"_s,
              u"An admission webhook added a change to %1, which therefore did not count as wasted."_s);
+        note(
+            m_withoutTime, u"write"_s, {},
+            u"The time of %1 is missing or ambiguous, so their order and period are unknown. Export times in UTC, as 2025-03-01T14:00:00Z."_s);
         note(m_withoutStatus, u"write"_s, {},
              u"The log has no status code for %1, which therefore did not count as wasted."_s);
     }
@@ -202,6 +207,7 @@ private:
     qint64 m_withoutBody = 0;
     qint64 m_withoutResponse = 0;
     qint64 m_withoutStatus = 0;
+    qint64 m_withoutTime = 0;
     qint64 m_mutated = 0;
 };
 

@@ -93,9 +93,14 @@ QByteArrayView peek(Blocks& stream)
     return first ? *first : QByteArrayView();
 }
 
+bool isGzip(Blocks& stream)
+{
+    return peek(stream).startsWith("\x1f\x8b");
+}
+
 Blocks gunzipped(Blocks stream)
 {
-    if (!peek(stream).startsWith("\x1f\x8b"))
+    if (!isGzip(stream))
         return stream;
     return [gunzip = std::make_shared<Gunzip>(std::move(stream))] { return gunzip->next(); };
 }

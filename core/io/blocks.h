@@ -19,6 +19,7 @@ Blocks blocksOf(QByteArrayView bytes, qsizetype size = blockSize);
 /// The first block, which the stream will give again. Empty if it cannot be read.
 QByteArrayView peek(Blocks& stream);
 
+bool isGzip(Blocks& stream);
 /// What is not gzip passes as it is. A stream that merely stops early is no error: it reads like a file that was cut.
 Blocks gunzipped(Blocks stream);
 /// The one place where bytes become text. They are UTF-8, unless a byte order mark says otherwise.

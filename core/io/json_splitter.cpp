@@ -66,7 +66,12 @@ private:
     bool isLog() const { return !m_layout.logEntryStart.empty(); }
     bool mayOpenList() const { return m_lists.size() < (isLog() ? mostOpenLists : 1); }
     std::string_view ahead(size_t length) const { return m_input.held().substr(0, length); }
-    void give(Piece::Kind kind, JsonView json = {}) { m_result = m_sink({kind, m_line, json}); }
+
+    void give(Piece::Kind kind, JsonView json = {})
+    {
+        m_lastValueEnd = json.isObject() ? m_input.lineNumber() : 0;
+        m_result = m_sink({kind, m_line, json});
+    }
 
     int at(size_t offset)
     {
@@ -162,17 +167,19 @@ private:
         m_result = m_sink({Piece::Kind::Damaged, m_line, {}, {}, u"is not valid JSON (%1)"_s.arg(json.error().detail)});
     }
 
-    // Text before an entry is dropped: exports and container runtimes put a timestamp there.
+    // In a log, text around an entry is dropped: exports and container runtimes put times and names there.
     void text()
     {
         size_t length = 1;
         const auto atEntry = [&] { return isLog() && at(length) == '{' && at(length + 1) == '"'; };
         while (length < longestQuickLine && at(length) != endOfInput && !isLineEnd(at(length)) && !atEntry())
             ++length;
-        const bool isPrefix = atEntry();
+        const size_t nextLine = length + (at(length) == '\r' ? 2 : 1);
+        const bool besideEntry = atEntry()
+            || (isLog() && (m_line == m_lastValueEnd || (at(nextLine) == '{' && isLineEnd(at(nextLine + 1)))));
         const std::string_view bytes = ahead(length);
         m_input.drop(length);
-        if (!isPrefix || bytes.find('\0') != std::string_view::npos)
+        if (!besideEntry || bytes.find('\0') != std::string_view::npos)
             m_result = m_sink({Piece::Kind::Text, m_line, {}, bytes});
     }
 
@@ -248,6 +255,7 @@ private:
     size_t m_scanUntil = 0; ///< up to this offset the input is known not to hold one entry a line
     size_t m_indent = 0;
     qint64 m_line = 0;
+    qint64 m_lastValueEnd = 0; ///< the line
 };
 
 } // namespace

@@ -41,4 +41,9 @@ struct Layout {
 Result<> splitJson(Input& input, const Layout& layout, const PieceSink& sink);
 Result<> splitYaml(Input& input, const Layout& layout, const PieceSink& sink);
 
+/// Nothing unless the text begins a CSV file that has JSON in its cells.
+std::optional<char> csvDelimiterIn(std::string_view head);
+/// Gives a list whose head is `{"columns": [{"name": ...}]}`, and each row as an array of texts.
+Result<> splitCsv(Input& input, char delimiter, const PieceSink& sink);
+
 } // namespace tidewatch::io

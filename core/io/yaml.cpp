@@ -39,8 +39,9 @@ qsizetype punctuationIn(const QString& text)
 /// Builds the tree from the parser's events, so that it can stop at a limit before the memory is spent.
 class YamlBuilder : public YAML::EventHandler {
 public:
-    explicit YamlBuilder(int deepest)
+    YamlBuilder(int deepest, qsizetype textSize)
         : m_deepest(deepest)
+        , m_bytesLeft(std::min(greatestYamlExpansion * textSize, largestYaml - textSize))
     {
     }
 
@@ -59,7 +60,7 @@ public:
         count(mark, 1);
         const QString text = QString::fromStdString(value);
         const YamlNode::Type type = tag == "?" ? plainScalarType(text) : YamlNode::Type::Text;
-        place({{.type = type, .line = mark.line + 1, .text = text}}, anchor);
+        place({{.type = type, .line = mark.line + 1, .text = text}, 1, 0, qsizetype(value.size()) + 1}, anchor);
     }
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override
     {
@@ -67,6 +68,11 @@ public:
             throw YAML::ParserException(mark, "an alias refers to a value that contains it");
         const Measured value = m_anchors.value(anchor);
         count(mark, value.size);
+        if ((m_bytesLeft -= value.bytes) < 0)
+            throw YAML::ParserException(mark,
+                                        "its aliases make it more than " + std::to_string(greatestYamlExpansion)
+                                            + " times as large, or larger than " + std::to_string(largestYaml >> 20)
+                                            + " MiB");
         requireDepth(mark, value.depth);
         place(value, YAML::NullAnchor);
     }
@@ -88,6 +94,7 @@ private:
         YamlNode node;
         qsizetype size = 1;
         int depth = 0;
+        qsizetype bytes = 1;
     };
     struct Unfinished {
         Measured value;
@@ -129,6 +136,7 @@ private:
         Measured& parent = m_open.last().value;
         parent.node.children.append(value.node);
         parent.size += value.size;
+        parent.bytes += value.bytes;
         parent.depth = std::max(parent.depth, value.depth + 1);
     }
 
@@ -161,6 +169,7 @@ private:
     }
 
     int m_deepest;
+    qsizetype m_bytesLeft; ///< for aliases to add
     QList<Unfinished> m_open;
     QHash<YAML::anchor_t, Measured> m_anchors;
     qsizetype m_values = 0;
@@ -217,7 +226,7 @@ Result<YamlNode> parseYaml(const QByteArray& bytes, int deepest)
                      u"it holds more than %1 brackets, commas, colons and quotes"_s.arg(mostYamlPunctuation)};
     try {
         std::istringstream stream(text.toStdString());
-        YamlBuilder builder(deepest);
+        YamlBuilder builder(deepest, bytes.size());
         YAML::Parser(stream).HandleNextDocument(builder);
         return builder.root;
     } catch (const YAML::Exception& problem) {

@@ -26,6 +26,9 @@ struct YamlNode {
 
 constexpr int deepestYaml = 64;
 constexpr qsizetype mostYamlValues = 250'000; ///< with aliases expanded
+/// With aliases expanded, a document may be this many times as large as its text, and no larger than `largestYaml`.
+constexpr qsizetype greatestYamlExpansion = 50;
+constexpr qsizetype largestYaml = qsizetype(32) << 20;
 constexpr qsizetype mostYamlPunctuation = 500'000;
 
 /// The first document. An error gives the line where there is one, and quotes nothing from the text.

@@ -84,18 +84,30 @@ private:
             finishDocument();
             return append(m_document, line.substr(3));
         }
+        // No YAML that a tool prints starts a line so. `kubectl cluster-info dump` starts a log with it.
+        if (startsWithWord(line, "====")) {
+            finishDocument();
+            m_result = m_result ? m_sink({Piece::Kind::Text, m_line, {}, line}) : m_result;
+            return;
+        }
+        if (m_place == Place::Members && m_document.text.isEmpty() && startsWithWord(line, "-"))
+            startItems();
         if (m_place == Place::Items)
             return takeAmongItems(line);
         const auto opensItems = [line](std::string_view key) {
             return line.starts_with(key) && startsWithWord(line.substr(key.size()), ":")
                 && holdsNoValue(line.substr(key.size() + 1));
         };
-        if (m_place == Place::Members && std::ranges::any_of(m_layout.listKeys, opensItems)) {
-            give(Piece::Kind::ListStart, m_document);
-            m_place = Place::Items;
-            m_itemIndent.reset();
-        }
+        if (m_place == Place::Members && std::ranges::any_of(m_layout.listKeys, opensItems))
+            startItems();
         append(m_document, line);
+    }
+
+    void startItems()
+    {
+        give(Piece::Kind::ListStart, m_document);
+        m_place = Place::Items;
+        m_itemIndent.reset();
     }
 
     void takeAmongItems(std::string_view line)

@@ -1,11 +1,14 @@
 #include "core/audit/log_reader.h"
 #include "core/io/splitter.h"
+#include "core/io/yaml_writer.h"
 #include "tests/audit/logs.h"
+#include "tests/support/archives.h"
+#include "tests/support/files.h"
 #include "tests/support/suite.h"
 
-#include <QDir>
 #include <QJsonDocument>
 #include <QStringEncoder>
+#include <QTemporaryDir>
 
 using namespace tidewatch;
 using namespace tidewatch::testing;
@@ -88,10 +91,44 @@ QJsonValue asAksRow(const QJsonObject& event, bool nestedAsText)
     return row;
 }
 
+QJsonValue asBigQueryRow(const QJsonObject& event)
+{
+    QJsonObject row = asGke(event).toObject();
+    QJsonObject payload = row.take("protoPayload").toObject();
+    for (const QString& key : {u"request"_s, u"response"_s})
+        payload.insert(key + "Json", payload.contains(key) ? asText(payload.take(key).toObject()) : QJsonValue());
+    row.insert("protopayload_auditlog", payload);
+    row.insert("labels", QJsonObject{{"command_gke_io_dryrun", QJsonValue()}});
+    row.insert("timestamp", row["timestamp"].toString().replace('T', ' ').replace("Z", " UTC"));
+    return row;
+}
+
+/// A header, and a row of texts for each event.
+QList<QStringList> aksTable()
+{
+    const QStringList columns{"AuditId",   "Level",          "Stage",         "Verb",           "User",
+                              "ObjectRef", "ResponseStatus", "RequestObject", "ResponseObject", "RequestReceivedTime"};
+    QList<QStringList> table{columns};
+    for (const AuditEvent& event : mixedEvents()) {
+        table.append(QStringList());
+        for (const QString& column : columns)
+            table.last().append(asAksRow(event.json, true)[column].toString());
+    }
+    return table;
+}
+
+QByteArray asCsv(const QList<QStringList>& table, char delimiter = ',')
+{
+    QByteArray bytes;
+    for (QStringList row : table)
+        bytes += ('"' + row.replaceInStrings("\"", "\"\"").join(u"\"%1\""_s.arg(delimiter)) + "\"\r\n").toUtf8();
+    return bytes;
+}
+
 Result<AuditReport> readInBlocks(QByteArrayView bytes, qsizetype blockSize)
 {
     audit::LogReader reader;
-    const auto read = reader.read(u"blocks"_s, io::blocksOf(bytes, blockSize));
+    const auto read = reader.read({u"blocks"_s, false, io::blocksOf(bytes, blockSize)});
     return read ? reader.finish() : read.error();
 }
 
@@ -151,6 +188,50 @@ class TestAuditFormats : public QObject {
         listRows("AKS table of texts", reshaped([](const QJsonObject& e) { return asAksRow(e, true); }));
     }
 
+    static void toolRows()
+    {
+        QByteArray yaml, tail, prettyTail, text;
+        QList<QStringList> console{{"timestamp", "message"}};
+        for (const AuditEvent& event : mixedEvents()) {
+            yaml += "---\n" + toYaml(asGke(event.json)).toUtf8();
+            const QByteArray prefix = "2025-03-01T10:00:00.004000+00:00 kube-apiserver-audit-0f ";
+            tail += prefix + compactJson(event.json) + '\n';
+            prettyTail += prefix + '\n' + QJsonDocument(event.json).toJson();
+            text += "EVENTS\t39\t" + compactJson(event.json) + "\t1740823200004\n";
+            console.append({"1740823200004", asText(event.json)});
+        }
+        row("gcloud logging read", yaml);
+        row("aws logs tail", tail);
+        row("aws logs tail --format json", prettyTail);
+        row("aws logs --output text", text);
+        row("aws logs --output yaml",
+            toYaml(QJsonObject{{"events", reshaped([](const QJsonObject& e) {
+                                    return QJsonObject{{"message", asText(e)}};
+                                })}})
+                .toUtf8());
+        row("the CloudWatch console", asCsv(console));
+        row("the console, cut off", asCsv(console) + "1,\"{\"\"kind", 1);
+        listRows("BigQuery", reshaped(asBigQueryRow));
+        listRows("a wrapper that nobody has listed", reshaped([](const QJsonObject& e) {
+                     return QJsonObject{{"_source", QJsonObject{{"raw", QJsonArray{"stdout F " + asText(e)}}}}};
+                 }));
+
+        QList<QStringList> table = aksTable();
+        row("AKS as CSV", asCsv(table));
+        row("AKS from a spreadsheet, under a title", "\xEF\xBB\xBFprod;;\r\n\r\n" + asCsv(table, ';') + ";;\r\n");
+        QJsonArray columns, rows;
+        for (const QString& name : table.first())
+            columns.append(QJsonObject{{"name", name}, {"type", "string"}});
+        for (const QStringList& cells : table.mid(1))
+            rows.append(QJsonArray::fromStringList(cells));
+        envelopeRows("the Azure query API",
+                     {{"tables", QJsonArray{QJsonObject{{"columns", columns}, {"rows", rows}}}}});
+        for (QStringList& cells : table)
+            cells.last() = QDateTime::fromString(cells.last(), Qt::ISODate).toString("M/d/yyyy, h:mm:ss.zzz AP");
+        table.first().last() = "RequestReceivedTime [UTC]";
+        row("the Azure portal", asCsv(table));
+    }
+
     static void damageRows(const QByteArray& lines, const QByteArray& pretty)
     {
         const QByteArray cut = "{\"kind\":\"Event\",\"verb\":\"patch\",\"requestObject\":{},\"user\":{\"usern";
@@ -189,6 +270,7 @@ private slots:
         row("two files with a BOM, joined", ("\xEF\xBB\xBF" + lines).repeated(2));
         row("kubectl logs --prefix", QByteArray(lines).prepend('\n').replace("\n{", "\n[pod/kube-apiserver] {"));
         cloudRows();
+        toolRows();
         damageRows(lines, pretty);
     }
     void sameTally()
@@ -225,6 +307,49 @@ private slots:
         QCOMPARE(report->notes.filter("There are no events in").size(), 1);
     }
 
+    void readsFoldersAndArchives()
+    {
+        const AuditEvents& events = mixedEvents();
+        const Members members{{"sink/10/a.json", asLines(events.first(9))},
+                              {"sink/11/b.gz", gzipped(gzipped(asLines(events.mid(9))))},
+                              {"sink/README", "Exported on Monday"}};
+        const QTemporaryDir folder;
+        for (const auto [path, content] : members.asKeyValueRange())
+            QVERIFY(storeFile(folder.filePath(path), content));
+        QList<Result<AuditReport>> reports{readAuditLogs({folder.path()})};
+        for (const char* ending : {"tar", "tar.gz", "tar.xz", "tar.bz2", "zip"})
+            reports.append(readAsFiles({archiveOf(members, ending)}));
+        for (const Result<AuditReport>& report : std::as_const(reports)) {
+            QCOMPARE(describeRanking(report), mixedRanking);
+            QCOMPARE(report->notes.filter("Skipped 1 file with no audit event").size(), 1);
+        }
+    }
+
+    void anAmbiguousDateIsNotGuessed()
+    {
+        QList<QStringList> table = aksTable();
+        for (qsizetype row = 1; row < table.size(); ++row)
+            table[row].last() = "01/03/2025, 10:00:00.000";
+        const auto report = readAsFiles({asCsv(table)});
+        QVERIFY(!report->firstWrite);
+        QCOMPARE(report->notes.filter("The time of 24 writes is missing or ambiguous").size(), 1);
+    }
+
+    void whatStoresNothingIsNoWrite()
+    {
+        const QJsonObject patch = emptyPatches(1)[0].json;
+        QJsonObject dryRun = asGke(patch).toObject();
+        dryRun.insert("labels", QJsonObject{{"command.gke.io/dryRun", "All"}});
+        QJsonObject dryRunRow = asBigQueryRow(patch).toObject();
+        dryRunRow.insert("labels", QJsonObject{{"command_gke_io_dryrun", "All"}});
+        const AuditEvents others{
+            AuditEvent().verb("create").on("resource", "serviceaccounts").on("subresource", "token"),
+            AuditEvent().verb("create").on("resource", "subjectaccessreviews").on("apiGroup", "example.com")};
+        const auto report = readAsFiles({compactJson(dryRun), compactJson(dryRunRow), asLines(others)});
+        QCOMPARE(report->events, 4);
+        QCOMPARE(report->writes, 0);
+    }
+
     void cutOffGzip()
     {
         const QByteArray packed = gzipped(asLines(emptyPatches(500)));
@@ -248,12 +373,13 @@ private slots:
         const QByteArray text = QByteArray(1023, 'x').append('\n').repeated(1024);
         audit::LogReader reader(4 * text.size());
         int blocks = 0;
-        const Result<> read = reader.read(u"bomb"_s, [&]() -> Result<QByteArrayView> {
+        const io::Blocks bomb = [&]() -> Result<QByteArrayView> {
             ++blocks;
             if (blocks == 40)
                 return QByteArrayView();
             return QByteArrayView(blocks <= 20 && blocks % 4 == 0 ? events : text);
-        });
+        };
+        const Result<> read = reader.read({u"bomb"_s, false, bomb});
         QVERIFY(!read && read.error().detail.contains("limit of 4 MiB without an audit event"));
         QCOMPARE(blocks, 25);
     }
@@ -267,13 +393,21 @@ private slots:
         };
         refused("empty", "", "it is empty");
         refused("an empty list", R"({"kind":"EventList","items":[]})", "it is empty");
-        refused("YAML", "apiVersion: audit.k8s.io/v1\nkind: Policy\n", "it is not JSON");
+        refused("YAML", "apiVersion: audit.k8s.io/v1\nkind: Policy\n", "it holds no audit event");
+        refused("text", "hello\n", "it is not JSON");
         refused("core events", R"({"items":[{"kind":"Event","apiVersion":"v1","message":"Pulled"}]})",
                 "holds no audit event");
         refused("half an event", "{\"kind\":\"Event\",\"verb\":\"pa", "1 entry that is cut off");
         refused("legacy", R"(2025-03-01T10:00:00Z AUDIT: id="a1" stage="ResponseComplete" method="patch")",
                 "legacy audit format");
-        refused("tar", "audit.log" + QByteArray(503, '\0') + asLines(mixedEvents()), "binary data");
+        refused("binary", "audit.log" + QByteArray(503, '\0') + asLines(mixedEvents()), "binary data");
+        const QByteArray tar = archiveOf({{"audit.log", asLines(mixedEvents())}}, "tar");
+        refused("half an archive", tar.first(2000), "the archive is cut off");
+        refused("gzip in gzip", gzipped(gzipped(QByteArray(70 << 20, ' '))), "limit of 250 times its size");
+        QByteArray deep = "{}";
+        for (int level = 0; level <= io::Files::deepestPacking; ++level)
+            deep = gzipped(deep);
+        refused("packed too often", deep, "limit of 6 levels");
         QByteArray damaged = gzipped(asLines(mixedEvents()));
         damaged[damaged.size() - 6] = char(~damaged[damaged.size() - 6]);
         refused("a wrong checksum", damaged, "gzip data is damaged");
@@ -285,15 +419,15 @@ private slots:
         const auto report = readAsFiles({bytes});
         QVERIFY(report.failedWith(Error::Kind::Input));
         const QString message = report.error().message();
-        QVERIFY2(message.contains("0.log: ") && message.contains(cause), qPrintable(message));
+        QVERIFY2(message.contains("0.log") && message.contains(cause), qPrintable(message));
     }
 
     void namesTheBadFileAmongGoodOnes()
     {
         QVERIFY(describeRanking(readAsFiles({asLines(mixedEvents()), "hello"}))
-                    .endsWith("1.log: not an audit log: it is not JSON"));
+                    .contains("1.log: not an audit log: it is not JSON"));
         QCOMPARE(describeRanking(readAuditLogs({"no-such.log"})), "reading no-such.log: No such file or directory");
-        QVERIFY(describeRanking(readAuditLogs({QDir::tempPath()})).endsWith("is a directory"));
+        QVERIFY(describeRanking(readAuditLogs({QTemporaryDir().path()})).endsWith("it is a folder with no files"));
     }
 
     void reportsProgressAndCancels()
