@@ -75,6 +75,7 @@ const QList<Resource>& builtInResources()
         // Nearly all warnings in a large estate have these reasons, and they only repeat what the pod's status says.
         eventsOf("Pod",
                  ",type=Warning,reason!=Unhealthy,reason!=BackOff,reason!=FailedScheduling,reason!=DNSConfigForming"),
+        eventsOf("Service", ",type=Warning"),
         eventsOf("PersistentVolume", ",type=Warning", "default"),
     };
     return all;

@@ -6,8 +6,8 @@ namespace tidewatch {
 
 class Snapshot;
 
-/// The mirror holds the events of claims, and the warnings of pods and volumes. Session::readEvents() fetches any
-/// others.
+/// The mirror holds the events of claims, and the warnings of pods, Services and volumes. Session::readEvents()
+/// fetches any others.
 struct Event : Object {
     static constexpr Kind kind = Kind::of<Event>();
 

@@ -32,6 +32,8 @@ QList<Container> decodeContainers(const JsonView& containers, Container::Role ro
             container.mounts.append({mount["name"].text(), mount["mountPath"].text(), false});
         for (const JsonView& device : json["volumeDevices"].items())
             container.mounts.append({device["name"].text(), device["devicePath"].text(), true});
+        for (const JsonView& port : json["ports"].items())
+            container.ports.append({port["name"].text(), port["containerPort"].count()});
         return container;
     });
 }

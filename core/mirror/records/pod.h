@@ -25,10 +25,18 @@ struct Container {
         friend bool operator==(const Mount&, const Mount&) = default;
     };
 
+    struct Port {
+        QString name;
+        int number = 0;
+
+        friend bool operator==(const Port&, const Port&) = default;
+    };
+
     QString name;
     QString image;
     Role role = Role::Main;
     QList<Mount> mounts;
+    QList<Port> ports;
 
     friend bool operator==(const Container&, const Container&) = default;
 };

@@ -69,6 +69,7 @@ KindInfo StatefulSet::describe()
 {
     const QString recorded = under("status", "currentRevision updateRevision")
         + under("spec", "selector persistentVolumeClaimRetentionPolicy podManagementPolicy" + claimTemplatePaths())
+        + under("spec", "serviceName template.metadata.labels")
         + under("spec.template.spec", "containers.resources " + podSpecPaths());
     return {.recorded = recorded, .hasRestlessStatus = true};
 }
@@ -85,6 +86,8 @@ std::shared_ptr<Object> StatefulSet::decode(const JsonView& json)
     if (const std::string_view api = json["apiVersion"].utf8(); !api.empty() && !api.starts_with("apps/"))
         set->deleteSlots = parseDeleteSlots(json["metadata"]["annotations"]["delete-slots"].text());
     set->selector = spec["selector"]["matchLabels"].textMap();
+    set->podLabels = spec["template"]["metadata"]["labels"].textMap();
+    set->serviceName = spec["serviceName"].text();
     set->claimTemplates = spec["volumeClaimTemplates"].map(decodeClaimTemplate);
     set->claimTemplatesOwner = findFieldOwner(json, {"spec", "volumeClaimTemplates"});
     set->namedClaims = claimsNamedIn(spec["template"]["spec"]);
@@ -105,14 +108,17 @@ std::shared_ptr<Object> StatefulSet::decode(const JsonView& json)
 
 KindInfo Workload::describe()
 {
-    return {.recorded = under("spec.template.spec spec.jobTemplate.spec.template.spec", podSpecPaths())};
+    return {.recorded
+            = under("spec.template spec.jobTemplate.spec.template", "metadata.labels" + under("spec", podSpecPaths()))};
 }
 
 std::shared_ptr<Object> Workload::decode(const JsonView& json)
 {
     const JsonView job = json["spec"]["jobTemplate"];
-    const JsonView podSpec = (job ? job : json)["spec"]["template"]["spec"];
+    const JsonView pod = (job ? job : json)["spec"]["template"];
+    const JsonView podSpec = pod["spec"];
     auto workload = std::make_shared<Workload>();
+    workload->podLabels = pod["metadata"]["labels"].textMap();
     workload->namedClaims = claimsNamedIn(podSpec);
     workload->image = podSpec["containers"].items().value(0)["image"].text();
     return workload;
@@ -127,7 +133,7 @@ QString podSpecPaths()
 {
     return "nodeName volumes.name volumes.persistentVolumeClaim"
         + under("containers initContainers ephemeralContainers",
-                "name image volumeMounts.name volumeMounts.mountPath volumeDevices");
+                "name image ports.name volumeMounts.name volumeMounts.mountPath volumeDevices");
 }
 
 } // namespace tidewatch

@@ -49,6 +49,8 @@ struct StatefulSet : Object {
     int firstOrdinal = 0;
     QList<int> deleteSlots;
     StringMap selector;
+    StringMap podLabels;
+    QString serviceName;
     QList<ClaimTemplate> claimTemplates;
     std::optional<FieldOwner> claimTemplatesOwner;
     QStringList namedClaims; ///< those in its pod template
@@ -74,6 +76,7 @@ struct StatefulSet : Object {
 struct Workload : Object {
     static constexpr Kind kind = Kind::of<Workload>();
 
+    StringMap podLabels;
     QStringList namedClaims;
     QString image; ///< of its first container
 
