@@ -47,7 +47,7 @@ struct Cell {
     friend bool operator==(const Cell&, const Cell&) = default;
 };
 
-/// Negative if `a` sorts first. Numbers in a text compare by value: tikv-2 comes before tikv-10.
+/// Negative if `a` sorts first. Numbers in a text compare by value: db-2 comes before db-10.
 int compareCells(const Cell& a, const Cell& b);
 
 /// Qt guesses whether a tooltip is markup. This makes sure that `text` shows as it is.

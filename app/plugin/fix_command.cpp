@@ -97,7 +97,8 @@ std::variant<Action, Outcome> chooseAction(const ObjectRef& target, const Sessio
         return Outcome{
             Outcome::Kind::Refused,
             u"There is no action for %1. %2 %3"_s.arg(subject, findings.first().summary, findings.first().advice)};
-    if (const RegisteredAction* first = findAction(fixable->actions.first().request.action); first && first->harmless)
+    if (const auto first = findAction(state.snapshot, fixable->actions.first().request.action);
+        first && first->harmless)
         return first->action;
     err().paragraph("", fixable->summary);
     printOffers(err(), *fixable, session.options().commandFlags(state.connection.context));
@@ -258,7 +259,7 @@ QList<QCommandLineOption> fixFlags()
 QStringList actionIds()
 {
     QStringList ids;
-    for (int index = 0; findAction(Action(index)); ++index)
+    for (int index = 0; !toString(Action(index)).isEmpty(); ++index)
         ids.append(toString(Action(index)));
     return ids;
 }
@@ -267,20 +268,19 @@ QStringList actionIds()
 
 Command fixCommand()
 {
-    return {.name = "fix",
-            .syntax = "svc|pvc|pv|pod/NAME",
-            .summary
-            = "Show the plan for one object, dry-run it on the server, and carry it out once you type the name.",
-            .examples
-            = "  # Stop a Service from being rewritten; asks before it writes\n"
-              "  kubectl tidewatch fix svc/db-tidb -n shop\n"
-              "  # See what deleting a retired claim and destroying its data would do\n"
-              "  kubectl tidewatch fix pvc/tikv-db-tikv-3 -n shop --action delete-claim --release-volume --dry-run\n"
-              "  # From a script\n"
-              "  kubectl tidewatch fix pvc/data-db-0 -n shop --action mount-once --confirm data-db-0",
-            .options = fixFlags(),
-            .run = fix,
-            .choices = {{"action", actionIds()}}};
+    return {
+        .name = "fix",
+        .syntax = "svc|pvc|pv|pod/NAME",
+        .summary = "Show the plan for one object, dry-run it on the server, and carry it out once you type the name.",
+        .examples = "  # Stop a Service from being rewritten; asks before it writes\n"
+                    "  kubectl tidewatch fix svc/db-sql -n shop\n"
+                    "  # See what deleting a retired claim and destroying its data would do\n"
+                    "  kubectl tidewatch fix pvc/data-db-3 -n shop --action delete-claim --release-volume --dry-run\n"
+                    "  # From a script\n"
+                    "  kubectl tidewatch fix pvc/data-db-0 -n shop --action mount-once --confirm data-db-0",
+        .options = fixFlags(),
+        .run = fix,
+        .choices = {{"action", actionIds()}}};
 }
 
 } // namespace tidewatch::plugin

@@ -43,7 +43,7 @@ Manual pluginManual(const QList<Command>& commands)
         .title = "find and fix what is wrong with databases on Kubernetes",
         .program = {.name = "kubectl-tidewatch",
                     .summary = "Finds and fixes stuck Services, wasted writes, stalled volume expansions and leftover "
-                               "claims\nfor TiDB and other databases on Kubernetes.",
+                               "claims\nfor databases on Kubernetes.",
                     .options = own + sessionFlags()},
         .exitCodes
         = {{int(Exit::Ok), "ran, fixed, or nothing to do"},

@@ -174,7 +174,7 @@ PlanInput mirrorInput(const ClusterLink::View& view, const ActionRequest& reques
 
 Result<Plan> draftPlan(const PlanInput& input)
 {
-    const RegisteredAction* action = findAction(input.request.action);
+    const std::optional<RegisteredAction> action = findAction(input.snapshot, input.request.action);
     if (!action)
         return refusal(u"There is no action %1."_s.arg(toString(input.request.action)));
     // Even "it is gone already" argues from absence.

@@ -1,3 +1,4 @@
+#include "core/domain/operator.h"
 #include "core/domain/plan.h"
 
 namespace tidewatch {
@@ -6,11 +7,8 @@ namespace tidewatch {
 
 // Services
 namespace services {
-Result<Plan> planDeclareInCluster(const PlanInput& input);
-Result<Plan> planUnmanageService(const PlanInput& input);
 Result<Plan> planRestoreFields(const PlanInput& input);
-Result<Plan> planManageService(const PlanInput& input);
-} // namespace services
+}
 
 // Expansion
 Result<Plan> planMountOnce(const PlanInput& input);
@@ -24,16 +22,12 @@ Result<Plan> planWithdrawRestart(const PlanInput& input);
 Result<Plan> planDeleteClaim(const PlanInput& input);
 Result<Plan> planRestoreClaim(const PlanInput& input);
 Result<Plan> planReleaseVolume(const PlanInput& input);
-Result<Plan> planEnableReclaim(const PlanInput& input);
 
-const RegisteredAction* findAction(Action action)
+std::optional<RegisteredAction> findAction(const Snapshot& snapshot, Action action)
 {
-    static const QList<RegisteredAction> actions{
+    QList<RegisteredAction> actions{
         // Services
-        {Action::DeclareInCluster, services::planDeclareInCluster, true},
-        {Action::UnmanageService, services::planUnmanageService, true},
         {Action::RestoreFields, services::planRestoreFields, true},
-        {Action::ManageService, services::planManageService},
 
         // Expansion
         {Action::MountOnce, planMountOnce, true},
@@ -47,10 +41,11 @@ const RegisteredAction* findAction(Action action)
         {Action::DeleteClaim, planDeleteClaim},
         {Action::RestoreClaim, planRestoreClaim, true},
         {Action::ReleaseVolume, planReleaseVolume},
-        {Action::EnableReclaim, planEnableReclaim},
     };
+    for (const Operator* candidate : snapshot.catalogue().operators())
+        actions += candidate->actions();
     const auto found = std::ranges::find(actions, action, &RegisteredAction::action);
-    return found == actions.end() ? nullptr : &*found;
+    return found == actions.end() ? std::nullopt : std::optional(*found);
 }
 
 } // namespace tidewatch

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/domain/operator.h"
 #include "core/domain/pending_changes.h"
-#include "core/operators/tidb_v1/claims.h"
 #include "core/rules/claims/checklist.h"
 
 #include <QHashFunctions>
@@ -36,11 +35,11 @@ bool destroysData(const PendingChange& change)
 }
 
 /// Whether a check says more than that the change has yet to be made.
-bool bearsOn(const PendingChange& change, const Claim& claim, Check::Id id)
+bool bearsOn(const PendingChange& change, bool retired, Check::Id id)
 {
     using enum Check::Id;
     // The operator moves a member's data elsewhere first, but knows of nobody else who wants the claim or its disk.
-    if (change.type == PendingChange::Type::Replacement || !claim.annotations.contains(tidb_v1::retiredMark))
+    if (change.type == PendingChange::Type::Replacement || !retired)
         return id == Bound || id == OwnDisk || id == NoTemplate || id == NoCopy;
     if (change.type == PendingChange::Type::ClaimDeletion && (id == NotWanted || id == Settled))
         return false;
@@ -50,10 +49,8 @@ bool bearsOn(const PendingChange& change, const Claim& claim, Check::Id id)
 
 Error heldClaimRefusal(const PendingChange& change, const ObjectRef& database, const Claim& claim, const Check& check)
 {
-    const QString setting = change.type == PendingChange::Type::Destruction ? u"spec.enablePVReclaim to false"_s
-                                                                            : u"spec.pvReclaimPolicy to Retain"_s;
     return refusal(u"The operator would then destroy claim %1, which is held: %2"_s.arg(claim.name, check.fact),
-                   u"First set %1 in %2 %3."_s.arg(setting, database.kind, database.name));
+                   u"First set %1 in %2 %3."_s.arg(change.avertedBy, database.kind, database.name));
 }
 
 /// Puts each claim that the backlog destroys through the checklist. Returns the risks, and refuses if one is held.
@@ -71,7 +68,8 @@ Result<QStringList> risksOf(const Backlog& backlog, const PlanInput& input)
             if (claim.volumeName.isEmpty())
                 continue;
             Leftover leftover = inspector.inspect(claim);
-            leftover.standing.checks.removeIf([&](const Check& check) { return !bearsOn(change, claim, check.id); });
+            const bool retired = isMarkedRetired(input.snapshot, claim.annotations);
+            leftover.standing.checks.removeIf([&](const Check& check) { return !bearsOn(change, retired, check.id); });
             const Check* worst = leftover.worstCheck();
             if (worst && worst->holds())
                 return heldClaimRefusal(change, backlog.database, claim, *worst);

@@ -12,7 +12,7 @@ struct ObjectRef {
     QString uid;
     QString group; ///< the API group; empty for the core group
 
-    /// "shop/db-tidb", or just the name of a cluster-scoped object.
+    /// "shop/db-sql", or just the name of a cluster-scoped object.
     QString path() const { return ns.isEmpty() ? name : ns + u'/' + name; }
 
     friend bool operator==(const ObjectRef&, const ObjectRef&) = default;

@@ -48,7 +48,7 @@ inline constexpr Consent risk = &ActionRequest::acceptRisk;
 
 /// A fix that a finding proposes.
 struct Offer {
-    QString title;           ///< "Declare the annotation in TidbCluster db"
+    QString title;           ///< "Declare the annotation in Cluster db"
     ActionRequest request;   ///< with no consent given
     QList<Consent> consents; ///< those that its plan is expected to ask for
 

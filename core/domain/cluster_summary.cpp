@@ -3,16 +3,10 @@
 #include "core/base/names.h"
 #include "core/base/text.h"
 
+#include "core/domain/operator.h"
 #include <algorithm>
 
 namespace tidewatch {
-
-QString toString(OperatorType type)
-{
-    static constexpr Named<OperatorType> names[] = {
-        {OperatorType::TidbV1, "tidb-v1"}, {OperatorType::TidbV2, "tidb-v2"}, {OperatorType::KubeBlocks, "kubeblocks"}};
-    return nameIn(names, type);
-}
 
 QString toString(Health health)
 {
@@ -49,13 +43,15 @@ Quantity ClusterSummary::storage() const
     return total;
 }
 
+QString ClusterSummary::operatorId() const
+{
+    return runBy ? runBy->profile().id : QString();
+}
+
 QString ClusterSummary::describeOperator() const
 {
-    if (operatorType == OperatorType::KubeBlocks)
-        return QString("KubeBlocks " + operatorVersion).trimmed();
-    if (operatorVersion.isEmpty())
-        return u"TiDB Operator v%1"_s.arg(operatorType == OperatorType::TidbV1 ? 1 : 2);
-    return "TiDB Operator " + operatorVersion;
+    const OperatorProfile profile = runBy ? runBy->profile() : OperatorProfile();
+    return QString(profile.product + u' ' + (operatorVersion.isEmpty() ? profile.series : operatorVersion)).trimmed();
 }
 
 QString ClusterSummary::describeVersion() const

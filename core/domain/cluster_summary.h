@@ -9,11 +9,10 @@
 
 namespace tidewatch {
 
-enum class OperatorType { TidbV1, TidbV2, KubeBlocks };
+class Operator;
 /// Worst first.
 enum class Health { Down, Degraded, Unknown, Changing, Suspended, Healthy };
-/// The words of the JSON report.
-QString toString(OperatorType type);
+/// The word of the JSON report.
 QString toString(Health health);
 
 /// Worst first.
@@ -37,8 +36,8 @@ struct MemberClaim {
 struct MemberSummary {
     QString name; ///< its pod's, whether or not that exists; unique in its cluster
     std::optional<ObjectRef> pod;
-    std::optional<ObjectRef> instance; ///< under TiDB Operator v2
-    QString group;                     ///< its v2 group or KubeBlocks shard
+    std::optional<ObjectRef> instance; ///< where its operator keeps an object for each member
+    QString group;                     ///< its group or shard, where a component has several
     MemberState state = MemberState::Unknown;
     QString status;        ///< a word or two: "Down", "CrashLoopBackOff"
     QString reason;        ///< a clause that names it and explains the state
@@ -66,24 +65,24 @@ struct ChangeProgress {
 };
 
 struct ComponentSummary {
-    QString name; ///< "tikv"
+    QString name; ///< as in labels
     int ready = 0;
     int desired = 0;
-    QString title; ///< "TiKV"
+    QString title; ///< as people write it
     Health health = Health::Unknown;
     QString reason;
     std::optional<ChangeProgress> progress;
     std::optional<int> tolerance; ///< how many more members it can lose, where that is known
-    QString toleranceText;        ///< "PD tolerates 1 more failure"
+    QString toleranceText;        ///< "mysql tolerates 1 more failure"
     QList<MemberSummary> members;
-    /// Under operator v2 and KubeBlocks, while some member may not run it yet. Compare by health::isOfVersion().
+    /// Set by some operators, while some member may not run it yet. Compare by health::isOfVersion().
     QString wantedVersion;
     QString advice; ///< sentences on what its health calls for, beyond looking at the members that are away
 };
 
 struct ClusterSummary {
     ObjectRef object;
-    OperatorType operatorType = OperatorType::TidbV1;
+    const Operator* runBy = nullptr;
     QString version;       ///< the oldest that runs and is to be replaced, else the oldest; with no pod, the wanted one
     QString wantedVersion; ///< differs from `version` until an upgrade has reached every member
     Health health = Health::Unknown;
@@ -101,7 +100,9 @@ struct ClusterSummary {
     QString describeVersion() const;
     /// Of all its members' claims, retired ones included.
     Quantity storage() const;
-    /// "TiDB Operator 1.6.1", or "TiDB Operator v1" if its release is unknown.
+    /// As in the JSON report.
+    QString operatorId() const;
+    /// Its name, and its release as far as that is known.
     QString describeOperator() const;
 };
 

@@ -20,7 +20,7 @@ struct JournalStep {
     QString title;
     State state = State::Planned;
     std::optional<Time> time; ///< of the last write
-    QString request;          ///< "DELETE /api/v1/namespaces/shop/persistentvolumeclaims/tikv-db-tikv-3"
+    QString request;          ///< "DELETE /api/v1/namespaces/shop/persistentvolumeclaims/data-db-3"
     QString body;
     QString note;
 };

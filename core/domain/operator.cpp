@@ -1,90 +1,35 @@
 #include "core/domain/operator.h"
 
-#include "core/domain/cluster_summary.h"
-#include "core/domain/release.h"
+#include "core/domain/plan.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"
-#include "core/domain/standing.h"
-#include "core/operators/kubeblocks/operator.h"
-#include "core/operators/statefulsets/operator.h"
-#include "core/operators/tidb_v1/operator.h"
-#include "core/operators/tidb_v2/operator.h"
+
+#include <algorithm>
+#include <functional>
 
 namespace tidewatch {
-namespace {
 
-template <typename T>
-const Operator* operatorInstance()
+Operator::Operator(OperatorProfile profile)
+    : m_profile(std::move(profile))
 {
-    static const T instance;
-    return &instance;
 }
 
-} // namespace
-
-const QList<const Operator*>& operators()
-{
-    static const QList<const Operator*> all{
-        operatorInstance<TidbV2Operator>(),
-        operatorInstance<TidbV1Operator>(),
-        operatorInstance<KubeBlocksOperator>(),
-        operatorInstance<StatefulSetOperator>(),
-    };
-    return all;
-}
-
-QList<ClusterSummary> Operator::clusters(const Snapshot&, const QString&, Time) const
+QList<RegisteredAction> Operator::actions() const
 {
     return {};
 }
 
-std::optional<OperatorRelease> Operator::release(const Snapshot&, const Object&) const
+bool Operator::isServiceOf(const Object& service, const ObjectRef& database) const
 {
-    return std::nullopt;
+    return service.controller() && service.controller()->uid == database.uid;
 }
-
-std::optional<QStringList> Operator::replacementSteps(const Snapshot&, const Pod&) const
-{
-    return std::nullopt;
-}
-
-PendingChanges Operator::pendingChanges(const Snapshot&, const ClusterSummary&) const
-{
-    return {.gaps = {u"they are not worked out for this operator"_s}};
-}
-
-std::optional<Backlog> Operator::backlogBehind(const Snapshot&, const Object&) const
-{
-    return std::nullopt;
-}
-
-// Services
 
 std::shared_ptr<services::Baseline> Operator::serviceBaseline(const Snapshot&, const Service&, const QJsonObject&) const
 {
     return nullptr;
 }
 
-// Claims
-
-std::optional<Standing> Operator::claimStanding(const Snapshot&, const Claim&) const
-{
-    return std::nullopt;
-}
-
-std::optional<Standing> Operator::volumeStanding(const Snapshot&, const Volume&) const
-{
-    return std::nullopt;
-}
-
-// Sizes and restarts
-
-std::optional<Sizing> Operator::sizing(const Snapshot&, const Claim&) const
-{
-    return std::nullopt;
-}
-
-std::optional<SizeControl> Operator::sizeControl(const Snapshot&, const Claim&) const
+std::optional<SizeOperation> Operator::sizeOperation(const Snapshot&, const Sizing&) const
 {
     return std::nullopt;
 }
@@ -94,9 +39,41 @@ std::optional<RestartRequest> Operator::restartRequest(const Snapshot&, const Po
     return std::nullopt;
 }
 
-std::optional<Roster> Operator::roster(const Snapshot&, const Pod&) const
+QStringList operatorProducts(const Catalogue& catalogue)
 {
-    return std::nullopt;
+    QStringList products;
+    for (const Operator* candidate : catalogue.operators()) {
+        if (const QString& product = candidate->profile().product; !product.isEmpty() && !products.contains(product))
+            products.append(product);
+    }
+    return products;
+}
+
+bool isMarkedRetired(const Snapshot& snapshot, const StringMap& claimAnnotations)
+{
+    return std::ranges::any_of(snapshot.catalogue().operators(), [&](const Operator* candidate) {
+        return claimAnnotations.contains(candidate->profile().retiredMark);
+    });
+}
+
+std::optional<QString> untestedOperator(const Snapshot& snapshot, const Object& object)
+{
+    const QList<const Operator*>& all = snapshot.catalogue().operators();
+    const auto found
+        = std::ranges::find_if(all, [&](const Operator* candidate) { return candidate->recognizes(object); });
+    if (found == all.end())
+        return std::nullopt;
+    const OperatorProfile& profile = (*found)->profile();
+    const QList<QVersionNumber> releases = (*found)->releases(snapshot, object);
+    const auto newest = std::ranges::max_element(releases, std::less<>());
+    if (newest == releases.end()
+        || QVersionNumber(newest->majorVersion(), newest->minorVersion()) <= profile.newestTested)
+        return std::nullopt;
+    const QString tested = profile.oldestTested == profile.newestTested
+        ? profile.newestTested.toString()
+        : u"%1 to %2"_s.arg(profile.oldestTested.toString(), profile.newestTested.toString());
+    return u"%1 %2 is newer than the versions that Tidewatch was tested with (%3)"_s.arg(profile.product,
+                                                                                         newest->toString(), tested);
 }
 
 } // namespace tidewatch

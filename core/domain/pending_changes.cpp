@@ -3,11 +3,11 @@
 #include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
+#include "core/domain/image.h"
 #include "core/domain/operator.h"
 #include "core/domain/sizing.h"
+#include "core/domain/versions.h"
 #include "core/mirror/records/claim.h"
-#include "core/operators/common/image.h"
-#include "core/operators/common/versions.h"
 
 #include <QMap>
 
@@ -62,7 +62,7 @@ void PendingChanges::noteGaps(const Snapshot& snapshot, const QList<Kind>& kinds
         gaps.append(gap.describe());
 }
 
-PendingChange scaling(const ComponentName& component, int from, int to, bool holdsData)
+PendingChange scaling(const ComponentName& component, int from, int to, Leaver leaver)
 {
     const bool in = to < from;
     PendingChange change{.type = in ? PendingChange::Type::ScaleIn : PendingChange::Type::ScaleOut,
@@ -70,10 +70,14 @@ PendingChange scaling(const ComponentName& component, int from, int to, bool hol
                          .from = QString::number(from),
                          .to = QString::number(to),
                          .effect = in ? PendingChange::Effect::StopsPods : PendingChange::Effect::None,
-                         .irreversible = in && holdsData};
+                         .irreversible = in && leaver != Leaver::Stateless};
     change.clause = u"scaling %1 from %2 to %3"_s.arg(component.title, change.from, change.to);
     if (change.irreversible)
         change.clause += u", which removes %1 for good"_s.arg(counted(from - to, u"member"_s));
+    if (in && leaver == Leaver::TakesClaims) {
+        change.clause += ", with the claims";
+        change.effect = PendingChange::Effect::DeletesClaims;
+    }
     return change;
 }
 

@@ -35,14 +35,15 @@ struct PendingChange {
     enum class Effect { None, StopsPods, DeletesClaims, DestroysData };
 
     Type type = Type::Rollout;
-    QString component; ///< "tikv"
+    QString component;
     QString from;
     QString to;
-    QString clause; ///< "scaling TiKV from 3 to 4"
+    QString clause; ///< "scaling mysql from 3 to 4"
     Effect effect = Effect::None;
     bool irreversible = false;
     QList<ObjectRef> claims;
     std::optional<ObjectRef> waitsFor; ///< the object at which the operator's pass ends
+    QString avertedBy;                 ///< where it destroys data, the setting that keeps it: "spec.keep to true"
 };
 QString toString(PendingChange::Type type);
 
@@ -65,11 +66,15 @@ struct Backlog {
 // The words that all operators share.
 
 struct ComponentName {
-    QString key;   ///< "tikv"
-    QString title; ///< "TiKV"
+    QString key;   ///< as in labels
+    QString title; ///< as people write it
 };
-/// A member that holds a share of the data cannot come back once it has been removed.
-PendingChange scaling(const ComponentName& component, int from, int to, bool holdsData);
+enum class Leaver {
+    Stateless,
+    LeavesClaims, ///< it holds a share of the data, so it cannot come back once it has been removed
+    TakesClaims,
+};
+PendingChange scaling(const ComponentName& component, int from, int to, Leaver leaver);
 PendingChange versionChange(const ComponentName& component, const QString& from, const QString& to);
 PendingChange suspension(const ComponentName& component);
 PendingChange growth(const ComponentName& component, const QList<ObjectRef>& claims, Quantity from, Quantity to);

@@ -58,7 +58,7 @@ struct Step {
         QString annotation; ///< for a patch: once this is gone from the object, nothing is left to take back
     };
 
-    QString title; ///< imperative: "Delete claim tikv-db-tikv-3"
+    QString title; ///< imperative: "Delete claim data-db-3"
     kube::Write write;
     /// Set where the server cannot judge the write before the earlier steps have run. Its dry run then comes just
     /// before it.
@@ -141,7 +141,8 @@ struct RegisteredAction {
     /// It deletes and restarts nothing, so `fix` may choose it without being told.
     bool harmless = false;
 };
-const RegisteredAction* findAction(Action action);
+/// Among those that hold for any operator, and those of each.
+std::optional<RegisteredAction> findAction(const Snapshot& snapshot, Action action);
 
 Error refusal(const QString& reason, const QString& hint = {});
 Plan alreadyDone(const QString& result);

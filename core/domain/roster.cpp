@@ -1,9 +1,8 @@
 #include "core/domain/roster.h"
 
+#include "core/domain/comeback.h"
 #include "core/domain/operator.h"
-#include "core/domain/release.h"
 #include "core/mirror/records/node.h"
-#include "core/operators/common/comeback.h"
 
 #include <algorithm>
 
@@ -79,13 +78,6 @@ void Roster::requireSpare(qsizetype serving, qsizetype voters)
         risks.append(u"%1 has only one member, so a restart is an outage"_s.arg(title));
     else if (voters == 1 || voters == 2)
         risks.append(u"%1 has fewer than 3 voting members, so a restart costs its quorum"_s.arg(title));
-}
-
-void Roster::requireCopies(int maxReplicas)
-{
-    if (maxReplicas < 3)
-        risks.append(
-            u"PD's max-replicas is %1, so every region on a store is unavailable while it restarts"_s.arg(maxReplicas));
 }
 
 Roster::Member memberByPod(const Snapshot& snapshot, const QString& ns, const QString& podName)

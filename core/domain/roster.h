@@ -10,7 +10,7 @@ namespace tidewatch {
 struct Roster {
     struct Member {
         QString pod;
-        QString absence; ///< empty while it serves; else "pod db-tikv-1 is not Ready"
+        QString absence; ///< empty while it serves; else "pod db-1 is not Ready"
         bool leader = false;
         bool restarting = false;      ///< its operator has been asked to restart it
         bool reportedDown = false;    ///< by the database itself
@@ -25,7 +25,7 @@ struct Roster {
         QString effect; ///< a sentence
     };
 
-    QString title;      ///< "TiKV of db"
+    QString title;      ///< "mysql of shop"
     ObjectRef database; ///< the same for all the pods that must not be away together
     QList<Member> members;
     QList<Member> neighbours;    ///< those of other components that have to be serving too
@@ -52,8 +52,6 @@ struct Roster {
     QStringList evictionRisks(const QString& pod) const;
     /// Notes the outage, if the members are too few for one to be spared. `voters` is 0 where nobody votes.
     void requireSpare(qsizetype serving, qsizetype voters);
-    /// Notes the outage, if PD keeps too few copies of each region for a store to be spared, however many there are.
-    void requireCopies(int maxReplicas);
 };
 
 /// A handover that a pod carries.

@@ -16,7 +16,7 @@ struct Sizing {
 
     ObjectRef owner; ///< the object that holds the size
     QString cluster;
-    QString component; ///< as people write it: "TiKV"
+    QString component; ///< as people write it
     QString claimTemplate;
     QString variant; ///< the instance or shard template, where one overrides the component's size
     std::optional<Quantity> size;
@@ -24,10 +24,12 @@ struct Sizing {
     Rollout rollout = Rollout::Never;
     bool inService = true; ///< false for the claim of a member that was scaled in
     QString loweringBar;   ///< a clause: what, outside Kubernetes itself, refuses a smaller size
+    /// Where a mount that its pods lack belongs, and what to do if they need none.
+    QString mountsAt = u"the pod's template, or drop the volume if nothing needs it"_s;
 
     /// The same for all the claims that take their size from one field.
     QString key() const { return QStringList{owner.kind, owner.name, component, claimTemplate, variant}.join(u'/'); }
-    /// "TidbCluster db"
+    /// "StatefulSet db"
     QString ownerTitle() const { return owner.kind + u' ' + owner.name; }
 };
 
@@ -51,7 +53,27 @@ struct SizeControl {
     std::optional<ObjectRef> blocker;
     bool holdupPasses = false; ///< it is normal for a moment
 
-    bool recreatesLoweredClaims = false;
+    QString loweringDeletes; ///< a sentence, if it deletes a claim whose request is lowered
+};
+
+/// An object through which a person asks an operator for a size, and that waits for the claims to have it.
+struct SizeOperation {
+    ObjectRef object;
+    QString product;       ///< who carries it out
+    QString exactReleases; ///< those that take no capacity above the target for done
+    Quantity target;
+    QString phase;
+    QString progress; ///< "1/3"
+    bool unfinished = false;
+    bool running = false;
+    bool succeeded = false;
+    Time created;
+    std::optional<Time> started;
+    Duration limit{}; ///< after which it fails
+
+    QString title() const { return product + u" volume expansion"_s; }
+    /// One sentence, with the time that it has left.
+    QString describe(Time now) const;
 };
 
 } // namespace tidewatch

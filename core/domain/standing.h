@@ -10,7 +10,7 @@ struct StatefulSet;
 
 /// One line of a checklist: a question about a claim or a volume, its answer, and the fact behind it.
 struct Check {
-    /// In the order of the checklist. The first thirteen prove that TiDB Operator v1 has retired a claim.
+    /// In the order of the checklist. The first thirteen prove that an operator has retired a claim.
     enum class Id {
         Labels,
         Name,
@@ -84,7 +84,9 @@ struct Standing {
     std::optional<ReclaimPolicy> enforcedPolicy; ///< what the owner keeps setting on the volume
     /// Where the operator can destroy such a claim by itself once it is retired: whether that is switched on.
     std::optional<bool> ownerReclaims;
-    QList<Need> needs; ///< for a volume
+    QString policyField;  ///< in the owner's spec: what holds `enforcedPolicy`
+    QString reclaimField; ///< and `ownerReclaims`
+    QList<Need> needs;    ///< for a volume
     /// No operator that Tidewatch knows has made it, so one that it does not know may have.
     bool unclaimed = false;
 

@@ -204,7 +204,7 @@ Error explainStatus(const JsonView& status)
             const QString reason = cause["message"].text();
             error.hint = reason.contains(" needs 0 healthy pods"_L1)
                 ? reason
-                    + " If it sets neither minAvailable nor maxUnavailable, as under KubeBlocks 0.7.2, it never allows an eviction: give it one, or have the operator restart the pod."_L1
+                    + " If it sets neither minAvailable nor maxUnavailable, it never allows an eviction: give it one, or have the operator restart the pod."_L1
                 : u"Wait until the budget allows a disruption. "_s + reason;
         } else if (cause["reason"].utf8() == "ResourceVersionTooLarge") {
             error.kind = Error::Kind::Expired;

@@ -1,5 +1,6 @@
 #include "core/operators/catalogue.h"
 
+#include "core/operators/cloudnative_pg/entry.h"
 #include "core/operators/kubeblocks/entry.h"
 #include "core/operators/statefulsets/entry.h"
 #include "core/operators/tidb_v1/entry.h"
@@ -14,6 +15,7 @@ const Catalogue& standardCatalogue()
         tidb_v2::entry(),
         tidb_v1::entry(),
         kubeblocks::entry(),
+        cloudnative_pg::entry(),
         statefulsets::entry(),
     });
     return catalogue;

@@ -33,7 +33,6 @@ KeptFields keptFieldsOf(Kind kind)
 bool isReadAnnotation(const Catalogue& catalogue, std::string_view key)
 {
     static constexpr std::string_view beginnings[] = {
-        "cnpg.io/hibernation",
         "tidewatch/",
         "helm.sh/resource-policy",
         "meta.helm.sh/",

@@ -87,7 +87,7 @@ QJsonObject clusterJson(const Reported<ClusterSummary>& reported)
 {
     const ClusterSummary* cluster = reported.item;
     return {{"context", reported.report->context},
-            {"operator", toString(cluster->operatorType)},
+            {"operator", cluster->operatorId()},
             {"namespace", cluster->object.ns},
             {"name", cluster->object.name},
             {"version", cluster->version},

@@ -31,7 +31,7 @@ QStringList clusterCells(const Report& report, const ClusterSummary& cluster)
             u"%1 %2/%3"_s.arg(component.name, QString::number(component.ready), QString::number(component.desired)));
     return {cluster.object.ns,
             cluster.object.name,
-            (toString(cluster.operatorType) + u' ' + cluster.operatorVersion).trimmed(),
+            (cluster.operatorId() + u' ' + cluster.operatorVersion).trimmed(),
             cluster.describeVersion(),
             toString(cluster.health),
             components.join(", "),

@@ -6,7 +6,7 @@
 namespace tidewatch::report {
 
 inline constexpr char noClusters[]
-    = "No TiDB or KubeBlocks cluster was seen. Services and volumes are checked all the same.";
+    = "No database of an operator that Tidewatch knows was seen. Services and volumes are checked all the same.";
 inline constexpr char gapsLead[] = "Checks that need these lists did not run, or hold their verdict back:";
 
 /// "all namespaces", "namespace shop and pay"

@@ -130,7 +130,7 @@ TableSpec<ClusterRow> clusterTable()
 {
     using Fit = ColumnLayout::Fit;
     return {
-        .key = [](const ClusterRow& row) { return toString(row.cluster->operatorType) + u'|' + row.cluster->object.path(); },
+        .key = [](const ClusterRow& row) { return row.cluster->operatorId() + u'|' + row.cluster->object.path(); },
         .object = [](const ClusterRow& row) { return row.cluster->object; },
         .columns = {
             {u"Health"_s, healthCell},

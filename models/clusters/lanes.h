@@ -9,7 +9,7 @@ enum class LaneGrouping { Component, Node, Zone };
 /// What a topology says of one member.
 struct Tile {
     QString member;
-    QString label; ///< what tells it from the others of its lane: "12", or among other components "tikv-12"
+    QString label; ///< what tells it from the others of its lane: "12", or among other components "proxy-12"
     QString group;
     MemberState state = MemberState::Unknown;
     bool leads = false;

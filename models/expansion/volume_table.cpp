@@ -79,7 +79,7 @@ Cell volumeHeading(const QList<VolumeRow>& rows)
     const auto& operation = first.group->operation;
     QString note = growthNote(*first.group).value_or(counted(rows.size(), u"claim"_s));
     if (operation)
-        note += u" · operation %1: %2"_s.arg(operation->operation.name, operation->phase);
+        note += u" · operation %1: %2"_s.arg(operation->object.name, operation->phase);
     return Cell::strong(volumeGroupTitle(*first.group), note);
 }
 

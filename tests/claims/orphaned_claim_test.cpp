@@ -161,7 +161,8 @@ private slots:
             const Snapshot whole = snapshotOfEstate(edited(m_estate, row.edit));
             Snapshot snapshot = whole;
             for (const Resource* resource : standardCatalogue().resources()) {
-                if (resource->need == Resource::Need::Required && !leftoverKinds().contains(resource->kind))
+                if (resource->need == Resource::Need::Required
+                    && !leftoverKinds(whole.catalogue()).contains(resource->kind))
                     snapshot = withGap(snapshot, resource->kind, Coverage::State::Stale);
             }
             QCOMPARE(findingAbout(Rule::OrphanedClaim, row.claim, snapshot).value().evidence,

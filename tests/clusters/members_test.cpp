@@ -1,4 +1,4 @@
-#include "core/domain/release.h"
+#include "core/domain/operator.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "tests/clusters/health_cases.h"

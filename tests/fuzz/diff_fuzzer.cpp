@@ -11,11 +11,11 @@ using namespace tidewatch::services;
 
 Baseline baselineOf(const QJsonObject& desired, const QJsonObject& applied, size_t variant)
 {
-    const auto keys = Baseline::KeyRule(variant / 15 % 3);
-    return {.source = Baseline::Source(variant % 5),
+    const auto keys = Baseline::KeyRule(variant / 9 % 3);
+    return {.source = Baseline::Source(variant % 3),
             .desired = Shape::of(desired),
             .lastApplied = applied.isEmpty() ? std::nullopt : std::optional(Shape::of(applied)),
-            .specRule = Baseline::SpecRule(variant / 5 % 3),
+            .specRule = Baseline::SpecRule(variant / 3 % 3),
             .labelRule = keys,
             .annotationRule = keys,
             .managers = {u"operator"_s}};

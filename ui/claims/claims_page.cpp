@@ -1,5 +1,6 @@
 #include "ui/claims/claims_page.h"
 
+#include "core/operators/catalogue.h"
 #include "ui/claims/claim_picture.h"
 #include "ui/claims/space_strip.h"
 #include "ui/kit/finding_view.h"
@@ -53,7 +54,7 @@ ClaimsPage::ClaimsPage(PageHost& host)
          .emptyTitle = u"No leftover claims"_s,
          .emptyText
          = u"Claims that no pod uses, Released or endangered volumes, and claims that cannot get a volume show here."_s,
-         .reads = leftoverKinds() + QList{Kind::StorageClass},
+         .reads = leftoverKinds(standardCatalogue()) + QList{Kind::StorageClass},
          .objectsIn = claimSubjectsOf});
     addAboveTable(m_space);
     addTool(makeGraceChooser());

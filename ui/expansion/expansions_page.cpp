@@ -88,12 +88,12 @@ void ExpansionsPage::showCurrent()
     showEvents(row->object());
 }
 
-void ExpansionsPage::showOperation(const std::optional<expansion::OperationProgress>& operation)
+void ExpansionsPage::showOperation(const std::optional<SizeOperation>& operation)
 {
     if (!operation)
         return m_operation->clear();
     const Tone ended = operation->succeeded ? Tone::Good : Tone::Neutral;
-    m_operation->set(operation->running ? Tone::Busy : ended, u"KubeBlocks volume expansion"_s,
+    m_operation->set(operation->running ? Tone::Busy : ended, operation->title(),
                      operation->describe(host().state().now()));
 }
 

@@ -21,7 +21,7 @@ protected:
     void showCurrent() override;
 
 private:
-    void showOperation(const std::optional<expansion::OperationProgress>& operation);
+    void showOperation(const std::optional<SizeOperation>& operation);
     void showEvents(const ObjectRef& claim);
 
     KeyedModel<VolumeRow>* m_rows;

@@ -92,7 +92,7 @@ Result<> checkDeletionGuards(Plan& plan, const ActionRequest& request, const Lef
                        u"Set it to Retain first."_s);
     if (!leftover.keepsData()) {
         const QString cause = volume.policy == ReclaimPolicy::Retain
-            ? u"the pvReclaimPolicy of %1 is not Retain"_s.arg(leftover.standing.cluster)
+            ? u"the %1 of %2 is not Retain"_s.arg(leftover.standing.policyField, leftover.standing.cluster)
             : u"volume %1 has reclaim policy Delete"_s.arg(volume.name);
         plan.require(consent::destruction, u"Deleting claim %1 would destroy its data: %2."_s.arg(name, cause));
     }
@@ -116,8 +116,8 @@ void explainDeletion(Plan& plan, const ActionRequest& request, const Leftover& l
         volume.name, volume.capacity.describe()));
     if (leftover.standing.ownerReclaims == true) {
         plan.consequences.append(
-            u"%1 has enablePVReclaim on: its operator may destroy the volume first, and the claim cannot be restored."_s
-                .arg(leftover.standing.cluster));
+            u"%1 has %2 on: its operator may destroy the volume first, and the claim cannot be restored."_s.arg(
+                leftover.standing.cluster, leftover.standing.reclaimField));
     } else if (plan.undo) {
         plan.undo->others.append(volume.ref());
     } else {

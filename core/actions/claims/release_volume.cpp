@@ -70,7 +70,7 @@ void warnOfDestruction(Plan& plan, const Volume& volume)
     }
 }
 
-// TiDB Operator puts Retain back for as long as the claim exists, so the policy is changed only afterwards.
+// An operator may put Retain back for as long as the claim exists, so the policy is changed only afterwards.
 void appendRelease(Plan& plan, const Volume& volume)
 {
     const ObjectRef ref = volume.ref();

@@ -2,10 +2,10 @@
 #include "core/actions/claims/steps.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
-#include "core/operators/tidb_v1/claims.h"
 
 #include <QJsonArray>
 
+#include "core/domain/operator.h"
 #include <algorithm>
 
 namespace tidewatch {
@@ -32,16 +32,12 @@ DeletionRecord formerClaimOf(const PlanInput& input, const Volume& volume, const
         if (record.volumeUid == volume.uid && (claim.uid.isEmpty() || claim.uid == record.claimUid))
             return record;
     }
-    DeletionRecord derived{
-        .labels = volume.labels, .annotations = volume.annotations, .accessModes = volume.accessModes};
-    derived.annotations.removeIf(
-        [](const StringMap::Entry& entry) { return !entry.key.startsWith(u"tidb.pingcap.com/"); });
+    DeletionRecord derived{.labels = volume.labels, .accessModes = volume.accessModes};
     derived.labels.removeIf([](const StringMap::Entry& label) {
-        return label.key == u"app.kubernetes.io/namespace"
-            || !(label.key.startsWith(u"app.kubernetes.io/") || label.key.startsWith(u"tidb.pingcap.com/"));
+        return label.key == u"app.kubernetes.io/namespace" || !label.key.startsWith(u"app.kubernetes.io/");
     });
-    if (const QString key = u"tidb.pingcap.com/pod-name"_s; derived.annotations.contains(key))
-        derived.labels.insert(key, derived.annotations.value(key));
+    for (const Operator* candidate : input.snapshot.catalogue().operators())
+        candidate->recallMarks(volume, derived.labels, derived.annotations);
     return derived;
 }
 
@@ -89,10 +85,9 @@ Result<Standing> checkRestoreGuards(const PlanInput& input, const Volume& volume
     if (const auto held = std::ranges::find_if(standing.checks, &Check::holds); held != standing.checks.end())
         return refusal(u"Volume %1 is on hold: %2"_s.arg(volume.name, held->fact));
     if (standing.ownerReclaims == true) {
-        return refusal(
-            u"%1 has enablePVReclaim on, so its operator would destroy the restored claim and its data at once"_s.arg(
-                standing.cluster),
-            u"Set spec.enablePVReclaim to false first."_s);
+        return refusal(u"%1 has %2 on, so its operator would destroy the restored claim and its data at once"_s.arg(
+                           standing.cluster, standing.reclaimField),
+                       u"Set spec.%1 to false first."_s.arg(standing.reclaimField));
     }
     return standing;
 }
@@ -160,7 +155,8 @@ Step creationStep(const Volume& volume, ObjectRef claim, const DeletionRecord& f
                                                 Time) { return bindingProgress(mirror, claim, ref); }};
 }
 
-void explainRestore(Plan& plan, const ObjectRef& claim, const DeletionRecord& former, const Standing& standing)
+void explainRestore(Plan& plan, const Snapshot& snapshot, const ObjectRef& claim, const DeletionRecord& former,
+                    const Standing& standing)
 {
     plan.consequences.append(
         u"Claim %1 comes back with a new UID and the annotation %2, so deleting it again takes a review."_s.arg(
@@ -168,14 +164,13 @@ void explainRestore(Plan& plan, const ObjectRef& claim, const DeletionRecord& fo
     if (former.claimUid.isEmpty())
         plan.consequences.append(
             u"This journal has no record of the old claim, so the new one gets only the labels that its volume shows, and no mark of retirement."_s);
-    if (former.annotations.contains(tidb_v1::retiredMark))
+    if (isMarkedRetired(snapshot, former.annotations))
         plan.consequences.append(
             u"It is marked as retired again, so the operator deletes it when %1 scales out over it."_s.arg(
                 standing.cluster));
     if (standing.enforcedPolicy.value_or(ReclaimPolicy::Retain) != ReclaimPolicy::Retain)
-        plan.consequences.append(
-            u"The operator will take the volume off policy Retain, as the pvReclaimPolicy of %1 asks."_s.arg(
-                standing.cluster));
+        plan.consequences.append(u"The operator will take the volume off policy Retain, as the %1 of %2 asks."_s.arg(
+            standing.policyField, standing.cluster));
 }
 
 Result<> appendRestore(Plan& plan, const PlanInput& input, const Volume& volume, const ObjectRef& claim)
@@ -191,7 +186,7 @@ Result<> appendRestore(Plan& plan, const PlanInput& input, const Volume& volume,
         plan.consequences.append(u"Claim %1 comes back without %2: the journal's key to that secret is lost."_s.arg(
             claim.name, listed(lost)));
     plan.steps.append(creationStep(volume, claim, former));
-    explainRestore(plan, claim, former, *standing);
+    explainRestore(plan, input.snapshot, claim, former, *standing);
 
     QJsonArray volumes = plan.memo.value(u"restores").toArray();
     volumes.append(volume.uid);

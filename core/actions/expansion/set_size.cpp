@@ -1,10 +1,8 @@
 #include "core/actions/expansion/target.h"
 #include "core/base/text.h"
 #include "core/domain/operator.h"
-#include "core/domain/release.h"
 #include "core/domain/unknown_operator.h"
 #include "core/mirror/records/volume.h"
-#include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/rules/services/writers.h"
 
 namespace tidewatch {
@@ -103,9 +101,8 @@ QStringList risksOfResize(const Snapshot& snapshot, const Resize& resize, const 
                     .arg(claim.name, unknown->describe()));
         return risks;
     }
-    if (resize.control->recreatesLoweredClaims && resize.lowersAny())
-        risks.append(
-            u"KubeBlocks may delete each claim whose request is lowered, and create it again on the same volume."_s);
+    if (!resize.control->loweringDeletes.isEmpty() && resize.lowersAny())
+        risks.append(resize.control->loweringDeletes);
     if (const auto& ceiling = resize.control->ceiling; ceiling && ceiling->size < resize.size)
         risks.append(
             u"%1 uses no more than the %2 in %3, however large its disks. Raise that limit too, which restarts its pods."_s
@@ -146,7 +143,7 @@ Step sizeStep(const Resize& resize, const Claim& claim)
 
     const auto shows = [ref = claim.ref(), size = resize.size,
                         atOwner = resize.control.has_value()](const Snapshot& mirror, Time) -> Progress {
-        // By name alone: KubeBlocks answers a lower size with a new claim.
+        // By name alone: an operator may answer a lower size with a new claim.
         const auto* live = mirror.find<Claim>(ref.ns, ref.name);
         const auto sizing = live && atOwner ? askOperators(&Operator::sizing, mirror, *live) : std::nullopt;
         if (atOwner ? sizing && sizing->size == size : live && live->request == size)
@@ -204,8 +201,8 @@ QStringList effectsOfOwner(const Target& target, const Resize& resize)
             u"The operator creates the StatefulSet anew, leaving the pods running, and then grows one member at a time."_s);
     if (resize.size < resize.present && !resize.sizing.loweringBar.isEmpty())
         lines.append(capitalized(resize.sizing.loweringBar) + u". An administrator has to lift it first."_s);
-    if (const KubeBlocksOperation* operation = target.family.operation; operation && operation->isUnfinished())
-        lines.append(u"Operation %1 waits for its own size, and will not succeed."_s.arg(operation->name));
+    if (const auto& operation = target.family.operation; operation && operation->unfinished)
+        lines.append(u"Operation %1 waits for its own size, and will not succeed."_s.arg(operation->object.name));
     return lines;
 }
 
@@ -274,7 +271,7 @@ Result<Plan> planSetSize(const PlanInput& input)
                              + u" restarts no pod. If the driver needs that, Tidewatch will offer it."_s);
     if (resize->lowersAny())
         plan.reads.append(Kind::Volume);
-    if (resize->lowersAny() && resize->control && resize->control->recreatesLoweredClaims)
+    if (resize->lowersAny() && resize->control && !resize->control->loweringDeletes.isEmpty())
         plan.danger = Plan::Danger::DeletesClaim;
     if (const qint64 factor = size.bytes() / std::max<qint64>(1, target->diagnosis.sizes.capacity.bytes());
         factor >= 10)

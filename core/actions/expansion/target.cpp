@@ -1,9 +1,7 @@
 #include "core/actions/expansion/target.h"
 
 #include "core/base/text.h"
-#include "core/operators/kubeblocks/facts.h"
-#include "core/operators/tidb_v1/facts.h"
-#include "core/operators/tidb_v2/facts.h"
+#include "core/domain/operator.h"
 
 namespace tidewatch::expansion {
 namespace {
@@ -13,16 +11,11 @@ QList<Kind> kindsAround(const Snapshot& snapshot, const Claim& claim)
     QList<const Object*> objects{&claim};
     for (const Pod* pod : snapshot.lookUp<Pod>(claim.ns, Index::ClaimName, claim.name))
         objects.append(pod);
-    const auto anyIs = [&objects](bool (*labelled)(const Object&)) {
-        return std::ranges::any_of(objects, [labelled](const Object* object) { return labelled(*object); });
-    };
     QList<Kind> kinds{Kind::Claim, Kind::Pod, Kind::StatefulSet};
-    if (anyIs(tidb_v1::hasBaseLabels))
-        kinds += {TidbCluster::kind, Kind::Service};
-    if (anyIs(tidb_v2::hasBaseLabels))
-        kinds += {TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind};
-    if (anyIs(kubeblocks::hasBaseLabels))
-        kinds += {KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind, KubeBlocksOperation::kind};
+    for (const Operator* candidate : snapshot.catalogue().operators()) {
+        if (std::ranges::any_of(objects, [candidate](const Object* object) { return candidate->recognizes(*object); }))
+            kinds += snapshot.catalogue().kindsOf(candidate) + candidate->profile().alsoReads;
+    }
     return kinds;
 }
 

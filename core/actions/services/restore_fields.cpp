@@ -1,7 +1,7 @@
 #include "core/base/text.h"
-#include "core/operators/tidb_v1/actions/cluster_edit.h"
 #include "core/rules/services/writers.h"
 
+#include "core/actions/services/service_plans.h"
 #include <QJsonArray>
 
 namespace tidewatch::services {
@@ -160,6 +160,25 @@ Step restoreStep(const Inspection& inspection, const FieldDiffs& edited)
 }
 
 } // namespace
+
+Result<Inspection> inspectTarget(const PlanInput& input)
+{
+    const ObjectRef& target = input.request.target;
+    if (target.kind != "Service"_L1)
+        return refusal(u"%1 applies to a Service, not to a %2."_s.arg(toString(input.request.action), target.kind));
+    const auto* service = input.snapshot.find<Service>(target);
+    if (!service || service->deleting)
+        return refusal(u"Service %1 has been deleted."_s.arg(target.path()));
+    return inspect(input.snapshot, *service, input.settings);
+}
+
+void warnOfLostBalancer(Plan& plan, const FieldDiffs& rows)
+{
+    for (const FieldDiff& row : rows) {
+        if (row.field.isSpec("type"_L1) && row.live == "LoadBalancer"_L1)
+            plan.irreversible << u"The load balancer is destroyed, and a new one may get another address."_s;
+    }
+}
 
 Result<Plan> planRestoreFields(const PlanInput& input)
 {

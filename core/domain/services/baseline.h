@@ -8,7 +8,7 @@ namespace tidewatch::services {
 
 /// What the owner of a Service wants it to be, and how it goes about that.
 struct Baseline {
-    enum class Source { TidbCluster, TidbV2, KubeBlocks, Kubectl, Helm };
+    enum class Source { Operator, Kubectl, Helm };
     enum class SpecRule {
         Replaces, ///< an update sends the declared spec and nothing else
         Merges,   ///< the whole spec is declared, and an update leaves alone what it omits
@@ -21,7 +21,7 @@ struct Baseline {
     };
 
     Source source = Source::Kubectl;
-    QString title; ///< "TidbCluster db", "Helm release shop"
+    QString title; ///< "Cluster db", "Helm release shop"
     std::optional<ObjectRef> owner;
     Shape desired;
     std::optional<Shape> lastApplied; ///< an operator records only the spec
@@ -35,14 +35,16 @@ struct Baseline {
 
     bool writeDue = false; ///< it tries to write at each pass
     bool behind = false;   ///< it has not acted on its present spec
-    QString idle;          ///< why it writes nothing for now, as a clause: "TidbCluster db is paused"
+    QString idle;          ///< why it writes nothing for now, as a clause: "Cluster db is paused"
     /// Declared, though only the owner's next write will show whether it knows the field.
     std::optional<Field> unproven;
     std::optional<Shape> update; ///< under SpecRule::Replaces, what it sends
     QStringList notes;
+    QString recordKey;              ///< the annotation that an operator keeps `lastApplied` in
+    bool restsOnOwnerAlone = false; ///< no third object bears on what is said of the Service
 
     /// An operator writes by itself. kubectl and Helm wait for a person.
-    bool isOperator() const { return source != Source::Kubectl && source != Source::Helm; }
+    bool isOperator() const { return source == Source::Operator; }
     KeyRule keyRuleFor(const Field& key) const { return key.group == Field::Group::Label ? labelRule : annotationRule; }
     /// Whether it is now removing labels or annotations like this one, unless it declares them.
     bool strips(const Field& field) const

@@ -1,7 +1,7 @@
 #include "core/operators/common/component.h"
 
 #include "core/base/text.h"
-#include "core/operators/common/versions.h"
+#include "core/domain/versions.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #include "core/operators/common/member.h"
 
 #include "core/base/text.h"
+#include "core/domain/image.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/node.h"
-#include "core/operators/common/image.h"
 
 #include <algorithm>
 

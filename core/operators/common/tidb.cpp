@@ -4,6 +4,24 @@
 
 namespace tidewatch::health {
 
+bool hasTidbV2Labels(const Object& object)
+{
+    return object.labels.value(u"pingcap.com/managed-by"_s) == "tidb-operator"_L1;
+}
+
+bool isTidbBackupClaim(const Object& claim)
+{
+    const QString manager = claim.labels.value(u"app.kubernetes.io/managed-by"_s);
+    return manager == u"backup-operator" || manager == u"restore-operator";
+}
+
+void requireCopies(Roster& roster, int maxReplicas)
+{
+    if (maxReplicas < 3)
+        roster.risks.append(
+            u"PD's max-replicas is %1, so every region on a store is unavailable while it restarts"_s.arg(maxReplicas));
+}
+
 bool sharesTidbVersion(const ComponentSummary& component)
 {
     static const QStringList names{u"pd"_s, u"tikv"_s, u"tidb"_s, u"tiflash"_s};

@@ -2,6 +2,7 @@
 
 #include "core/operators/common/component.h"
 
+#include "core/domain/roster.h"
 #include <functional>
 
 // What TiDB's components are for, under either operator.
@@ -27,6 +28,13 @@ inline constexpr TidbRole tidbRoles[] = {
     {"scheduling", "Scheduling", Duty::AnyOne, Weight::Auxiliary},
     {"scheduler", "Scheduler", Duty::AnyOne, Weight::Auxiliary},
 };
+
+/// Whether operator v2 labelled it as its own. Such an object has v1's labels too.
+bool hasTidbV2Labels(const Object& object);
+/// Whether a backup or a restore of either operator made the claim.
+bool isTidbBackupClaim(const Object& claim);
+/// Notes the outage, if PD keeps too few copies of each region for a store to be spared, however many there are.
+void requireCopies(Roster& roster, int maxReplicas);
 
 /// Whether its version is the database's. TiProxy's are numbered apart, and TiCDC and Pump are often kept on another.
 bool sharesTidbVersion(const ComponentSummary& component);

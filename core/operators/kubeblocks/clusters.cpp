@@ -1,8 +1,7 @@
 #include "core/base/text.h"
-#include "core/domain/release.h"
+#include "core/domain/image.h"
+#include "core/domain/versions.h"
 #include "core/mirror/records/claim.h"
-#include "core/operators/common/image.h"
-#include "core/operators/common/versions.h"
 #include "core/operators/kubeblocks/group_health.h"
 #include "core/operators/kubeblocks/operator.h"
 
@@ -143,12 +142,12 @@ void judgeKubeBlocksPhase(const KubeBlocksSurvey& read, health::ClusterJudge& ju
         judge.add(Health::Changing, u"KubeBlocks has yet to apply the latest change"_s);
 }
 
-ClusterSummary summarizeKubeBlocks(const health::Survey& survey, const KubeBlocksCluster& cluster)
+ClusterSummary summarizeKubeBlocks(const Operator* self, const health::Survey& survey, const KubeBlocksCluster& cluster)
 {
     const KubeBlocksSurvey read = surveyKubeBlocks(survey, cluster);
     const QList<const OperatorDeployment*> deployments = kubeblocks::installations(survey.snapshot);
     health::ClusterJudge judge({.object = cluster.ref(),
-                                .operatorType = OperatorType::KubeBlocks,
+                                .runBy = self,
                                 .operatorVersion = deployments.size() == 1
                                     ? deployments.first()->labels.value(u"app.kubernetes.io/version"_s)
                                     : QString(),
@@ -181,22 +180,8 @@ QList<ClusterSummary> KubeBlocksOperator::clusters(const Snapshot& snapshot, con
 {
     QList<ClusterSummary> summaries;
     for (const KubeBlocksCluster* cluster : snapshot.all<KubeBlocksCluster>(ns))
-        summaries.append(summarizeKubeBlocks({snapshot, ns, now}, *cluster));
+        summaries.append(summarizeKubeBlocks(this, {snapshot, ns, now}, *cluster));
     return summaries;
-}
-
-std::optional<OperatorRelease> KubeBlocksOperator::release(const Snapshot& snapshot, const Object& object) const
-{
-    if (object.resource->kind != KubeBlocksCluster::kind && !kubeblocks::hasBaseLabels(object))
-        return std::nullopt;
-    OperatorRelease found{
-        .product = u"KubeBlocks"_s, .oldestTested = QVersionNumber(0, 7), .newestTested = QVersionNumber(1, 0)};
-    for (const OperatorDeployment* deployment : kubeblocks::installations(snapshot)) {
-        if (const std::optional<QVersionNumber> version
-            = parseRelease(deployment->labels.value(u"app.kubernetes.io/version"_s)))
-            found.installed.append(*version);
-    }
-    return found;
 }
 
 } // namespace tidewatch

@@ -7,6 +7,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include "core/domain/image.h"
 #include <algorithm>
 
 namespace tidewatch::kubeblocks {
@@ -178,6 +179,16 @@ QList<const OperatorDeployment*> installations(const Snapshot& snapshot)
         return deployment->labels.value(u"app.kubernetes.io/name"_s) != "kubeblocks"_L1;
     });
     return deployments;
+}
+
+QList<QVersionNumber> releases(const Snapshot& snapshot)
+{
+    QList<QVersionNumber> found;
+    for (const OperatorDeployment* deployment : installations(snapshot)) {
+        if (const auto version = parseRelease(deployment->labels.value(u"app.kubernetes.io/version"_s)))
+            found.append(*version);
+    }
+    return found;
 }
 
 bool isOperatorDown(const Snapshot& snapshot)

@@ -3,6 +3,7 @@
 #include "core/mirror/snapshot.h"
 #include "core/operators/common/operator_deployment.h"
 #include "core/operators/kubeblocks/records/kubeblocks.h"
+#include <QVersionNumber>
 
 // What health, claims, sizes and Services all need to know of a KubeBlocks cluster.
 namespace tidewatch::kubeblocks {
@@ -47,6 +48,7 @@ QStringList wantedPods(const Snapshot& snapshot, const ReplicaGroup& group);
 
 /// The Deployments of KubeBlocks, in any namespace, that can be seen.
 QList<const OperatorDeployment*> installations(const Snapshot& snapshot);
+QList<QVersionNumber> releases(const Snapshot& snapshot);
 /// Whether it is seen to have no ready replica. One that cannot be seen is no evidence either way.
 bool isOperatorDown(const Snapshot& snapshot);
 

@@ -1,8 +1,8 @@
 #include "core/operators/kubeblocks/group_health.h"
 
 #include "core/base/text.h"
+#include "core/domain/image.h"
 #include "core/mirror/records/claim.h"
-#include "core/operators/common/image.h"
 
 #include <QSet>
 

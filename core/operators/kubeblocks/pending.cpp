@@ -21,12 +21,8 @@ std::optional<PendingChange> scalingOfReplicas(const Snapshot& snapshot, const k
     if (!running || *running == component.replicas || kubeblocks::isStopped(*group.cluster, component))
         return std::nullopt;
     const bool losesClaims = !component.claimTemplates.isEmpty() && !component.retainsScaledClaims;
-    PendingChange change = scaling({component.name, group.name}, *running, component.replicas, losesClaims);
-    if (change.irreversible) {
-        change.clause += ", with the claims";
-        change.effect = PendingChange::Effect::DeletesClaims;
-    }
-    return change;
+    return scaling({component.name, group.name}, *running, component.replicas,
+                   losesClaims ? Leaver::TakesClaims : Leaver::Stateless);
 }
 
 } // namespace

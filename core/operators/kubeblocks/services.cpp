@@ -33,7 +33,7 @@ KubeBlocksOperator::serviceBaseline(const Snapshot& snapshot, const Service& ser
         desired.spec["type"_L1] = declared->type;
     }
     return std::make_shared<Baseline>(Baseline{
-        .source = Baseline::Source::KubeBlocks,
+        .source = Baseline::Source::Operator,
         .title = "KubeBlocks Cluster " + cluster.name,
         .owner = cluster.ref(),
         .desired = desired,

@@ -1,4 +1,3 @@
-#include "core/domain/release.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
@@ -17,12 +16,10 @@ struct TemplatePlace {
 };
 
 /// Unset where no release of KubeBlocks can be seen.
-std::optional<bool> honoursInstanceSizes(const Snapshot& snapshot, const KubeBlocksCluster& cluster)
+std::optional<bool> honoursInstanceSizes(const Snapshot& snapshot)
 {
-    const std::optional<OperatorRelease> release = askOperators(&Operator::release, snapshot, cluster);
-    if (!release || release->installed.isEmpty())
-        return std::nullopt;
-    return std::ranges::min(release->installed) >= QVersionNumber(1, 1);
+    const QList<QVersionNumber> releases = kubeblocks::releases(snapshot);
+    return releases.isEmpty() ? std::nullopt : std::optional(std::ranges::min(releases) >= QVersionNumber(1, 1));
 }
 
 TemplatePlace placeOfTemplate(const Snapshot& snapshot, const kubeblocks::Seat& seat)
@@ -48,12 +45,29 @@ TemplatePlace placeOfTemplate(const Snapshot& snapshot, const kubeblocks::Seat& 
             u"%1/%2/volumeClaimTemplates%3"_s.arg(component.instanceTemplatesPointer, QString::number(index), own),
             shard.isEmpty() ? instances.name : shard + u'/' + instances.name};
         const auto general = std::ranges::find(component.claimTemplates, seat.storage->name, &ClaimTemplate::name);
-        if (general != component.claimTemplates.end() && honoursInstanceSizes(snapshot, *seat.group.cluster) != true)
+        if (general != component.claimTemplates.end() && honoursInstanceSizes(snapshot) != true)
             place.overruledBy = &*general;
         return place;
     }
     return {component.claimTemplatesPointer + indexIn(component.claimTemplates),
             shardVariant(component.claimTemplatesPointer)};
+}
+
+SizeOperation sizeOperationOf(const KubeBlocksOperation& operation, Quantity target)
+{
+    constexpr Duration limit = 30min; // after which KubeBlocks fails it
+    return {.object = operation.ref(),
+            .product = u"KubeBlocks"_s,
+            .exactReleases = u"KubeBlocks up to 0.8.3"_s,
+            .target = target,
+            .phase = toString(operation.phase),
+            .progress = operation.progress,
+            .unfinished = operation.isUnfinished(),
+            .running = operation.phase == KubeBlocksOperation::Phase::Running,
+            .succeeded = operation.phase == KubeBlocksOperation::Phase::Succeed,
+            .created = operation.created,
+            .started = operation.started,
+            .limit = operation.timeout > 0s ? std::min(operation.timeout.value_or(limit), limit) : limit};
 }
 
 /// KubeBlocks deletes each outdated pod as soon as all are Ready, and so perhaps at the moment of an eviction.
@@ -138,7 +152,7 @@ std::optional<Sizing> KubeBlocksOperator::sizing(const Snapshot& snapshot, const
     const kubeblocks::ReplicaGroup& group = seat->group;
     const TemplatePlace place = placeOfTemplate(snapshot, *seat);
     std::optional<Quantity> size = seat->storage->size;
-    if (place.overruledBy && honoursInstanceSizes(snapshot, *group.cluster) == false)
+    if (place.overruledBy && honoursInstanceSizes(snapshot) == false)
         size = std::max(size, place.overruledBy->size);
     return Sizing{.owner = group.cluster->ref(),
                   .cluster = group.cluster->name,
@@ -148,7 +162,10 @@ std::optional<Sizing> KubeBlocksOperator::sizing(const Snapshot& snapshot, const
                   .size = size,
                   .sizeOwner = group.cluster->componentsOwner,
                   .rollout = Sizing::Rollout::AllAtOnce,
-                  .inService = kubeblocks::wantedPods(snapshot, group).contains(seat->pod)};
+                  .inService = kubeblocks::wantedPods(snapshot, group).contains(seat->pod),
+                  .mountsAt
+                  = u"the definition of component %1, or drop the claim template if the component stores nothing"_s.arg(
+                      group.component->name)};
 }
 
 std::optional<SizeControl> KubeBlocksOperator::sizeControl(const Snapshot& snapshot, const Claim& claim) const
@@ -163,9 +180,11 @@ std::optional<SizeControl> KubeBlocksOperator::sizeControl(const Snapshot& snaps
 
     const TemplatePlace place = placeOfTemplate(snapshot, *seat);
     // Only the spec moves a Cluster's generation, so this one test covers every index in the pointer.
-    SizeControl control{.pointer = place.pointer + "/spec/resources/requests/storage",
-                        .premises = {{u"/metadata/generation"_s, cluster.generation}},
-                        .recreatesLoweredClaims = true};
+    SizeControl control{
+        .pointer = place.pointer + "/spec/resources/requests/storage",
+        .premises = {{u"/metadata/generation"_s, cluster.generation}},
+        .loweringDeletes
+        = u"KubeBlocks may delete each claim whose request is lowered, and create it again on the same volume."_s};
     if (place.overruledBy) {
         control.danger
             = u"it takes its size from instance template %1, and KubeBlocks before 1.1 deletes a claim that asks for more than its component does. Set the size of component %2 instead, which grows this claim too"_s
@@ -183,6 +202,28 @@ std::optional<SizeControl> KubeBlocksOperator::sizeControl(const Snapshot& snaps
         control.remedy = u"Check that KubeBlocks is running, and read the Cluster's events."_s;
     }
     return control;
+}
+
+std::optional<SizeOperation> KubeBlocksOperator::sizeOperation(const Snapshot& snapshot, const Sizing& sizing) const
+{
+    // An operation does not reach the claims of an instance template that has a size of its own.
+    if (sizing.owner.group != "apps.kubeblocks.io"_L1 || !sizing.variant.isEmpty())
+        return std::nullopt;
+    std::optional<SizeOperation> latest;
+    for (const KubeBlocksOperation* operation : snapshot.all<KubeBlocksOperation>(sizing.owner.ns)) {
+        const auto asked
+            = std::ranges::find_if(operation->expansions, [&](const KubeBlocksOperation::Expansion& entry) {
+                  return entry.component == sizing.component && entry.claimTemplate == sizing.claimTemplate;
+              });
+        // One that ended with another size is history, and says nothing of this expansion.
+        if (operation->cluster != sizing.cluster || asked == operation->expansions.end()
+            || (!operation->isUnfinished() && asked->size != sizing.size))
+            continue;
+        const SizeOperation found = sizeOperationOf(*operation, asked->size);
+        if (!latest || std::tie(found.running, found.created) > std::tie(latest->running, latest->created))
+            latest = found;
+    }
+    return latest;
 }
 
 std::optional<Roster> KubeBlocksOperator::roster(const Snapshot& snapshot, const Pod& pod) const

@@ -168,6 +168,8 @@ void fillInOwner(Standing& standing, const TidbCluster& cluster, const QString& 
     standing.cluster = cluster.name;
     standing.owner = cluster.ref();
     standing.enforcedPolicy = cluster.pvReclaimPolicy;
+    standing.policyField = u"pvReclaimPolicy"_s;
+    standing.reclaimField = u"enablePVReclaim"_s;
     if (cleanerCovers(component))
         standing.ownerReclaims = cluster.enablePvReclaim;
 }

@@ -1,13 +1,11 @@
 #include "core/base/text.h"
 #include "core/domain/ordinal.h"
-#include "core/domain/release.h"
+#include "core/domain/versions.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/member.h"
 #include "core/operators/common/tidb.h"
-#include "core/operators/common/versions.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
-#include "core/operators/tidb_v2/facts.h"
 
 #include <QSet>
 
@@ -104,7 +102,7 @@ private:
     const Pod* podAt(int ordinal) const
     {
         const Pod* pod = m_survey.pod(m_cluster.podName(m_component, ordinal));
-        return pod && !tidb_v2::hasBaseLabels(*pod) ? pod : nullptr;
+        return pod && !health::hasTidbV2Labels(*pod) ? pod : nullptr;
     }
 
     bool isInSet(int ordinal) const { return std::ranges::binary_search(m_setOrdinals, ordinal); }
@@ -328,11 +326,11 @@ void setTidbV1Versions(ClusterSummary& summary, const TidbCluster& cluster)
     versions.applyTo(summary);
 }
 
-ClusterSummary summarizeTidbV1(const health::Survey& survey, const TidbCluster& cluster)
+ClusterSummary summarizeTidbV1(const Operator* self, const health::Survey& survey, const TidbCluster& cluster)
 {
     const std::optional<QVersionNumber> release = tidb_v1::installationOf(survey.snapshot, cluster).version;
     health::ClusterJudge judge({.object = cluster.ref(),
-                                .operatorType = OperatorType::TidbV1,
+                                .runBy = self,
                                 .operatorVersion = release ? release->toString() : QString(),
                                 .created = cluster.created,
                                 .notes = tidbV1Notes(cluster)});
@@ -363,24 +361,8 @@ QList<ClusterSummary> TidbV1Operator::clusters(const Snapshot& snapshot, const Q
 {
     QList<ClusterSummary> summaries;
     for (const TidbCluster* cluster : snapshot.all<TidbCluster>(ns))
-        summaries.append(summarizeTidbV1({snapshot, ns, now}, *cluster));
+        summaries.append(summarizeTidbV1(this, {snapshot, ns, now}, *cluster));
     return summaries;
-}
-
-std::optional<OperatorRelease> TidbV1Operator::release(const Snapshot& snapshot, const Object& object) const
-{
-    OperatorRelease found{
-        .product = u"TiDB Operator"_s, .oldestTested = QVersionNumber(1, 5), .newestTested = QVersionNumber(1, 6)};
-    if (const auto* cluster = dynamic_cast<const TidbCluster*>(&object)) {
-        found.installed = tidb_v1::possibleReleases(snapshot, cluster);
-        return found;
-    }
-    if (!tidb_v1::hasBaseLabels(object))
-        return std::nullopt;
-    QList<const TidbCluster*> owners = snapshot.all<TidbCluster>(object.homeNamespace());
-    owners.removeIf([&](const TidbCluster* cluster) { return cluster->instance() != object.instanceLabel(); });
-    found.installed = tidb_v1::possibleReleases(snapshot, owners.size() == 1 ? owners.first() : nullptr);
-    return found;
 }
 
 } // namespace tidewatch

@@ -1,8 +1,8 @@
 #include "core/operators/tidb_v1/facts.h"
 
+#include "core/domain/image.h"
 #include "core/domain/ordinal.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/common/image.h"
 #include "core/operators/common/operator_deployment.h"
 
 #include <algorithm>

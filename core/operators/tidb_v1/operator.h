@@ -4,25 +4,30 @@
 
 namespace tidewatch {
 
-/// TiDB Operator 1.5 and 1.6: a TidbCluster and one StatefulSet for each component.
+/// A TidbCluster, and one StatefulSet for each component.
 class TidbV1Operator : public Operator {
 public:
-    // Clusters
+    TidbV1Operator();
+    QList<RegisteredAction> actions() const override;
+
+    bool recognizes(const Object& object) const override;
+    QList<QVersionNumber> releases(const Snapshot& snapshot, const Object& object) const override;
     QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
-    std::optional<OperatorRelease> release(const Snapshot& snapshot, const Object& object) const override;
-    std::optional<QStringList> replacementSteps(const Snapshot& snapshot, const Pod& pod) const override;
     PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const override;
     std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const override;
+    std::optional<QStringList> replacementSteps(const Snapshot& snapshot, const Pod& pod) const override;
 
-    // Services
     std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,
                                                         const QJsonObject& liveSpec) const override;
+    bool hasLetGoOf(const Snapshot& snapshot, const Service& service) const override;
+    void adviseOnService(const Snapshot& snapshot, services::Inspection& inspection, Finding& finding) const override;
 
-    // Claims
     std::optional<Standing> claimStanding(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<Standing> volumeStanding(const Snapshot& snapshot, const Volume& volume) const override;
+    QList<Kind> workloadKinds() const override { return {}; }
+    bool backsUpTo(const Claim& claim) const override;
+    void recallMarks(const Volume& volume, StringMap& labels, StringMap& annotations) const override;
 
-    // Sizes and restarts
     std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<SizeControl> sizeControl(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;

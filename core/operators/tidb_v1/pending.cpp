@@ -30,6 +30,9 @@ QList<PendingChange> restOfPass(const Snapshot& snapshot, const TidbCluster& clu
     changes += pendingDestruction(snapshot, cluster);
     for (const TidbComponent& component : cluster.components)
         changes += pendingForVolumes(snapshot, cluster, component);
+    for (PendingChange& change : changes)
+        change.avertedBy = change.type == PendingChange::Type::Destruction ? u"spec.enablePVReclaim to false"_s
+                                                                           : u"spec.pvReclaimPolicy to Retain"_s;
     return changes;
 }
 

@@ -1,7 +1,7 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/domain/image.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/common/image.h"
 #include "core/operators/tidb_v1/pending.h"
 
 #include <algorithm>
@@ -58,15 +58,16 @@ private:
         using Type = TidbComponent::Type;
         const bool holdsData
             = m_component.hasStores() || m_component.type == Type::Pd || m_component.type == Type::Pump;
+        const Leaver leaver = holdsData ? Leaver::LeavesClaims : Leaver::Stateless;
         const int wanted = wantedReplicas(m_component);
         const int staying = m_component.deleteSlots.isEmpty() && set.deleteSlots.isEmpty()
             ? std::min(set.replicas, wanted)
             : set.replicas - int(leavingOrdinals(m_snapshot, m_cluster, m_component).size());
         QList<PendingChange> changes;
         if (staying < set.replicas)
-            changes.append(scaling(m_name, set.replicas, staying, holdsData));
+            changes.append(scaling(m_name, set.replicas, staying, leaver));
         if (staying < wanted)
-            changes.append(scaling(m_name, staying, wanted, holdsData));
+            changes.append(scaling(m_name, staying, wanted, leaver));
         return changes;
     }
 

@@ -1,6 +1,6 @@
 #include "core/domain/roster.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/common/pd_config.h"
+#include "core/operators/common/tidb.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
 
@@ -296,7 +296,7 @@ std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod
         const qsizetype voters = roster.members.size() + own.peers.size();
         roster.requireSpare(voters, voters);
         if (own.type == TidbComponent::Type::TiKv)
-            roster.requireCopies(copies);
+            health::requireCopies(roster, copies);
         chooseHandover(snapshot, cluster, own, roster);
     } else {
         roster.requireSpare(std::max(localMembers, roster.members.size() + own.peers.size()), 0);

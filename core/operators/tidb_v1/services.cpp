@@ -267,13 +267,16 @@ QString whyServiceSyncRests(const TidbCluster& cluster, const TidbComponent* com
 Baseline serviceBaselineFrom(const Snapshot& snapshot, const TidbCluster& cluster, const ServiceRecipe& recipe,
                              const Service& service, const QJsonObject& liveSpec)
 {
-    Baseline baseline{.source = Baseline::Source::TidbCluster,
+    Baseline baseline{.source = Baseline::Source::Operator,
                       .title = "TidbCluster " + cluster.name,
                       .owner = cluster.ref(),
                       .desired = desiredServiceShape(cluster, recipe),
                       .specRule = Baseline::SpecRule::Replaces,
                       .managers = {u"tidb-controller-manager"_s},
-                      .idle = whyServiceSyncRests(cluster, componentOf(cluster, service))};
+                      .idle = whyServiceSyncRests(cluster, componentOf(cluster, service)),
+                      .recordKey = lastAppliedKey,
+                      // A load balancer's class depends on the operator's version too.
+                      .restsOnOwnerAlone = service.controller() && service.type != Service::Type::LoadBalancer};
     readLastAppliedSpec(baseline, service);
     // These ports are compiled into the operator, so its own record beats our table of the usual builds.
     if (baseline.lastApplied && recipe.role != ServiceRole::Sql && recipe.role != ServiceRole::PdClient)

@@ -1,9 +1,8 @@
 #include "core/base/text.h"
-#include "core/domain/release.h"
-#include "core/operators/common/image.h"
+#include "core/domain/image.h"
+#include "core/domain/versions.h"
 #include "core/operators/common/member.h"
 #include "core/operators/common/tidb.h"
-#include "core/operators/common/versions.h"
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 
@@ -204,7 +203,7 @@ QHash<QString, PodsOfOtherKinds> podsOfOtherKinds(const health::Survey& survey)
 {
     QHash<QString, PodsOfOtherKinds> found;
     for (const Pod* pod : survey.podGap ? QList<const Pod*>() : survey.snapshot.all<Pod>(survey.ns)) {
-        if (!tidb_v2::hasBaseLabels(*pod) || !pod->labels.contains(u"pingcap.com/instance"_s))
+        if (!health::hasTidbV2Labels(*pod) || !pod->labels.contains(u"pingcap.com/instance"_s))
             continue;
         const QString component = pod->labels.value(u"pingcap.com/component"_s);
         const auto isRead = [&](const health::TidbRole& role) { return component == QLatin1StringView(role.name); };
@@ -233,7 +232,7 @@ ComponentSummary judgeByPods(const health::Survey& survey, const TidbV2Cluster& 
     return health::judgeComponent(summary, {.stopped = cluster.suspended});
 }
 
-ClusterSummary summarizeTidbV2(const health::Survey& survey, const TidbV2Cluster& cluster,
+ClusterSummary summarizeTidbV2(const Operator* self, const health::Survey& survey, const TidbV2Cluster& cluster,
                                const PodsOfOtherKinds& others)
 {
     const QList<const TidbV2Group*> groups = tidb_v2::groupsOf(survey.snapshot, cluster);
@@ -242,7 +241,7 @@ ClusterSummary summarizeTidbV2(const health::Survey& survey, const TidbV2Cluster
         doubt = tidb_v2::statusDoubt(survey.snapshot, cluster);
 
     health::ClusterJudge judge({.object = cluster.ref(),
-                                .operatorType = OperatorType::TidbV2,
+                                .runBy = self,
                                 .operatorVersion = tidbV2Release(survey.snapshot),
                                 .created = cluster.created});
     health::VersionTally versions;
@@ -280,21 +279,8 @@ QList<ClusterSummary> TidbV2Operator::clusters(const Snapshot& snapshot, const Q
     const health::Survey survey(snapshot, ns, now);
     const QHash<QString, PodsOfOtherKinds> others = podsOfOtherKinds(survey);
     for (const TidbV2Cluster* cluster : declared)
-        summaries.append(summarizeTidbV2(survey, *cluster, others.value(cluster->name)));
+        summaries.append(summarizeTidbV2(this, survey, *cluster, others.value(cluster->name)));
     return summaries;
-}
-
-std::optional<OperatorRelease> TidbV2Operator::release(const Snapshot& snapshot, const Object& object) const
-{
-    if (object.resource->kind != TidbV2Cluster::kind && !tidb_v2::hasBaseLabels(object))
-        return std::nullopt;
-    OperatorRelease found{
-        .product = u"TiDB Operator"_s, .oldestTested = QVersionNumber(2, 0), .newestTested = QVersionNumber(2, 0)};
-    for (const OperatorDeployment* deployment : tidb_v2::installations(snapshot)) {
-        if (const std::optional<QVersionNumber> version = imageRelease(deployment->image))
-            found.installed.append(*version);
-    }
-    return found;
 }
 
 std::optional<QStringList> TidbV2Operator::replacementSteps(const Snapshot& snapshot, const Pod& pod) const

@@ -23,7 +23,7 @@ const TidbV2Instance* instanceOf(const Snapshot& snapshot, const Object& podOrCl
 {
     if (podOrClaim.controller())
         return controllerOf<TidbV2Instance>(snapshot, podOrClaim);
-    if (!hasBaseLabels(podOrClaim))
+    if (!health::hasTidbV2Labels(podOrClaim))
         return nullptr;
     for (const TidbV2Instance* instance : snapshot.all<TidbV2Instance>(podOrClaim.ns)) {
         if (instance->name == podOrClaim.labels.value(u"pingcap.com/instance"_s)
@@ -43,11 +43,6 @@ bool isInstanceOf(const TidbV2Instance& instance, const TidbV2Group& group)
 }
 
 } // namespace
-
-bool hasBaseLabels(const Object& object)
-{
-    return object.labels.value(u"pingcap.com/managed-by"_s) == "tidb-operator"_L1;
-}
 
 std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
 {

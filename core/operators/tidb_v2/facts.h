@@ -3,13 +3,11 @@
 #include "core/mirror/records/workload.h"
 #include "core/mirror/snapshot.h"
 #include "core/operators/common/operator_deployment.h"
+#include "core/operators/common/tidb.h"
 #include "core/operators/tidb_v2/records/tidb_v2.h"
 
 // What health, claims, sizes and Services all need to know of an operator v2 cluster.
 namespace tidewatch::tidb_v2 {
-
-/// Whether operator v2 labelled it as its own.
-bool hasBaseLabels(const Object& object);
 
 /// One instance, and what it belongs to.
 struct Seat {

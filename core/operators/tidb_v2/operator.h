@@ -4,24 +4,27 @@
 
 namespace tidewatch {
 
-/// TiDB Operator 2: a Cluster, its groups, and one instance object for each pod.
+/// A Cluster, its groups, and one instance object for each pod.
 class TidbV2Operator : public Operator {
 public:
-    // Clusters
-    QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
-    std::optional<OperatorRelease> release(const Snapshot& snapshot, const Object& object) const override;
-    std::optional<QStringList> replacementSteps(const Snapshot& snapshot, const Pod& pod) const override;
-    PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const override;
+    TidbV2Operator();
 
-    // Services
+    bool recognizes(const Object& object) const override;
+    QList<QVersionNumber> releases(const Snapshot& snapshot, const Object& object) const override;
+    QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
+    PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const override;
+    std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const override;
+    std::optional<QStringList> replacementSteps(const Snapshot& snapshot, const Pod& pod) const override;
+
+    bool isServiceOf(const Object& service, const ObjectRef& database) const override;
     std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,
                                                         const QJsonObject& liveSpec) const override;
 
-    // Claims
     std::optional<Standing> claimStanding(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<Standing> volumeStanding(const Snapshot& snapshot, const Volume& volume) const override;
+    QList<Kind> workloadKinds() const override { return {}; }
+    bool backsUpTo(const Claim& claim) const override;
 
-    // Sizes and restarts
     std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<SizeControl> sizeControl(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;

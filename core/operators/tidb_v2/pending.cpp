@@ -14,12 +14,8 @@ std::optional<PendingChange> scalingOfGroup(const Snapshot& snapshot, const Tidb
     const int wanted = group.deleting ? 0 : std::max(0, group.replicas);
     if (running == wanted)
         return std::nullopt;
-    PendingChange change = scaling({group.component(), title}, running, wanted, !group.volumes.isEmpty());
-    if (change.irreversible) {
-        change.clause += ", with the claims";
-        change.effect = PendingChange::Effect::DeletesClaims;
-    }
-    return change;
+    return scaling({group.component(), title}, running, wanted,
+                   group.volumes.isEmpty() ? Leaver::Stateless : Leaver::TakesClaims);
 }
 
 } // namespace

@@ -70,7 +70,7 @@ std::shared_ptr<services::Baseline> TidbV2Operator::serviceBaseline(const Snapsh
 
     const auto* cluster = snapshot.find<TidbV2Cluster>(service.ns, group->cluster);
     return std::make_shared<Baseline>(
-        Baseline{.source = Baseline::Source::TidbV2,
+        Baseline{.source = Baseline::Source::Operator,
                  .title = owner->kind + u' ' + group->name,
                  .owner = group->ref(),
                  .desired = {.labels = labels, .spec = spec},

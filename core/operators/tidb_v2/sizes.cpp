@@ -2,7 +2,7 @@
 #include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/storage.h"
-#include "core/operators/common/pd_config.h"
+#include "core/operators/common/tidb.h"
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 
@@ -128,7 +128,7 @@ std::optional<Sizing> TidbV2Operator::sizing(const Snapshot& snapshot, const Cla
 std::optional<SizeControl> TidbV2Operator::sizeControl(const Snapshot& snapshot, const Claim& claim) const
 {
     const auto seat = tidb_v2::seatOf(snapshot, claim);
-    if (!seat && !tidb_v2::hasBaseLabels(claim))
+    if (!seat && !health::hasTidbV2Labels(claim))
         return std::nullopt;
     const auto index = volumeIndexOf(seat);
     if (!index)
@@ -155,7 +155,7 @@ std::optional<SizeControl> TidbV2Operator::sizeControl(const Snapshot& snapshot,
 std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod& pod) const
 {
     const auto seat = tidb_v2::seatOf(snapshot, pod);
-    if (!seat && !tidb_v2::hasBaseLabels(pod))
+    if (!seat && !health::hasTidbV2Labels(pod))
         return std::nullopt;
     if (!seat || !seat->group || !seat->cluster) {
         return Roster{
@@ -177,7 +177,7 @@ std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod
     }
     roster.requireSpare(replicas, groupVotes(own) ? replicas : 0);
     if (own.component() == "tikv")
-        roster.requireCopies(copies);
+        health::requireCopies(roster, copies);
     for (const auto& halt :
          {tidb_v2::statusDoubt(snapshot, cluster), stalledPass(snapshot, *seat->instance, cluster)}) {
         if (halt)

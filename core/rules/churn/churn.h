@@ -31,8 +31,10 @@ struct Fight {
     Time over;                ///< if nothing more happens by then, it has ended
     QList<qsizetype> settled; ///< the changes of fights that have ended
 };
-/// `stripped` holds the fields that the object's owner is known to remove.
-Fight findFight(const History& history, const QStringList& ignored, const QStringList& stripped, Time now);
+/// `stripped` holds the fields that the object's owner is known to remove, and `passing` those that it sets and
+/// clears by itself.
+Fight findFight(const History& history, const QStringList& ignored, const QStringList& stripped,
+                const QStringList& passing, Time now);
 
 bool isStatusField(const QString& path);
 

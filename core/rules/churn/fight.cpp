@@ -17,7 +17,7 @@ struct Move {
     const FieldChange* field;
 };
 
-bool hasTwoSides(const QString& path, const QList<Move>& moves, bool stripped)
+bool hasTwoSides(const QString& path, const QList<Move>& moves, bool stripped, bool passing)
 {
     QSet<QString> named;
     bool removerAnswered = false;
@@ -34,9 +34,7 @@ bool hasTwoSides(const QString& path, const QList<Move>& moves, bool stripped)
     }
     // Within a status, the one controller adds and drops fields all the time, so there both sides need a name.
     // A load balancer's address is meant to stay.
-    // KubeBlocks sets and clears one annotation of its own for each operation.
-    const bool restless = (isStatusField(path) && !path.startsWith("status.loadBalancer."_L1))
-        || path == "metadata.annotations[kubeblocks.io/ops-request]"_L1;
+    const bool restless = (isStatusField(path) && !path.startsWith("status.loadBalancer."_L1)) || passing;
     return named.size() >= 2 || (removerAnswered && !restless);
 }
 
@@ -68,7 +66,8 @@ bool isStatusField(const QString& path)
     return path == "status"_L1 || path.startsWith("status."_L1) || path.startsWith("status["_L1);
 }
 
-Fight findFight(const History& history, const QStringList& ignored, const QStringList& stripped, Time now)
+Fight findFight(const History& history, const QStringList& ignored, const QStringList& stripped,
+                const QStringList& passing, Time now)
 {
     QMap<QString, QList<Move>> movesByField;
     for (qsizetype index = 0; index < history.changes.size(); ++index) {
@@ -81,7 +80,8 @@ Fight findFight(const History& history, const QStringList& ignored, const QStrin
 
     Fight fight;
     for (const auto [path, moves] : std::as_const(movesByField).asKeyValueRange()) {
-        if (countReturns(moves) < returnsOfAFight || !hasTwoSides(path, moves, stripped.contains(path)))
+        if (countReturns(moves) < returnsOfAFight
+            || !hasTwoSides(path, moves, stripped.contains(path), passing.contains(path)))
             continue;
         if (endOfFight(moves) <= now) {
             std::ranges::transform(moves, std::back_inserter(fight.settled), &Move::index);

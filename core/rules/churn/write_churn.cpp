@@ -3,6 +3,7 @@
 #include "core/rules/churn/churn.h"
 #include "core/rules/services/service_diff.h"
 
+#include "core/domain/operator.h"
 #include <QJsonDocument>
 #include <QSet>
 
@@ -275,12 +276,16 @@ QStringList mutedFieldsOf(const Object& object, const QList<Mute>& mutes)
     return fields;
 }
 
-std::optional<Finding> judgeChurn(const ChurnSubject& subject, const ChurnDetail& detail, Time now, PartReport& report)
+std::optional<Finding> judgeChurn(const Snapshot& snapshot, const ChurnSubject& subject, const ChurnDetail& detail,
+                                  Time now, PartReport& report)
 {
     QStringList stripped;
     for (const FieldAtFault& field : subject.contested ? subject.contested->fields : QList<FieldAtFault>())
         stripped.append(field.path);
-    const Fight fight = findFight(subject.history, subject.mutedFields, stripped, now);
+    QStringList passing;
+    for (const Operator* candidate : snapshot.catalogue().operators())
+        passing += candidate->profile().passingFields;
+    const Fight fight = findFight(subject.history, subject.mutedFields, stripped, passing, now);
     if (fight.fields.isEmpty())
         return rateFinding(subject, detail, fight.settled, now);
     report.recheckAt(fight.over);
@@ -305,7 +310,8 @@ void findWriteChurn(const RuleInput& input, PartReport& report)
         report.details.append(detail);
         if (detail->lastMinute > 0)
             report.recheckAt(input.now + 5s); // the rate falls as time passes
-        if (auto finding = detail->muted ? std::nullopt : judgeChurn(subject, *detail, input.now, report)) {
+        if (auto finding
+            = detail->muted ? std::nullopt : judgeChurn(input.snapshot, subject, *detail, input.now, report)) {
             report.recheckAt(input.now + 30s); // its oldest changes lapse, and its rhythm may stop
             finding->detail = detail;
             report.findings.append(*finding);

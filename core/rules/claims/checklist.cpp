@@ -2,12 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/domain/operator.h"
-#include "core/domain/release.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/storage.h"
 #include "core/mirror/records/surveyed.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/rules/claims/unknown_operators.h"
 
 #include <algorithm>
@@ -56,15 +54,7 @@ Check boundToOwnVolume(const Snapshot& snapshot, const Claim& claim, const Volum
         .given(snapshot, {Kind::Volume}, {});
 }
 
-bool isBackupStorage(const Claim& claim)
-{
-    const QString manager = claim.labels.value(u"app.kubernetes.io/managed-by"_s);
-    return manager == u"backup-operator" || manager == u"restore-operator"
-        || std::ranges::any_of(claim.labels.keys(),
-                               [](const QString& key) { return key.startsWith(u"dataprotection.kubeblocks.io/"); });
-}
-
-Check nothingElseKeeps(const Claim& claim)
+Check nothingElseKeeps(const Snapshot& snapshot, const Claim& claim)
 {
     const auto kept = [](const QString& fact) { return Check::failed(Check::Id::NoOtherOwner, fact); };
     if (!claim.owners.isEmpty())
@@ -76,11 +66,12 @@ Check nothingElseKeeps(const Claim& claim)
     if (claim.annotations.value(u"helm.sh/resource-policy"_s) == u"keep")
         return kept(u"its annotation helm.sh/resource-policy says to keep it"_s);
     for (const QString& key : claim.annotations.keys() + claim.labels.keys()) {
-        // CloudNativePG's plugin deletes the database's resource too, and keeps it in an annotation.
+        // One way to hibernate deletes the database's resource too, and keeps it in an annotation.
         if (key.contains(u"hibernat", Qt::CaseInsensitive))
             return kept(u"%1 shows that its database is hibernated, and needs it to wake"_s.arg(key));
     }
-    if (isBackupStorage(claim))
+    if (std::ranges::any_of(snapshot.catalogue().operators(),
+                            [&](const Operator* candidate) { return candidate->backsUpTo(claim); }))
         return kept(u"it serves backups or restores, whose jobs mount it only while they run"_s);
     return Check::passed(Check::Id::NoOtherOwner, u"it has no owner, foreign finalizer or request to keep it"_s);
 }
@@ -126,10 +117,10 @@ Check graceIsOver(Time retired, Duration grace, Time now)
 }
 
 template <typename Holder>
-void noteNamedClaims(QHash<QString, QStringList>& namedBy, const Snapshot& snapshot, const QString& ns)
+void noteNamedClaims(QHash<QString, QStringList>& namedBy, const QList<const Object*>& holders)
 {
-    for (const Holder* holder : snapshot.all<Holder>(ns)) {
-        for (const QString& claimName : holder->namedClaims)
+    for (const Object* holder : holders) {
+        for (const QString& claimName : static_cast<const Holder*>(holder)->namedClaims)
             namedBy[claimName].append(holder->resource->apiKind + u' ' + holder->name);
     }
 }
@@ -151,9 +142,14 @@ ClaimInspector::ClaimInspector(const Snapshot& snapshot, const QString& ns, Time
     , m_now(now)
     , m_grace(grace)
 {
-    noteNamedClaims<Workload>(m_namedBy, snapshot, ns);
-    noteNamedClaims<StatefulSet>(m_namedBy, snapshot, ns);
-    noteNamedClaims<KubeBlocksInstanceSet>(m_namedBy, snapshot, ns);
+    noteNamedClaims<Workload>(m_namedBy, snapshot.objects(Kind::Workload, ns));
+    noteNamedClaims<StatefulSet>(m_namedBy, snapshot.objects(Kind::StatefulSet, ns));
+    for (const Operator* candidate : snapshot.catalogue().operators()) {
+        for (const Kind kind : candidate->workloadKinds()) {
+            noteNamedClaims<Workload>(m_namedBy, snapshot.objects(kind, ns));
+            m_holderKinds.append(kind);
+        }
+    }
     for (const VolumeSnapshot* copy : snapshot.all<VolumeSnapshot>(ns)) {
         if (!copy->readyToUse)
             m_copiedTo[copy->claimName].append(u"VolumeSnapshot "_s + copy->name);
@@ -182,7 +178,7 @@ Leftover ClaimInspector::inspect(const Claim& claim) const
         noTemplateNames(claim),
         notBeingCopied(claim),
         volumeDetached(m_snapshot, claim.volumeName),
-        nothingElseKeeps(claim),
+        nothingElseKeeps(m_snapshot, claim),
         notBeingDeleted(m_snapshot, claim),
     };
     if (leftover.volume)
@@ -211,7 +207,7 @@ Check ClaimInspector::noTemplateNames(const Claim& claim) const
     if (m_namedBy.contains(claim.name))
         return Check::failed(Check::Id::NoTemplate, u"it is named by "_s + listed(m_namedBy[claim.name]));
     return Check::passed(Check::Id::NoTemplate, u"no workload's pod template names it"_s)
-        .given(m_snapshot, {Kind::Workload, Kind::StatefulSet, KubeBlocksInstanceSet::kind}, claim.ns);
+        .given(m_snapshot, m_holderKinds, claim.ns);
 }
 
 Check ClaimInspector::notBeingCopied(const Claim& claim) const

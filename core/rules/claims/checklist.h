@@ -29,6 +29,7 @@ private:
     const Snapshot& m_snapshot;
     Time m_now;
     Duration m_grace;
+    QList<Kind> m_holderKinds{Kind::Workload, Kind::StatefulSet};
     QHash<QString, QStringList> m_namedBy;  ///< by claim name: "CronJob nightly"
     QHash<QString, QStringList> m_copiedTo; ///< by claim name: "VolumeSnapshot weekly"
 };

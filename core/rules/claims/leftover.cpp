@@ -4,9 +4,6 @@
 #include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/storage.h"
-#include "core/operators/kubeblocks/records/kubeblocks.h"
-#include "core/operators/tidb_v1/records/tidb_cluster.h"
-#include "core/operators/tidb_v2/records/tidb_v2.h"
 
 #include <algorithm>
 
@@ -100,24 +97,11 @@ void Leftover::askForMore(PartReport& report) const
         report.recheckAt(*changesAt);
 }
 
-QList<Kind> leftoverKinds()
+QList<Kind> leftoverKinds(const Catalogue& catalogue)
 {
-    return {Kind::Claim,
-            Kind::Volume,
-            Kind::VolumeAttachment,
-            Kind::VolumeSnapshot,
-            Kind::Pod,
-            Kind::StatefulSet,
-            Kind::Workload,
-            Kind::Service,
-            TidbCluster::kind,
-            TidbV2Cluster::kind,
-            TidbV2Instance::kind,
-            KubeBlocksCluster::kind,
-            KubeBlocksInstanceSet::kind,
-            KubeBlocksOperation::kind,
-            Kind::Custom,
-            Kind::ForeignClone};
+    return catalogue.kindsAbout(Topic::Claims)
+        + QList{Kind::Claim,       Kind::Volume,   Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::Pod,
+                Kind::StatefulSet, Kind::Workload, Kind::Service,          Kind::Custom,         Kind::ForeignClone};
 }
 
 const Volume* volumeLeftBy(const Snapshot& snapshot, const ObjectRef& claim)
@@ -138,7 +122,7 @@ std::shared_ptr<const Volume> shareVolume(const Snapshot& snapshot, const Volume
 Standing standingOfVolume(const Snapshot& snapshot, const Volume& volume)
 {
     QList<Standing> answers;
-    for (const Operator* candidate : operators()) {
+    for (const Operator* candidate : snapshot.catalogue().operators()) {
         // A database's own operator knows better than the StatefulSet under it.
         const std::optional<Standing> standing = candidate->volumeStanding(snapshot, volume);
         if (standing && (!standing->unclaimed || std::ranges::none_of(answers, &Standing::hasKnownDatabase)))

@@ -23,7 +23,7 @@ struct Leftover : Detail {
     QList<Kind> surveys;             ///< the surveyed kinds that its checks read
 
     bool isClaim() const { return object.kind == u"PersistentVolumeClaim"; }
-    /// "claim shop/tikv-db-tikv-3"
+    /// "claim shop/data-db-3"
     QString describe() const { return (isClaim() ? u"claim "_s : u"volume "_s) + object.path(); }
     /// The check that decides the verdict; null if all have passed.
     const Check* worstCheck() const;
@@ -47,7 +47,7 @@ struct Leftover : Detail {
 using LeftoverPtr = std::shared_ptr<const Leftover>;
 
 /// Every kind that a check of a claim or of a volume reads.
-QList<Kind> leftoverKinds();
+QList<Kind> leftoverKinds(const Catalogue& catalogue);
 
 /// The volume that is, or was, bound to this very claim.
 const Volume* volumeLeftBy(const Snapshot& snapshot, const ObjectRef& claim);

@@ -37,7 +37,8 @@ QString factOf(const Leftover& leftover, Check::Id id)
 QString safeClaimAdvice(const Leftover& leftover)
 {
     if (leftover.standing.ownerReclaims == true)
-        return u"Its cluster has enablePVReclaim on, so the operator should have destroyed it already: read its log."_s;
+        return u"Its cluster has %1 on, so the operator should have destroyed it already: read its log."_s.arg(
+            leftover.standing.reclaimField);
     if (!leftover.keepsData())
         return u"Its volume is not kept under policy Retain, so deleting the claim destroys the data and frees the space."_s;
     return u"Deleting the claim can be undone, and frees nothing yet. Releasing its volume, at once or later, destroys the data and frees the space."_s;

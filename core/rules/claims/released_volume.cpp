@@ -1,11 +1,9 @@
 #include "core/base/text.h"
-#include "core/domain/release.h"
+#include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/workload.h"
-#include "core/operators/kubeblocks/records/kubeblocks.h"
-#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "core/rules/claims/leftover.h"
 #include "core/rules/claims/stuck_deletion.h"
 #include "core/rules/claims/unknown_operators.h"
@@ -85,8 +83,8 @@ void checkNeeds(Leftover& leftover, const Snapshot& snapshot, const ObjectRef& f
     }
     if (!leftover.standing.hasKnownDatabase())
         check = check.given(snapshot,
-                            {TidbV2Instance::kind, KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind,
-                             Kind::StatefulSet, Kind::Workload, Kind::Pod},
+                            snapshot.catalogue().kindsAbout(Topic::Claims)
+                                + QList{Kind::StatefulSet, Kind::Workload, Kind::Pod},
                             former.ns);
     leftover.standing.checks.append(check);
 }

@@ -1,22 +1,9 @@
 #include "core/rules/clusters/membership.h"
 
 #include "core/domain/cluster_summary.h"
-#include "core/operators/kubeblocks/facts.h"
-#include "core/operators/tidb_v2/facts.h"
+#include "core/domain/operator.h"
 
 namespace tidewatch {
-namespace {
-
-bool ownsService(const ClusterSummary& cluster, const Object& service)
-{
-    if (cluster.operatorType == OperatorType::KubeBlocks)
-        return kubeblocks::hasBaseLabels(service) && service.instanceLabel() == cluster.object.name;
-    if (cluster.operatorType == OperatorType::TidbV2)
-        return tidb_v2::hasBaseLabels(service) && service.labels.value(u"pingcap.com/cluster"_s) == cluster.object.name;
-    return service.controller() && service.controller()->uid == cluster.object.uid;
-}
-
-} // namespace
 
 Membership::Membership(const Snapshot& snapshot, const PartReport& report)
     : m_snapshot(snapshot)
@@ -50,7 +37,8 @@ qsizetype Membership::indexOf(const ObjectRef& ref) const
         return -1;
     }
     for (qsizetype index = 0; index < m_report.clusters.size(); ++index) {
-        if (ownsService(*m_report.clusters[index], *service))
+        if (const ClusterSummary& cluster = *m_report.clusters[index];
+            cluster.runBy->isServiceOf(*service, cluster.object))
             return index;
     }
     return -1;

@@ -9,7 +9,7 @@ namespace {
 std::shared_ptr<const ClusterSummary> outlineOf(const ClusterSummary& cluster)
 {
     ClusterSummary outline{.object = cluster.object,
-                           .operatorType = cluster.operatorType,
+                           .runBy = cluster.runBy,
                            .version = cluster.version,
                            .wantedVersion = cluster.wantedVersion,
                            .reason = u"its pods and claims are still being read"_s,
@@ -25,7 +25,7 @@ PartReports outlineClusters(const Snapshot& snapshot, Time now)
     PartReports reports;
     for (const QString& ns : snapshot.namespaces()) {
         PartReport report;
-        for (const Operator* candidate : operators())
+        for (const Operator* candidate : snapshot.catalogue().operators())
             std::ranges::transform(candidate->clusters(snapshot, ns, now), std::back_inserter(report.clusters),
                                    outlineOf);
         if (!report.clusters.isEmpty())

@@ -1,13 +1,12 @@
 #include "core/domain/cluster_summary.h"
 #include "core/domain/operator.h"
-#include "core/domain/release.h"
 #include "core/domain/rule.h"
 
 namespace tidewatch {
 
 void summarizeClusters(const RuleInput& input, PartReport& report)
 {
-    for (const Operator* candidate : operators()) {
+    for (const Operator* candidate : input.snapshot.catalogue().operators()) {
         for (ClusterSummary& cluster : candidate->clusters(input.snapshot, input.ns, input.now)) {
             const ObjectPtr resource = input.snapshot.find(cluster.object);
             if (const std::optional<QString> caveat

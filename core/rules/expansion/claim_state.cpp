@@ -2,7 +2,6 @@
 
 #include "core/domain/operator.h"
 #include "core/mirror/records/storage.h"
-#include "core/operators/cloudnative_pg/resizing.h"
 #include "core/rules/expansion/helper_pod.h"
 #include "core/rules/expansion/resize_errors.h"
 
@@ -136,8 +135,7 @@ void diagnoseNode(const Snapshot& snapshot, const ResizeMarks& marks, Diagnosis&
     if (const std::optional<Time> handedOver = oldestOf({marks.nodePending, marks.nodeError}))
         diagnosis.since = handedOver;
     Cause cause = snapshot.isKnown(Kind::Pod, claim.ns) ? causeByUsers(users) : Cause::PodsUnknown;
-    if (const OwnerRef* cluster = cloudnative_pg::clusterAwaitingResize(claim);
-        cluster && cause == Cause::NoPod && !cloudnative_pg::isHibernated(snapshot, claim.ns, *cluster))
+    if (cause == Cause::NoPod && askOperators(&Operator::awaitsResize, snapshot, claim) == true)
         cause = Cause::OwnerAwaitsResize;
 
     // An event outlives the pod that it was about, so it counts only while a pod is trying to mount the claim.

@@ -1,13 +1,13 @@
 #include "core/rules/expansion/expansion.h"
 
-#include "core/operators/kubeblocks/records/kubeblocks.h"
+#include "core/domain/operator.h"
 #include "core/rules/expansion/claim_state.h"
 #include "core/rules/expansion/resize_errors.h"
 
 namespace tidewatch::expansion {
 namespace {
 
-// KubeBlocks looks at an operation's claims once a minute.
+// An operator looks at an operation's claims once a minute.
 constexpr Duration operationRecheck = 2min;
 
 /// An operator that goes member by member waits at the first claim that is not exactly at the wanted size.
@@ -29,33 +29,17 @@ void markQueue(Family& family, Time now)
     }
 }
 
-const KubeBlocksOperation* latestOperation(const QList<const KubeBlocksOperation*>& operations, const Sizing& sizing)
-{
-    const auto rank = [](const KubeBlocksOperation* operation) {
-        return std::tuple(operation->phase == KubeBlocksOperation::Phase::Running, operation->created);
-    };
-    const KubeBlocksOperation* latest = nullptr;
-    for (const KubeBlocksOperation* operation : operations) {
-        const auto target = operation->cluster == sizing.cluster ? operationTarget(*operation, sizing) : std::nullopt;
-        // One that ended with another size is history, and says nothing of this expansion.
-        const bool matters = target && (operation->isUnfinished() || target == sizing.size);
-        if (matters && (!latest || rank(operation) > rank(latest)))
-            latest = operation;
-    }
-    return latest;
-}
-
 bool hasJustGrown(const Snapshot& snapshot, const Claim& claim, Time now)
 {
     const std::optional<Time> grown = lastResizeSuccess(snapshot, claim);
     return grown && now - *grown < operationRecheck;
 }
 
-void markLaggingOperation(const Snapshot& snapshot, Family& family, Quantity target, Time now)
+void markLaggingOperation(const Snapshot& snapshot, Family& family, const SizeOperation& operation, Time now)
 {
-    const KubeBlocksOperation& operation = *family.operation;
+    const Quantity target = operation.target;
     const Time started = operation.started.value_or(operation.created);
-    if (operation.phase != KubeBlocksOperation::Phase::Running)
+    if (!operation.running)
         return;
     for (const Diagnosis& member : std::as_const(family.members)) {
         if (member.sizes.wanted
@@ -63,7 +47,7 @@ void markLaggingOperation(const Snapshot& snapshot, Family& family, Quantity tar
                 || hasJustGrown(snapshot, *member.claim, now)))
             return;
     }
-    const bool overdue = now - started >= operationLimit + operationRecheck;
+    const bool overdue = now - started >= operation.limit + operationRecheck;
     for (Diagnosis& member : family.members) {
         if (member.sizes.wanted && (overdue || member.sizes.request != target || member.sizes.capacity != target)) {
             member.cause = Cause::OperationLagging;
@@ -136,17 +120,6 @@ bool byOrdinal(const QString& a, const QString& b)
     return a.size() != b.size() ? a.size() < b.size() : a < b;
 }
 
-std::optional<Quantity> operationTarget(const KubeBlocksOperation& operation, const Sizing& sizing)
-{
-    if (sizing.owner.group != "apps.kubeblocks.io")
-        return std::nullopt;
-    for (const KubeBlocksOperation::Expansion& expansion : operation.expansions) {
-        if (expansion.component == sizing.component && expansion.claimTemplate == sizing.claimTemplate)
-            return expansion.size;
-    }
-    return std::nullopt;
-}
-
 QList<Family> diagnose(const Snapshot& snapshot, const QString& ns, Time now)
 {
     QList<const Claim*> claims = snapshot.all<Claim>(ns);
@@ -160,17 +133,15 @@ QList<Family> diagnose(const Snapshot& snapshot, const QString& ns, Time now)
         family.members.append(std::move(diagnosis));
     }
 
-    const QList<const KubeBlocksOperation*> operations = snapshot.all<KubeBlocksOperation>(ns);
     for (Family& family : families) {
         const std::optional<Sizing> sizing = family.members.first().sizing;
         if (!sizing)
             continue;
         if (sizing->rollout == Sizing::Rollout::OneAtATime)
             markQueue(family, now);
-        // An operation does not reach the claims of an instance template that has a size of its own.
-        family.operation = sizing->variant.isEmpty() ? latestOperation(operations, *sizing) : nullptr;
-        if (const auto target = family.operation ? operationTarget(*family.operation, *sizing) : std::nullopt)
-            markLaggingOperation(snapshot, family, *target, now);
+        family.operation = askOperators(&Operator::sizeOperation, snapshot, *sizing);
+        if (family.operation)
+            markLaggingOperation(snapshot, family, *family.operation, now);
     }
     return families.values();
 }

@@ -6,16 +6,10 @@
 #include "core/mirror/records/pod.h"
 #include "core/mirror/snapshot.h"
 
-namespace tidewatch {
-struct KubeBlocksOperation;
-}
-
 namespace tidewatch::expansion {
 
 /// Younger than this, an outstanding expansion is only in progress, unless it is known to be blocked.
 inline constexpr Duration patience = 5min;
-/// KubeBlocks fails an operation after this long.
-inline constexpr Duration operationLimit = 30min;
 
 /// The step that an expansion has yet to complete.
 enum class Stage { Request, Disk, FileSystem, Done };
@@ -98,8 +92,8 @@ struct Diagnosis {
 
 /// The claims that take their size from one field of one owner; or a claim with no owner, alone.
 struct Family {
-    QList<Diagnosis> members;                       ///< in the order of their ordinals
-    const KubeBlocksOperation* operation = nullptr; ///< the latest that expands them
+    QList<Diagnosis> members;               ///< in the order of their ordinals
+    std::optional<SizeOperation> operation; ///< the latest that expands them
 
     const Diagnosis* find(const QString& claimName) const;
 };
@@ -109,8 +103,6 @@ QList<Family> diagnose(const Snapshot& snapshot, const QString& ns, Time now);
 
 /// Why the claim's class rules out a larger request, as a clause. Unset if it does not, or if classes cannot be read.
 std::optional<QString> classObjection(const Snapshot& snapshot, const Claim& claim);
-/// The size that an operation asks for these claims, if it names them.
-std::optional<Quantity> operationTarget(const KubeBlocksOperation& operation, const Sizing& sizing);
 /// Orders `db-2` before `db-10`.
 bool byOrdinal(const QString& a, const QString& b);
 

@@ -1,8 +1,7 @@
 #include "core/base/text.h"
+#include "core/domain/operator.h"
 #include "core/domain/roster.h"
 #include "core/domain/rule.h"
-#include "core/operators/cloudnative_pg/resizing.h"
-#include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/rules/expansion/volume_group.h"
 #include "core/rules/expansion/wording.h"
 
@@ -15,18 +14,6 @@ Severity severityOf(Verdict verdict, Cause cause)
     const bool benign = cause == Cause::OwnerWantsLess || cause == Cause::OperationLagging || cause == Cause::Queued
         || cause == Cause::NoPod;
     return verdict == Verdict::InProgress || benign ? Severity::Info : Severity::Warning;
-}
-
-OperationProgress progressOf(const KubeBlocksOperation& operation)
-{
-    const bool endsSooner = operation.timeout > 0s && operation.timeout < operationLimit;
-    return {.operation = operation.ref(),
-            .phase = toString(operation.phase),
-            .progress = operation.progress,
-            .running = operation.phase == KubeBlocksOperation::Phase::Running,
-            .succeeded = operation.phase == KubeBlocksOperation::Phase::Succeed,
-            .started = operation.started,
-            .limit = endsSooner ? operation.timeout.value_or(operationLimit) : operationLimit};
 }
 
 void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnosis& diagnosis, Finding& finding)
@@ -101,7 +88,7 @@ QList<ObjectRef> relatedTo(const Family& family, const Diagnosis& diagnosis)
              owner && diagnosis.cause == Cause::OwnerAwaitsResize)
         related.append({owner->kind, diagnosis.claim->ns, owner->name, owner->uid, owner->group});
     if (family.operation)
-        related.append(family.operation->ref());
+        related.append(family.operation->object);
     return related;
 }
 
@@ -117,8 +104,8 @@ ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Di
     if (diagnosis.cause == Cause::Settled)
         return progress;
     // Whether its owner wants pods at all is in that owner's metadata.
-    if (cloudnative_pg::clusterAwaitingResize(*diagnosis.claim) && diagnosis.users.mounting.isEmpty()
-        && !report.surveys.contains(Kind::Custom))
+    if (askOperators(&Operator::awaitsResize, input.snapshot, *diagnosis.claim).has_value()
+        && diagnosis.users.mounting.isEmpty() && !report.surveys.contains(Kind::Custom))
         report.surveys.append(Kind::Custom);
     const Explanation text = explain(input.snapshot, family, diagnosis, input.now);
     progress.summary = text.summary;
@@ -137,7 +124,7 @@ ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Di
                     .detail = group};
     if (family.operation) {
         progress.operationLine = finding.evidence.size();
-        finding.evidence.append(progressOf(*family.operation).describe(input.now));
+        finding.evidence.append(family.operation->describe(input.now));
     }
     if (verdict != Verdict::InProgress)
         addOffers(input.snapshot, family, diagnosis, finding);
@@ -148,18 +135,6 @@ ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Di
 }
 
 } // namespace
-
-QString OperationProgress::describe(Time now) const
-{
-    const QString state = u"Operation %1 is in phase %2"_s.arg(operation.name, phase)
-        + (progress.isEmpty() ? QString() : " at " + progress);
-    if (!running || !started)
-        return state + u'.';
-    const Duration left = *started + limit - now;
-    if (left <= 0s)
-        return state + u", past its limit of %1."_s.arg(describeDuration(limit));
-    return state + u", with %1 left of its limit of %2."_s.arg(describeDuration(left), describeDuration(limit));
-}
 
 } // namespace expansion
 
@@ -176,9 +151,8 @@ void findStuckExpansions(const RuleInput& input, PartReport& report)
         group->sizing = sizing;
         for (const Diagnosis& member : family.members)
             group->claims.append(reportClaim(input, family, member, group, report));
-        if (family.operation)
-            group->operation = progressOf(*family.operation);
-        if (family.operation && family.operation->isUnfinished())
+        group->operation = family.operation;
+        if (family.operation && family.operation->unfinished)
             report.recheckAt(input.now + 1min);
     }
 }

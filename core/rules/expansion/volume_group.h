@@ -15,25 +15,12 @@ struct ClaimProgress {
     std::optional<qsizetype> operationLine; ///< where its finding's evidence tells of the operation
 };
 
-struct OperationProgress {
-    ObjectRef operation;
-    QString phase;
-    QString progress; ///< "1/3"
-    bool running = false;
-    bool succeeded = false;
-    std::optional<Time> started;
-    Duration limit{};
-
-    /// One sentence, with the time that it has left.
-    QString describe(Time now) const;
-};
-
 /// The claims of one Family as the page shows them, whether or not any is growing.
 struct VolumeGroup : Detail {
     QString ns;
     std::optional<Sizing> sizing; ///< unset for the group of a namespace's claims that have no owner
     QList<ClaimProgress> claims;
-    std::optional<OperationProgress> operation;
+    std::optional<SizeOperation> operation;
 };
 
 } // namespace tidewatch::expansion

@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/mirror/records/volume.h"
-#include "core/operators/kubeblocks/records/kubeblocks.h"
 
 namespace tidewatch::expansion {
 namespace {
@@ -77,21 +76,23 @@ Explanation explainOwner(const Family& family, const Diagnosis& diagnosis, const
     }
 }
 
-Explanation explainLag(const Diagnosis& diagnosis, const KubeBlocksOperation& operation, Quantity target)
+Explanation explainLag(const Diagnosis& diagnosis, const SizeOperation& operation)
 {
+    const Quantity target = operation.target;
     const Sizes& sizes = diagnosis.sizes;
     Explanation text{u"Claim %1 has grown to %2, but operation %3 cannot see that it is done."_s.arg(
-        diagnosis.claim->name, sizes.capacity.describe(), operation.name)};
+        diagnosis.claim->name, sizes.capacity.describe(), operation.object.name)};
     text.advice
-        = u"The volume needs nothing more. The operation ends as Failed after 30 minutes, and nothing is rolled back."_s;
+        = u"The volume needs nothing more. The operation ends as Failed after %1, and nothing is rolled back."_s.arg(
+            describeDuration(operation.limit));
     if (sizes.request != target) {
         text.evidence = {u"The operation waits for a request of exactly %1."_s.arg(target.toString())};
     } else if (sizes.capacity != target) {
-        text.evidence = {u"The driver rounded %1 up, and KubeBlocks up to 0.8.3 waits for exactly that capacity."_s.arg(
-            target.toString())};
+        text.evidence = {u"The driver rounded %1 up, and %2 waits for exactly that capacity."_s.arg(
+            target.toString(), operation.exactReleases)};
     } else {
-        text.evidence = {u"KubeBlocks should have ended the operation by now, one way or the other."_s};
-        text.advice = u"The volume needs nothing more. Check that KubeBlocks is running."_s;
+        text.evidence = {u"%1 should have ended the operation by now, one way or the other."_s.arg(operation.product)};
+        text.advice = u"The volume needs nothing more. Check that %1 is running."_s.arg(operation.product);
     }
     return text;
 }
@@ -184,12 +185,8 @@ QString mountsOf(const Container& container)
 QString lastingRemedy(const Diagnosis& diagnosis, const QString& volumeName)
 {
     const QString list = diagnosis.claim->volumeMode == VolumeMode::Block ? u"volumeDevices"_s : u"volumeMounts"_s;
-    if (diagnosis.sizing && diagnosis.sizing->owner.group == "apps.kubeblocks.io") {
-        return u"For good, add %1 to a container's %2 in the definition of component %3, or drop the claim template if the component stores nothing."_s
-            .arg(volumeName, list, diagnosis.sizing->component);
-    }
-    return u"For good, add %1 to a container's %2 in the pod's template, or drop the volume if nothing needs it."_s.arg(
-        volumeName, list);
+    return u"For good, add %1 to a container's %2 in %3."_s.arg(volumeName, list,
+                                                                diagnosis.sizing.value_or(Sizing()).mountsAt);
 }
 
 Explanation explainNotMounted(const Diagnosis& diagnosis, const QString& grown)
@@ -320,9 +317,8 @@ Explanation explainCause(const Snapshot& snapshot, const Family& family, const D
     if (diagnosis.stage() == Stage::FileSystem)
         return explainNode(diagnosis, young);
     const Sizing sizing = diagnosis.sizing.value_or(Sizing());
-    if (diagnosis.cause == Cause::OperationLagging)
-        return explainLag(diagnosis, *family.operation,
-                          operationTarget(*family.operation, sizing).value_or(Quantity()));
+    if (diagnosis.cause == Cause::OperationLagging && family.operation)
+        return explainLag(diagnosis, *family.operation);
     return explainOwner(family, diagnosis, sizing, snapshot);
 }
 

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/operators/tidb_v1/services.h"
+#include "core/domain/operator.h"
 #include "core/rules/services/verdicts.h"
 
 namespace tidewatch {
@@ -7,18 +7,7 @@ namespace tidewatch {
 namespace services {
 namespace {
 
-/// The records that decide all that is said of a Service, if they are known to be few. A TidbCluster and its Service
-/// are enough, except for a load balancer, whose class depends on the operator's version too.
-QList<ObjectPtr> decidingRecords(const Snapshot& snapshot, const Service& service)
-{
-    const TidbCluster* cluster = service.controller() ? tidb_v1::clusterOf(snapshot, service) : nullptr;
-    if (!cluster || service.type == Service::Type::LoadBalancer)
-        return {};
-    return {snapshot.find(*service.resource, service.ns, service.name),
-            snapshot.find(*cluster->resource, cluster->ns, cluster->name)};
-}
-
-void checkService(const RuleInput& input, const Service& service, const QList<ObjectPtr>& deciding, PartReport& report)
+void checkService(const RuleInput& input, const Service& service, PartReport& report)
 {
     const bool recent = changedJustNow(service, input.snapshot, input.now);
     Inspection inspection = inspect(input.snapshot, service, input.settings, recent ? Rows::All : Rows::IfAnyDiffers);
@@ -31,14 +20,20 @@ void checkService(const RuleInput& input, const Service& service, const QList<Ob
         // A node port can be taken or freed in any namespace.
         if (!inspection.wantedPorts.isEmpty())
             report.recheckAt(input.now + 10s);
-        blocked = judgeBlocked(inspection, input.snapshot);
-        drift = judgeDrift(inspection, input.snapshot, blocked && blocked->verdict == Verdict::Blocked);
+        blocked = judgeBlocked(inspection);
+        drift = judgeDrift(inspection, blocked && blocked->verdict == Verdict::Blocked);
+        for (const Operator* candidate : input.snapshot.catalogue().operators()) {
+            for (std::optional<Finding>* finding : {&blocked, &drift}) {
+                if (*finding)
+                    candidate->adviseOnService(input.snapshot, inspection, **finding);
+            }
+        }
     }
     if (!blocked && !drift) {
         inspection.diff.fields = {};
-        if (inspection.baseline && inspection.baseline->source == Baseline::Source::TidbCluster
-            && inspection.probes.isEmpty())
-            inspection.diff.settledBy = deciding;
+        if (inspection.baseline && inspection.baseline->restsOnOwnerAlone && inspection.probes.isEmpty())
+            inspection.diff.settledBy = {input.snapshot.find(service.ref()),
+                                         input.snapshot.find(inspection.baseline->owner.value_or(ObjectRef()))};
     }
 
     const DetailPtr detail = std::make_shared<const ServiceDiff>(std::move(inspection.diff));
@@ -65,24 +60,18 @@ void checkServices(const RuleInput& input, PartReport& report)
         if (!diff->settledBy.isEmpty())
             settled.insert(diff->settledBy.first().get(), diff);
     }
+    const auto isCurrent = [&input](const ObjectPtr& record) {
+        return input.snapshot.find(*record->resource, record->ns, record->name) == record;
+    };
     for (const Service* service : input.snapshot.all<Service>(input.ns)) {
-        const QList<ObjectPtr> deciding = decidingRecords(input.snapshot, *service);
-        if (const auto known = settled.value(service); known && known->settledBy == deciding)
+        if (const auto known = settled.value(service); known && std::ranges::all_of(known->settledBy, isCurrent))
             report.details << known;
         else
-            checkService(input, *service, deciding, report);
+            checkService(input, *service, report);
     }
 }
 
 namespace services {
-
-const TidbCluster* declaringCluster(const Inspection& inspection, const Snapshot& snapshot)
-{
-    if (!inspection.baseline || inspection.baseline->source != Baseline::Source::TidbCluster)
-        return nullptr;
-    const TidbCluster* cluster = tidb_v1::clusterOf(snapshot, *inspection.service);
-    return cluster && tidb_v1::isTidbService(*cluster, *inspection.service) ? cluster : nullptr;
-}
 
 Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, Severity severity,
                      const FieldDiffs& atFault)
@@ -94,11 +83,6 @@ Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, S
     if (inspection.baseline->owner)
         finding.related << *inspection.baseline->owner;
     return finding;
-}
-
-void offerUnmanaging(Finding& finding, const TidbCluster& cluster)
-{
-    finding.offer(Action::UnmanageService, u"Stop TidbCluster %1 from managing the Service"_s.arg(cluster.name));
 }
 
 QString listFields(const FieldDiffs& rows)

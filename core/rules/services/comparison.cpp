@@ -16,8 +16,7 @@ Field recordOf(const Baseline& baseline)
 {
     const bool ofKubectl = baseline.source == Baseline::Source::Kubectl;
     return {Field::Group::Annotation,
-            ofKubectl ? u"kubectl.kubernetes.io/last-applied-configuration"_s
-                      : u"pingcap.com/last-applied-configuration"_s};
+            ofKubectl ? u"kubectl.kubernetes.io/last-applied-configuration"_s : baseline.recordKey};
 }
 
 /// The server adds a second address and family by itself.

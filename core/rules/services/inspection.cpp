@@ -1,7 +1,6 @@
 #include "core/rules/services/inspection.h"
 
 #include "core/domain/operator.h"
-#include "core/operators/tidb_v1/services.h"
 #include "core/rules/services/applied.h"
 
 #include <QJsonDocument>
@@ -39,8 +38,9 @@ QString whyNoBaseline(const Snapshot& snapshot, const Service& service)
     const OwnerRef* owner = service.controller();
     if (!owner)
         return u"No operator, Helm release or kubectl apply has recorded what it should be."_s;
-    if (tidb_v1::clusterOf(snapshot, service))
-        return u"TidbCluster %1 owns it but no longer declares it, so the operator leaves it alone."_s.arg(owner->name);
+    if (askOperators(&Operator::hasLetGoOf, snapshot, service))
+        return u"%1 %2 owns it but no longer declares it, so the operator leaves it alone."_s.arg(owner->kind,
+                                                                                                  owner->name);
     return u"What its owner, %1 %2, wants of it is not known."_s.arg(owner->kind, owner->name);
 }
 

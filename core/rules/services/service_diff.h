@@ -12,7 +12,7 @@ struct ServiceDiff : Detail {
     ObjectRef service;
     QString type;
     QString address;              ///< the load balancer's, else the cluster IP or external name
-    QString baseline;             ///< where the desired values come from: "TidbCluster db". Empty if there are none
+    QString baseline;             ///< where the desired values come from: "Helm release shop". Empty if there are none
     QStringList operatorManagers; ///< the field managers of the operator that owns it, if one does
     bool hasLastApplied = false;
     bool awaitsHelm = false; ///< Helm installed it, and RuleSettings::helmBaselines is off

@@ -44,13 +44,7 @@ Finding driftFinding(const Inspection& inspection, Verdict verdict, Severity sev
     return finding;
 }
 
-bool valueMoves(const FieldDiff& row)
-{
-    const std::optional<KnownWriter> writer = knownWriterOf(row.field, row.owner.manager);
-    return !row.desired.isUndefined() || (writer && writer->habit == KnownWriter::Habit::Changes);
-}
-
-Finding contestedFinding(const Inspection& inspection, const Snapshot& snapshot, const FieldDiffs& rows, bool blocked)
+Finding contestedFinding(const Inspection& inspection, const FieldDiffs& rows, bool blocked)
 {
     const Baseline& baseline = *inspection.baseline;
     Finding finding = driftFinding(inspection, Verdict::Contested, Severity::Warning, rows);
@@ -72,21 +66,8 @@ Finding contestedFinding(const Inspection& inspection, const Snapshot& snapshot,
                             "watches Services, and two reads differ only in resourceVersion."_s;
     }
 
-    const TidbCluster* cluster = declaringCluster(inspection, snapshot);
-    if (!cluster) {
-        finding.advice = u"%1 has no field for this Service's labels. Stop whatever adds them."_s.arg(baseline.title);
-        return finding;
-    }
-    const QString noun = rows.size() > 1                  ? u"keys"_s
-        : rows.first().field.group == Field::Group::Label ? u"label"_s
-                                                          : u"annotation"_s;
-    finding.advice = u"Declare the %1 under spec.tidb.service in %2, exactly as on the Service, so that both sides "
-                     "agree."_s.arg(noun, baseline.title);
-    if (std::ranges::any_of(rows, valueMoves))
-        finding.advice += u" That holds only until the value changes, and this one does change: the lasting fix is to "
-                          "remove spec.tidb.service, which leaves the Service as it is."_s;
-    finding.offer(Action::DeclareInCluster, u"Declare the %1 in %2"_s.arg(noun, baseline.title));
-    offerUnmanaging(finding, *cluster);
+    finding.advice = u"%1 has no field for this Service's labels. Stop whatever adds them."_s.arg(baseline.title);
+
     return finding;
 }
 
@@ -108,8 +89,6 @@ Finding editedFinding(const Inspection& inspection, const FieldDiffs& rows)
     Finding finding = driftFinding(inspection, Verdict::Edited, Severity::Warning, rows);
     finding.summary = u"Someone changed %1 of Service %2 away from %3."_s.arg(listFields(rows),
                                                                               inspection.service->name, baseline.title);
-    if (baseline.source == Baseline::Source::TidbCluster && !baseline.writeDue)
-        finding.evidence << u"The operator compares with its own annotation, so it has not noticed."_s;
     finding.advice = adviceOnEdit(inspection);
     finding.offer(Action::RestoreFields, "Restore " + counted(rows.size(), u"edited field"_s),
                   trafficRisks(rows).isEmpty() ? QList<Consent>() : QList{consent::risk});
@@ -126,9 +105,6 @@ Finding pendingFinding(const Inspection& inspection, const FieldDiffs& rows)
         finding.advice = u"Finish the upgrade, or roll the release back."_s;
     else if (!baseline.idle.isEmpty())
         finding.advice = u"It will wait for as long as %1."_s.arg(baseline.idle);
-    else if (baseline.unproven)
-        finding.advice = u"If this lasts, the operator is probably older than 1.6.1. It then ignores the class, and "
-                         "its updates are still refused: upgrade it, or remove spec.tidb.service."_s;
     else
         finding.advice = u"The operator's next pass should do it. If this lasts, read the operator's log."_s;
     return finding;
@@ -153,10 +129,10 @@ QStringList trafficRisks(const FieldDiffs& edited)
     return risks;
 }
 
-std::optional<Finding> judgeDrift(const Inspection& inspection, const Snapshot& snapshot, bool blocked)
+std::optional<Finding> judgeDrift(const Inspection& inspection, bool blocked)
 {
     if (const FieldDiffs rows = inspection.fields(Difference::Contested); !rows.isEmpty())
-        return contestedFinding(inspection, snapshot, rows, blocked);
+        return contestedFinding(inspection, rows, blocked);
     if (const FieldDiffs rows = inspection.fields(Difference::Edited); !rows.isEmpty())
         return editedFinding(inspection, rows);
     if (const FieldDiffs rows = inspection.fields(Difference::Pending); !rows.isEmpty() && !blocked)

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "core/rules/services/inspection.h"
 
 namespace tidewatch::services {
 
-/// `service-blocked`. It may add to the inspection's probes and diff.
-std::optional<Finding> judgeBlocked(Inspection& inspection, const Snapshot& snapshot);
+/// `service-blocked`
+std::optional<Finding> judgeBlocked(const Inspection& inspection);
 /// `service-drift`. A Service that is blocked has nothing pending: that finding lists what waits.
-std::optional<Finding> judgeDrift(const Inspection& inspection, const Snapshot& snapshot, bool blocked);
+std::optional<Finding> judgeDrift(const Inspection& inspection, bool blocked);
 
 /// Keeps a contested key among the fields for the instant between its removal and its return, so that the finding does
 /// not flicker. Returns when that runs out.
@@ -18,8 +17,6 @@ bool changedJustNow(const Service& service, const Snapshot& snapshot, Time now);
 
 // Shared with the actions.
 
-/// The TidbCluster whose `spec.tidb.service` describes this Service; null for any other Service.
-const TidbCluster* declaringCluster(const Inspection& inspection, const Snapshot& snapshot);
 /// What restoring these fields does to traffic, as clauses. Empty if nothing.
 QStringList trafficRisks(const FieldDiffs& edited);
 
@@ -27,7 +24,6 @@ QStringList trafficRisks(const FieldDiffs& edited);
 
 Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, Severity severity,
                      const FieldDiffs& atFault);
-void offerUnmanaging(Finding& finding, const TidbCluster& cluster);
 /// "spec.type and label app"
 QString listFields(const FieldDiffs& rows);
 /// The value for a sentence, cut short if need be; "unset" if there is none.

@@ -75,7 +75,7 @@ struct KubeBlocksCluster : Object {
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
 
-struct KubeBlocksInstanceSet : Object {
+struct KubeBlocksInstanceSet : Workload {
     static constexpr Kind kind = Kind::of<KubeBlocksInstanceSet>();
     struct Role {
         QString name;
@@ -89,7 +89,6 @@ struct KubeBlocksInstanceSet : Object {
     QList<KubeBlocksComponent::InstanceTemplate> instanceTemplates;
     QStringList offlineInstances;
     QList<int> defaultOrdinals; ///< of the pods that belong to no instance template, where it lists them
-    QStringList namedClaims;
     QList<Role> roles;
     bool paused = false;
     bool parallel = false; ///< else it creates a pod only once the one before it is Ready

@@ -6,17 +6,6 @@
 
 namespace tidewatch::services {
 
-Result<Inspection> inspectTarget(const PlanInput& input)
-{
-    const ObjectRef& target = input.request.target;
-    if (target.kind != "Service"_L1)
-        return refusal(u"%1 applies to a Service, not to a %2."_s.arg(toString(input.request.action), target.kind));
-    const auto* service = input.snapshot.find<Service>(target);
-    if (!service || service->deleting)
-        return refusal(u"Service %1 has been deleted."_s.arg(target.path()));
-    return inspect(input.snapshot, *service, input.settings);
-}
-
 std::optional<QJsonObject> tidbServiceBlock(const TidbCluster& cluster)
 {
     const TidbComponent* tidb = cluster.component(TidbComponent::Type::TiDb);
@@ -45,14 +34,6 @@ Plan planClusterEdit(const Service& service, const TidbCluster& cluster, std::op
                                  .arg(cluster.name, *deployer);
     }
     return plan;
-}
-
-void warnOfLostBalancer(Plan& plan, const FieldDiffs& rows)
-{
-    for (const FieldDiff& row : rows) {
-        if (row.field.isSpec("type"_L1) && row.live == "LoadBalancer"_L1)
-            plan.irreversible << u"The load balancer is destroyed, and a new one may get another address."_s;
-    }
 }
 
 QString compactText(const QJsonObject& block)

@@ -1,4 +1,4 @@
-#include "core/operators/common/image.h"
+#include "core/domain/image.h"
 
 #include "core/base/literals.h"
 

@@ -1,6 +1,6 @@
-#include "core/operators/common/versions.h"
+#include "core/domain/versions.h"
 
-#include "core/operators/common/image.h"
+#include "core/domain/image.h"
 
 namespace tidewatch::health {
 

@@ -1,4 +1,4 @@
-#include "core/operators/common/comeback.h"
+#include "core/domain/comeback.h"
 
 #include "core/mirror/records/placement.h"
 #include "core/mirror/records/reach.h"

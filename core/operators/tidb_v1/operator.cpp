@@ -1,0 +1,67 @@
+#include "core/operators/tidb_v1/operator.h"
+
+#include "core/domain/plan.h"
+#include "core/operators/common/tidb.h"
+#include "core/operators/tidb_v1/claims.h"
+
+namespace tidewatch {
+
+// Each is defined in the file of its action's name.
+namespace services {
+Result<Plan> planDeclareInCluster(const PlanInput& input);
+Result<Plan> planUnmanageService(const PlanInput& input);
+Result<Plan> planManageService(const PlanInput& input);
+} // namespace services
+Result<Plan> planEnableReclaim(const PlanInput& input);
+
+TidbV1Operator::TidbV1Operator()
+    : Operator({.id = u"tidb-v1"_s,
+                .product = u"TiDB Operator"_s,
+                .series = u"v1"_s,
+                .oldestTested = {1, 5},
+                .newestTested = {1, 6},
+                .alsoReads = {Kind::Service},
+                .retiredMark = tidb_v1::retiredMark})
+{
+}
+
+QList<RegisteredAction> TidbV1Operator::actions() const
+{
+    return {{Action::DeclareInCluster, services::planDeclareInCluster, true},
+            {Action::UnmanageService, services::planUnmanageService, true},
+            {Action::ManageService, services::planManageService},
+            {Action::EnableReclaim, planEnableReclaim}};
+}
+
+bool TidbV1Operator::recognizes(const Object& object) const
+{
+    return object.resource->kind == TidbCluster::kind || tidb_v1::hasBaseLabels(object);
+}
+
+QList<QVersionNumber> TidbV1Operator::releases(const Snapshot& snapshot, const Object& object) const
+{
+    if (const auto* cluster = dynamic_cast<const TidbCluster*>(&object))
+        return tidb_v1::possibleReleases(snapshot, cluster);
+    QList<const TidbCluster*> owners = snapshot.all<TidbCluster>(object.homeNamespace());
+    owners.removeIf([&](const TidbCluster* cluster) { return cluster->instance() != object.instanceLabel(); });
+    return tidb_v1::possibleReleases(snapshot, owners.size() == 1 ? owners.first() : nullptr);
+}
+
+bool TidbV1Operator::backsUpTo(const Claim& claim) const
+{
+    return health::isTidbBackupClaim(claim);
+}
+
+void TidbV1Operator::recallMarks(const Volume& volume, StringMap& labels, StringMap& annotations) const
+{
+    for (const auto& [from, to] : {std::pair(&volume.labels, &labels), std::pair(&volume.annotations, &annotations)}) {
+        for (const StringMap::EntryPtr& entry : *from) {
+            if (entry->key.startsWith(u"tidb.pingcap.com/"))
+                to->insert(entry->key, entry->value);
+        }
+    }
+    if (const QString key = u"tidb.pingcap.com/pod-name"_s; annotations.contains(key))
+        labels.insert(key, annotations.value(key));
+}
+
+} // namespace tidewatch

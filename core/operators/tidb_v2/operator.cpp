@@ -1,0 +1,49 @@
+#include "core/operators/tidb_v2/operator.h"
+
+#include "core/domain/image.h"
+#include "core/mirror/records/claim.h"
+#include "core/operators/tidb_v2/facts.h"
+
+namespace tidewatch {
+
+TidbV2Operator::TidbV2Operator()
+    : Operator({.id = u"tidb-v2"_s,
+                .product = u"TiDB Operator"_s,
+                .series = u"v2"_s,
+                .oldestTested = {2, 0},
+                .newestTested = {2, 0}})
+{
+}
+
+bool TidbV2Operator::recognizes(const Object& object) const
+{
+    return object.resource->kind == TidbV2Cluster::kind || health::hasTidbV2Labels(object);
+}
+
+QList<QVersionNumber> TidbV2Operator::releases(const Snapshot& snapshot, const Object&) const
+{
+    QList<QVersionNumber> found;
+    for (const OperatorDeployment* deployment : tidb_v2::installations(snapshot)) {
+        if (const std::optional<QVersionNumber> version = imageRelease(deployment->image))
+            found.append(*version);
+    }
+    return found;
+}
+
+// Each instance has a pass of its own, so nothing queues behind a Service or another member's claim.
+std::optional<Backlog> TidbV2Operator::backlogBehind(const Snapshot&, const Object&) const
+{
+    return std::nullopt;
+}
+
+bool TidbV2Operator::isServiceOf(const Object& service, const ObjectRef& database) const
+{
+    return health::hasTidbV2Labels(service) && service.labels.value(u"pingcap.com/cluster"_s) == database.name;
+}
+
+bool TidbV2Operator::backsUpTo(const Claim& claim) const
+{
+    return health::isTidbBackupClaim(claim);
+}
+
+} // namespace tidewatch
