@@ -135,7 +135,7 @@ private slots:
         options.readOnly = true;
         Session session(options);
         FixRights& rights = FixRights::of(session);
-        const auto whyNoDeletion = [&] { return rights.whyDenied(m_retired, {Action::DeleteClaim}); };
+        const auto whyNoDeletion = [&] { return rights.whyDenied({Action::DeleteClaim, m_retired}); };
         TIDEWATCH_EVENTUALLY(session.state().connection.phase == Connection::Phase::Live);
         QCOMPARE(whyNoDeletion(), "");
         QCOMPARE(RunningFix(session, m_destruction).confirmAndFinish(), "refused");
@@ -144,7 +144,7 @@ private slots:
         session.setReadOnly(false);
         TIDEWATCH_EVENTUALLY(whyNoDeletion() == "You lack the right to delete persistentvolumeclaims in shop.");
         QCOMPARE(reviews(), 2); // for the resource, and then by name
-        TIDEWATCH_EVENTUALLY(rights.whyDenied({"PersistentVolumeClaim", "shop", "tikv-db-tikv-0"}, {Action::SetSize})
+        TIDEWATCH_EVENTUALLY(rights.whyDenied({Action::SetSize, {"PersistentVolumeClaim", "shop", "tikv-db-tikv-0"}})
                              == "You lack the right to patch tidbclusters.pingcap.com in shop.");
     }
 };
