@@ -28,11 +28,11 @@ public:
     static constexpr char view[] = "services";
 
     explicit StubPage(PageHost& host)
-        : TablePage(view, host)
+        : TablePage(view, host, {Rule::ServiceDrift})
         , m_model(new KeyedModel<Finding>(stubTable(), this))
         , m_detail(new FindingView(host))
     {
-        setUp({m_model, m_detail, u"Every Service"_s, u"No Services"_s, {}, {Kind::Service}});
+        setUp({m_model, m_detail, u"Every Service"_s, u"No Services"_s});
     }
 
 protected:

@@ -1,7 +1,6 @@
 #include "ui/churn/churn_page.h"
 
 #include "core/base/text.h"
-#include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "ui/churn/audit_panel.h"
 #include "ui/churn/change_view.h"
 #include "ui/churn/churn_graph.h"
@@ -53,7 +52,6 @@ ChurnPage::ChurnPage(PageHost& host)
            {},
            u"Nothing has changed since the watch began"_s,
            whatAWatchMisses,
-           {Kind::Service, Kind::Pod, Kind::Claim, Kind::StatefulSet, Kind::Workload, TidbCluster::kind},
            [](const PartReport& report) { return objectsOf(churnTable(), churnRows(report)); },
            true});
     addTab(u"Live changes"_s, u"Audit log"_s, m_audit);

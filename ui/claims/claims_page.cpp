@@ -1,6 +1,5 @@
 #include "ui/claims/claims_page.h"
 
-#include "core/operators/catalogue.h"
 #include "ui/claims/claim_picture.h"
 #include "ui/claims/space_strip.h"
 #include "ui/kit/finding_view.h"
@@ -54,7 +53,6 @@ ClaimsPage::ClaimsPage(PageHost& host)
          .emptyTitle = u"No leftover claims"_s,
          .emptyText
          = u"Claims that no pod uses, Released or endangered volumes, and claims that cannot get a volume show here."_s,
-         .reads = leftoverKinds(standardCatalogue()) + QList{Kind::StorageClass},
          .objectsIn = claimSubjectsOf});
     addAboveTable(m_space);
     addTool(makeGraceChooser());

@@ -1,8 +1,7 @@
 #include "ui/clusters/clusters_page.h"
 
-#include "core/operators/kubeblocks/records/kubeblocks.h"
-#include "core/operators/tidb_v1/records/tidb_cluster.h"
-#include "core/operators/tidb_v2/records/tidb_v2.h"
+#include "core/domain/operator.h"
+#include "core/operators/catalogue.h"
 #include "ui/clusters/cluster_detail.h"
 #include "ui/kit/session_link.h"
 #include "ui/kit/topology_painting.h"
@@ -30,10 +29,8 @@ ClustersPage::ClustersPage(PageHost& host)
          .detail = m_detail,
          .emptyTitle = u"No database clusters here"_s,
          .emptyText
-         = u"Clusters of TiDB Operator and KubeBlocks show here as soon as they exist. The other pages check Services, churn and volumes without them."_s,
-         .reads
-         = {TidbCluster::kind, TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind, KubeBlocksCluster::kind,
-            KubeBlocksInstanceSet::kind, KubeBlocksOperation::kind, Kind::Pod, Kind::StatefulSet, Kind::Claim},
+         = u"Clusters of %1 show here as soon as they exist. The other pages check Services, churn and volumes without them."_s
+               .arg(listed(operatorProducts(standardCatalogue()))),
          .objectsIn = clustersOfPart});
     table()->setColumnPainter(componentsColumn, [this](QPainter& painter, const QRect& box, const QModelIndex& index) {
         if (const ClusterRow* row = m_model->rowAt(index))

@@ -1,9 +1,6 @@
 #include "ui/expansion/expansions_page.h"
 
 #include "core/mirror/records/event.h"
-#include "core/operators/kubeblocks/records/kubeblocks.h"
-#include "core/operators/tidb_v1/records/tidb_cluster.h"
-#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "ui/expansion/size_picture.h"
 #include "ui/kit/finding_view.h"
 #include "ui/widgets/label.h"
@@ -63,8 +60,6 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
            .purpose = u"Why a volume has not grown, and the step that completes it"_s,
            .emptyTitle = u"No claim is bound to a volume"_s,
            .emptyText = u"Bound claims show here with their sizes, by cluster and component."_s,
-           .reads = {Kind::Claim, Kind::Pod, Kind::Volume, Kind::StorageClass, Kind::StatefulSet, TidbCluster::kind,
-                     TidbV2Group::kind, KubeBlocksCluster::kind, KubeBlocksOperation::kind},
            .objectsIn = [](const PartReport& report) { return objectsOf(volumeTable(), volumeRows(report)); },
            .large = true});
 

@@ -291,7 +291,8 @@ void TablePage::showGaps()
 {
     const State& state = host().state();
     QList<Gap> gaps = state.snapshot.gaps();
-    gaps.removeIf([this](const Gap& gap) { return !m_parts.reads.contains(gap.resource->kind); });
+    const QList<Kind> reads = gaps.isEmpty() ? QList<Kind>() : kindsReadBy(state.snapshot.catalogue(), rules());
+    gaps.removeIf([&](const Gap& gap) { return !reads.contains(gap.resource->kind); });
     m_hasGaps = !gaps.isEmpty();
     // The window says so itself when the connection is lost, or not made yet.
     if (state.connection.phase != Connection::Phase::Live)

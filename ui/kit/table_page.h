@@ -37,12 +37,12 @@ protected:
         QString purpose;    ///< a few words beside the title
         QString emptyTitle; ///< "No expansion is under way"
         QString emptyText;  ///< what would show here
-        QList<Kind> reads;  ///< a gap in any of them gets a banner, and an empty table then promises nothing
         /// Optional. The objects that a part gives rows for, so that links to them work before those are filled in.
         std::function<QList<ObjectRef>(const PartReport&)> objectsIn;
         bool large = false; ///< it has a row for every object of a kind, and is filled only while it is in sight
     };
 
+    /// A gap in what those rules read gets a banner, and an empty table then promises nothing.
     TablePage(const char* view, PageHost& host, const QList<Rule>& rules = {});
     void setUp(const Parts& parts);
 

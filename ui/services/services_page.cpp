@@ -1,8 +1,5 @@
 #include "ui/services/services_page.h"
 
-#include "core/operators/kubeblocks/records/kubeblocks.h"
-#include "core/operators/tidb_v1/records/tidb_cluster.h"
-#include "core/operators/tidb_v2/records/tidb_v2.h"
 #include "ui/kit/finding_view.h"
 #include "ui/services/diff_view.h"
 #include "ui/services/manifest_card.h"
@@ -58,7 +55,6 @@ ServicesPage::ServicesPage(PageHost& host)
            .purpose = u"What each owner wants, what it last applied, and what is live"_s,
            .emptyTitle = u"No Services here"_s,
            .emptyText = u"Each Service in the chosen namespaces would be compared with what its owner wants."_s,
-           .reads = {Kind::Service, TidbCluster::kind, TidbV2Group::kind, KubeBlocksCluster::kind},
            .objectsIn =
                [](const PartReport& report) {
                    return objectsOf(services::serviceTable(), services::serviceRowsOf(report));
