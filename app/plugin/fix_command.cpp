@@ -64,7 +64,7 @@ Result<FixArguments> parseFixArguments(const Invocation& invocation)
 /// healthy for an instant after each removal.
 void awaitServiceFinding(const ObjectRef& target, const Session& session)
 {
-    const auto isAnswered = [](const State& state) { return state.unansweredProbes == 0; };
+    const auto isAnswered = [](const State& state) { return state.unanswered == 0; };
     const auto hasFinding = [&](const State& state) {
         const std::shared_ptr<const PartReport> report = state.parts.value(target.ns);
         return report && std::ranges::count(report->findings, target, &Finding::object) > 0;

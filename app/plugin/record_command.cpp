@@ -71,7 +71,7 @@ Exit record(const Invocation& invocation)
         recorder.session(), [&](const State&) { return interrupted || recorder.failure(); }, length);
     // Findings quote the server's answers to dry runs.
     waitFor(
-        recorder.session(), [&](const State& state) { return interrupted || state.unansweredProbes == 0; }, 15s);
+        recorder.session(), [&](const State& state) { return interrupted || state.unanswered == 0; }, 15s);
 
     const Duration recorded = recorder.length();
     if (const Result<> finished = recorder.finish(); !finished)

@@ -2,13 +2,10 @@
 
 #include "app/plugin/waiting.h"
 
-#include <QThread>
+#include <QtConcurrentRun>
 
 namespace tidewatch::plugin {
 namespace {
-
-// A probe only backs a finding, so a slow webhook may not hold the report up for long.
-constexpr Duration longestProbeWait = 15s;
 
 // Freeing a large estate would take a tenth of the scan's CPU time, just before the program ends.
 void keepUntilExit(const State& state)
@@ -22,18 +19,17 @@ Report scanContext(SessionOptions options, const ScanLimits& limits)
     options.watch = limits.watchFor > 0s;
     const Session session(options);
     if (const Result<> loaded = waitUntilLoaded(session, limits.firstLists); !loaded) {
-        Report unread = reportOf(session);
+        Report unread = reportOf(session.state());
         unread.failure = loaded.error();
         return unread;
     }
     if (options.watch && !options.readsFiles())
         waitFor(
             session, [](const State&) { return false; }, limits.watchFor);
-    waitFor(
-        session, [](const State& state) { return state.unansweredProbes == 0; }, longestProbeWait);
+    waitForAnswers(session);
     if (!options.connection.besideOthers)
         keepUntilExit(session.state());
-    return reportOf(session);
+    return reportOf(session.state());
 }
 
 bool terminalMayHelp(const Report& report, const SessionOptions& options)
@@ -65,16 +61,16 @@ Reports scanContexts(const QList<SessionOptions>& contexts, const ScanLimits& li
     if (contexts.size() == 1)
         return {scanContext(contexts.first(), limits)};
 
-    Reports reports(contexts.size());
-    std::vector<std::unique_ptr<QThread>> threads;
-    for (qsizetype index = 0; index < contexts.size(); ++index) {
-        threads.emplace_back(QThread::create([&limits, options = contexts[index], report = &reports[index]] {
-            *report = scanBesideOthers(options, limits);
-        }));
-        threads.back()->start();
-    }
-    for (const auto& thread : threads)
-        thread->wait();
+    // They mostly wait, so none queues behind another.
+    QThreadPool threads;
+    threads.setMaxThreadCount(int(contexts.size()));
+    const auto scan = [&limits](const SessionOptions& options) { return scanBesideOthers(options, limits); };
+    QList<QFuture<Report>> scans;
+    for (const SessionOptions& options : contexts)
+        scans.append(QtConcurrent::run(&threads, scan, options));
+    Reports reports;
+    for (const QFuture<Report>& running : std::as_const(scans))
+        reports.append(running.result());
     return reports;
 }
 

@@ -52,6 +52,13 @@ void waitFor(const Session& session, const std::function<bool(const State&)>& re
     loop.exec();
 }
 
+void waitForAnswers(const Session& session)
+{
+    const Duration limit = 15s;
+    waitFor(
+        session, [](const State& state) { return state.unanswered == 0; }, limit);
+}
+
 Result<> waitUntilLoaded(const Session& session, std::optional<Duration> limit)
 {
     using enum Connection::Phase;

@@ -20,6 +20,7 @@ public:
         RuleSettings settings;
         Time now;
     };
+    using Replies = QList<Result<kube::Response>>;
     using Abandon = std::function<bool()>;
     /// New discovery and new lists, which are followed for as long as this lives.
     class Reading {
@@ -35,6 +36,8 @@ public:
     virtual Error readOnlyRefusal() const = 0;
     virtual std::unique_ptr<Reading> startReading(const FactsWanted& wanted) = 0;
     virtual Result<kube::Response> get(const kube::Request& request, const Abandon& abandon) = 0;
+    /// One question or more, afresh and side by side.
+    virtual Result<Replies> ask(const QList<Question>& questions, const Abandon& abandon) = 0;
     virtual Result<QList<Right>> missingRights(const QList<Right>& rights, const Abandon& abandon) = 0;
     virtual Result<kube::Response> dryRun(const kube::Write& write, const Abandon& abandon) = 0;
     /// Cannot be abandoned: the answer is needed to know what happened. Sooner than leave after `notAfter`, it fails as

@@ -69,21 +69,41 @@ Result<PlanInput> PlanSource::readFresh(bool forWrite)
 
     // An object that belongs to no namespace still needs one to keep the lists small.
     const QString ns = m_namespace->isEmpty() ? view.mirror.scope().value(0, u"default"_s) : *m_namespace;
-    m_answers.clear();
+    m_sources.distrust();
     m_reading = m_link.startReading({ns, surveysFor(m_request, view.mirror), forWrite});
-    const Result<Facts> facts = m_reading->facts([this] { return m_control.isCancelled(); });
-    if (!facts)
-        return facts.error();
-    return inputFrom(*facts);
+    Result<Facts> read = facts();
+    if (!read)
+        return read.error();
+    PlanInput input = inputFrom(*read);
+    const Result<bool> asked = refreshSources();
+    if (!asked)
+        return asked.error();
+    if (!*asked)
+        return input;
+    // The lists come last, since a source may have taken seconds.
+    read = facts();
+    return read ? Result<PlanInput>(inputFrom(*read)) : read.error();
 }
 
 Result<std::optional<PlanInput>> PlanSource::catchUp()
 {
-    const Result<Facts> facts = m_reading->facts([this] { return m_control.isCancelled(); });
-    if (!facts)
-        return facts.error();
-    m_expiry = facts->expiry;
-    return facts->version == m_version ? std::nullopt : std::optional(inputFrom(*facts));
+    const Result<bool> asked = refreshSources();
+    const Result<Facts> read = asked ? facts() : asked.error();
+    if (!read)
+        return read.error();
+    m_expiry = read->expiry;
+    return !*asked && read->version == m_version ? std::nullopt : std::optional(inputFrom(*read));
+}
+
+Result<Facts> PlanSource::facts()
+{
+    return m_reading->facts([this] { return m_control.isCancelled(); });
+}
+
+Result<bool> PlanSource::refreshSources()
+{
+    return m_sources.refresh(m_request, homeNamespace(), m_snapshot, m_reports,
+                             [this] { return m_control.isCancelled(); });
 }
 
 PlanInput PlanSource::inputFrom(Facts facts)
@@ -94,36 +114,20 @@ PlanInput PlanSource::inputFrom(Facts facts)
     pinUid(m_request.target, snapshot);
     for (ObjectRef& other : m_request.others)
         pinUid(other, snapshot);
-    for (const Answer& known : std::as_const(m_answers))
-        snapshot.setAnswer(m_request.target.ns, known.key, known.version, known.answer);
+    m_sources.putInto(snapshot);
 
     const ClusterLink::View view = m_link.view();
-    PartReports reports = analyze(snapshot, view.now, view.settings);
-    if (answerReads(snapshot, reports))
-        reports = analyze(snapshot, view.now, view.settings);
-    return {m_request, snapshot, allFindings(reports), view.now, view.settings, m_runs, m_mayLease};
+    m_snapshot = snapshot;
+    m_reports = analyze(snapshot, view.now, view.settings);
+    return {m_request, snapshot, allFindings(m_reports), view.now, view.settings, m_runs, m_mayLease};
 }
 
-// The probes that only read and whose key ends in the target's name, such as that for its Helm release.
-bool PlanSource::answerReads(Snapshot& snapshot, const PartReports& reports)
+PlanInput PlanSource::readMirror(const QList<JournalRun>& journal)
 {
-    const ObjectRef& target = m_request.target;
-    const qsizetype known = m_answers.size();
-    const std::shared_ptr<const PartReport> report = reports.value(target.ns);
-    for (const Probe& probe : report ? report->probes : QList<Probe>()) {
-        const auto* read = std::get_if<kube::Request>(&probe.question);
-        if (!read || !probe.key.endsWith(u'/' + target.name) || snapshot.answer(target.ns, probe.key, probe.version))
-            continue;
-        m_answers.append(
-            {probe.key, probe.version, probe.interpret(m_link.get(*read, [this] { return m_control.isCancelled(); }))});
-        snapshot.setAnswer(target.ns, probe.key, probe.version, m_answers.last().answer);
-    }
-    return m_answers.size() > known;
-}
-
-PlanInput PlanSource::readMirror(const QList<JournalRun>& journal) const
-{
-    return mirrorInput(m_link.view(), m_request, homeNamespace(), journal);
+    std::ignore = refreshSources(); // whoever waits notices a cancellation
+    PlanInput input = mirrorInput(m_link.view(), m_request, homeNamespace(), journal);
+    m_sources.putInto(input.snapshot);
+    return input;
 }
 
 Result<> PlanSource::requireRights(const QList<Right>& rights)

@@ -3,6 +3,7 @@
 #include "core/actions/cluster_link.h"
 #include "core/actions/fix_control.h"
 #include "core/actions/preview.h"
+#include "core/actions/sources_for_plan.h"
 
 namespace tidewatch {
 
@@ -22,28 +23,23 @@ public:
     /// After readForWrite(): how things stand now. Empty if nothing has changed since the last answer.
     Result<std::optional<PlanInput>> catchUp();
     /// A write that rests on the last answer must leave before this.
-    QDeadlineTimer factsExpiry() const { return m_expiry; }
+    QDeadlineTimer factsExpiry() const { return std::min(m_expiry, m_sources.expiry()); }
     void stopReading() { m_reading.reset(); }
     /// To the planners, this fix is not another that is running.
     void setOwnRun(const QString& run) { m_ownRun = run; }
     void doWithoutLease() { m_mayLease = false; }
     /// The same from the mirror: good enough to wait on, never to write on.
-    PlanInput readMirror(const QList<JournalRun>& journal) const;
+    PlanInput readMirror(const QList<JournalRun>& journal);
     /// For every step at once, so that no plan stops half-way for a right.
     Result<> requireRights(const QList<Right>& rights);
     /// Returns the server's warnings.
     Result<QString> dryRun(const Step& step);
 
 private:
-    struct Answer {
-        QString key;
-        QString version;
-        std::shared_ptr<const ProbeAnswer> answer;
-    };
-
     Result<PlanInput> readFresh(bool forWrite);
     PlanInput inputFrom(Facts facts);
-    bool answerReads(Snapshot& snapshot, const PartReports& reports);
+    Result<Facts> facts();
+    Result<bool> refreshSources();
 
     ClusterLink& m_link;
     FixControl& m_control;
@@ -55,7 +51,9 @@ private:
 
     std::unique_ptr<ClusterLink::Reading> m_reading;
     QList<JournalRun> m_runs;
-    QList<Answer> m_answers;
+    SourcesForPlan m_sources{m_link};
+    Snapshot m_snapshot; ///< these two are those of the last input
+    PartReports m_reports;
     QDeadlineTimer m_expiry;
     quint64 m_version = 0;
 };

@@ -38,4 +38,13 @@ QList<Kind> kindsReadBy(const Catalogue& catalogue, const QList<Rule>& rules)
     return kinds;
 }
 
+QList<Finding> allFindings(const PartReports& reports)
+{
+    QList<Finding> findings;
+    for (const auto& report : reports)
+        findings += report->findings;
+    std::ranges::sort(findings, worseFirst);
+    return findings;
+}
+
 } // namespace tidewatch

@@ -2,25 +2,11 @@
 
 #include "core/domain/finding.h"
 #include "core/domain/rule_settings.h"
-#include "core/kube/write.h"
-#include "core/mirror/snapshot.h"
-
-#include <functional>
+#include "core/sources/source.h"
 
 namespace tidewatch {
 
 struct ClusterSummary;
-
-/// A question for the server, asked once for each version. Its answer enters the snapshot under the same key and
-/// version, and the rules run again. A rule must give its verdict without the answer too.
-struct Probe {
-    QString key;
-    QString version;
-    /// A write goes out as a dry run, and never in read-only mode. A request must be a GET.
-    std::variant<kube::Write, kube::Request> question;
-    /// Keeps what matters of the reply, which is then dropped.
-    std::function<std::shared_ptr<const ProbeAnswer>(const Result<kube::Response>&)> interpret;
-};
 
 /// What the rules say of one namespace.
 struct PartReport {
@@ -28,7 +14,8 @@ struct PartReport {
     QList<std::shared_ptr<const ClusterSummary>> clusters;
     /// What a page shows whether or not there is a finding, such as the diff of a healthy Service.
     QList<DetailPtr> details;
-    QList<Probe> probes;
+    /// A rule must give its verdict without the answers too.
+    QList<Question> questions;
     /// The surveyed kinds that a verdict here rests on. They are a gap until they have been listed.
     QList<Kind> surveys;
     std::optional<Time> validUntil;
@@ -50,6 +37,8 @@ struct PartReport {
 };
 /// By namespace; the empty name is for cluster-scoped objects that belong to none.
 using PartReports = QMap<QString, std::shared_ptr<const PartReport>>;
+/// In the report's order.
+QList<Finding> allFindings(const PartReports& reports);
 
 struct RuleInput {
     const Snapshot& snapshot;

@@ -2,8 +2,8 @@
 
 #include "core/base/cluster_identity.h"
 #include "core/base/server_clock.h"
-#include "core/replay/playback.h"
-#include "core/rules/analyzer.h"
+#include "core/domain/playback.h"
+#include "core/domain/rule.h"
 
 namespace tidewatch {
 
@@ -28,7 +28,9 @@ struct Connection {
     Duration clockOffset{};          ///< the server's clock minus ours
     /// Set where files stand in for the cluster. Once they are read the phase is Live, but actions are off.
     std::optional<Playback> playback;
-    ClusterIdentity cluster; ///< empty for files
+    ClusterIdentity cluster;  ///< empty for files
+    bool watched = false;     ///< changes are seen as they happen, or were when it was recorded
+    QStringList commandFlags; ///< what makes the plugin reach the same cluster; never a token
 
     ServerClock clock() const { return {clockOffset, playback ? std::optional(playback->position) : std::nullopt}; }
 };
@@ -38,7 +40,8 @@ struct State {
     Connection connection;
     Snapshot snapshot;
     PartReports parts; ///< while Loading, at most an outline of the clusters
-    int unansweredProbes = 0;
+    RuleSettings settings;
+    int unanswered = 0;                        ///< zero once each has had an answer or a failure
 
     Time now() const { return connection.clock().now(); }
 };

@@ -1,6 +1,7 @@
 #include "core/kube/exchange.h"
 
 #include "core/base/secrets.h"
+#include "core/base/text.h"
 #include "core/kube/failures.h"
 
 namespace tidewatch::kube {
@@ -39,6 +40,13 @@ Exchange::Exchange(Link& link, Request request, std::optional<Stream> stream, Cl
     m_slowLogin.setSingleShot(true);
     m_slowLogin.callOnTimeout(this, [this] {
         reportDelay({Error::Kind::Credentials, {}, u"the login has not finished"_s, u"Complete the login."_s});
+    });
+    // Not left to libcurl, where one request that runs out while it connects takes all the others with it.
+    m_deadline.setSingleShot(true);
+    m_deadline.callOnTimeout(this, [this] {
+        m_transfer.reset();
+        m_retry.stop();
+        finish(Error{Error::Kind::Network, {}, "no answer came within " + describeDuration(m_request.deadline)});
     });
     m_retry.setSingleShot(true);
     m_retry.setTimerType(Qt::PreciseTimer);
@@ -93,7 +101,11 @@ void Exchange::send(const Credential& credential)
                       .metadataOnly = m_request.metadataOnly,
                       .credential = credential,
                       .limit = writes ? m_link->timings.write : m_link->timings.read,
-                      .atMostOnce = writes};
+                      .atMostOnce = writes,
+                      .relayed = m_request.relayed,
+                      .largest = m_request.largest > 0 ? m_request.largest : largestAnswer};
+    if (m_request.deadline > 0s && !m_deadline.isActive())
+        m_deadline.start(m_request.deadline);
     Transport::Handlers handlers{.finished = [this](Answer answer) { answered(std::move(answer)); }};
     if (m_stream) {
         outgoing.limit = m_stream->limit;
@@ -118,7 +130,7 @@ void Exchange::streamed(const QByteArray& bytes)
 
 void Exchange::answered(Answer answer)
 {
-    if (answer.code == 401) {
+    if (rejectsLogin(m_request, answer)) {
         renewCredential();
         return;
     }
@@ -162,7 +174,8 @@ void Exchange::renewCredential()
 bool Exchange::followRedirect(const Answer& answer)
 {
     const QByteArray location = answer.header("location");
-    if (answer.code / 100 != 3 || location.isEmpty() || m_request.method != Method::Get || m_redirects == mostRedirects)
+    if (answer.code / 100 != 3 || location.isEmpty() || m_request.method != Method::Get || m_request.relayed
+        || m_redirects == mostRedirects)
         return false;
     const Access& access = *m_link->endpoint.access;
     const QUrl next = access.server.resolved(QUrl(m_target)).resolved(QUrl::fromEncoded(location));
@@ -183,6 +196,8 @@ std::optional<Duration> Exchange::retryDelay(const Answer& answer, const Error& 
             return m_link->timings.firstBackoff * m_retries;
         return std::nullopt;
     }
+    if (m_request.relayed)
+        return std::nullopt;
     bool named = false;
     const std::chrono::seconds asked(answer.header("retry-after").toUInt(&named));
     const bool busy = failure.kind == Error::Kind::Server && named && answer.code >= 500 && !m_request.changesCluster();
@@ -209,7 +224,10 @@ Error Exchange::withContext(Error error) const
 
 void Exchange::finish(Result<Response> result)
 {
-    const Client::Done done = std::move(m_done);
+    m_deadline.stop();
+    const Client::Done done = std::exchange(m_done, {});
+    if (!done) // a login has ended after the deadline
+        return;
     done(result ? std::move(result) : withContext(result.error()));
 }
 

@@ -39,6 +39,7 @@ private:
     Stopwatch m_age;
     QTimer m_retry;
     QTimer m_slowLogin;
+    QTimer m_deadline;
     int m_retries = 0;
     int m_redirects = 0;
     Duration m_waited{};

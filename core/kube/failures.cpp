@@ -104,8 +104,31 @@ QStringList warningsOf(const Answer& answer)
     return warnings;
 }
 
+/// The API server's own errors are Status objects. All else is the word of what is behind it.
+Error explainRelayedRefusal(const Answer& answer)
+{
+    JsonParser parser;
+    const Result<JsonView> status = parser.parse(answer.body);
+    if (answer.code == 401)
+        return {Error::Kind::Server, {}, u"it wants credentials that the API server does not pass on (HTTP 401)"_s};
+    if (status && (*status)["kind"].utf8() == "Status") {
+        Error error = explainStatus(*status);
+        // The object that is asked for is missing, not the thing at the end of the path.
+        if (error.kind == Error::Kind::NotFound || (answer.code == 403 && !error.detail.contains(u"cannot get"_s)))
+            error.kind = Error::Kind::Server;
+        return error;
+    }
+    return {answer.code == 404 ? Error::Kind::NotFound : Error::Kind::Server,
+            {},
+            u"it answered HTTP %1 with %2"_s.arg(answer.code).arg(excerptOf(answer.body))};
+}
+
 std::optional<Error> failureOf(const Request& request, const Answer& answer)
 {
+    if (request.headOnly && answer.broke == Answer::Break::TooLarge && answer.code == 200)
+        return std::nullopt;
+    if (request.relayed && answer.broke == Answer::Break::None)
+        return answer.code / 100 == 2 ? std::nullopt : std::optional(explainRelayedRefusal(answer));
     if (answer.broke != Answer::Break::None)
         return answer.failure;
     if (answer.code / 100 != 2)
@@ -219,6 +242,16 @@ Error strangeAnswer(const QString& what)
             {},
             u"the server answered with "_s + what,
             u"Check the server's URL, and whether a gateway or a login page stands in front of it."_s};
+}
+
+bool rejectsLogin(const Request& request, const Answer& answer)
+{
+    if (answer.code != 401 || !request.relayed)
+        return answer.code == 401;
+    // A kubelet's 401 to a request for a log comes as a Status too, which then names the pod.
+    JsonParser parser;
+    const Result<JsonView> status = parser.parse(answer.body);
+    return status && (*status)["kind"].utf8() == "Status" && !(*status)["details"];
 }
 
 Result<Response> interpret(const Request& request, Answer answer)

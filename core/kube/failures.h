@@ -21,6 +21,8 @@ Error explainStatus(const JsonView& status);
 /// An answer that no API server gives.
 Error strangeAnswer(const QString& what);
 
+/// Whether it is the API server that rejects the login, and not a kubelet or a Service behind it.
+bool rejectsLogin(const Request& request, const Answer& answer);
 /// What an answer means for the request that it answers. The error's `doing` is left empty.
 Result<Response> interpret(const Request& request, Answer answer);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/result.h"
+#include "core/base/time.h"
 
 #include <QList>
 #include <QStringList>
@@ -25,6 +26,11 @@ struct Request {
     bool guarded = false;
     /// Optional. Asked before each attempt, since a login or throttling can hold a request for minutes.
     std::function<std::optional<Error>()> veto;
+    /// The API server passes it on to a kubelet or a Service, whose codes, redirects and clock say nothing of its own.
+    bool relayed = false;
+    Duration deadline{};   ///< from its leaving; zero for the client's own limit
+    qsizetype largest = 0; ///< of the answer; zero for the client's own limit
+    bool headOnly = false; ///< a larger answer is cut there, and is no failure
 
     /// "PATCH /api/v1/persistentvolumes/pv-1?dryRun=All"
     QString line() const;

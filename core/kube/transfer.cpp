@@ -234,7 +234,8 @@ void Transfer::addHeader(const QByteArray& line)
         curl_easy_getinfo(m_easy, CURLINFO_STARTTRANSFER_TIME_T, &answered);
         m_answer.roundTrip = std::chrono::microseconds(answered - left);
         // The date is cut to the second, so on average it is half a second behind.
-        if (const time_t date = curl_getdate(m_answer.header("date").constData(), nullptr); date > 0)
+        if (const time_t date = curl_getdate(m_answer.header("date").constData(), nullptr);
+            date > 0 && !m_outgoing.relayed)
             m_answer.clockOffset = Time(std::chrono::seconds(date)) + 500ms - localNow();
     }
 }
@@ -242,7 +243,7 @@ void Transfer::addHeader(const QByteArray& line)
 bool Transfer::addBody(QByteArrayView bytes)
 {
     m_progressed = true;
-    if (m_answer.body.size() + bytes.size() <= largestAnswer) {
+    if (m_answer.body.size() + bytes.size() <= m_outgoing.largest) {
         // A list page would otherwise be moved a dozen times as it grows. Memory that stays untouched costs nothing.
         constexpr qsizetype small = 64 << 10;
         constexpr qsizetype usualPage = 4 << 20;
@@ -251,11 +252,11 @@ bool Transfer::addBody(QByteArrayView bytes)
         m_answer.body.append(bytes);
         return true;
     }
-    m_answer.body.clear();
+    m_answer.body.append(bytes.first(m_outgoing.largest - m_answer.body.size()));
     m_answer.broke = Answer::Break::TooLarge;
     m_answer.failure = {Error::Kind::Server,
                         {},
-                        u"the answer is larger than the limit of %1 MiB"_s.arg(largestAnswer >> 20),
+                        u"the answer is larger than the limit of %1 MiB"_s.arg(m_outgoing.largest >> 20),
                         u"Choose fewer namespaces."_s};
     return false;
 }

@@ -28,6 +28,8 @@ struct Outgoing {
     Duration limit{};
     bool atMostOnce = false;
     bool plain = false; ///< asks the server not to compress
+    bool relayed = false;
+    qsizetype largest = largestAnswer;
 };
 
 struct Answer {

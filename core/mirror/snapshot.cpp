@@ -11,7 +11,7 @@ namespace snapshot_storage {
 
 struct StoredAnswer {
     QString version;
-    std::shared_ptr<const ProbeAnswer> answer;
+    std::shared_ptr<const KeptAnswer> answer;
 };
 
 const Catalogue& builtInOnly()
@@ -346,16 +346,24 @@ void Snapshot::setHistory(const ObjectRef& ref, std::shared_ptr<const History> h
         ownPart(ref.ns).histories.remove(ref.uid);
 }
 
-std::shared_ptr<const ProbeAnswer> Snapshot::answer(const QString& ns, const QString& key, const QString& version) const
+bool Snapshot::hasAnswers(const QString& ns) const
+{
+    return !part(ns).answers.isEmpty();
+}
+
+std::shared_ptr<const KeptAnswer> Snapshot::answer(const QString& ns, const QString& key, const QString& version) const
 {
     const StoredAnswer stored = part(ns).answers.value(key);
     return stored.version == version ? stored.answer : nullptr;
 }
 
 void Snapshot::setAnswer(const QString& ns, const QString& key, const QString& version,
-                         std::shared_ptr<const ProbeAnswer> answer)
+                         std::shared_ptr<const KeptAnswer> answer)
 {
-    ownPart(ns).answers[key] = {version, std::move(answer)};
+    if (answer)
+        ownPart(ns).answers[key] = {version, std::move(answer)};
+    else if (part(ns).answers.contains(key))
+        ownPart(ns).answers.remove(key);
 }
 
 } // namespace tidewatch

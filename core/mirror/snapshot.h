@@ -10,11 +10,7 @@
 namespace tidewatch {
 
 struct History;
-
-/// What a rule made of the server's answer to its probe. Each probe derives its own.
-struct ProbeAnswer {
-    virtual ~ProbeAnswer() = default;
-};
+struct KeptAnswer;
 
 /// Everything known of one API server at one moment, split by namespace; the empty name holds the cluster-scoped
 /// kinds. A copy is cheap and never changes, and the pointers that it hands out live as long as it does.
@@ -82,8 +78,9 @@ public:
 
     std::shared_ptr<const History> history(const ObjectRef& ref) const;
     QList<std::shared_ptr<const History>> histories(const QString& ns) const;
-    /// Null until the probe with this key has been answered for this version.
-    std::shared_ptr<const ProbeAnswer> answer(const QString& ns, const QString& key, const QString& version) const;
+    /// What the sources have said. Read it through a TypedKey.
+    bool hasAnswers(const QString& ns) const;
+    std::shared_ptr<const KeptAnswer> answer(const QString& ns, const QString& key, const QString& version) const;
 
     // For the mirror, which fills its own copy.
     void put(const ObjectPtr& object);
@@ -97,7 +94,7 @@ public:
     /// A null history removes it.
     void setHistory(const ObjectRef& ref, std::shared_ptr<const History> history);
     void setAnswer(const QString& ns, const QString& key, const QString& version,
-                   std::shared_ptr<const ProbeAnswer> answer);
+                   std::shared_ptr<const KeptAnswer> answer);
 
 private:
     struct Part;

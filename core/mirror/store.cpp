@@ -157,7 +157,7 @@ void Store::clearCoverage(const Resource& resource, const QString& ns)
 }
 
 void Store::setAnswer(const QString& ns, const QString& key, const QString& version,
-                      std::shared_ptr<const ProbeAnswer> answer)
+                      std::shared_ptr<const KeptAnswer> answer)
 {
     m_snapshot.setAnswer(ns, key, version, std::move(answer));
     m_dirty.parts.insert(ns);

@@ -39,7 +39,7 @@ public:
     void setCoverage(const Resource& resource, const QString& ns, const Coverage& coverage);
     void clearCoverage(const Resource& resource, const QString& ns);
     void setAnswer(const QString& ns, const QString& key, const QString& version,
-                   std::shared_ptr<const ProbeAnswer> answer);
+                   std::shared_ptr<const KeptAnswer> answer);
 
 private:
     ObjectPtr stored(const Resource& resource, const JsonView& json) const;

@@ -103,7 +103,8 @@ Connection Player::connection() const
             .context = m_summary.context,
             .server = m_summary.server,
             .serverVersion = m_summary.serverVersion,
-            .playback = m_playback};
+            .playback = m_playback,
+            .watched = m_reader != nullptr};
 }
 
 void Player::seek(Time position)
@@ -148,23 +149,20 @@ Result<std::unique_ptr<Input>> Player::reopen(const QString& path) const
     return input;
 }
 
-bool Player::answer(const QString& ns, const QList<Probe>& probes)
+bool Player::answer(const Question& question)
 {
-    bool any = false;
-    for (const Probe& probe : probes) {
-        if (m_store.snapshot().answer(ns, probe.key, probe.version))
-            continue;
-        std::optional<Result<kube::Response>> reply;
-        if (std::holds_alternative<kube::Request>(probe.question))
-            reply = Error{.kind = Error::Kind::NotFound, .detail = u"Secrets are not read from files"_s};
-        else if (m_reader)
-            reply = m_reader->reply(ns, probe.key, probe.version);
-        if (const auto interpreted = reply ? probe.interpret(*reply) : nullptr) {
-            m_store.setAnswer(ns, probe.key, probe.version, interpreted);
-            any = true;
-        }
-    }
-    return any;
+    const SourceKey& key = question.key;
+    const RecordingReader::Reply* reply = m_reader ? m_reader->reply(key) : nullptr;
+    const KeptAnswerPtr known = keptAnswer(m_store.snapshot(), key);
+    const Time time = reply ? reply->time : Time();
+    if ((known && known->tried == time) || (!reply && question.isDryRun()))
+        return false;
+    const auto* refusal = std::get_if<Error>(&question.request);
+    const Error unasked
+        = refusal ? *refusal : Error{.kind = Error::Kind::Refused, .detail = u"the file does not hold it"_s};
+    m_store.setAnswer(key.ns, key.name(), key.version,
+                      question.answerFrom(reply ? reply->response : unasked, time, known));
+    return true;
 }
 
 Result<QJsonObject> Player::readObject(const ObjectRef& object) const

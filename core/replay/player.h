@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/domain/state.h"
-#include "core/replay/playback.h"
 #include "core/replay/recording_reader.h"
 
 #include <QElapsedTimer>
@@ -31,8 +30,8 @@ public:
     /// Going back reads the recording again from its start.
     Result<> catchUp();
 
-    /// Gives the rules what the server answered them at the time. Returns whether any answer was new.
-    bool answer(const QString& ns, const QList<Probe>& probes);
+    /// Puts what was answered at the time into the store. Returns whether that is news.
+    bool answer(const Question& question);
     /// As the file holds it at this moment. The file is read again for it.
     Result<QJsonObject> readObject(const ObjectRef& object) const;
 

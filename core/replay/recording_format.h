@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/names.h"
+#include "core/base/result.h"
 #include "core/mirror/coverage.h"
 
 #include <string_view>
@@ -8,7 +9,7 @@
 // The words that the writer and the reader share. docs/formats.md describes the file.
 namespace tidewatch::replay {
 
-inline constexpr int recordingFormat = 2;
+inline constexpr int recordingFormat = 3;
 /// The first line begins so in every format.
 inline constexpr std::string_view recordingSignature = R"({"tidewatch":"recording",)";
 
@@ -50,6 +51,14 @@ inline constexpr Named<Coverage::State> coverageNames[] = {
     {Coverage::State::Missing, "missing"},      {Coverage::State::Live, "live"},
     {Coverage::State::Stale, "stale"},          {Coverage::State::Forbidden, "forbidden"},
     {Coverage::State::NotServed, "not-served"},
+};
+
+/// Any other failure of a question is stored as the server's.
+inline constexpr Named<Error::Kind> failureNames[] = {
+    {Error::Kind::Invalid, "invalid"},
+    {Error::Kind::Forbidden, "forbidden"},
+    {Error::Kind::NotFound, "not-found"},
+    {Error::Kind::Refused, "not-asked"},
 };
 
 } // namespace tidewatch::replay

@@ -99,7 +99,7 @@ Result<> RecordingReader::apply(Entry entry, const JsonView& json, Time at)
     case Entry::Resource: return declareResource(json);
     case Entry::Scope: m_store.setScope(json["namespaces"].texts()); break;
     case Entry::Served: m_store.setServed(json["resources"].map(recordedApiResource)); break;
-    case Entry::Answer: keepReply(json); break;
+    case Entry::Answer: keepReply(json, at); break;
     case Entry::Loaded:
         m_summary.loaded = m_summary.loaded.value_or(at);
         m_summary.serverVersion = json["serverVersion"].text();
@@ -159,26 +159,22 @@ Result<> RecordingReader::declareResource(const JsonView& json)
     return {};
 }
 
-void RecordingReader::keepReply(const JsonView& json)
+void RecordingReader::keepReply(const JsonView& json, Time at)
 {
-    const QString ns = json["namespace"].text();
-    const QString key = json["key"].text();
-    Reply reply{json["version"].text(), kube::Response{.code = 200, .body = json["object"].toBytes()}};
-    if (!json["object"])
-        reply.response = Error{.kind = json["invalid"].boolean() ? Error::Kind::Invalid : Error::Kind::Server,
+    const QByteArray body = json["object"] ? json["object"].toBytes() : json["body"].text().toUtf8();
+    Reply reply{json["version"].text(), at, kube::Response{.code = 200, .body = body}};
+    // Format 2 tells only whether a dry run was invalid.
+    const Error::Kind otherwise = json["invalid"].boolean() ? Error::Kind::Invalid : Error::Kind::Server;
+    if (json["error"])
+        reply.response = Error{.kind = valueIn(failureNames, json["failure"].text()).value_or(otherwise),
                                .detail = json["error"].text()};
-    m_replies.insert({ns, key}, reply);
-    // Only the rule that asked can interpret it, and this makes that rule ask again.
-    m_store.setAnswer(ns, key, {}, nullptr);
+    m_replies.insert({json["namespace"].text(), json["key"].text()}, reply);
 }
 
-std::optional<Result<kube::Response>> RecordingReader::reply(const QString& ns, const QString& key,
-                                                             const QString& version) const
+const RecordingReader::Reply* RecordingReader::reply(const SourceKey& key) const
 {
-    const auto found = m_replies.constFind({ns, key});
-    if (found == m_replies.constEnd() || found->version != version)
-        return std::nullopt;
-    return found->response;
+    const auto found = m_replies.constFind(key.id());
+    return found != m_replies.constEnd() && found->version == key.version ? &*found : nullptr;
 }
 
 Error RecordingReader::damaged(const QString& clause)

@@ -2,6 +2,7 @@
 
 #include "core/replay/dump_reader.h"
 #include "core/replay/recording_format.h"
+#include "core/sources/source.h"
 
 namespace tidewatch::replay {
 
@@ -17,6 +18,12 @@ public:
         bool ended = false; ///< the last entry was read, so it was not cut off
     };
 
+    struct Reply {
+        QString version;
+        Time time;
+        Result<kube::Response> response;
+    };
+
     static bool recognises(Input& input);
 
     /// `input` is one that it recognises.
@@ -25,20 +32,15 @@ public:
     /// Applies the first lists, and what followed up to `time`.
     Result<> advanceTo(Time time);
     const Summary& summary() const { return m_summary; }
-    /// What the server has answered to a dry run so far.
-    std::optional<Result<kube::Response>> reply(const QString& ns, const QString& key, const QString& version) const;
+    /// The latest so far; null if there is none.
+    const Reply* reply(const SourceKey& key) const;
 
 private:
-    struct Reply {
-        QString version;
-        Result<kube::Response> response;
-    };
-
     Result<> readHeader(const JsonView& header);
     Result<> apply(Entry entry, const JsonView& json, Time at);
     Result<> applyToResource(Entry entry, const JsonView& json, Time at);
     Result<> declareResource(const JsonView& json);
-    void keepReply(const JsonView& json);
+    void keepReply(const JsonView& json, Time at);
     Error damaged(const QString& clause);
 
     std::unique_ptr<Input> m_input;

@@ -89,23 +89,29 @@ void RecordingWriter::tick()
     check(gzflush(m_file, Z_SYNC_FLUSH) == Z_OK);
 }
 
-void RecordingWriter::answered(const QString& ns, const Probe& probe, const Result<kube::Response>& reply)
+void RecordingWriter::answered(const Question& question, const Result<kube::Response>& reply)
 {
-    const auto* dryRun = std::get_if<kube::Write>(&probe.question);
+    const auto* dryRun = std::get_if<kube::Write>(&question.request);
     const Resource* resource = dryRun ? m_reducer.catalogue().find(dryRun->target.group, dryRun->target.kind) : nullptr;
-    if (!resource)
+    const auto redact = question.key.source->redact;
+    if (!resource && !redact)
         return;
-    QJsonObject members{{"namespace", ns}, {"key", probe.key}, {"version", probe.version}};
-    if (reply) {
+    const auto [ns, key] = question.key.id();
+    QJsonObject members{{"namespace", ns}, {"key", key}, {"version", question.key.version}};
+    QByteArray object;
+    if (!reply) {
+        // A dry run's refusal may quote the object, and only a Service is kept whole.
+        members["error"] = !resource || resource->kind == Kind::Service ? m_reducer.masker().text(reply.error().detail)
+                                                                        : u"the dry run failed"_s;
+        members["failure"] = nameIn(failureNames, reply.error().kind);
+    } else if (resource) {
         JsonParser parser;
         const Result<JsonView> body = parser.parse(reply->body);
-        return write(Entry::Answer, m_clock(), members, body ? m_reducer.reduce(resource->kind, *body) : "{}");
+        object = body ? m_reducer.reduce(resource->kind, *body) : "{}";
+    } else {
+        members["body"] = QString::fromUtf8(redact(reply->body, m_reducer.masker()));
     }
-    // A refusal may quote the object, and only a Service is kept whole.
-    members["error"]
-        = resource->kind == Kind::Service ? m_reducer.masker().text(reply.error().detail) : u"the dry run failed"_s;
-    members["invalid"] = reply.failedWith(Error::Kind::Invalid);
-    write(Entry::Answer, m_clock(), members);
+    write(Entry::Answer, m_clock(), members, object);
 }
 
 Result<> RecordingWriter::finish()

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/domain/rule.h"
 #include "core/mirror/tap.h"
 #include "core/replay/recording_format.h"
 #include "core/replay/reducer.h"
+#include "core/sources/source.h"
 
 #include <QJsonObject>
 
@@ -29,8 +29,9 @@ public:
     void loaded(const QString& serverVersion);
     /// Notes that the recording has come this far, and about twice a second makes the file readable up to here.
     void tick();
-    /// Keeps the server's reply to a dry run. The reply to a read is never kept: it may hold Secrets.
-    void answered(const QString& ns, const Probe& probe, const Result<kube::Response>& reply);
+    /// Keeps the reply to a dry run as it keeps that kind of object, and any other as far as its source's redactor
+    /// lets.
+    void answered(const Question& question, const Result<kube::Response>& reply);
     Result<> finish();
 
     /// These two are safe on any thread.

@@ -2,7 +2,6 @@
 
 #include "core/domain/cluster_summary.h"
 #include "core/rules/clusters/membership.h"
-#include "core/session/session.h"
 
 namespace tidewatch {
 namespace {
@@ -42,6 +41,8 @@ Report reportOf(const State& state)
                   .source = playback ? playback->describe() : QString(),
                   .namespaces = state.snapshot.scope(),
                   .time = state.now(),
+                  .connectionFlags = state.connection.commandFlags,
+                  .watched = state.connection.watched,
                   .failure = whyNothingWasRead(state.connection)};
     if (report.failure)
         return report;
@@ -50,19 +51,6 @@ Report reportOf(const State& state)
     for (const auto& part : state.parts)
         addClusters(state.snapshot, *part, report);
     std::ranges::stable_sort(report.clusters, [](const auto& a, const auto& b) { return sickerFirst(*a, *b); });
-    return report;
-}
-
-Report reportOf(const Session& session)
-{
-    Report report = reportOf(session.state());
-    if (report.context.isEmpty())
-        report.context = session.options().connection.context;
-    const std::optional<Playback>& playback = session.state().connection.playback;
-    const bool isDump = playback && playback->source == Playback::Source::Dump;
-    // A dump does not say where it came from, and a command with no context would go to the current one.
-    report.connectionFlags = session.options().commandFlags(isDump ? u"CONTEXT"_s : report.context);
-    report.watched = playback ? !isDump : session.options().watch;
     return report;
 }
 

@@ -6,8 +6,6 @@
 
 namespace tidewatch {
 
-class Session;
-
 /// What a scan found in one context, in the order in which it is shown.
 struct Report {
     QString context;
@@ -29,7 +27,6 @@ struct Report {
 };
 /// A state whose first lists have not arrived gives a failure, never an empty report.
 Report reportOf(const State& state);
-Report reportOf(const Session& session);
 
 /// One for each context, in the order in which the user named them.
 using Reports = QList<Report>;

@@ -1,8 +1,6 @@
 #include "core/rules/analyzer.h"
 
-#include <QThread>
-
-#include <future>
+#include <QtConcurrentMap>
 
 namespace tidewatch {
 namespace {
@@ -17,26 +15,6 @@ std::shared_ptr<const PartReport> runRules(const RuleInput& input, PartReport re
     }
 
     return std::make_shared<const PartReport>(std::move(report));
-}
-
-/// Rules are pure and a snapshot never changes, so a run over many parts can use several cores.
-template <typename Work>
-void forEachPlace(qsizetype count, Work work)
-{
-    constexpr qsizetype partsPerThread = 32;
-    constexpr qsizetype mostThreads = 4;
-    const qsizetype threads = std::min({count / partsPerThread, qsizetype(QThread::idealThreadCount()), mostThreads});
-    std::atomic<qsizetype> next = 0;
-    const auto drain = [&] {
-        for (qsizetype place = next++; place < count; place = next++)
-            work(place);
-    };
-    std::vector<std::future<void>> helpers;
-    while (qsizetype(helpers.size()) + 1 < threads)
-        helpers.push_back(std::async(std::launch::async, drain));
-    drain();
-    for (std::future<void>& helper : helpers)
-        helper.get();
 }
 
 } // namespace
@@ -57,14 +35,20 @@ QStringList Analyzer::update(const Snapshot& snapshot, const QSet<QString>& chan
 
     const PartReports none;
     const QStringList names = due.values();
-    std::vector<std::shared_ptr<const PartReport>> fresh(size_t(names.size()));
-    forEachPlace(names.size(), [&](qsizetype place) {
-        const QString& ns = names[place];
-        if (ns.isEmpty() || snapshot.hasNamespace(ns))
-            fresh[size_t(place)] = runRules({snapshot, ns, now, settings, none, m_local.value(ns).get()}, {}, false);
-    });
+    const auto runLocalRules = [&](const QString& ns) -> std::shared_ptr<const PartReport> {
+        if (!ns.isEmpty() && !snapshot.hasNamespace(ns))
+            return nullptr;
+        return runRules({snapshot, ns, now, settings, none, m_local.value(ns).get()}, {}, false);
+    };
+    // Rules are pure and a snapshot never changes, so many parts can use several cores. A few are not worth a thread.
+    constexpr qsizetype manyParts = 64;
+    QList<std::shared_ptr<const PartReport>> fresh;
+    if (names.size() < manyParts)
+        std::ranges::transform(names, std::back_inserter(fresh), runLocalRules);
+    else
+        fresh = QtConcurrent::blockingMapped(names, runLocalRules);
     for (qsizetype place = 0; place < names.size(); ++place) {
-        if (const auto& report = fresh[size_t(place)])
+        if (const auto& report = fresh[place])
             m_local.insert(names[place], report);
         else
             m_local.remove(names[place]);
@@ -97,15 +81,6 @@ PartReports analyze(const Snapshot& snapshot, Time now, const RuleSettings& sett
     Analyzer analyzer;
     analyzer.updateAll(snapshot, now, settings);
     return analyzer.reports();
-}
-
-QList<Finding> allFindings(const PartReports& reports)
-{
-    QList<Finding> findings;
-    for (const auto& report : reports)
-        findings += report->findings;
-    std::ranges::sort(findings, worseFirst);
-    return findings;
 }
 
 } // namespace tidewatch

@@ -23,7 +23,5 @@ private:
 };
 
 PartReports analyze(const Snapshot& snapshot, Time now, const RuleSettings& settings = {});
-/// In the report's order.
-QList<Finding> allFindings(const PartReports& reports);
 
 } // namespace tidewatch

@@ -1,26 +1,48 @@
 #include "core/session/engine_link.h"
 
 #include "core/actions/planning.h"
+#include "core/base/futures.h"
+#include "core/mirror/fresh_read.h"
+#include "core/session/cluster_origin.h"
 #include "core/session/engine.h"
 
-#include <future>
+#include <QEventLoop>
 
 namespace tidewatch {
 namespace {
 
-/// Runs `start` on the engine's thread, and waits for the answer that it hands to its callback.
+using Started = Result<kube::CallPtr>;
+
+/// As Engine::request(), where only a live cluster will do.
 template <typename T, typename Start>
-Result<T> awaitEngine(Engine& engine, const ClusterLink::Abandon& abandon, Start start)
+QFuture<Result<T>> onCluster(Engine& engine, Start start)
 {
-    const auto promise = std::make_shared<std::promise<Result<T>>>();
-    std::future<Result<T>> answer = promise->get_future();
-    QMetaObject::invokeMethod(
-        &engine, [start, promise] { start([promise](Result<T> result) { promise->set_value(std::move(result)); }); });
-    while (answer.wait_for(50ms) != std::future_status::ready) {
-        if (abandon && abandon())
-            return cancellation();
+    return engine.request<T>([start](Origin& origin, const Deliver<T>& deliver) -> Started {
+        const Result<LiveCluster*> cluster = origin.live();
+        if (!cluster)
+            return cluster.error();
+        return start(**cluster, deliver);
+    });
+}
+
+template <typename T, typename Start>
+Result<T> awaitCluster(Engine& engine, const ClusterLink::Abandon& abandon, Start start)
+{
+    QFuture<Result<T>> answer = onCluster<T>(engine, start);
+    if (abandon) {
+        QEventLoop loop;
+        QTimer patience;
+        patience.callOnTimeout(&loop, [&] {
+            if (abandon())
+                loop.quit();
+        });
+        patience.start(50ms);
+        whenDone(answer, &loop, [&loop](const Result<T>&) { loop.quit(); });
+        loop.exec();
+    } else {
+        answer.waitForFinished();
     }
-    return answer.get();
+    return answer.resultCount() > 0 ? answer.result() : cancellation();
 }
 
 class EngineReading : public ClusterLink::Reading {
@@ -32,20 +54,25 @@ public:
     }
     ~EngineReading() override
     {
-        QMetaObject::invokeMethod(&m_engine, [engine = &m_engine, owner = this] { engine->endRead(owner); });
+        QMetaObject::invokeMethod(&m_engine, [read = std::move(m_read)] { read->reset(); });
     }
 
     Result<Facts> facts(const ClusterLink::Abandon& abandon) override
     {
-        return awaitEngine<Facts>(m_engine, abandon,
-                                  [engine = &m_engine, owner = this, wanted = m_wanted](const auto& done) {
-                                      engine->askFacts(owner, wanted, done);
-                                  });
+        return awaitCluster<Facts>(m_engine, abandon,
+                                   [read = m_read, wanted = m_wanted](LiveCluster& cluster, const auto& deliver) {
+                                       if (!*read)
+                                           read->emplace(cluster.client, cluster.mirror.snapshot().catalogue(), wanted);
+                                       (*read)->askFacts(deliver);
+                                       return Started();
+                                   });
     }
 
 private:
     Engine& m_engine;
     FactsWanted m_wanted;
+    /// Only the engine's thread touches what it points to.
+    std::shared_ptr<std::optional<FreshRead>> m_read = std::make_shared<std::optional<FreshRead>>();
 };
 
 } // namespace
@@ -53,17 +80,16 @@ private:
 ClusterLink::View EngineLink::view() const
 {
     const State state = m_engine.latestState();
-    const SessionOptions options = m_engine.latestOptions();
     const Connection& connection = state.connection;
     return {.context = connection.context,
             .cluster = connection.cluster,
-            .commandFlags = options.commandFlags(connection.context),
+            .commandFlags = connection.commandFlags,
             .loaded
             = connection.phase != Connection::Phase::Connecting && connection.phase != Connection::Phase::Loading,
             .trouble = connection.error,
             .mirror = state.snapshot,
             .reports = state.parts,
-            .settings = options.rules,
+            .settings = state.settings,
             .now = state.now()};
 }
 
@@ -84,35 +110,68 @@ std::unique_ptr<ClusterLink::Reading> EngineLink::startReading(const FactsWanted
 
 Result<kube::Response> EngineLink::get(const kube::Request& request, const Abandon& abandon)
 {
-    return awaitEngine<kube::Response>(m_engine, abandon,
-                                       [engine = &m_engine, request](const auto& done) { engine->get(request, done); });
+    const kube::Request read{.path = request.path, .query = request.query, .doing = request.doing};
+    return awaitCluster<kube::Response>(m_engine, abandon, [read](LiveCluster& cluster, const auto& deliver) {
+        return cluster.client.send(read, deliver);
+    });
+}
+
+Result<ClusterLink::Replies> EngineLink::ask(const QList<Question>& questions, const Abandon& abandon)
+{
+    return awaitCluster<Replies>(m_engine, abandon, [questions](LiveCluster& cluster, const auto& deliver) {
+        const auto replies = std::make_shared<QMap<qsizetype, Result<kube::Response>>>();
+        const qsizetype count = questions.size();
+        for (qsizetype index = 0; index < count; ++index) {
+            cluster.asker.askNow(questions[index], [=](const Result<kube::Response>& reply) {
+                replies->insert(index, reply);
+                if (replies->size() == count)
+                    deliver(replies->values());
+            });
+        }
+        return Started();
+    });
 }
 
 Result<QList<Right>> EngineLink::missingRights(const QList<Right>& rights, const Abandon& abandon)
 {
-    return awaitEngine<QList<Right>>(m_engine, abandon, [engine = &m_engine, rights](const auto& done) {
-        engine->findMissingRights(rights, RightsReviewer::Answers::Fresh, done);
+    return awaitCluster<QList<Right>>(m_engine, abandon, [rights](LiveCluster& cluster, const auto& deliver) {
+        cluster.reviewer.findMissing(rights, RightsReviewer::Answers::Fresh, deliver);
+        return Started();
+    });
+}
+
+QFuture<Result<QList<Right>>> EngineLink::missingRightsSoon(const ActionRequest& request)
+{
+    return onCluster<QList<Right>>(m_engine, [this, request](LiveCluster& cluster, const auto& deliver) {
+        const View seen = view();
+        const Result<Plan> plan = draftPlan(mirrorInput(seen, request, homeOfTarget(request.target, seen.mirror), {}));
+        cluster.reviewer.findMissing(plan ? rightsFor(*plan, seen.mirror) : QList<Right>(),
+                                     RightsReviewer::Answers::Recent, deliver);
+        return Started();
     });
 }
 
 Result<kube::Response> EngineLink::dryRun(const kube::Write& write, const Abandon& abandon)
 {
-    return awaitEngine<kube::Response>(m_engine, abandon, [engine = &m_engine, write](const auto& done) {
-        engine->write(write, kube::RunMode::DryRun, QDeadlineTimer::Forever, done);
+    return awaitCluster<kube::Response>(m_engine, abandon, [this, write](LiveCluster& cluster, const auto& deliver) {
+        return m_engine.gate().send(cluster.client, write, cluster.mirror.snapshot(), kube::RunMode::DryRun, deliver);
     });
 }
 
 Result<kube::Response> EngineLink::write(const kube::Write& write, QDeadlineTimer notAfter)
 {
-    return awaitEngine<kube::Response>(m_engine, {}, [engine = &m_engine, write, notAfter](const auto& done) {
-        engine->write(write, kube::RunMode::Real, notAfter, done);
-    });
+    return awaitCluster<kube::Response>(
+        m_engine, {}, [this, write, notAfter](LiveCluster& cluster, const auto& deliver) {
+            return m_engine.gate().send(cluster.client, write, cluster.mirror.snapshot(), kube::RunMode::Real, deliver,
+                                        notAfter);
+        });
 }
 
 Result<kube::Response> EngineLink::takeBack(const kube::Write& write)
 {
-    return awaitEngine<kube::Response>(
-        m_engine, {}, [engine = &m_engine, write](const auto& done) { engine->takeBack(write, done); });
+    return awaitCluster<kube::Response>(m_engine, {}, [write](LiveCluster& cluster, const auto& deliver) {
+        return WriteGate::takeBack(cluster.client, write, cluster.mirror.snapshot(), deliver);
+    });
 }
 
 } // namespace tidewatch

@@ -1,19 +1,21 @@
 #include "core/session/fix.h"
 
+#include "core/actions/executor.h"
 #include "core/actions/journal.h"
-#include "core/session/session_threads.h"
+#include "core/session/engine_link.h"
+#include "core/session/session.h"
 
 namespace tidewatch {
 
 Fix::Fix(Session& session, const ActionRequest& request, QObject* parent)
     : QObject(parent)
-    , m_executor(std::make_shared<Executor>(session.m_threads->link(), request, journalPath()))
+    , m_executor(std::make_shared<Executor>(*session.m_link, request, journalPath()))
 {
     connect(m_executor.get(), &Executor::planned, this, &Fix::planned, Qt::QueuedConnection);
     connect(m_executor.get(), &Executor::following, this, &Fix::following, Qt::QueuedConnection);
     connect(m_executor.get(), &Executor::stepChanged, this, &Fix::stepChanged, Qt::QueuedConnection);
     connect(m_executor.get(), &Executor::finished, this, &Fix::finished, Qt::QueuedConnection);
-    session.m_threads->startFix(m_executor);
+    session.startFix(m_executor);
 }
 
 Fix::~Fix()

@@ -1,7 +1,9 @@
 #include "core/session/fix_rights.h"
 
+#include "core/base/futures.h"
 #include "core/mirror/records/claim.h"
-#include "core/session/session_threads.h"
+#include "core/session/engine_link.h"
+#include "core/session/session.h"
 
 namespace tidewatch {
 namespace {
@@ -15,12 +17,6 @@ ActionRequest trialRequest(ActionRequest request, const Snapshot& snapshot)
     if (const auto* claim = snapshot.find<Claim>(request.target); claim && request.action == Action::SetSize)
         request.size = claim->request + claim->capacity.value_or(claim->request);
     return request;
-}
-
-QList<Right> rightsToCarryOut(const ActionRequest& request, const ClusterLink::View& view)
-{
-    const Result<Plan> plan = draftPlan(mirrorInput(view, request, homeOfTarget(request.target, view.mirror), {}));
-    return plan ? rightsFor(*plan, view.mirror) : QList<Right>();
 }
 
 } // namespace
@@ -50,19 +46,12 @@ QString FixRights::whyDenied(const ActionRequest& request)
     return known.reason;
 }
 
-// As the session's child, this object outlives the engine's thread.
 void FixRights::ask(const QString& key, const ActionRequest& request)
 {
-    const auto deliver = [this, key](const QList<Right>& missing) {
-        QMetaObject::invokeMethod(this, [this, key, reason = describeMissing(missing)] {
-            if (std::exchange(m_known[key], {reason, QDeadlineTimer(replanPeriod)}).reason != reason)
-                emit changed();
-        });
-    };
-    Engine* engine = &m_session.m_threads->engine();
-    QMetaObject::invokeMethod(engine, [engine, request, deliver] {
-        engine->findMissingRights(rightsToCarryOut(request, EngineLink(*engine).view()),
-                                  RightsReviewer::Answers::Recent, deliver);
+    whenDone(m_session.m_link->missingRightsSoon(request), this, [this, key](const Result<QList<Right>>& missing) {
+        const QString reason = missing ? describeMissing(*missing) : QString();
+        if (std::exchange(m_known[key], {reason, QDeadlineTimer(replanPeriod)}).reason != reason)
+            emit changed();
     });
 }
 

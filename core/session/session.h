@@ -4,11 +4,13 @@
 #include "core/kube/kubeconfig.h"
 #include "core/kube/timings.h"
 
-#include <QObject>
+#include <QThread>
 
 namespace tidewatch {
 
 class Engine;
+class EngineLink;
+class Executor;
 struct Event;
 namespace replay {
 class RecordingWriter;
@@ -37,6 +39,7 @@ class Session : public QObject {
     Q_OBJECT
 public:
     explicit Session(SessionOptions options, QObject* parent = nullptr);
+    /// Lets every fix finish its clean-up first.
     ~Session() override;
 
     const SessionOptions& options() const { return m_options; }
@@ -75,11 +78,20 @@ signals:
 private:
     friend class Fix;
     friend class FixRights;
-    class Threads;
+    struct RunningFix {
+        std::shared_ptr<Executor> executor;
+        std::unique_ptr<QThread> thread;
+    };
+
+    void received(const State& state, const QStringList& changedParts);
+    void startFix(const std::shared_ptr<Executor>& executor);
 
     SessionOptions m_options;
     State m_state;
-    std::unique_ptr<Threads> m_threads;
+    QThread m_thread;
+    Engine* m_engine; ///< deleted on its own thread, as that ends
+    std::unique_ptr<EngineLink> m_link;
+    std::vector<RunningFix> m_fixes;
 };
 
 } // namespace tidewatch

@@ -2,6 +2,7 @@
 #include "core/operators/kubeblocks/records/kubeblocks.h"
 #include "core/operators/tidb_v1/records/tidb_cluster.h"
 #include "core/operators/tidb_v2/records/tidb_v2.h"
+#include "core/rules/analyzer.h"
 #include "tests/claims/claim_cases.h"
 #include "tests/support/suite.h"
 

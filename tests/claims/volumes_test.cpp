@@ -1,4 +1,5 @@
 #include "core/operators/tidb_v1/records/tidb_cluster.h"
+#include "core/rules/analyzer.h"
 #include "tests/claims/edit_rows.h"
 #include "tests/fixtures/tidb_v2.h"
 #include "tests/support/suite.h"

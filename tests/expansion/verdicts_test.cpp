@@ -1,3 +1,4 @@
+#include "core/rules/analyzer.h"
 #include "core/rules/expansion/volume_group.h"
 #include "tests/expansion/verdict_rows.h"
 

@@ -70,7 +70,7 @@ private slots:
     void aWatchSeesTheGapComeAndGo()
     {
         const Session session({.connection = {.kubeconfig = m_sandbox.kubeconfig()}, .rules = {.grace = 0s}});
-        const auto lines = [&] { return linesOf(toJson(reportOf(session))); };
+        const auto lines = [&] { return linesOf(toJson(reportOf(session.state()))); };
         QTRY_COMPARE_WITH_TIMEOUT(lines(), m_whole, 60'000);
         QVERIFY(configure("big", "18446744073709551615") && configure("deep", deepValue(300)));
         QTRY_COMPARE_WITH_TIMEOUT(lines(), m_withGap, 60'000);

@@ -1,5 +1,6 @@
 #include "core/operators/catalogue.h"
 #include "core/report/report.h"
+#include "core/rules/analyzer.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/sandbox/scene.h"
 #include "tests/support/plugin.h"
@@ -53,7 +54,7 @@ private slots:
             Session session({.connection = {.kubeconfig = m_sandbox.kubeconfig()}, .recording = writer});
             TIDEWATCH_EVENTUALLY(verdictsIn(session.state()).contains("write-churn fight payments/ledger-tidb")
                                  && verdictsIn(session.state()).contains("service-blocked blocked checkout/carts-tidb")
-                                 && session.state().unansweredProbes == 0);
+                                 && session.state().unanswered == 0);
             // The recording's last moment is then the session's too, unless a stand-in wrote just now.
             const qint64 changes = writer->changes();
             TIDEWATCH_EVENTUALLY(writer->changes() > changes);

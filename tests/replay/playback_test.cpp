@@ -122,7 +122,7 @@ private slots:
 
         const QByteArray text = unpacked(m_path);
         QVERIFY(
-            errorOf({{m_files.save(QByteArray(text).replace("\"format\":2", "\"format\":3"))}}).contains("format 3"));
+            errorOf({{m_files.save(QByteArray(text).replace("\"format\":3", "\"format\":4"))}}).contains("format 4"));
         QVERIFY(
             errorOf({{m_files.save(QByteArray(text).replace("\"deleted\"", "\"gone\""))}}).contains("not an entry"));
         QVERIFY(errorOf({{m_files.save(text + text)}}).contains("after the end"));

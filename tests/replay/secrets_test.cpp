@@ -137,10 +137,12 @@ private slots:
         const auto writer = *replay::RecordingWriter::create(standardCatalogue(), path);
         writer->begin("prod", "https://admin:hunter2@prod.example", fixturesNow);
         const Manifest cluster = Manifest(m_estate.get("TidbCluster", "db")).set("spec.tikv.config", planted);
-        const Probe dryRun{"patch", "1", kube::Write{.target = {"TidbCluster", "shop", "db", "uid", "pingcap.com"}}};
-        writer->answered("shop", dryRun, kube::Response{200, cluster.bytes()});
-        writer->answered("shop", dryRun, Error{Error::Kind::Invalid, {}, cluster.bytes()});
-        writer->answered("shop", {"helm", "1", kube::Request()}, kube::Response{200, R"({"kind":"hunter2"})"});
+        const Source unredacted{.name = "test"};
+        const Question dryRun{.key = {&unredacted, "shop", "patch"},
+                              .request = kube::Write{.target = {"TidbCluster", "shop", "db", "uid", "pingcap.com"}}};
+        writer->answered(dryRun, kube::Response{200, cluster.bytes()});
+        writer->answered(dryRun, Error{Error::Kind::Invalid, {}, cluster.bytes()});
+        writer->answered({.key = {&unredacted, "shop", "helm"}}, kube::Response{200, R"({"kind":"hunter2"})"});
         QVERIFY(writer->finish());
         QCOMPARE(unpacked(path).count("\"answer\""), 2);
         QVERIFY(!unpacked(path).contains(planted));

@@ -146,13 +146,13 @@ private slots:
     void noSecretIsAskedForUnlessHelmIsOn()
     {
         const Snapshot snapshot = snapshotFrom(helmService("shop", 8080));
-        QCOMPARE(analyze(snapshot, fixtureTime())["shop"]->probes.size(), 0);
+        QCOMPARE(analyze(snapshot, fixtureTime())["shop"]->questions.size(), 0);
         QVERIFY(diffOf(snapshot, "web").awaitsHelm);
-        QCOMPARE(analyze(snapshot, fixtureTime(), withHelm)["shop"]->probes.size(), 1);
+        QCOMPARE(analyze(snapshot, fixtureTime(), withHelm)["shop"]->questions.size(), 1);
 
         const Snapshot widened
             = snapshotFrom(helmService("shop", 80).annotate("meta.helm.sh/release-name", "a,owner!=x"));
-        QCOMPARE(analyze(widened, fixtureTime(), withHelm)["shop"]->probes.size(), 0);
+        QCOMPARE(analyze(widened, fixtureTime(), withHelm)["shop"]->questions.size(), 0);
     }
 
     void helm_data()

@@ -193,13 +193,14 @@ Snapshot answered(Snapshot snapshot, const QString& key, const Result<kube::Resp
                   const RuleSettings& settings)
 {
     const PartReports reports = analyze(snapshot, fixtureTime(), settings);
-    for (const Probe& probe : reports["shop"]->probes) {
-        if (probe.key.startsWith(key)) {
-            snapshot.setAnswer("shop", probe.key, probe.version, probe.interpret(reply));
+    for (const Question& question : reports["shop"]->questions) {
+        if (question.key.source->name == key) {
+            snapshot.setAnswer("shop", question.key.name(), question.key.version,
+                               question.answerFrom(reply, fixtureTime()));
             return snapshot;
         }
     }
-    throw std::runtime_error("no probe " + key.toStdString());
+    throw std::runtime_error("no question " + key.toStdString());
 }
 
 } // namespace tidewatch::testing

@@ -4,6 +4,7 @@
 #include "core/operators/catalogue.h"
 #include "core/replay/dump_reader.h"
 #include "core/report/report.h"
+#include "core/rules/analyzer.h"
 
 #include <QJsonDocument>
 #include <QTest>

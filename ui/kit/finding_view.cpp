@@ -44,7 +44,7 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
     m_sentence->setObjectName("sentence");
     m_copy->setObjectName("copyFinding");
     m_copy->copying([this] {
-        return m_shown.finding && m_host.session() ? toMarkdown(reportOf(*m_host.session()), *m_shown.finding)
+        return m_shown.finding && m_host.session() ? toMarkdown(reportOf(m_host.session()->state()), *m_shown.finding)
                                                    : QString();
     });
     auto* subject = hbox(10);

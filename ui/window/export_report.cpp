@@ -52,7 +52,7 @@ Reports reportsOf(const Fleet& fleet)
 {
     Reports reports;
     for (const SessionLink* link : fleet.links()) {
-        reports.append(link->session() ? reportOf(*link->session()) : reportOf(link->state()));
+        reports.append(reportOf(link->state()));
         if (reports.last().failure)
             reports.last().context = link->name();
     }

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "core/mirror/records/service.h"
-#include "core/mirror/snapshot.h"
+#include "core/sources/source.h"
 
 #include <QJsonObject>
 
 namespace tidewatch::services {
 
 /// The server's answer to a dry run of the owner's next write.
-struct UpdateAnswer : ProbeAnswer {
+struct UpdateAnswer {
     enum class Kind { Refused, Accepted, Inconclusive };
 
     Kind kind = Kind::Inconclusive;
@@ -16,13 +16,17 @@ struct UpdateAnswer : ProbeAnswer {
     QJsonObject returnedSpec; ///< if accepted
 };
 
-/// Where that answer is kept. The version follows the two specs alone, so the answer outlasts other changes.
-struct UpdateQuestion {
-    QString key;
-    QString version;
-
+/// Its version follows the two specs alone, so the answer outlasts other changes.
+class UpdateQuestion {
+public:
     UpdateQuestion(const Service& service, const QJsonObject& liveSpec, const QJsonObject& sentSpec);
-    std::shared_ptr<const UpdateAnswer> answerIn(const Snapshot& snapshot, const QString& ns) const;
+
+    Question about(const kube::Write& update) const;
+    /// `refused` are the paths of the fields for which the server is expected to refuse it.
+    std::optional<UpdateAnswer> answerIn(const Snapshot& snapshot, const QStringList& refused = {}) const;
+
+private:
+    TypedKey<QJsonObject> m_returnedSpec;
 };
 
 /// A short text that changes whenever the value does.

@@ -12,34 +12,21 @@ namespace tidewatch {
 namespace services {
 namespace {
 
-/// Whether the TidbCluster's definition has `spec.tidb.service.loadBalancerClass`.
-struct ClassFieldAnswer : ProbeAnswer {
-    std::optional<bool> kept;
-};
+constexpr Source classFields{.name = "service-class-field"};
 
-/// A definition that lacks the field answers 200 all the same, so only the returned object tells.
-Probe classFieldProbe(const TidbCluster& cluster, const QString& value)
-{
-    const kube::Write declare{.target = cluster.ref(),
-                              .patch = kube::Patch().add(u"/spec/tidb/service/loadBalancerClass"_s, value)};
-    return {"service-class-field/" + cluster.name, cluster.uid, declare, [](const Result<kube::Response>& reply) {
-                auto answer = std::make_shared<ClassFieldAnswer>();
-                if (reply) {
-                    const QJsonValue block = QJsonDocument::fromJson(reply->body)["spec"_L1]["tidb"_L1]["service"_L1];
-                    answer->kept = block["loadBalancerClass"_L1].isString();
-                }
-                return answer;
-            }};
-}
-
+/// A definition that lacks `spec.tidb.service.loadBalancerClass` answers 200 all the same, so only the returned object
+/// tells.
 bool definitionPrunesClass(Inspection& inspection, const Snapshot& snapshot, const TidbCluster& cluster,
                            const QString& value)
 {
-    const Probe probe = classFieldProbe(cluster, value);
-    inspection.probes << probe;
-    const auto answer
-        = std::dynamic_pointer_cast<const ClassFieldAnswer>(snapshot.answer(cluster.ns, probe.key, probe.version));
-    return answer && answer->kept == false;
+    const TypedKey<bool> key{{&classFields, cluster.ns, cluster.name, cluster.uid}};
+    const kube::Write declare{.target = cluster.ref(),
+                              .patch = kube::Patch().add(u"/spec/tidb/service/loadBalancerClass"_s, value)};
+    inspection.questions << key.question(cluster.ref(), declare, [](const QByteArray& body) {
+        return QJsonDocument::fromJson(body)["spec"_L1]["tidb"_L1]["service"_L1]["loadBalancerClass"_L1].isString();
+    });
+    const Answer<bool> kept = key.in(snapshot);
+    return kept && !*kept;
 }
 
 void describeHoldUp(Finding& finding, const Inspection& inspection, const Snapshot& snapshot,

@@ -303,7 +303,7 @@ DueUpdate judgeDueUpdate(const Snapshot& snapshot, const TidbCluster& cluster, c
         return {};
     const Shape sent = baseline.nextWrite(live);
     if (const QList<Field> refused = services::refusedFields(live.spec, sent.spec); !refused.isEmpty()) {
-        const auto answer = services::UpdateQuestion(service, live.spec, sent.spec).answerIn(snapshot, service.ns);
+        const auto answer = services::UpdateQuestion(service, live.spec, sent.spec).answerIn(snapshot);
         if (!answer || answer->kind != services::UpdateAnswer::Kind::Accepted)
             return {.refused = refused.first()};
     }

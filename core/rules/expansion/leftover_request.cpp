@@ -2,26 +2,17 @@
 #include "core/domain/roster.h"
 #include "core/domain/rule.h"
 #include "core/kube/lease.h"
+#include "core/sources/json_answers.h"
 
 namespace tidewatch {
 namespace {
 
-constexpr Duration leaseCheckPeriod = 10s;
-
-struct LeaseAnswer : ProbeAnswer {
-    std::optional<bool> held; ///< unset where the Lease cannot be read
-};
-
-std::shared_ptr<const ProbeAnswer> interpretLease(const Result<kube::Response>& reply, Time askedAt)
+QByteArray redactLease(const QByteArray& body, const Masker& masker)
 {
-    auto answer = std::make_shared<LeaseAnswer>();
-    JsonParser parser;
-    if (reply.failedWith(Error::Kind::NotFound))
-        answer->held = false;
-    else if (const Result<JsonView> lease = reply ? parser.parse(reply->body) : reply.error())
-        answer->held = kube::heldUntil(*lease) > askedAt;
-    return answer;
+    return keepingOnly(body, "spec renewTime leaseDurationSeconds", masker);
 }
+
+constexpr Source restartLeases{.name = "restart-lease", .period = 10s, .redact = redactLease};
 
 /// Whether a fix is at work on the database: it renews a Lease for as long as it runs. Unset without an answer.
 std::optional<bool> isAttended(const RuleInput& input, const Pod& pod, const RestartRequest& request,
@@ -29,24 +20,19 @@ std::optional<bool> isAttended(const RuleInput& input, const Pod& pod, const Res
 {
     if (request.database.name.isEmpty())
         return std::nullopt;
-    const QString key = u"restart-request/%1/lease"_s.arg(pod.name);
-    const qint64 period = input.now.time_since_epoch() / leaseCheckPeriod;
-    const auto versionIn = [&](qint64 index) { return formatTime(request.expires) + u'/' + QString::number(index); };
-    const kube::Request read{.path = kube::collectionPath(kube::leaseResource(), request.database.ns) + u'/'
-                                 + kube::leaseName(request.database.name),
-                             .doing = "reading the Lease of " + request.database.name};
-    report.probes.append({key, versionIn(period), read, [now = input.now](const Result<kube::Response>& reply) {
-                              return interpretLease(reply, now);
-                          }});
-    report.recheckAt(Time((period + 1) * leaseCheckPeriod));
-
-    // The last answer stands while the next is on its way.
-    for (const qint64 index : {period, period - 1}) {
-        if (const auto answer
-            = std::dynamic_pointer_cast<const LeaseAnswer>(input.snapshot.answer(input.ns, key, versionIn(index))))
-            return answer->held;
-    }
-    return std::nullopt;
+    const ObjectRef& database = request.database;
+    const TypedKey<Time> key{{&restartLeases, input.ns, pod.name, formatTime(request.expires)}};
+    const kube::Request read{.path = kube::collectionPath(kube::leaseResource(), database.ns) + u'/'
+                                 + kube::leaseName(database.name),
+                             .doing = "reading the Lease of " + database.name};
+    report.questions << key.question(database, read, [](const QByteArray& body) {
+        return decodeAnswer<Time>(body, "spec",
+                                  [](const JsonView& lease) { return kube::heldUntil(lease).value_or(Time()); });
+    });
+    const Answer<Time> heldUntil = key.in(input.snapshot);
+    if (heldUntil.failedWith(Error::Kind::NotFound))
+        return false;
+    return heldUntil ? std::optional(*heldUntil > heldUntil.time) : std::nullopt;
 }
 
 } // namespace

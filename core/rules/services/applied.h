@@ -19,7 +19,7 @@ public:
 
     const QString& name() const { return m_name; }
     /// Lists the release's Secrets, and keeps only this Service from them.
-    Probe probe() const;
+    Question question() const;
     /// The error says why there is none, or none yet.
     Result<std::shared_ptr<Baseline>> baseline(const Snapshot& snapshot) const;
 

@@ -31,7 +31,7 @@ void checkService(const RuleInput& input, const Service& service, PartReport& re
     }
     if (!blocked && !drift) {
         inspection.diff.fields = {};
-        if (inspection.baseline && inspection.baseline->restsOnOwnerAlone && inspection.probes.isEmpty())
+        if (inspection.baseline && inspection.baseline->restsOnOwnerAlone && inspection.questions.isEmpty())
             inspection.diff.settledBy = {input.snapshot.find(service.ref()),
                                          input.snapshot.find(inspection.baseline->owner.value_or(ObjectRef()))};
     }
@@ -45,7 +45,7 @@ void checkService(const RuleInput& input, const Service& service, PartReport& re
     }
     report.details << detail;
     if (!service.deleting)
-        report.probes << inspection.probes;
+        report.questions << inspection.questions;
 }
 
 } // namespace

@@ -19,11 +19,14 @@ struct HelmRevision {
     Shape service;
 };
 
-struct HelmAnswer : ProbeAnswer {
-    std::optional<HelmRevision> deployed;
+struct HelmAnswer {
+    HelmRevision deployed;
     std::optional<HelmRevision> later; ///< failed, or still being installed
-    QString problem;
 };
+
+// It has no redactor, so that no recording ever holds a Secret.
+constexpr Source helmReleases{
+    .name = "service-helm", .deadline = 30s, .largest = qsizetype(64) << 20, .backsWrites = true};
 
 Error unreadableRelease(const QString& why)
 {
@@ -96,29 +99,20 @@ Result<HelmRevision> readRevision(const JsonView& secret, const ObjectRef& servi
     return HelmRevision{revisionNumber(secret), secret["metadata"]["labels"]["status"].text(), *shape};
 }
 
-HelmAnswer readRelease(const Result<kube::Response>& reply, const ObjectRef& service, const QString& releaseNamespace)
+Result<HelmAnswer> readRelease(const QByteArray& body, const ObjectRef& service, const QString& releaseNamespace)
 {
-    HelmAnswer answer;
-    if (!reply) {
-        answer.problem = reply.failedWith(Error::Kind::Forbidden)
-            ? u"you may not list Secrets in %1"_s.arg(releaseNamespace)
-            : reply.error().detail;
-        return answer;
-    }
     JsonParser parser;
-    const Result<JsonView> list = parser.parse(reply->body);
+    const Result<JsonView> list = parser.parse(body);
     QList<JsonView> secrets = list ? (*list)["items"].items() : QList<JsonView>();
     std::ranges::sort(secrets, std::greater(), revisionNumber);
     const auto deployed = std::ranges::find_if(
         secrets, [](const JsonView& secret) { return secret["metadata"]["labels"]["status"].utf8() == "deployed"; });
-    if (deployed == secrets.end()) {
-        answer.problem = u"no Secret in %1 holds a deployed revision"_s.arg(releaseNamespace);
-        return answer;
-    }
-    if (const Result<HelmRevision> revision = readRevision(*deployed, service, releaseNamespace))
-        answer.deployed = *revision;
-    else
-        answer.problem = revision.error().detail;
+    if (deployed == secrets.end())
+        return unreadableRelease(u"no Secret in %1 holds a deployed revision"_s.arg(releaseNamespace));
+    const Result<HelmRevision> current = readRevision(*deployed, service, releaseNamespace);
+    if (!current)
+        return current.error();
+    HelmAnswer answer{*current};
     if (deployed != secrets.begin()) {
         if (const Result<HelmRevision> revision = readRevision(secrets.first(), service, releaseNamespace))
             answer.later = *revision;
@@ -142,42 +136,46 @@ std::optional<HelmRelease> HelmRelease::of(const Service& service, const Shape& 
     return release;
 }
 
-Probe HelmRelease::probe() const
+Question HelmRelease::question() const
 {
     const kube::Request list{.path
                              = kube::collectionPath({.version = "v1", .plural = "secrets", .kind = "Secret"}, m_ns),
                              .query = {{u"labelSelector"_s, u"owner=helm,name=%1,status!=superseded"_s.arg(m_name)}},
                              .doing = "reading Helm release " + m_name};
-    return {"service-helm/" + m_service.name, m_version, list,
-            [service = m_service, ns = m_ns](const Result<kube::Response>& reply) {
-                return std::make_shared<const HelmAnswer>(readRelease(reply, service, ns));
-            }};
+    return TypedKey<HelmAnswer>{{&helmReleases, m_service.ns, m_service.name, m_version}}.question(
+        m_service, list,
+        [service = m_service, ns = m_ns](const QByteArray& body) { return readRelease(body, service, ns); });
 }
 
 Result<std::shared_ptr<Baseline>> HelmRelease::baseline(const Snapshot& snapshot) const
 {
-    const auto answer
-        = std::dynamic_pointer_cast<const HelmAnswer>(snapshot.answer(m_service.ns, probe().key, m_version));
+    const Answer<HelmAnswer> answer
+        = TypedKey<HelmAnswer>{{&helmReleases, m_service.ns, m_service.name, m_version}}.in(snapshot);
+    if (answer.error) {
+        const QString problem = answer.failedWith(Error::Kind::Forbidden)
+            ? u"you may not list Secrets in %1"_s.arg(m_ns)
+            : answer.failedWith(Error::Kind::Refused) ? u"Secrets are not read from files"_s
+                                                      : answer.error->detail;
+        return unreadableRelease(u"Helm release %1 gives no baseline: %2."_s.arg(m_name, problem));
+    }
     if (!answer)
         return unreadableRelease(u"Helm release %1 has not been read yet."_s.arg(m_name));
-    if (!answer->deployed)
-        return unreadableRelease(u"Helm release %1 gives no baseline: %2."_s.arg(m_name, answer->problem));
 
     const auto asInstalled = [this](Shape shape) {
         shape.labels.insert(u"app.kubernetes.io/managed-by"_s, u"Helm"_s);
         shape.annotations.insert({{helmNameKey, m_name}, {helmNamespaceKey, m_ns}});
         return shape;
     };
-    const HelmRevision& newest = answer->later ? *answer->later : *answer->deployed;
+    const HelmRevision& newest = answer->later ? *answer->later : answer->deployed;
     Baseline baseline{.source = Baseline::Source::Helm,
                       .title = u"revision %1 of Helm release %2"_s.arg(QString::number(newest.number), m_name),
                       .desired = asInstalled(newest.service),
-                      .lastApplied = asInstalled(answer->deployed->service)};
+                      .lastApplied = asInstalled(answer->deployed.service)};
     if (answer->later) {
         baseline.behind = true;
         baseline.notes << u"The baseline is uncertain: revision %1 was %2 when it was read, and %3 is the last one "
                           "deployed."_s.arg(QString::number(newest.number), newest.status,
-                                            QString::number(answer->deployed->number));
+                                            QString::number(answer->deployed.number));
     }
     return std::make_shared<Baseline>(baseline);
 }

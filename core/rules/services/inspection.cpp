@@ -3,8 +3,6 @@
 #include "core/domain/operator.h"
 #include "core/rules/services/applied.h"
 
-#include <QJsonDocument>
-
 namespace tidewatch::services {
 namespace {
 
@@ -55,7 +53,7 @@ void findAppliedBaseline(Inspection& inspection, const Snapshot& snapshot, const
     };
     const std::optional<HelmRelease> release = HelmRelease::of(service, inspection.live);
     if (release && settings.helmBaselines) {
-        inspection.probes << release->probe();
+        inspection.questions << release->question();
         return adopt(release->baseline(snapshot));
     }
     adopt(kubectlBaseline(service));
@@ -73,38 +71,15 @@ void findAppliedBaseline(Inspection& inspection, const Snapshot& snapshot, const
         inspection.diff.notes << whyNoBaseline(snapshot, service);
 }
 
-UpdateAnswer judgeUpdate(const Result<kube::Response>& reply, const QList<Field>& refused)
-{
-    UpdateAnswer answer;
-    if (reply) {
-        answer.returnedSpec = QJsonDocument::fromJson(reply->body)["spec"_L1].toObject();
-        if (answer.returnedSpec.isEmpty())
-            answer.message = u"the reply was not a Service"_s;
-        else
-            answer.kind = UpdateAnswer::Kind::Accepted;
-        return answer;
-    }
-    // A webhook that allows no dry run, or a login that may not update, says nothing of the field.
-    answer.message = reply.error().detail;
-    const auto named = [&](const Field& field) { return answer.message.contains(field.path()); };
-    if (reply.failedWith(Error::Kind::Invalid) && std::ranges::any_of(refused, named))
-        answer.kind = UpdateAnswer::Kind::Refused;
-    return answer;
-}
-
-Probe updateProbe(const Inspection& inspection, const UpdateQuestion& question, const Shape& sent,
-                  const QList<Field>& refused)
+kube::Write updateOf(const Inspection& inspection, const Shape& sent)
 {
     // With no resourceVersion, a Service that changes all the time cannot answer with a conflict.
     QJsonObject metadata = jsonOf(*inspection.service).value("metadata"_L1).toObject();
     metadata.remove("resourceVersion"_L1);
     metadata.remove("managedFields"_L1);
-    const kube::Write update{.verb = kube::Write::Verb::Replace,
-                             .target = inspection.service->ref(),
-                             .object = sent.writtenOver({{"metadata", metadata}})};
-    return {question.key, question.version, update, [refused](const Result<kube::Response>& reply) {
-                return std::make_shared<const UpdateAnswer>(judgeUpdate(reply, refused));
-            }};
+    return {.verb = kube::Write::Verb::Replace,
+            .target = inspection.service->ref(),
+            .object = sent.writtenOver({{"metadata", metadata}})};
 }
 
 /// What we expect the server to refuse, unless the server has said otherwise.
@@ -115,13 +90,16 @@ QList<Field> findRefusedFields(Inspection& inspection, const Snapshot& snapshot)
     if (refused.isEmpty())
         return {};
     const UpdateQuestion question(*inspection.service, inspection.live.spec, sent.spec);
-    inspection.probes << updateProbe(inspection, question, sent, refused);
-    inspection.answered = question.answerIn(snapshot, inspection.service->ns);
+    inspection.questions << question.about(updateOf(inspection, sent));
+    QStringList paths;
+    for (const Field& field : refused)
+        paths << field.path();
+    inspection.answered = question.answerIn(snapshot, paths);
     if (!inspection.answered || inspection.answered->kind != UpdateAnswer::Kind::Accepted)
         return refused;
 
     for (const Field& field : refused) {
-        const bool kept = inspection.answered->returnedSpec[field.name] == inspection.live.spec.value(field.name);
+        const bool kept = inspection.answered->returnedSpec.value(field.name) == inspection.live.spec.value(field.name);
         const QString note = kept ? u"A dry run of the owner's update passed with %1 unchanged: a webhook keeps it."_s
                                   : u"A dry run of the owner's update passed: this server lets %1 change."_s;
         inspection.diff.notes << note.arg(field.path());

@@ -11,11 +11,11 @@ struct Inspection {
     const Service* service;
 
     Shape live;
-    std::shared_ptr<const Baseline> baseline;     ///< null if nothing says what it should be
-    std::shared_ptr<const UpdateAnswer> answered; ///< null until the owner's next write has had its dry run
+    std::shared_ptr<const Baseline> baseline; ///< null if nothing says what it should be
+    std::optional<UpdateAnswer> answered;     ///< unset until the owner's next write has had its dry run
     QList<WantedNodePort> wantedPorts;
     ServiceDiff diff;
-    QList<Probe> probes;
+    QList<Question> questions;
 
     FieldDiffs fields(Difference difference) const { return withDifference(diff.fields, difference); }
 };

@@ -1,4 +1,4 @@
-#include "core/replay/playback.h"
+#include "core/domain/playback.h"
 
 #include "core/base/text.h"
 

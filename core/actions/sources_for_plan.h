@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/actions/cluster_link.h"
+#include "core/domain/action_request.h"
+
+#include <map>
+
+namespace tidewatch {
+
+/// Asks the sources that one fix rests on, and keeps their answers. A source that is silent holds nothing up for longer
+/// than its deadline, and what it said last stands for a few of its periods.
+class SourcesForPlan {
+public:
+    explicit SourcesForPlan(ClusterLink& link)
+        : m_link(link)
+    {
+    }
+
+    /// The next refresh() asks them all.
+    void distrust();
+    /// Asks what is no longer fresh. Returns whether there was anything.
+    Result<bool> refresh(const ActionRequest& request, const QString& ns, Snapshot snapshot, const PartReports& reports,
+                         const ClusterLink::Abandon& abandon);
+    void putInto(Snapshot& snapshot) const;
+    /// A write that rests on the answers must leave before this.
+    QDeadlineTimer expiry() const { return m_expiry; }
+
+private:
+    struct Known {
+        SourceKey key;
+        KeptAnswerPtr answer;
+        QDeadlineTimer due;
+    };
+
+    ClusterLink& m_link;
+    std::map<QString, Known> m_known;
+    QDeadlineTimer m_expiry = QDeadlineTimer::Forever;
+};
+
+} // namespace tidewatch
