@@ -66,6 +66,10 @@ QList<QCommandLineOption> sessionFlags()
         {"at", "With --from: the moment to show, as a time or as a duration from the recording's start.", "TIME"},
         {"whole-dump",
          "With --from: the dump was asked for every kind, so one that it lacks has no objects and is no gap."},
+        {"prometheus",
+         "Ask this Prometheus how full the disks were. The default is a monitor in the database's namespace.",
+         "NAMESPACE/SERVICE:PORT"},
+        {{"v", "verbose"}, "Log requests, watches and timings to standard error. No credential is shown."},
         {"kubeconfig", "Use this file instead of $KUBECONFIG or ~/.kube/config.", "FILE"},
         {"context", "Use this context instead of the current one. The window and scan take several.", "NAME"},
         {"cluster", "Use this cluster entry of the kubeconfig.", "NAME"},
@@ -102,6 +106,11 @@ Result<SessionOptions> sessionOptionsFrom(const QCommandLineParser& parser)
     const Result<FileOptions> files = filesFrom(parser);
     if (!files)
         return files.error();
+    options.prometheus = ServicePort::parse(parser.value("prometheus"));
+    if (!options.prometheus && parser.isSet("prometheus"))
+        return usageError(
+            u"--prometheus takes NAMESPACE/SERVICE:PORT, such as monitoring/prometheus:9090, not \"%1\"."_s.arg(
+                parser.value("prometheus")));
     options.from = *files;
     options.rules.grace = *grace;
     options.rules.helmBaselines = parser.isSet("helm");

@@ -1,4 +1,5 @@
 #include "app/common/manual.h"
+#include "app/common/verbosity.h"
 #include "app/plugin/command.h"
 #include "app/plugin/console.h"
 #include "core/base/names.h"
@@ -146,12 +147,13 @@ QList<QCommandLineOption> everyOption(const Manual& manual)
     return byNames.values();
 }
 
-Exit dispatch(const QStringList& arguments)
+Exit dispatch(const QStringList& typed)
 {
     const QList<Command> commands{scanCommand(), fixCommand(), auditCommand(), recordCommand(), journalCommand()};
     const Manual manual = pluginManual(commands);
-    if (printedFromManual(manual, arguments))
+    if (printedFromManual(manual, typed))
         return Exit::Ok;
+    const QStringList arguments = takingVerbosity(typed);
 
     // As with kubectl, flags may come before the command, so finding it takes a parser that knows them all.
     QCommandLineParser anyCommand;

@@ -101,6 +101,11 @@ void printReports(const Reports& reports)
     for (const auto& [scanned, finding] : findingsIn(reports))
         printFinding(*finding, reports.size() > 1 ? scanned->context + ": " : QString(), scanned->connectionFlags);
     printGaps(reports);
+    const QStringList notes = report::describeNotes(reports);
+    if (!notes.isEmpty())
+        out().print();
+    for (const QString& note : notes)
+        out().paragraph({"note: ", Style::Yellow}, note);
     out().print();
     const bool couldWatch = std::ranges::none_of(
         reports, [](const Report& scanned) { return scanned.watched || !scanned.source.isEmpty(); });

@@ -52,7 +52,10 @@ Exit scan(const Invocation& invocation)
         return fail(usageError(
             u"--fail-on takes info, warning or critical, not \"%1\"."_s.arg(invocation.flags.value("fail-on"))));
 
-    const Reports reports = scanContexts(invocation.contexts, *limits);
+    QList<SessionOptions> contexts = invocation.contexts;
+    for (SessionOptions& options : contexts)
+        options.depth = invocation.flags.isSet("deep") || options.prometheus ? Depth::Everything : Depth::Plain;
+    const Reports reports = scanContexts(contexts, *limits);
     if (std::ranges::all_of(reports, [](const Report& report) { return report.failure.has_value(); }))
         return failAll(reports);
     printIn(invocation.output, reports);
@@ -81,6 +84,7 @@ Command scanCommand()
                     "  kubectl tidewatch scan -A --read-only --fail-on warning -o json",
         .options
         = {{"watch-for", "Watch for this long before reporting. Churn shows only while watching.", "DURATION"},
+           {"deep", "Also ask the kubelets, the databases themselves and Prometheus. --prometheus implies it."},
            {"fail-on",
             "Exit with 1 on a finding of this severity or worse (info, warning or critical), or an incomplete scan.",
             "SEVERITY"},

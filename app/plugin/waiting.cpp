@@ -54,7 +54,7 @@ void waitFor(const Session& session, const std::function<bool(const State&)>& re
 
 void waitForAnswers(const Session& session)
 {
-    const Duration limit = 15s;
+    const Duration limit = session.options().depth == Depth::Everything ? 60s : 15s;
     waitFor(
         session, [](const State& state) { return state.unanswered == 0; }, limit);
 }

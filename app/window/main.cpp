@@ -1,6 +1,7 @@
 #include "app/common/interrupts.h"
 #include "app/common/manual.h"
 #include "app/common/session_flags.h"
+#include "app/common/verbosity.h"
 #include "core/base/text.h"
 #include "ui/window/main_window.h"
 
@@ -50,7 +51,8 @@ Manual windowManual()
 
 bool choosesCluster(const QCommandLineParser& parser)
 {
-    const QStringList neutral{"view", "audit-log", "read-only", "grace", "helm", "also-watch", "A", "all-namespaces"};
+    const QStringList neutral{"view",       "audit-log",  "read-only", "grace",         "helm",
+                              "prometheus", "also-watch", "A",         "all-namespaces"};
     return std::ranges::any_of(parser.optionNames(), [&](const QString& name) { return !neutral.contains(name); });
 }
 
@@ -64,7 +66,7 @@ Result<WindowOptions> readArguments(int argc, char** argv)
     QCommandLineParser parser;
     parser.setApplicationDescription(manual.program.summary);
     parser.addOptions(manual.program.options);
-    if (!parser.parse(QCoreApplication::arguments()))
+    if (!parser.parse(takingVerbosity(QCoreApplication::arguments())))
         return usageError(parser.errorText());
     if (parser.isSet(u"help"_s))
         parser.showHelp();
@@ -87,6 +89,7 @@ Result<WindowOptions> readArguments(int argc, char** argv)
     if (parser.isSet(u"demo"_s))
         session->from.paths = {demoRecording};
     session->connection.interactive = false;
+    session->depth = Depth::Findings;
     const auto grace = parser.isSet(u"grace"_s) ? std::optional(session->rules.grace) : std::nullopt;
     return WindowOptions{*session, grace, view, parser.values(u"audit-log"_s), *contexts, !choosesCluster(parser)};
 }

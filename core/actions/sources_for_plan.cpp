@@ -1,5 +1,7 @@
 #include "core/actions/sources_for_plan.h"
 
+#include "core/rules/inquiry.h"
+
 namespace tidewatch {
 namespace {
 
@@ -7,10 +9,19 @@ constexpr Duration oldestAnswerAtWrite = 2s;
 constexpr Duration youngAnswer = 500ms;
 constexpr Duration pauseAfterSilence = 10s;
 
-QList<Question> questionsBehind(const ActionRequest& request, const PartReport& report)
+bool takesDataOrAMemberAway(Action action)
+{
+    using enum Action;
+    return QList{DeleteClaim, ReleaseVolume, EnableReclaim, RestartPod, RollingRestart}.contains(action);
+}
+
+QList<Question> questionsBehind(const ActionRequest& request, const QString& ns, const Snapshot& snapshot,
+                                const PartReport& report)
 {
     QList<Question> questions = report.questions;
     questions.removeIf([&](const Question& question) { return question.about.uid != request.target.uid; });
+    if (takesDataOrAMemberAway(request.action))
+        questions += deepQuestions(snapshot, ns, report, {.inSight = QList{request.target} + request.others});
     questions.removeIf([](const Question& question) { return !question.key.source->backsWrites; });
     return questions;
 }
@@ -32,7 +43,7 @@ Result<bool> SourcesForPlan::refresh(const ActionRequest& request, const QString
     // An answer can lead to further questions.
     while (report) {
         putInto(snapshot);
-        QList<Question> due = questionsBehind(request, *report);
+        QList<Question> due = questionsBehind(request, ns, snapshot, *report);
         due.removeIf([&](const Question& question) {
             const auto known = m_known.find(question.key.name());
             return asked.contains(question.key.name())

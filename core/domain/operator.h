@@ -11,12 +11,16 @@ class Runbook;
 struct Backlog;
 struct Claim;
 struct ClusterSummary;
+struct DiskFacts;
 struct Finding;
+struct MemberLoad;
 struct PendingChanges;
 struct Pod;
+struct Question;
 struct RegisteredAction;
 struct RestartRequest;
 struct Roster;
+struct ServicePort;
 struct SizeControl;
 struct SizeOperation;
 struct Sizing;
@@ -103,6 +107,13 @@ public:
     virtual std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const = 0;
     /// A request of the kind that its roster's handover puts on a pod, if the pod carries one.
     virtual std::optional<RestartRequest> restartRequest(const Snapshot& snapshot, const Pod& pod) const;
+
+    // What a database says of itself
+    /// For one of its databases. `prometheus` is the one that the user has named.
+    virtual QList<Question> questions(const Snapshot& snapshot, const ObjectRef& database,
+                                      const std::optional<ServicePort>& prometheus) const;
+    virtual std::optional<MemberLoad> memberLoad(const Snapshot& snapshot, const Pod& pod) const;
+    virtual std::optional<DiskFacts> diskFacts(const Snapshot& snapshot, const Claim& claim) const;
 
 private:
     OperatorProfile m_profile;

@@ -41,6 +41,7 @@ struct State {
     Snapshot snapshot;
     PartReports parts; ///< while Loading, at most an outline of the clusters
     RuleSettings settings;
+    QHash<QString, QList<Question>> questions; ///< all that is being asked, by whoever wants it
     int unanswered = 0;                        ///< zero once each has had an answer or a failure
 
     Time now() const { return connection.clock().now(); }

@@ -1,5 +1,6 @@
 #include "core/kube/exchange.h"
 
+#include "core/base/log.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/kube/failures.h"
@@ -120,6 +121,7 @@ void Exchange::streamed(const QByteArray& bytes)
     const StreamHandlers handlers = m_stream ? m_stream->handlers : StreamHandlers();
     const QPointer<Exchange> alive(this);
     if (!std::exchange(m_opened, true)) {
+        qCInfo(watchLog).noquote() << printable(m_request.line()) << "is open after" << m_age.elapsed().count() << "ms";
         m_link->credentials.accepted(m_credential);
         if (handlers.opened)
             handlers.opened();
@@ -130,6 +132,8 @@ void Exchange::streamed(const QByteArray& bytes)
 
 void Exchange::answered(Answer answer)
 {
+    qCInfo(requestLog).noquote().nospace() << printable(m_request.line()) << ": HTTP " << answer.code << ", "
+                                           << answer.body.size() << " bytes, " << m_age.elapsed().count() << " ms";
     if (rejectsLogin(m_request, answer)) {
         renewCredential();
         return;
@@ -228,6 +232,8 @@ void Exchange::finish(Result<Response> result)
     const Client::Done done = std::exchange(m_done, {});
     if (!done) // a login has ended after the deadline
         return;
+    if (!result)
+        qCInfo(requestLog).noquote() << printable(m_request.line() + " failed: " + result.error().detail);
     done(result ? std::move(result) : withContext(result.error()));
 }
 

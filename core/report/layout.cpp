@@ -164,6 +164,8 @@ void writeReports(Markup& markup, const Reports& reports)
     markup.paragraph({{tally(reports) + (complete ? "" : " Not every check could run."), Look::Strong}});
     writeContexts(markup, reports);
     writeGaps(markup, reports);
+    if (const QStringList notes = describeNotes(reports); !notes.isEmpty())
+        markup.bullets(notes);
     writeClusters(markup, reports);
 
     const QList<Reported<Finding>> findings = findingsIn(reports);

@@ -2,6 +2,7 @@
 
 #include "core/domain/cluster_summary.h"
 #include "core/rules/clusters/membership.h"
+#include "core/sources/notes.h"
 
 namespace tidewatch {
 namespace {
@@ -47,6 +48,10 @@ Report reportOf(const State& state)
     if (report.failure)
         return report;
     report.gaps = state.snapshot.gaps();
+    QList<Question> asked;
+    for (const QList<Question>& questions : state.questions)
+        asked += questions;
+    report.notes = notesOn(asked, state.snapshot);
     report.findings = allFindings(state.parts);
     for (const auto& part : state.parts)
         addClusters(state.snapshot, *part, report);

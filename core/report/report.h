@@ -19,6 +19,7 @@ struct Report {
     std::optional<Error> failure; ///< why nothing at all could be read
 
     QList<Gap> gaps;
+    QStringList notes; ///< sentences on what could not be read, and is not needed for a complete report
     QList<std::shared_ptr<const ClusterSummary>> clusters;
     QList<Finding> findings;
     QHash<const ClusterSummary*, int> findingsPerCluster;

@@ -124,13 +124,16 @@ QJsonObject contextJson(const Report& report)
 
 QJsonObject toJson(const Reports& reports)
 {
-    return {{"schema", reportSchema},
-            {"context", reports.size() == 1 ? reports.first().context : QString()},
-            {"contexts", jsonArrayOf(reports, contextJson)},
-            {"complete", std::ranges::all_of(reports, &Report::isComplete)},
-            {"gaps", gapsJson(reports)},
-            {"clusters", jsonArrayOf(clustersIn(reports), clusterJson)},
-            {"findings", jsonArrayOf(findingsIn(reports), findingJson)}};
+    QJsonObject json{{"schema", reportSchema},
+                     {"context", reports.size() == 1 ? reports.first().context : QString()},
+                     {"contexts", jsonArrayOf(reports, contextJson)},
+                     {"complete", std::ranges::all_of(reports, &Report::isComplete)},
+                     {"gaps", gapsJson(reports)},
+                     {"clusters", jsonArrayOf(clustersIn(reports), clusterJson)},
+                     {"findings", jsonArrayOf(findingsIn(reports), findingJson)}};
+    if (const QStringList notes = report::describeNotes(reports); !notes.isEmpty())
+        json["notes"] = QJsonArray::fromStringList(notes);
+    return json;
 }
 
 QJsonObject toJson(const Report& report)

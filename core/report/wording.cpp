@@ -91,6 +91,16 @@ QStringList describeGaps(const Reports& reports)
     return lines;
 }
 
+QStringList describeNotes(const Reports& reports)
+{
+    QStringList lines;
+    for (const Report& report : reports) {
+        for (const QString& note : report.notes)
+            lines.append(contextLead(reports, report) + note);
+    }
+    return lines;
+}
+
 QString adviceOnGaps(const Reports& reports)
 {
     for (const Report& report : reports) {

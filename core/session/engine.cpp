@@ -1,5 +1,7 @@
 #include "core/session/engine.h"
 
+#include "core/base/log.h"
+#include "core/rules/inquiry.h"
 #include "core/session/cluster_origin.h"
 #include "core/session/file_origin.h"
 
@@ -9,6 +11,9 @@ Engine::Engine(SessionOptions options)
     : m_options(std::move(options))
     , m_gate(m_options.readOnly)
 {
+    // A file costs nothing to ask.
+    if (m_options.readsFiles() && m_options.depth == Depth::Findings)
+        m_options.depth = Depth::Everything;
     if (m_options.readsFiles())
         m_origin = std::make_unique<FileOrigin>(m_options, this);
     else
@@ -34,6 +39,15 @@ void Engine::setRuleSettings(const RuleSettings& settings)
 {
     m_options.rules = settings;
     reconsider();
+}
+
+void Engine::setInterest(const Interest& interest, quint64 serial)
+{
+    m_interest = interest;
+    m_serial = serial;
+    for (Question& question : m_interest.questions)
+        question.urgent = true;
+    schedule(0ms);
 }
 
 void Engine::reconsider()
@@ -71,11 +85,17 @@ void Engine::publish()
         const std::lock_guard lock(m_mutex);
         m_state = state;
     }
-    emit published(state, changedParts);
+    emit published(state, changedParts, m_serial);
 }
 
 QStringList Engine::analyze(Store& store, State& state)
 {
+    if (std::exchange(m_servedSerial, m_serial) != m_serial) {
+        want(u"the viewers"_s, m_interest.questions);
+        for (const QString& ns : m_analyzer.reports().keys())
+            passOnQuestions(ns, store.snapshot());
+    }
+    const kube::Stopwatch stopwatch;
     QStringList changedParts;
     do {
         const DirtyParts dirty = store.takeDirtyParts();
@@ -84,19 +104,24 @@ QStringList Engine::analyze(Store& store, State& state)
             ? m_analyzer.updateAll(state.snapshot, state.now(), m_options.rules)
             : m_analyzer.update(state.snapshot, dirty.parts, state.now(), m_options.rules);
         for (const QString& ns : parts)
-            passOnQuestions(ns);
+            passOnQuestions(ns, state.snapshot);
         changedParts += parts;
     } while (m_origin->answerAtOnce());
+    if (!changedParts.isEmpty())
+        qCInfo(timingLog) << "the rules took" << stopwatch.elapsed().count() << "ms, for parts:" << changedParts.size();
     state.parts = m_analyzer.reports();
+    state.questions = m_questions;
     state.unanswered = m_origin->unanswered();
     return changedParts;
 }
 
-void Engine::passOnQuestions(const QString& ns)
+void Engine::passOnQuestions(const QString& ns, const Snapshot& snapshot)
 {
     const std::shared_ptr<const PartReport> report = m_analyzer.reports().value(ns);
     m_origin->wantSurveys(ns, report ? report->surveys : QList<Kind>());
     QList<Question> questions = report && m_options.probes ? report->questions : QList<Question>();
+    if (report && !ns.isEmpty())
+        questions += deepQuestions(snapshot, ns, *report, {m_options.depth, m_interest.objects, m_options.prometheus});
     want(ns, questions);
 }
 

@@ -31,17 +31,19 @@ public:
     Origin& origin() { return *m_origin; }
     void start();
     void setRuleSettings(const RuleSettings& settings);
+    /// `serial` comes back with the states that take it into account.
+    void setInterest(const Interest& interest, quint64 serial);
     /// Runs every rule again, and asks the questions that read-only mode held back.
     void reconsider();
 
 signals:
-    void published(const tidewatch::State& state, const QStringList& changedParts);
+    void published(const tidewatch::State& state, const QStringList& changedParts, quint64 serial);
 
 private:
     void schedule(Duration within);
     void publish();
     QStringList analyze(Store& store, State& state);
-    void passOnQuestions(const QString& ns);
+    void passOnQuestions(const QString& ns, const Snapshot& snapshot);
     void want(const QString& owner, const QList<Question>& questions);
 
     mutable std::mutex m_mutex;
@@ -53,6 +55,9 @@ private:
     std::map<quint64, kube::CallPtr> m_calls;
     quint64 m_nextCall = 0;
     Analyzer m_analyzer;
+    Interest m_interest;
+    quint64 m_serial = 0;
+    quint64 m_servedSerial = 0;
     QHash<QString, QList<Question>> m_questions;
     bool m_analyzed = false; ///< the last state came from the rules
     bool m_rerunAll = false;

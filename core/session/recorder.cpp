@@ -17,6 +17,7 @@ Result<std::unique_ptr<Recorder>> Recorder::start(const QString& path, SessionOp
         return writer.error();
     options.recording = *writer;
     options.watch = true;
+    options.depth = Depth::Everything;
     options.rules.helmBaselines = false;
     return std::unique_ptr<Recorder>(new Recorder(path, options));
 }

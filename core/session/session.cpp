@@ -63,9 +63,10 @@ Session::~Session()
     m_thread.wait();
 }
 
-void Session::received(const State& state, const QStringList& changedParts)
+void Session::received(const State& state, const QStringList& changedParts, quint64 serial)
 {
     State former = std::exchange(m_state, state);
+    m_state.unanswered += serial == m_serial ? 0 : 1;
     const QPointer<Session> alive(this);
     emit updated(changedParts);
     // Freeing the reports of a large estate takes longer than a frame.
@@ -126,6 +127,43 @@ void Session::play(int speed)
         engine->origin().play(speed);
         engine->reconsider();
     });
+}
+
+void Session::lookAt(QObject* viewer, const QList<ObjectRef>& objects)
+{
+    if (std::exchange(interestOf(viewer).objects, objects) != objects)
+        passOnInterest();
+}
+
+void Session::ask(QObject* viewer, const QList<Question>& questions)
+{
+    const QList<Question> former = std::exchange(interestOf(viewer).questions, questions);
+    if (!std::ranges::equal(former, questions, {}, &Question::key, &Question::key))
+        passOnInterest();
+}
+
+Interest& Session::interestOf(QObject* viewer)
+{
+    if (!m_interests.contains(viewer)) {
+        // The context is a member, so that a viewer that is this session's child finds the connection gone.
+        connect(viewer, &QObject::destroyed, &m_thread, [this, viewer] {
+            m_interests.remove(viewer);
+            passOnInterest();
+        });
+    }
+    return m_interests[viewer];
+}
+
+void Session::passOnInterest()
+{
+    Interest all;
+    for (const Interest& interest : std::as_const(m_interests)) {
+        all.objects += interest.objects;
+        all.questions += interest.questions;
+    }
+    ++m_state.unanswered;
+    QMetaObject::invokeMethod(m_engine,
+                              [engine = m_engine, all, serial = ++m_serial] { engine->setInterest(all, serial); });
 }
 
 void Session::readObject(const ObjectRef& object, QObject* receiver, std::function<void(Result<QJsonObject>)> done)

@@ -3,6 +3,7 @@
 #include "core/domain/state.h"
 #include "core/kube/kubeconfig.h"
 #include "core/kube/timings.h"
+#include "core/rules/inquiry.h"
 
 #include <QThread>
 
@@ -23,6 +24,8 @@ struct SessionOptions {
     bool readOnly = false;
     bool watch = true;  ///< false lists once, and gives up on the first failure
     bool probes = true; ///< whether rules may have their questions put to the server
+    Depth depth = Depth::Plain;
+    std::optional<ServicePort> prometheus;
     RuleSettings rules;
     QStringList otherResources; ///< also watched, for churn: "configmaps", "widgets.example.com"; never Secrets
     FileOptions from;           ///< with any path, no kubeconfig is read and nothing is sent
@@ -32,6 +35,12 @@ struct SessionOptions {
     bool readsFiles() const { return !from.paths.isEmpty(); }
     /// The flags that make the plugin reach the same cluster. They never hold a token.
     QStringList commandFlags(const QString& context) const;
+};
+
+/// What those who look at a session want to know, beyond what the rules ask.
+struct Interest {
+    QList<ObjectRef> objects;
+    QList<Question> questions;
 };
 
 /// The one facade that both programs hold: one context, followed on a thread of its own. Nothing here blocks.
@@ -58,6 +67,12 @@ public:
     void seek(Time position);
     void play(int speed);
 
+    /// Each replaces what `viewer` gave it before, and holds for as long as that lives. The answers enter the state's
+    /// snapshot, and `unanswered` counts them from this call on.
+    /// Databases, their parts, pods, claims or nodes: the kubelets, the database and Prometheus are asked about them.
+    void lookAt(QObject* viewer, const QList<ObjectRef>& objects);
+    void ask(QObject* viewer, const QList<Question>& questions);
+
     /// The callbacks run on this thread, unless `receiver` is gone by then. The object is for showing: its secrets are
     /// masked.
     void readObject(const ObjectRef& object, QObject* receiver, std::function<void(Result<QJsonObject>)> done);
@@ -83,11 +98,15 @@ private:
         std::unique_ptr<QThread> thread;
     };
 
-    void received(const State& state, const QStringList& changedParts);
+    void received(const State& state, const QStringList& changedParts, quint64 serial);
+    Interest& interestOf(QObject* viewer);
+    void passOnInterest();
     void startFix(const std::shared_ptr<Executor>& executor);
 
     SessionOptions m_options;
     State m_state;
+    QHash<QObject*, Interest> m_interests;
+    quint64 m_serial = 0;
     QThread m_thread;
     Engine* m_engine; ///< deleted on its own thread, as that ends
     std::unique_ptr<EngineLink> m_link;

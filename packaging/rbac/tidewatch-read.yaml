@@ -8,6 +8,10 @@ rules:
     resources:
       [events, namespaces, nodes, persistentvolumeclaims, persistentvolumes, pods, replicationcontrollers, services]
     verbs: &read [get, list, watch]
+  # Says why a member crashes. A scan is complete without it.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
   - apiGroups: [apps]
     resources: [daemonsets, deployments, replicasets, statefulsets]
     verbs: *read

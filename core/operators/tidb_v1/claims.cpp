@@ -4,6 +4,7 @@
 #include "core/domain/ordinal.h"
 #include "core/domain/roster.h"
 #include "core/mirror/records/pod.h"
+#include "core/operators/common/pd_guards.h"
 #include "core/operators/tidb_v1/operator.h"
 
 #include <algorithm>
@@ -21,6 +22,12 @@ QString podNameOn(const Object& object)
 {
     const QString key = u"tidb.pingcap.com/pod-name"_s;
     return object.annotations.value(key, object.labels.value(key));
+}
+
+pd::Holder holderOf(const Object& claimOrVolume, const QString& pod)
+{
+    return {claimOrVolume.labels.value(u"tidb.pingcap.com/store-id"_s),
+            claimOrVolume.labels.value(u"tidb.pingcap.com/member-id"_s), pod};
 }
 
 bool cleanerCovers(const QString& component)
@@ -265,6 +272,8 @@ std::optional<Standing> TidbV1Operator::claimStanding(const Snapshot& snapshot, 
         fillInOwner(standing, *clusters.first(), componentLabelOn(claim));
     if (seats.size() == 1)
         standing.pod = seats.first().cluster->podName(*seats.first().component, seats.first().ordinal);
+    if (const std::optional<pd::Pd> pd = answeringPd(snapshot, standing.owner))
+        pd::guardClaim(*pd, holderOf(claim, standing.pod), standing);
     return standing;
 }
 
@@ -292,6 +301,8 @@ std::optional<Standing> TidbV1Operator::volumeStanding(const Snapshot& snapshot,
             standing.needs.append(*need);
     }
     standing.checks = {known.given(snapshot, {TidbCluster::kind}, claim.ns)};
+    if (const std::optional<pd::Pd> pd = answeringPd(snapshot, standing.owner))
+        pd::guardVolume(*pd, holderOf(volume, standing.pod), standing);
     return standing;
 }
 

@@ -15,13 +15,13 @@ Result<Plan> planManageService(const PlanInput& input);
 Result<Plan> planEnableReclaim(const PlanInput& input);
 
 TidbV1Operator::TidbV1Operator()
-    : Operator({.id = u"tidb-v1"_s,
-                .product = u"TiDB Operator"_s,
-                .series = u"v1"_s,
-                .oldestTested = {1, 5},
-                .newestTested = {1, 6},
-                .alsoReads = {Kind::Service},
-                .retiredMark = tidb_v1::retiredMark})
+    : PdOperator({.id = u"tidb-v1"_s,
+                  .product = u"TiDB Operator"_s,
+                  .series = u"v1"_s,
+                  .oldestTested = {1, 5},
+                  .newestTested = {1, 6},
+                  .alsoReads = {Kind::Service},
+                  .retiredMark = tidb_v1::retiredMark})
 {
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/domain/operator.h"
+#include "core/operators/common/pd_operator.h"
 
 namespace tidewatch {
 
 /// A TidbCluster, and one StatefulSet for each component.
-class TidbV1Operator : public Operator {
+class TidbV1Operator : public PdOperator {
 public:
     TidbV1Operator();
     QList<RegisteredAction> actions() const override;
@@ -32,6 +32,11 @@ public:
     std::optional<SizeControl> sizeControl(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;
     std::optional<RestartRequest> restartRequest(const Snapshot& snapshot, const Pod& pod) const override;
+
+    std::optional<pd::Address> pdOf(const Snapshot& snapshot, const ObjectRef& database) const override;
+
+private:
+    std::optional<StoreSeat> storeSeatOf(const Snapshot& snapshot, const Object& podOrClaim) const override;
 };
 
 } // namespace tidewatch

@@ -1,5 +1,6 @@
 #include "core/domain/roster.h"
 #include "core/mirror/records/workload.h"
+#include "core/operators/common/pd_guards.h"
 #include "core/operators/common/tidb.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
@@ -280,6 +281,10 @@ std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod
         }
     }
     roster.absentElsewhere.removeDuplicates();
+    if (const std::optional<pd::Pd> pd = answeringPd(snapshot, cluster.ref())) {
+        pd::guardRestart(*pd, pod.name, roster);
+        copies = pd->copies() ? std::min(copies, *pd->copies()) : copies;
+    }
 
     const auto* set = snapshot.find<StatefulSet>(pod.ns, cluster.statefulSetName(own));
     if (!set || set->deleting || !set->ordinals().contains(seat->ordinal))

@@ -1,5 +1,6 @@
 #include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"
+#include "core/operators/common/pd_guards.h"
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 
@@ -30,6 +31,12 @@ Check v2ClusterAtRest(const TidbV2Cluster& cluster)
                          u"cluster %1 is not suspended, paused or being deleted"_s.arg(cluster.name));
 }
 
+/// A claim's name ends in `<group>-<component>-<suffix>`, which is its pod's. PD names a member after its instance.
+pd::Holder v2HolderOf(const QString& claimName, const QString& group, const QString& component)
+{
+    return {.pod = group + (component == "pd"_L1 ? QString() : u'-' + component) + u'-' + claimName.section(u'-', -1)};
+}
+
 } // namespace
 
 std::optional<Standing> TidbV2Operator::claimStanding(const Snapshot& snapshot, const Claim& claim) const
@@ -51,6 +58,11 @@ std::optional<Standing> TidbV2Operator::claimStanding(const Snapshot& snapshot, 
                         u"TiDB Operator 2 deletes the claims that it retires, so someone kept this one"_s),
         outsideEverySet(snapshot, claim),
     };
+    if (const std::optional<pd::Pd> pd = answeringPd(snapshot, standing.owner))
+        pd::guardClaim(*pd,
+                       v2HolderOf(claim.name, claim.labels.value(u"pingcap.com/group"_s),
+                                  claim.labels.value(u"pingcap.com/component"_s)),
+                       standing);
     return standing;
 }
 
@@ -77,9 +89,13 @@ std::optional<Standing> TidbV2Operator::volumeStanding(const Snapshot& snapshot,
         const Check left = Check::passed(
             Check::Id::Cluster,
             u"it was a volume of %1 %2, and its instance is gone"_s.arg(group->resource->apiKind, group->name));
-        return Standing{.cluster = group->cluster,
-                        .owner = group->ref(),
-                        .checks = {left.given(snapshot, {TidbV2Instance::kind}, claim.ns)}};
+        Standing standing{.cluster = group->cluster,
+                          .owner = group->ref(),
+                          .checks = {left.given(snapshot, {TidbV2Instance::kind}, claim.ns)}};
+        const auto* cluster = snapshot.find<TidbV2Cluster>(claim.ns, group->cluster);
+        if (const std::optional<pd::Pd> pd = cluster ? answeringPd(snapshot, cluster->ref()) : std::nullopt)
+            pd::guardVolume(*pd, v2HolderOf(claim.name, group->name, group->component()), standing);
+        return standing;
     }
     return std::nullopt;
 }

@@ -7,11 +7,11 @@
 namespace tidewatch {
 
 TidbV2Operator::TidbV2Operator()
-    : Operator({.id = u"tidb-v2"_s,
-                .product = u"TiDB Operator"_s,
-                .series = u"v2"_s,
-                .oldestTested = {2, 0},
-                .newestTested = {2, 0}})
+    : PdOperator({.id = u"tidb-v2"_s,
+                  .product = u"TiDB Operator"_s,
+                  .series = u"v2"_s,
+                  .oldestTested = {2, 0},
+                  .newestTested = {2, 0}})
 {
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/domain/operator.h"
+#include "core/operators/common/pd_operator.h"
 
 namespace tidewatch {
 
 /// A Cluster, its groups, and one instance object for each pod.
-class TidbV2Operator : public Operator {
+class TidbV2Operator : public PdOperator {
 public:
     TidbV2Operator();
 
@@ -28,6 +28,11 @@ public:
     std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<SizeControl> sizeControl(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;
+
+    std::optional<pd::Address> pdOf(const Snapshot& snapshot, const ObjectRef& database) const override;
+
+private:
+    std::optional<StoreSeat> storeSeatOf(const Snapshot& snapshot, const Object& podOrClaim) const override;
 };
 
 } // namespace tidewatch

@@ -2,6 +2,7 @@
 #include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/storage.h"
+#include "core/operators/common/pd_guards.h"
 #include "core/operators/common/tidb.h"
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
@@ -174,6 +175,10 @@ std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod
         if (group->component() == "pd")
             copies = std::min(copies, group->maxReplicas.value_or(copies));
         replicas += group->component() == own.component() ? group->replicas : 0;
+    }
+    if (const std::optional<pd::Pd> pd = answeringPd(snapshot, cluster.ref())) {
+        pd::guardRestart(*pd, pod.name, roster);
+        copies = pd->copies() ? std::min(copies, *pd->copies()) : copies;
     }
     roster.requireSpare(replicas, groupVotes(own) ? replicas : 0);
     if (own.component() == "tikv")

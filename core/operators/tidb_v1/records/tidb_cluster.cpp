@@ -274,6 +274,7 @@ std::shared_ptr<Object> TidbCluster::decode(const JsonView& json)
     cluster->version = spec["version"].text();
     cluster->clusterId = json["status"]["clusterID"].text();
     cluster->maxReplicas = decodeMaxReplicas(spec["pd"]["config"]);
+    cluster->tls = spec["tlsCluster"]["enabled"].boolean();
     cluster->paused = spec["paused"].boolean();
     cluster->recoveryMode = spec["recoveryMode"].boolean();
     cluster->enablePvcReplace = spec["enablePVCReplace"].boolean();

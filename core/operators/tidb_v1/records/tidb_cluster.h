@@ -76,6 +76,7 @@ struct TidbCluster : Object {
     QString version;
     QString clusterId;              ///< PD's, which a database keeps for life
     std::optional<int> maxReplicas; ///< the copies of each region, where `spec.pd.config` states them
+    bool tls = false;               ///< between its components
     bool paused = false;
     bool recoveryMode = false;
     bool enablePvReclaim = false;

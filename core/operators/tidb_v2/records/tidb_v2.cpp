@@ -41,6 +41,8 @@ std::shared_ptr<Object> TidbV2Cluster::decode(const JsonView& json)
 {
     const JsonView spec = json["spec"];
     auto cluster = std::make_shared<TidbV2Cluster>();
+    cluster->id = json["status"]["id"].text();
+    cluster->tls = spec["tlsCluster"]["enabled"].boolean();
     cluster->paused = spec["paused"].boolean();
     cluster->suspended = spec["suspendAction"]["suspendCompute"].boolean();
     cluster->featureGates = spec["featureGates"].map([](const JsonView& gate) { return gate["name"].text(); });

@@ -7,6 +7,8 @@ namespace tidewatch {
 struct TidbV2Cluster : Object {
     static constexpr Kind kind = Kind::of<TidbV2Cluster>();
 
+    QString id;       ///< PD's
+    bool tls = false; ///< between its components
     bool paused = false;
     bool suspended = false;
     QStringList featureGates;

@@ -1,0 +1,63 @@
+#include "core/mirror/records/pod.h"
+#include "core/operators/tidb_v1/facts.h"
+#include "core/operators/tidb_v1/operator.h"
+
+namespace tidewatch {
+namespace {
+
+bool asksForEviction(const Pod& pod)
+{
+    const auto has = [&pod](QLatin1StringView key) { return pod.annotations.contains(key); };
+    return has("tidb.pingcap.com/evict-leader"_L1) || has("tidb.pingcap.com/evict-leader-for-resize"_L1)
+        || has("tidb.pingcap.com/replace-volume"_L1)
+        || (has("evictLeaderBeginTime"_L1) && !has("tidb.pingcap.com/tikv-evict-leader-end-at"_L1));
+}
+
+void addStorePods(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& tikv, pd::Address& address)
+{
+    const bool changes = tikv.phase != TidbComponent::Phase::Normal || tikv.replacingVolumes;
+    for (const int ordinal : tidb_v1::wantedOrdinals(snapshot, cluster, tikv)) {
+        const QString name = cluster.podName(tikv, ordinal);
+        const Pod* pod = snapshot.find<Pod>(cluster.ns, name);
+        address.storePods.append(name);
+        if (changes || !pod || !pod->isServing() || asksForEviction(*pod) || tikv.evictingLeaders.contains(name))
+            address.restartingPods.append(name);
+    }
+}
+
+} // namespace
+
+std::optional<pd::Address> TidbV1Operator::pdOf(const Snapshot& snapshot, const ObjectRef& database) const
+{
+    const auto* cluster = snapshot.find<TidbCluster>(database);
+    if (!cluster)
+        return std::nullopt;
+    const bool hasOwn = cluster->component(TidbComponent::Type::Pd) != nullptr;
+    if (!hasOwn && !cluster->joins)
+        return std::nullopt;
+    const ObjectRef home = hasOwn ? cluster->ref() : *cluster->joins;
+    const auto* host = snapshot.find<TidbCluster>(home);
+    pd::Address address{.database = cluster->ref(),
+                        .service = {u"Service"_s, home.ns, home.name + "-pd"},
+                        .clusterId = cluster->clusterId.isEmpty() && host ? host->clusterId : cluster->clusterId,
+                        .tls = cluster->tls};
+    address.joinsUnknown = !host && address.clusterId.isEmpty();
+    if (const TidbComponent* tikv = cluster->component(TidbComponent::Type::TiKv))
+        addStorePods(snapshot, *cluster, *tikv, address);
+    return address;
+}
+
+std::optional<PdOperator::StoreSeat> TidbV1Operator::storeSeatOf(const Snapshot& snapshot,
+                                                                 const Object& podOrClaim) const
+{
+    const std::optional<tidb_v1::Seat> seat = tidb_v1::seatOf(snapshot, podOrClaim);
+    if (!seat || !seat->component->hasStores())
+        return std::nullopt;
+    // A store reports the disk of its data. TiFlash adds up several, which is the figure of no one claim.
+    const auto isData = [](const TidbComponent::Storage& storage) { return !storage.claimTemplate.contains(u'-'); };
+    if (seat->storage && (!isData(*seat->storage) || std::ranges::count_if(seat->component->storage, isData) > 1))
+        return std::nullopt;
+    return StoreSeat{seat->cluster->ref(), seat->cluster->podName(*seat->component, seat->ordinal)};
+}
+
+} // namespace tidewatch
