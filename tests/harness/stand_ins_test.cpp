@@ -74,6 +74,64 @@ private slots:
         TIDEWATCH_EVENTUALLY(reason() == "Ready");
     }
 
+    void aStoreThatStaysDownIsFailedOverUntilRecoveryIsAskedFor()
+    {
+        Estate estate = tidbCluster({.ns = "failing", .pd = 1, .tidb = 1});
+        estate += asUnready(estate.get("Pod", "db-tikv-1"));
+        estate.edit("TidbCluster", "db").set("status.tikv.stores.102.state", "Down");
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
+        const auto cluster = [this] { return api().get("TidbCluster", "failing", "db"); };
+        TIDEWATCH_EVENTUALLY(cluster().text("status.tikv.stores.104.podName") == "db-tikv-3");
+        QCOMPARE(cluster().map("status.tikv.failureStores").keys(), QStringList{"102"});
+
+        TIDEWATCH_VERIFY_OK(
+            changeCluster("failing", "spec.tikv.failover.recoverByUID", cluster().at("status.tikv.failoverUID")));
+        m_sandbox.standIn("tidb-operator").step();
+        QVERIFY(cluster().has("status.tikv.failureStores"));
+        TIDEWATCH_VERIFY_OK(api().remove(estate.get("Pod", "db-tikv-1")));
+        TIDEWATCH_EVENTUALLY(api().get("Pod", "failing", "db-tikv-3").isEmpty());
+        QCOMPARE(cluster().map("status.tikv.tombstoneStores").keys(), QStringList{"104"});
+        QVERIFY(!cluster().has("status.tikv.failoverUID"));
+    }
+
+    void anUpgradeWaitsAtAPodThatCannotStart()
+    {
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(tidbCluster({.ns = "upgraded", .pd = 1, .tikv = 2, .tidb = 1})));
+        const auto versionOf = [this](const char* pod) {
+            return api().get("Pod", "upgraded", pod).text("status.containerStatuses[0].image").section(':', -1);
+        };
+        const auto stepTwice = [this] {
+            m_sandbox.standIn("tidb-operator").step();
+            m_sandbox.standIn("tidb-operator").step();
+        };
+        TIDEWATCH_VERIFY_OK(changeCluster("upgraded", "spec.tikv.version", unreleasedVersion));
+        TIDEWATCH_EVENTUALLY(versionOf("db-tikv-1") == unreleasedVersion);
+        stepTwice();
+        QCOMPARE(versionOf("db-tikv-0"), "v8.5.1");
+
+        // The right version is not enough: the operator waits for the pod to say that it has no leaders.
+        TIDEWATCH_VERIFY_OK(changeCluster("upgraded", "spec.tikv.version", "v8.5.2"));
+        TIDEWATCH_EVENTUALLY(
+            !api().get("Pod", "upgraded", "db-tikv-1").annotationValue("evictLeaderBeginTime").isEmpty());
+        stepTwice();
+        QCOMPARE(versionOf("db-tikv-1"), unreleasedVersion);
+        TIDEWATCH_VERIFY_OK(api().remove(api().get("Pod", "upgraded", "db-tikv-1")));
+        TIDEWATCH_EVENTUALLY(versionOf("db-tikv-0") == "v8.5.2" && versionOf("db-tikv-1") == "v8.5.2");
+    }
+
+    void aPendingClaimHoldsUpTheGrowthOfLaterMembers()
+    {
+        Estate estate = tidbCluster({.ns = "unbound", .pd = 2, .tikv = 1, .tidb = 1});
+        estate.remove("PersistentVolume", volumeNameOf("unbound", "pd-db-pd-0"));
+        estate += {claimsOf(estate.get("StatefulSet", "db-pd"), 0).first().set("spec.storageClassName", "none"),
+                   asUnschedulable(estate.get("Pod", "db-pd-0"))};
+        estate.edit("TidbCluster", "db").set("spec.pd.requests.storage", "20Gi");
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
+        m_sandbox.standIn("tidb-operator").step();
+        QVERIFY(!m_sandbox.standIn("tidb-operator").log().filter("pd-db-pd-0 has no volume").isEmpty());
+        QCOMPARE(claimIn("unbound", "pd-db-pd-1").text("spec.resources.requests.storage"), "10Gi");
+    }
+
     void aForeignKeyStaysOnPdsServiceAndLeavesTidbs()
     {
         Estate estate = tidbCluster({.ns = "foreign", .pd = 1, .tikv = 1, .tidb = 1});

@@ -28,7 +28,13 @@ void setUpBlockage(Sandbox& sandbox)
     if (sandbox.cast().contains("tidb-operator"))
         return blockTheRealOperator(sandbox, options);
     fixtures::Estate estate = operatedTidb(options);
-    const Manifest cluster = estate.edit("TidbCluster", options.name).set("spec.tidb.replicas", 3);
+    // The refusal comes before the status in a pass, so TiDB's has never been filled in.
+    const Manifest cluster = estate.edit("TidbCluster", options.name)
+                                 .set("spec.tidb.replicas", 3)
+                                 .set("status.tidb", fixtures::jsonObject(R"({"statefulSet": {"replicas": 0}})"))
+                                 .set("status.conditions[0]",
+                                      fixtures::condition("Ready", false, fixtures::ago(std::chrono::days(3)),
+                                                          "TiDBUnhealthy", "TiDB(s) are not healthy"));
 
     // As first created: the operator has yet to record the node ports, and that is the update that is refused.
     const Manifest firstWish = fixtures::tidbServices(cluster, "tidb", options.operatorVersion).last();

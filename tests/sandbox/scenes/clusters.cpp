@@ -28,6 +28,7 @@ void setUpDownStore(Sandbox& sandbox)
                                   .set("status.containerStatuses[0].state.running", QJsonValue::Null);
     estate += crashing;
     estate.edit("TidbCluster", "invoices")
+        .set("spec.tikv.maxFailoverCount", 0)
         .merge(
             "status.tikv.stores.105",
             {{"state", "Down"}, {"leaderCount", 0}, {"lastTransitionTime", fixtures::ago(std::chrono::minutes(12))}});

@@ -115,6 +115,48 @@ void advanceExpansion(Pass& pass, const Manifest& cluster, const Manifest& reque
     }
 }
 
+bool hasGrowingClaim(Pass& pass, const Manifest& cluster, const Manifest& component)
+{
+    for (const Manifest& claimTemplate : component.items("volumeClaimTemplates")) {
+        for (const Manifest& claim :
+             templateClaims(pass, cluster, component.text("name"), claimTemplate.text("name"))) {
+            if (claim.has("status.capacity")
+                && bytesIn(claim.at("status.capacity.storage")) < bytesIn(claim.at(requestedSize)))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool isRunningOrUpdating(const QString& phase)
+{
+    return phase == "Running" || phase == "Updating";
+}
+
+// A component is Updating until all its claims have grown, and its cluster with it.
+void syncPhases(Pass& pass, const Manifest& cluster)
+{
+    if (!isRunningOrUpdating(cluster.text("status.phase")))
+        return;
+    Manifest status = Manifest(cluster.map("status")).set("phase", "Running");
+    for (const Manifest& component : cluster.items("spec.componentSpecs")) {
+        const QString path = "components[" + component.text("name") + "].phase";
+        if (!isRunningOrUpdating(status.text(path)))
+            continue;
+        const QString phase = hasGrowingClaim(pass, cluster, component) ? "Updating" : "Running";
+        status.set(path, phase);
+        if (phase == "Updating")
+            status.set("phase", phase);
+        const Manifest resource = cluster.apiVersion().endsWith("/v1")
+            ? pass.cache.find("Component", cluster.ns(), cluster.name() + '-' + component.text("name"))
+            : Manifest();
+        if (!resource.isEmpty() && resource.text("status.phase") != phase)
+            pass.api.patchStatus(resource, {{"phase", phase}}).orThrow();
+    }
+    if (status.json() != cluster.map("status"))
+        pass.api.patchStatus(cluster, status.json()).orThrow();
+}
+
 void syncKubeBlocksCluster(Pass& pass, const Manifest& cluster)
 {
     if (cluster.apiVersion().endsWith("/v1")) {
@@ -128,6 +170,7 @@ void syncKubeBlocksCluster(Pass& pass, const Manifest& cluster)
             advanceExpansion(pass, cluster, request);
     }
     raiseClaimsToTemplates(pass, cluster);
+    syncPhases(pass, cluster);
     if (cluster.at("status.observedGeneration") != cluster.at("metadata.generation"))
         pass.api.patchStatus(cluster, {{"observedGeneration", cluster.at("metadata.generation")}}).orThrow();
 }

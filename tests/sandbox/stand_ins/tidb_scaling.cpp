@@ -41,7 +41,11 @@ void awaitTombstone(TidbSync& sync, const QString& component, const QString& pod
         return other != store && other.text("state") == "Up";
     });
     if (component == "tikv" && store.text("state") != "Offline" && othersUp < copiesOfARegion) {
-        const QString message = "Too few stores would be Up without " + podName;
+        const QString message
+            = QString(
+                  "can't scale in TiKV of TidbCluster [%1/%2], cause the number of up stores is equal to MaxReplicas "
+                  "in PD configuration(%3), and the store in Pod %4 which is going to be deleted is up too.")
+                  .arg(sync.cluster.ns(), sync.cluster.name(), QString::number(copiesOfARegion), podName);
         recordEvent(sync.pass, sync.cluster, "Warning", "FailedScaleIn", message);
         throw Failure(message);
     }
@@ -72,17 +76,19 @@ void syncStatefulSet(TidbSync& sync, const QString& component)
         sync.pass.api.create(desired.remove("status")).orThrow();
         return;
     }
-    const QString image = "spec.template.spec.containers[0].image";
+    recoverFromFailover(sync, component);
+    const int wanted = wantedReplicas(sync.cluster, component);
     const int replicas = live.number("spec.replicas");
     Manifest next = live;
-    if (desired.number("spec.replicas") > replicas) {
+    if (wanted > replicas) {
         clearOrdinal(sync, component, live, replicas);
         next.set("spec.replicas", replicas + 1);
-    } else if (desired.number("spec.replicas") < replicas) {
+    } else if (wanted < replicas) {
         retireOrdinal(sync, component, live, replicas - 1);
         next.set("spec.replicas", replicas - 1);
-    } else if (desired.text(image) != live.text(image)) {
-        next.set(image, desired.at(image)).set("spec.updateStrategy.rollingUpdate.partition", 0);
+    } else {
+        failOver(sync, component);
+        advanceUpgrade(sync, component, desired, next);
     }
     // From 1.6 an update leaves a stamp that the next comparison does not expect, so every later pass updates too.
     const QString stamp = "tidb.pingcap.com/owner-generation";

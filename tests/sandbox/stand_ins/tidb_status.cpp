@@ -29,6 +29,8 @@ QString nextStoreId(const TidbSync& sync, const QString& component)
 void putStore(TidbSync& sync, const QString& component, const QString& podName, const QString& id, const QString& state)
 {
     Manifest store = fixtures::tidbStore(sync.cluster, component, podName, id, state);
+    const QString before = "leaderCountBeforeUpgrade";
+    store.set(before, sync.cluster.at(membersPath(component) + '.' + id + '.' + before));
     sync.cluster.remove(membersPath(component) + '.' + id)
         .merge(state == "Tombstone" ? "status." + component + ".tombstoneStores" : membersPath(component),
                {{id, store.set("lastTransitionTime", timestamp()).json()}});
@@ -47,8 +49,7 @@ void syncStores(TidbSync& sync, const QString& component)
     }
     const QJsonObject tombstones = sync.cluster.map("status." + component + ".tombstoneStores");
     for (const Manifest& pod : sync.all("Pod", component)) {
-        const bool wanted
-            = pod.name().section('-', -1).toInt() < sync.cluster.number("spec." + component + ".replicas");
+        const bool wanted = pod.name().section('-', -1).toInt() < wantedReplicas(sync.cluster, component);
         if (wanted && isReady(pod) && storeOf(sync, component, pod.name()).isEmpty()
             && !tombstones.contains(pod.labelValue(fixtures::tidbStoreId)))
             putStore(sync, component, pod.name(), nextStoreId(sync, component), "Up");
@@ -90,6 +91,16 @@ bool isRollingOut(const Manifest& setStatus)
     return setStatus.text("currentRevision") != setStatus.text("updateRevision");
 }
 
+// After a rollback the two revisions are the same, and only the pods tell.
+bool hasOutdatedPod(const TidbSync& sync, const QString& component, const Manifest& set)
+{
+    const QList<Manifest> pods = sync.all("Pod", component);
+    return std::any_of(pods.begin(), pods.end(), [&](const Manifest& pod) {
+        return pod.text("metadata.ownerReferences[0].uid") == set.uid()
+            && pod.labelValue("controller-revision-hash") != set.text("status.updateRevision");
+    });
+}
+
 QString notReadyReason(const Manifest& cluster)
 {
     for (const QString& component : fixtures::tidbComponents(cluster)) {
@@ -103,7 +114,7 @@ QString notReadyReason(const Manifest& cluster)
                                                     {"ticdc", "TiCDCCaptureNotReady"}};
     for (const auto& [component, reason] : checks) {
         const QList<Manifest> members = cluster.items(membersPath(component));
-        const bool whole = members.size() == cluster.number("spec." + component + ".replicas");
+        const bool whole = members.size() == wantedReplicas(cluster, component);
         if (cluster.has("spec." + component) && (!whole || !std::all_of(members.begin(), members.end(), isServing)))
             return reason;
     }
@@ -117,8 +128,8 @@ void syncStatus(TidbSync& sync, const QString& component)
     const Manifest set = sync.statefulSet(component);
     if (!set.has("status.observedGeneration"))
         return;
-    QString phase = isRollingOut(set.map("status")) ? "Upgrade" : "Normal";
-    if (set.number("spec.replicas") != sync.cluster.number("spec." + component + ".replicas"))
+    QString phase = isRollingOut(set.map("status")) || hasOutdatedPod(sync, component, set) ? "Upgrade" : "Normal";
+    if (set.number("spec.replicas") != wantedReplicas(sync.cluster, component))
         phase = "Scale";
     sync.cluster.merge("status." + component, {{"phase", phase}, {"statefulSet", set.at("status")}});
     if (component != "tidb")

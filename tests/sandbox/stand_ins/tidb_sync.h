@@ -42,6 +42,16 @@ Manifest storeOf(const TidbSync& sync, const QString& component, const QString& 
 // tidb_scaling.cpp
 void syncStatefulSet(TidbSync& sync, const QString& component);
 
+// tidb_upgrade.cpp
+/// Edits `set`, which is yet to be saved.
+void advanceUpgrade(TidbSync& sync, const QString& component, const Manifest& desired, Manifest& set);
+
+// tidb_failover.cpp, for stores only
+/// Those of the spec, and one for each failed store.
+int wantedReplicas(const Manifest& cluster, const QString& component);
+void recoverFromFailover(TidbSync& sync, const QString& component);
+void failOver(TidbSync& sync, const QString& component);
+
 // tidb_claims.cpp
 void resetReclaimPolicies(TidbSync& sync);
 void labelMembers(TidbSync& sync);

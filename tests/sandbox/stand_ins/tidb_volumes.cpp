@@ -9,8 +9,9 @@ bool modifyClaim(Pass& pass, const Manifest& claim, const QJsonValue& wanted)
     const QString request = "spec.resources.requests.storage";
     const double capacity = bytesIn(claim.at("status.capacity.storage"));
     const Manifest storageClass = pass.cache.find("StorageClass", {}, claim.text("spec.storageClassName"));
-    if (claim.text("status.phase") != "Bound" || bytesIn(wanted) <= capacity
-        || !storageClass.flag("allowVolumeExpansion"))
+    if (claim.text("status.phase") != "Bound")
+        throw Failure("The volumes cannot be modified: claim " + claim.name() + " has no volume");
+    if (bytesIn(wanted) <= capacity || !storageClass.flag("allowVolumeExpansion"))
         return true;
     if (bytesIn(claim.at(request)) != bytesIn(wanted))
         pass.api.patch(claim, Manifest().set(request, wanted)).orThrow();
@@ -27,7 +28,7 @@ void modifyComponent(TidbSync& sync, const QString& component)
                 = sync.pass.cache.find("PersistentVolumeClaim", pod.ns(), claimTemplate.name() + '-' + pod.name());
             settled &= modifyClaim(sync.pass, claim, claimTemplate.at("spec.resources.requests.storage"));
         }
-        if (!settled)
+        if (!settled || (component == "tikv" && storeOf(sync, component, pod.name()).text("state") != "Up"))
             return;
     }
 }
@@ -39,7 +40,7 @@ void modifyVolumes(TidbSync& sync)
 {
     for (const QString& component : fixtures::tidbComponents(sync.cluster)) {
         if (sync.cluster.text("status." + component + ".phase") == "Normal")
-            modifyComponent(sync, component);
+            sync.pass.attempt([&] { modifyComponent(sync, component); });
     }
 }
 
