@@ -5,7 +5,9 @@
 #include "tests/sandbox/scenes/parts.h"
 #include "tests/support/suite.h"
 
+#include <QJsonDocument>
 #include <QProcess>
+#include <QSet>
 
 #include <tuple>
 
@@ -19,6 +21,22 @@ class TestBackends : public QObject {
 
     static constexpr char summary[] = "/api/v1/nodes/node-1/proxy/stats/summary";
     static constexpr char pd[] = "/api/v1/namespaces/shop/services/db-pd:2379/proxy/pd/api/v1/";
+
+    /// Each place in an answer, with the type of what is there. Text that is not JSON stands for itself.
+    static QSet<QString> shapeOf(const QByteArray& body)
+    {
+        const QJsonDocument wrapped = QJsonDocument::fromJson('[' + body + ']');
+        return wrapped.isNull() ? QSet<QString>{body} : shapeOf(wrapped.array().first(), {});
+    }
+    static QSet<QString> shapeOf(const QJsonValue& value, const QString& path)
+    {
+        QSet<QString> shape{path + ' ' + QString::number(value.type())};
+        for (const QJsonValue element : value.toArray())
+            shape += shapeOf(element, path + "[]");
+        for (const QString& key : value.toObject().keys())
+            shape += shapeOf(value[key], path + '.' + (key.front().isDigit() ? "ID" : key));
+        return shape;
+    }
 
     Reply get(const QString& path) const { return m_sandbox.api().send("GET", path); }
     Reply logOf(const QString& pod, const QString& query = {}) const
@@ -112,6 +130,53 @@ private slots:
 
         const QString underV2 = "/api/v1/namespaces/new/pods/meta-pd-" + suffixOf(0) + ":2379/proxy/pd/api/v1/stores";
         QCOMPARE(get(underV2).orThrow().number("stores[2].store.id"), 1003);
+    }
+
+    void anAnswerHasTheShapeOfTheRealOne_data()
+    {
+        QTest::addColumn<QString>("path");
+        QTest::addColumn<bool>("inTrouble");
+        const auto row = [](const QString& sample, const QString& path, bool inTrouble = true) {
+            QTest::newRow(qPrintable(sample)) << path << inTrouble;
+        };
+        const QString evictions = "scheduler-config/evict-leader-scheduler/list";
+        for (const QString topic :
+             {"cluster", "members", "leader", "health", "config/replicate", "config/schedule", "schedulers"})
+            row("pd-8.5.1/" + QString(topic).replace('/', '-') + ".json", pd + topic);
+        row("pd-8.5.1/stores-in-trouble.json", pd + QString("stores?state=0&state=1&state=2"));
+        row("pd-8.5.1/store-404.json", pd + QString("store/9999"));
+        row("pd-8.5.1/down-peers.json", pd + QString("regions/check/down-peer"));
+        row("pd-8.5.1/no-peers.json", pd + QString("regions/check/down-peer"), false);
+        row("pd-8.5.1/evictions.json", pd + evictions);
+        row("pd-8.5.1/evictions-404.txt", pd + evictions, false);
+
+        const qint64 end = QDateTime::currentSecsSinceEpoch();
+        const QString week
+            = QString("/api/v1/namespaces/monitoring/services/prometheus:9090/proxy/api/v1/query_range?start=%1&end=%2")
+                  .arg(end - 7 * 86400LL)
+                  .arg(end);
+        row("prometheus/store-available.json", week + "&step=1800&query=tikv_store_size_bytes");
+        row("prometheus/volume-capacity.json", week + "&step=1800&query=kubelet_volume_stats_capacity_bytes");
+        row("prometheus/empty.json", week + "&step=1800&query=up");
+        row("prometheus/bad-query-400.json", week + "&step=1800&query=up(");
+        row("prometheus/too-many-points-400.json", week + "&step=10&query=up");
+    }
+
+    void anAnswerHasTheShapeOfTheRealOne()
+    {
+        QFETCH(QString, path);
+        QFETCH(bool, inTrouble);
+        m_sandbox.backends().editPd("shop", [inTrouble](PdState& state) {
+            PdStore& store = state.storeOf("db-tikv-0");
+            store.evicted = inTrouble;
+            store.downPeers = store.pendingPeers = inTrouble ? 1 : 0;
+        });
+        const QString sample = QTest::currentDataTag();
+        const int code = sample.section('.', -2, -2).section('-', -1).toInt();
+        const Reply reply = get(path);
+        QCOMPARE(reply.code, code == 0 ? 200 : code);
+        const QSet<QString> real = shapeOf(contentOf(TIDEWATCH_SOURCE_DIR "/tests/sources/samples/" + sample));
+        QCOMPARE((shapeOf(reply.body) - real).values(), QStringList());
     }
 
     void aBackendMisbehavesWhereItIsToldTo()

@@ -93,6 +93,40 @@ private slots:
             {.standIns = sandbox::withNodes({"kubeblocks", "resizer"}), .realVersions = {release}}, scenario));
     }
 
+    void aScaleInTakesTheClaimWithIt()
+    {
+        QFETCH_GLOBAL(QString, release);
+        if (release != "kubeblocks-0.7")
+            QSKIP("This release has a retention policy for claims.");
+        const auto scenario = [&](Take& take) {
+            take.sandbox().create(fixtures::infrastructure()).orThrow();
+            const Manifest cluster = sandbox::stageKubeBlocks(take.sandbox(), {});
+            const auto scale = [&](int replicas) {
+                take.api()
+                    .edit(cluster, [&](Manifest& latest) { latest.set("spec.componentSpecs[0].replicas", replicas); })
+                    .orThrow();
+                sandbox::await("the scaling", [&] { return take.api().list("Pod", "shop").size() == replicas; });
+            };
+            take.setFlags({"--grace", "0"});
+            take.record(release + "-scale-in");
+            scale(2);
+            take.expect("scaled in", {"cluster healthy shop/orders"});
+            require(take.api().list("PersistentVolumeClaim", "shop").size() == 2, "the claim to be gone");
+
+            // A component with no replicas counts as stopped, and keeps its data.
+            scale(0);
+            take.expect("scaled to nothing",
+                        {"cluster suspended shop/orders", "orphaned-claim hold shop/data-orders-mysql-0",
+                         "orphaned-claim hold shop/data-orders-mysql-1"});
+            // Starting again with fewer members leaves the other's claim behind.
+            scale(1);
+            take.expect("scaled out to one",
+                        {"cluster healthy shop/orders", "orphaned-claim review shop/data-orders-mysql-1"});
+        };
+        TIDEWATCH_VERIFY_OK(
+            Take::play({.standIns = sandbox::withNodes({"kubeblocks"}), .realVersions = {release}}, scenario));
+    }
+
     void aScaleInDeletesTheClaimOrKeepsItOnPurpose()
     {
         QFETCH_GLOBAL(QString, release);

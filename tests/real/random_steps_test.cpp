@@ -1,9 +1,6 @@
 #include "tests/real/take.h"
 #include "tests/support/suite.h"
 
-#include <QJsonDocument>
-#include <QNetworkAccessManager>
-#include <QNetworkReply>
 #include <QRandomGenerator>
 #include <QSet>
 
@@ -75,13 +72,12 @@ private:
         }
     }
 
-    Manifest askPd(const QString& topic)
+    // It is without a leader now and then, while members come and go.
+    Manifest askPd(const QString& topic) const
     {
-        const std::unique_ptr<QNetworkReply> reply(
-            m_network.get(QNetworkRequest("http://db-pd.shop:2379/pd/api/v1/" + topic)));
-        sandbox::await("PD", [&] { return reply->isFinished(); });
-        require(reply->error() == QNetworkReply::NoError, "PD to answer: " + reply->errorString());
-        return QJsonDocument::fromJson(reply->readAll()).object();
+        sandbox::Reply reply;
+        sandbox::await("PD's " + topic, [&] { return (reply = m_take.askPd(m_cluster, topic)).ok(); });
+        return reply.object;
     }
 
     // A disk that is given up is never wanted again, so one that PD wants after the scan was wanted during it.
@@ -92,14 +88,14 @@ private:
         QStringList wantedDisks;
         for (const Manifest& store : askPd("stores").items("stores"))
             wantedDisks << store.text("store.deploy_path");
-        for (const Manifest& member : askPd("members").items("members"))
-            wantedDisks << member.text("deploy_path");
         QStringList wantedClaims;
         for (const Manifest& volume : m_take.api().list("PersistentVolume")) {
             if (wantedDisks.contains(volume.uid()))
                 wantedClaims << volume.text("spec.claimRef.uid");
         }
-        require(wantedClaims.size() == wantedDisks.size(), "a claim for each of PD's stores and members");
+        require(wantedClaims.size() == wantedDisks.size(), "a claim for each of PD's stores");
+        for (const Manifest& member : askPd("members").items("members"))
+            wantedClaims << m_take.api().get("PersistentVolumeClaim", "shop", "pd-" + member.text("name")).uid();
 
         for (const Manifest& finding : report.items("findings")) {
             verdicts += finding.text("rule") == "orphaned-claim" ? 1 : 0;
@@ -117,7 +113,6 @@ private:
     Manifest m_cluster;
     Manifest m_crashed;
     QRandomGenerator m_random;
-    QNetworkAccessManager m_network;
 };
 
 } // namespace

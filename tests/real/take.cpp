@@ -75,7 +75,8 @@ sandbox::Outcome Take::play(sandbox::Options options, const std::function<void(T
             take.m_recorder->waitForFinished();
         }
         for (const QString& name : take.m_sandbox.cast().keys()) {
-            const QStringList log = take.m_sandbox.standIn(name).log();
+            const sandbox::Program& program = sandbox::programs()[name];
+            const QStringList log = take.m_sandbox.standIn(program.prepare ? name : program.partOf).log();
             for (const QString& line : log.mid(log.size() - 6))
                 qInfo("%s: %s", qPrintable(name), qPrintable(line));
         }
@@ -86,6 +87,14 @@ sandbox::Outcome Take::play(sandbox::Options options, const std::function<void(T
 void Take::change(const Manifest& object, const QString& path, const QJsonValue& value) const
 {
     api().patch(object, Manifest().set(path, value)).orThrow();
+}
+
+sandbox::Reply Take::askPd(const Manifest& cluster, const QString& topic) const
+{
+    return api().send(
+        "GET",
+        QString("/api/v1/namespaces/%1/services/%2-pd:2379/proxy/pd/api/v1/").arg(cluster.ns(), cluster.name())
+            + topic);
 }
 
 void Take::record(const QString& name)
@@ -136,17 +145,15 @@ void Take::expect(const QString& moment, QStringList lines, const QStringList& l
     PluginRun run;
     QDateTime at;
     // Two scans agree, so that the moment between them is not one of transition.
-    const bool seen = sandbox::waitUntil(
-        [&] {
-            QTest::qWait(1000);
-            if (linesOf(run = scan(liveFlags)) != lines)
-                return false;
-            QTest::qWait(1500);
-            at = QDateTime::currentDateTimeUtc();
-            QTest::qWait(1000);
-            return linesOf(run = scan(liveFlags)) == lines;
-        },
-        std::chrono::seconds(60));
+    const bool seen = sandbox::waitUntil([&] {
+        QTest::qWait(1000);
+        if (linesOf(run = scan(liveFlags)) != lines)
+            return false;
+        QTest::qWait(1500);
+        at = QDateTime::currentDateTimeUtc();
+        QTest::qWait(1000);
+        return linesOf(run = scan(liveFlags)) == lines;
+    });
     if (!seen) {
         const Manifest report(run.json());
         for (const Manifest& item : report.items("clusters") + report.items("findings"))

@@ -22,6 +22,8 @@ public:
     sandbox::Sandbox& sandbox() { return m_sandbox; }
     const sandbox::Api& api() const { return m_sandbox.api(); }
     void change(const fixtures::Manifest& object, const QString& path, const QJsonValue& value) const;
+    /// A GET below `/pd/api/v1/`, through the API server.
+    sandbox::Reply askPd(const fixtures::Manifest& cluster, const QString& topic) const;
 
     /// Starts a recording, and ends any earlier one.
     void record(const QString& name);

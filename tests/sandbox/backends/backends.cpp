@@ -176,7 +176,8 @@ HttpAnswer Backends::answerFromPd(const Manifest& pod, const QUrl& url)
     lock.unlock();
     if (relays) {
         const QString host = pod.name() + '.' + pod.text("spec.subdomain") + '.' + pod.ns();
-        return getFromLoopback(QString("http://%1:%2").arg(host).arg(pdClientPort) + url.toString(QUrl::FullyEncoded));
+        return sendToLoopback("GET",
+                              QString("http://%1:%2").arg(host).arg(pdClientPort) + url.toString(QUrl::FullyEncoded));
     }
     PdState state = stateOfPd(*this, pod);
     if (edit)

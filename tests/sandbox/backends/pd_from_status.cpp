@@ -17,7 +17,11 @@ PdStore storeInPod(Backends& backends, PdStore store, const Manifest& pod)
     const QString claimName = claimNamesOf(pod).value(0);
     const Manifest claim
         = claimName.isEmpty() ? Manifest() : backends.api().get("PersistentVolumeClaim", pod.ns(), claimName);
-    if (hasFileSystem(claim) && store.state != "Tombstone") {
+    if (store.state == "Tombstone") {
+        // It keeps the sizes of its last heartbeat.
+        store.capacityBytes = 100 * gibibyte;
+        store.usedBytes = gibibyte;
+    } else if (hasFileSystem(claim)) {
         const Disk disk = backends.diskOf(claim);
         store.capacityBytes = disk.capacityAt(QDateTime::currentDateTimeUtc());
         store.usedBytes = disk.usedAt(QDateTime::currentDateTimeUtc());

@@ -46,7 +46,7 @@ QJsonObject describeMember(const PdMember& member)
 // PD leaves out a number that is zero, `state` among them.
 QJsonObject describeStore(const PdStore& store)
 {
-    const bool isSilent = store.state == "Down" || store.state == "Disconnected";
+    const bool isSilent = store.state != "Up" && store.state != "Offline";
     const QDateTime heard = QDateTime::currentDateTimeUtc().addSecs(isSilent ? -1900 : 0);
     Manifest entry;
     entry.merge("store",
@@ -84,8 +84,6 @@ HttpAnswer answerAboutMembers(const PdState& pd, const QString& topic)
             leader = entry;
         if (topic == "health")
             entry.insert("health", member.healthy);
-        else
-            entry.insert("deploy_path", member.disk);
         all.append(entry);
     }
     if (topic != "members")

@@ -19,7 +19,6 @@ struct PdMember {
     QString name;
     QString host;
     bool healthy = true;
-    QString disk = {};
 };
 
 struct PdStore {

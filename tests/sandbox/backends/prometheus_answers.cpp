@@ -114,7 +114,7 @@ HttpAnswer answerAsPrometheus(Backends& backends, const Manifest& server, const 
     const QString selector = query.queryItemValue("query", QUrl::FullyDecoded);
     static const QRegularExpression plain(R"(^\w*(\{[^}]*\})?$)");
     if (selector.isEmpty() || !plain.match(selector).hasMatch())
-        return badData("invalid parameter \"query\": parse error");
+        return badData("1:1: parse error: this is no plain selector");
     if (seconds("start") <= 0 || seconds("end") < seconds("start") || seconds("step") <= 0)
         return badData("invalid parameter \"start\", \"end\" or \"step\"");
     if ((seconds("end") - seconds("start")) / seconds("step") > mostPointsOfASeries) {

@@ -1,4 +1,5 @@
 #include "tests/fixtures/tidb_v2.h"
+#include "tests/sandbox/backends/backends.h"
 #include "tests/sandbox/sandbox.h"
 
 namespace tidewatch::sandbox {
@@ -8,6 +9,7 @@ Launch prepareTidbOperatorV2(const Stage& stage)
 {
     stage.sandbox.create(fixtures::tidbV2Operator('v' + stage.version)).orThrow();
     stage.sandbox.standIn("tidb-members");
+    stage.sandbox.backends().relayToPd();
     return {{"--leader-elect=false", "--metrics-bind-address=0", "--health-probe-bind-address=0"},
             {{"AWS_EC2_METADATA_DISABLED", "true"}}};
 }

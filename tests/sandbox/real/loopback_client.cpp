@@ -44,9 +44,13 @@ HttpAnswer transfer(const QString& url, const std::function<void(CURL*)>& prepar
 
 } // namespace
 
-HttpAnswer getFromLoopback(const QString& url)
+HttpAnswer sendToLoopback(const QByteArray& verb, const QString& url, const QByteArray& body)
 {
-    return transfer(url, [](CURL*) {});
+    return transfer(url, [&](CURL* handle) {
+        curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, verb.constData());
+        if (!body.isEmpty())
+            curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body.constData());
+    });
 }
 
 QByteArray callGrpc(const QString& url, const QList<QByteArray>& messages)

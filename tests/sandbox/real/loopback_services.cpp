@@ -6,18 +6,26 @@
 #include <QTcpServer>
 #include <QTcpSocket>
 #include <QUdpSocket>
+#include <QtEndian>
 
 namespace tidewatch::sandbox {
 namespace {
 
 // RFC 1035: a header of 12 bytes, then the question: a name that ends in a zero byte, its type and its class.
-QByteArray dnsAnswerTo(const QByteArray& query)
+QByteArray dnsAnswerTo(const QByteArray& query, const NameResolver& addressOf)
 {
     const QByteArray question = query.mid(12, query.indexOf('\0', 12) + 5 - 12);
     const bool wantsAddress = question.endsWith(QByteArray::fromHex("0001 0001"));
     const QByteArray header
         = query.left(2) + QByteArray::fromHex(wantsAddress ? "8580 0001 0001 0000 0000" : "8580 0001 0000 0000 0000");
-    return header + question + QByteArray::fromHex(wantsAddress ? "c00c 0001 0001 0000003c 0004 7f000001" : "");
+    if (!wantsAddress)
+        return header + question;
+    QStringList labels;
+    for (qsizetype at = 0; question[at] != '\0'; at += 1 + question[at])
+        labels.append(QString::fromLatin1(question.mid(at + 1, question[at])));
+    QByteArray address(4, '\0');
+    qToBigEndian(QHostAddress(addressOf(labels.join('.'))).toIPv4Address(), address.data());
+    return header + question + QByteArray::fromHex("c00c 0001 0001 00000000 0004") + address;
 }
 
 enum Http2 : char { Data = 0, Headers = 1, Settings = 4, Ping = 6, EndOrAck = 1, EndOfHeaders = 4 };
@@ -93,14 +101,14 @@ void answerRequests(QTcpSocket* socket, const HttpHandler& handler)
 
 } // namespace
 
-bool serveNames(QObject* parent)
+bool serveNames(QObject* parent, const NameResolver& addressOf)
 {
     auto* socket = new QUdpSocket(parent);
     socket->setProxy(QNetworkProxy::NoProxy);
-    QObject::connect(socket, &QUdpSocket::readyRead, socket, [socket] {
+    QObject::connect(socket, &QUdpSocket::readyRead, socket, [socket, addressOf] {
         while (socket->hasPendingDatagrams()) {
             const QNetworkDatagram query = socket->receiveDatagram();
-            socket->writeDatagram(query.makeReply(dnsAnswerTo(query.data())));
+            socket->writeDatagram(query.makeReply(dnsAnswerTo(query.data(), addressOf)));
         }
     });
     return socket->bind(QHostAddress::LocalHost, 53);

@@ -1,6 +1,9 @@
 #pragma once
 
-#include "tests/sandbox/real/placement_driver.h"
+#include "tests/sandbox/backends/pd_state.h"
+
+#include <QJsonObject>
+#include <QUrl>
 
 #include <functional>
 
@@ -10,8 +13,9 @@ class QObject;
 // and run on its thread. False if the port cannot be had.
 namespace tidewatch::sandbox {
 
-/// A DNS server for which every name is 127.0.0.1.
-bool serveNames(QObject* parent);
+using NameResolver = std::function<QString(const QString& name)>;
+/// A DNS server that knows an IPv4 address for every name.
+bool serveNames(QObject* parent, const NameResolver& addressOf);
 
 using HttpHandler = std::function<HttpAnswer(const QByteArray& verb, const QUrl& url, const QJsonObject& body)>;
 /// It also answers each gRPC call, with an empty message.

@@ -1,8 +1,5 @@
 #include "tests/sandbox/real/placement_driver.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
-
 #include <algorithm>
 
 namespace tidewatch::sandbox {
@@ -15,26 +12,28 @@ constexpr std::chrono::seconds drainedAfter{3};
 constexpr int maxReplicas = 3;
 constexpr char evictionPrefix[] = "evict-leader-scheduler-";
 
-template <typename Json>
-HttpAnswer asJson(const Json& json)
-{
-    return {200, QJsonDocument(json).toJson()};
-}
-
 } // namespace
 
-QString PlacementDriver::Entry::stateName() const
+PdStore PlacementDriver::Entry::asStore() const
 {
+    QString state = Clock::now() < silentSince + downAfter ? "Disconnected" : "Down";
     if (life != Life::Serving)
-        return life == Life::Removing ? "Offline" : "Tombstone";
-    if (runs || Clock::now() < silentSince + disconnectedAfter)
-        return "Up";
-    return Clock::now() < silentSince + downAfter ? "Disconnected" : "Down";
-}
-
-int PlacementDriver::Entry::leaders() const
-{
-    return process.component == "tikv" && runs && life == Life::Serving && !evicted ? 100 : 0;
+        state = life == Life::Removing ? "Offline" : "Tombstone";
+    else if (runs || Clock::now() < silentSince + disconnectedAfter)
+        state = "Up";
+    const int regions = process.component == "tikv" && life != Life::Removed ? 300 : 0;
+    return {.id = id,
+            .host = process.host,
+            .state = state,
+            .isTiflash = process.component == "tiflash",
+            .leaders = runs && life == Life::Serving && !evicted ? regions / maxReplicas : 0,
+            .regions = regions,
+            .capacityBytes = process.capacityBytes,
+            .usedBytes = process.usedBytes(),
+            .downPeers = state == "Down" ? regions : 0,
+            .pendingPeers = runs ? 0 : regions,
+            .evicted = evicted,
+            .disk = process.disk};
 }
 
 PlacementDriver::PlacementDriver(qint64 clusterId)
@@ -42,15 +41,15 @@ PlacementDriver::PlacementDriver(qint64 clusterId)
 {
 }
 
-void PlacementDriver::observe(const QList<Process>& running)
+void PlacementDriver::observe(const QList<MemberProcess>& running)
 {
     for (Entry& entry : m_entries) {
         if (entry.runs)
             entry.silentSince = Clock::now();
         entry.runs = std::any_of(running.begin(), running.end(),
-                                 [&](const Process& process) { return process.disk == entry.process.disk; });
+                                 [&](const MemberProcess& process) { return process.disk == entry.process.disk; });
     }
-    for (const Process& process : running) {
+    for (const MemberProcess& process : running) {
         const bool knownOrRefused = std::any_of(m_entries.begin(), m_entries.end(), [&](const Entry& entry) {
             return entry.process.disk == process.disk
                 || (entry.process.host == process.host && entry.life != Life::Removed);
@@ -66,33 +65,36 @@ int PlacementDriver::leadersOn(const QString& pod) const
 {
     int leaders = 0;
     for (const Entry& entry : m_entries)
-        leaders += entry.process.name == pod ? entry.leaders() : 0;
+        leaders += entry.process.name == pod ? entry.asStore().leaders : 0;
     return leaders;
 }
 
 HttpAnswer PlacementDriver::answer(const QByteArray& verb, const QUrl& url, const QJsonObject& body)
 {
-    QList<Entry> healthy = members();
-    if (healthy.removeIf([](const Entry& member) { return !member.runs; }) >= healthy.size())
-        return {503, "no leader"};
-    if (std::none_of(healthy.begin(), healthy.end(),
-                     [&](const Entry& member) { return member.process.name == m_leader; }))
-        m_leader = healthy.first().process.name;
     buryDrainedStores();
+    const PdState known = state();
+    // Releases after 8.5.1 have this.
+    if (url.path() == "/pd/api/v2/ready" && known.hasQuorum())
+        return {};
+    if (verb == "GET" || !known.hasQuorum())
+        return answerAsPd(known, url);
+    return obey(verb, url.path().split('/').mid(4), body); // after /pd/api/v1/
+}
 
-    const QStringList path = url.path().split('/').mid(4); // after /pd/api/v1/
-    const QString topic = path.value(0);
-    if (topic == "cluster")
-        return asJson(QJsonObject{{"id", m_clusterId}, {"max_peer_count", maxReplicas}});
-    if (topic == "config")
-        return asJson(QJsonObject{{"replication", QJsonObject{{"max-replicas", maxReplicas}}}});
-    if (topic == "health" || topic == "members" || topic == "leader")
-        return answerOfMembers(verb, path);
-    if (topic == "stores" || topic == "store")
-        return answerOfStores(verb, path, QUrlQuery(url));
-    if (topic == "schedulers")
-        return answerOfSchedulers(verb, path, body);
-    return topic == "ready" ? HttpAnswer() : HttpAnswer{404, "not found"};
+PdState PlacementDriver::state()
+{
+    PdState known{.clusterId = m_clusterId, .maxReplicas = maxReplicas};
+    for (const Entry& entry : std::as_const(m_entries)) {
+        if (!entry.isMember()) {
+            known.stores.append(entry.asStore());
+        } else if (entry.life != Life::Removed) {
+            known.members.append({entry.id, entry.process.name, entry.process.host, entry.runs});
+            if (entry.runs && (known.leader.isEmpty() || entry.process.name == m_leader))
+                known.leader = entry.process.name;
+        }
+    }
+    m_leader = known.leader;
+    return known;
 }
 
 // Regions need somewhere to go.
@@ -107,91 +109,37 @@ void PlacementDriver::buryDrainedStores()
     }
 }
 
-QList<PlacementDriver::Entry> PlacementDriver::members() const
+// Here PD counts a store that is Down, and TiFlash too.
+HttpAnswer PlacementDriver::removeStore(Entry& store)
 {
-    QList<Entry> members = m_entries.values();
-    members.removeIf([](const Entry& entry) { return !entry.isMember() || entry.life == Life::Removed; });
-    return members;
+    if (store.life != Life::Serving)
+        return {};
+    const auto serving = std::count_if(m_entries.begin(), m_entries.end(), [](const Entry& entry) {
+        return !entry.isMember() && entry.life == Life::Serving;
+    });
+    if (serving <= maxReplicas)
+        return {400, "\"[PD:core:ErrStoresNotEnough]can not remove store\"\n"};
+    store.life = Life::Removing;
+    store.removingSince = Clock::now();
+    return {};
 }
 
-QJsonObject PlacementDriver::describe(const Entry& entry) const
+HttpAnswer PlacementDriver::obey(const QByteArray& verb, const QStringList& path, const QJsonObject& body)
 {
-    if (entry.isMember()) {
-        return {{"name", entry.process.name},
-                {"member_id", entry.id},
-                {"client_urls", QJsonArray{"http://" + entry.process.host + ":2379"}},
-                {"deploy_path", entry.process.disk},
-                {"health", entry.runs}};
+    const QString topic = path.value(0);
+    for (Entry& entry : m_entries) {
+        const QString id = QString::number(entry.id);
+        const bool isNamed = path.contains(entry.process.name) || path.contains(id);
+        if (topic == "store" && verb == "DELETE" && isNamed)
+            return removeStore(entry);
+        if (topic == "members" && verb == "DELETE" && isNamed)
+            entry.life = Life::Removed;
+        if (topic == "leader" && isNamed)
+            m_leader = entry.process.name;
+        if (topic == "schedulers" && (body["store_id"].toInteger() == entry.id || path.last() == evictionPrefix + id))
+            entry.evicted = verb == "POST";
     }
-    QJsonObject store{{"id", entry.id},
-                      {"address", entry.process.host + ":20160"},
-                      {"deploy_path", entry.process.disk},
-                      {"state", int(entry.life)},
-                      {"node_state", int(entry.life) + 1}, // 0 is Preparing
-                      {"state_name", entry.stateName()}};
-    if (entry.process.component == "tiflash")
-        store.insert("labels", QJsonArray{QJsonObject{{"key", "engine"}, {"value", "tiflash"}}});
-    return {{"store", store}, {"status", QJsonObject{{"leader_count", entry.leaders()}}}};
-}
-
-HttpAnswer PlacementDriver::answerOfMembers(const QByteArray& verb, const QStringList& path)
-{
-    QJsonArray all;
-    QJsonObject leader;
-    for (const Entry& member : members()) {
-        const bool isMeant = path.last() == member.process.name || path.last() == QString::number(member.id);
-        if (isMeant && verb == "DELETE")
-            m_entries[member.id].life = Life::Removed;
-        if (isMeant && verb == "POST")
-            m_leader = member.process.name;
-        if (member.process.name == m_leader)
-            leader = describe(member);
-        all.append(describe(member));
-    }
-    if (path.first() == "health")
-        return asJson(all);
-    if (path.first() == "leader")
-        return asJson(leader);
-    return asJson(QJsonObject{{"header", QJsonObject{{"cluster_id", m_clusterId}}},
-                              {"members", all},
-                              {"leader", leader},
-                              {"etcd_leader", leader}});
-}
-
-HttpAnswer PlacementDriver::answerOfStores(const QByteArray& verb, const QStringList& path, const QUrlQuery& query)
-{
-    if (path.first() == "store") {
-        const auto store = m_entries.find(path.value(1).toLongLong());
-        if (store == m_entries.end())
-            return {404, "not found"};
-        if (verb == "DELETE" && store->life == Life::Serving) {
-            store->life = Life::Removing;
-            store->removingSince = Clock::now();
-        }
-        return asJson(describe(*store));
-    }
-    if (std::all_of(m_entries.begin(), m_entries.end(), [](const Entry& entry) { return entry.isMember(); }))
-        return {500, "\"[PD:cluster:ErrNotBootstrapped]TiKV cluster not bootstrapped, please start TiKV first\"\n"};
-    const QStringList states = query.hasQueryItem("state") ? query.allQueryItemValues("state") : QStringList{"0", "1"};
-    QJsonArray stores;
-    for (const Entry& entry : std::as_const(m_entries)) {
-        if (!entry.isMember() && states.contains(QString::number(int(entry.life))))
-            stores.append(describe(entry));
-    }
-    return asJson(QJsonObject{{"count", stores.size()}, {"stores", stores}});
-}
-
-HttpAnswer PlacementDriver::answerOfSchedulers(const QByteArray& verb, const QStringList& path, const QJsonObject& body)
-{
-    QJsonArray names;
-    for (Entry& store : m_entries) {
-        const QString name = evictionPrefix + QString::number(store.id);
-        if (body["store_id"].toInteger() == store.id || path.last() == name)
-            store.evicted = verb == "POST";
-        if (store.evicted)
-            names.append(name);
-    }
-    return asJson(names);
+    return {};
 }
 
 } // namespace tidewatch::sandbox

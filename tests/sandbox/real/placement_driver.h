@@ -1,33 +1,23 @@
 #pragma once
 
 #include "tests/sandbox/backends/pd_state.h"
+#include "tests/sandbox/real/member_process.h"
 
 #include <QJsonObject>
 #include <QMap>
 #include <QUrl>
-#include <QUrlQuery>
 
 #include <chrono>
 
 namespace tidewatch::sandbox {
 
-/// What the PD of one database knows, and its answers to an operator.
-///
-/// A store or a member lives on a disk, not in a pod: a pod on a new disk is a new one, and one that was removed
-/// cannot come back.
+/// Stands in for the PD of one database, beside a real operator.
 class PlacementDriver {
 public:
-    struct Process {
-        QString component; ///< `pd`, `tikv` or `tiflash`
-        QString name;      ///< that of its pod, except for a PD under operator v2, which has that of its instance
-        QString host;
-        QString disk; ///< the uid of its first volume
-    };
-
     explicit PlacementDriver(qint64 clusterId = 0);
 
     /// Takes all of the database's processes that run now.
-    void observe(const QList<Process>& running);
+    void observe(const QList<MemberProcess>& running);
     HttpAnswer answer(const QByteArray& verb, const QUrl& url, const QJsonObject& body);
     int leadersOn(const QString& pod) const;
 
@@ -35,7 +25,7 @@ private:
     using Clock = std::chrono::steady_clock;
     enum class Life { Serving, Removing, Removed };
     struct Entry {
-        Process process;
+        MemberProcess process;
         qint64 id = 0;
         Life life = Life::Serving;
         bool runs = true;
@@ -44,16 +34,13 @@ private:
         Clock::time_point removingSince = {};
 
         bool isMember() const { return process.component == "pd"; }
-        QString stateName() const;
-        int leaders() const;
+        PdStore asStore() const;
     };
 
+    PdState state();
     void buryDrainedStores();
-    QList<Entry> members() const;
-    QJsonObject describe(const Entry& entry) const;
-    HttpAnswer answerOfMembers(const QByteArray& verb, const QStringList& path);
-    HttpAnswer answerOfStores(const QByteArray& verb, const QStringList& path, const QUrlQuery& query);
-    HttpAnswer answerOfSchedulers(const QByteArray& verb, const QStringList& path, const QJsonObject& body);
+    HttpAnswer removeStore(Entry& store);
+    HttpAnswer obey(const QByteArray& verb, const QStringList& path, const QJsonObject& body);
 
     qint64 m_clusterId;
     qint64 m_lastMemberId = 9100200300400500;

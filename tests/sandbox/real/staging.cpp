@@ -71,6 +71,8 @@ fixtures::Estate addonOf(const fixtures::KubeBlocksOptions& options)
         const Manifest container = containerOf(options, component);
         Manifest part(
             QJsonObject{{"name", component.name}, {"workloadType", component.mountsData ? "Stateful" : "Stateless"}});
+        // Without a character, 0.7 fails every scale-in: it cannot ask the member to leave.
+        part.set("characterType", "generic");
         definition.append("spec.componentDefs", part.append("podSpec.containers", container.json()).json());
         Manifest image(QJsonObject{{"componentDefRef", component.name}});
         image.append("versionsContext.containers",

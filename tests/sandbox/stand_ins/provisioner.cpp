@@ -11,7 +11,8 @@ void provision(Pass& pass, const Manifest& claim)
     const Manifest storageClass = pass.cache.find("StorageClass", {}, claim.text("spec.storageClassName"));
     const QString name = "pvc-" + claim.uid();
     // The binder sets this annotation once it has found no volume, and under WaitForFirstConsumer a node is chosen.
-    if (claim.annotationValue("volume.kubernetes.io/storage-provisioner") != fixtures::csiDriver
+    if (pass.cast.contains("csi-provisioner")
+        || claim.annotationValue("volume.kubernetes.io/storage-provisioner") != fixtures::csiDriver
         || storageClass.isEmpty() || !pass.cache.find("PersistentVolume", {}, name).isEmpty())
         return;
     Manifest volume = fixtures::bound(claim).objects().first();
@@ -46,7 +47,8 @@ bool remindScheduler(Pass& pass, const QString& volumeName)
 }
 
 /// The provisioners of `csiDriver` and of local disks. Both destroy a Released volume whose policy is Delete. The
-/// first also makes volumes for claims; the second publishes the wiped disk again, under the same name.
+/// first also makes volumes for claims; the second publishes the wiped disk again, under the same name. Beside the
+/// real CSI provisioner, only the second plays.
 class Provisioner : public StandIn {
 public:
     void sync(Pass& pass) override
@@ -72,7 +74,7 @@ private:
     {
         const QString provisioner = volume.annotationValue("pv.kubernetes.io/provisioned-by");
         const bool isLocal = provisioner.startsWith(fixtures::localProvisioner);
-        if (!isLocal && provisioner != fixtures::csiDriver)
+        if (!isLocal && (provisioner != fixtures::csiDriver || pass.cast.contains("csi-provisioner")))
             return;
         pass.api.remove(volume, onlyThis(volume)).orThrow();
         if (isLocal)

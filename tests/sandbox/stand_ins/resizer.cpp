@@ -40,6 +40,20 @@ void growDisk(Pass& pass, const Manifest& claim)
     recordEvent(pass, claim, "Normal", "FileSystemResizeRequired", "Require file system resize of volume on node");
 }
 
+// All that is left to do beside the real resizer.
+void backdateConditions(Pass& pass, const Manifest& claim)
+{
+    const QString time = conditionTimeFor(pass, claim);
+    const QString stamp = conditionOf(claim, "FileSystemResizePending").text("lastTransitionTime");
+    if (stamp <= time)
+        return;
+    const auto backdate = [&](Manifest& latest) {
+        for (qsizetype index = 0; index < latest.items("status.conditions").size(); ++index)
+            latest.set(QString("status.conditions[%1].lastTransitionTime").arg(index), time);
+    };
+    pass.api.editStatus(claim, backdate).orThrow();
+}
+
 /// The controller half of an expansion under `csiDriver`. The kubelet does the rest.
 class Resizer : public StandIn {
 public:
@@ -47,7 +61,7 @@ public:
     {
         for (const Manifest& claim : pass.cache.all("PersistentVolumeClaim")) {
             if (claim.text("status.phase") == "Bound")
-                pass.attempt([&] { growDisk(pass, claim); });
+                pass.attempt([&] { (pass.cast.contains("csi-resizer") ? backdateConditions : growDisk)(pass, claim); });
         }
     }
 };
