@@ -74,23 +74,18 @@ QJsonValue ActionOption::valueIn(const ActionRequest& request) const
 bool ActionOption::set(ActionRequest& request, const QJsonValue& value) const
 {
     const QString text = value.toString();
-    const auto take = [](auto& field, const auto& parsed) {
-        if (parsed)
-            field = *parsed;
+    const auto read = [&]<typename T>(T ActionRequest::*field) {
+        std::optional<T> parsed;
+        if constexpr (std::is_same_v<T, Duration>)
+            parsed = parseDuration(text);
+        else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, QString>)
+            parsed = value.toVariant().value<T>();
+        else if (const T size = Quantity::parse(text))
+            parsed = size;
+        request.*field = parsed.value_or(request.*field);
         return parsed.has_value();
     };
-    return std::visit(
-        [&]<typename T>(T ActionRequest::*field) {
-            if constexpr (std::is_same_v<T, bool>)
-                return take(request.*field, std::optional(value.toBool()));
-            else if constexpr (std::is_same_v<T, QString>)
-                return take(request.*field, std::optional(text));
-            else if constexpr (std::is_same_v<T, Duration>)
-                return take(request.*field, parseDuration(text));
-            else
-                return take(request.*field, Quantity::parse(text));
-        },
-        member);
+    return std::visit(read, member);
 }
 
 QStringList optionFlags(const ActionRequest& request)

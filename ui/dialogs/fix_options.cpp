@@ -1,6 +1,7 @@
 #include "ui/dialogs/fix_options.h"
 
-#include "ui/dialogs/claim_choices.h"
+#include "core/base/text.h"
+#include "models/claims/claims_model.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -9,6 +10,78 @@
 
 namespace tidewatch {
 namespace {
+
+QString checksInBrief(const Leftover& leftover)
+{
+    QStringList words{leftover.describeSpace(), u"all %1 checks passed"_s.arg(leftover.standing.checks.size())};
+    for (const Check& check : leftover.standing.checks) {
+        if (check.id == Check::Id::Tombstone)
+            words.append(check.fact);
+    }
+    return words.join(u" · ");
+}
+
+const Finding* leftoverFinding(const ObjectRef& claim, const State& state)
+{
+    const PartReport* report = state.parts.value(claim.ns).get();
+    if (!report)
+        return nullptr;
+    const auto found = std::ranges::find(report->findings, FindingLink{Rule::OrphanedClaim, claim}, &Finding::link);
+    return found == report->findings.end() ? nullptr : &*found;
+}
+
+/// A box for each safe claim that may be deleted with those of the request. Null if there is nothing to choose.
+QWidget* claimChooser(const ActionRequest& request, const State& state,
+                      const std::function<void(const QList<ObjectRef>&)>& choose)
+{
+    const Finding* own = leftoverFinding(request.target, state);
+    const QList<Finding> safe
+        = own ? safeCompanions(*own, state.parts.value(request.target.ns)->findings) : QList<Finding>();
+    const auto isSafe = [&](const ObjectRef& claim) { return std::ranges::count(safe, claim, &Finding::object) > 0; };
+    if (safe.size() < 2 || !std::ranges::all_of(request.others, isSafe))
+        return nullptr;
+
+    auto* list = new QWidget;
+    auto* lines = vbox(space::small, list);
+    QList<QCheckBox*> boxes;
+    for (const Finding& finding : safe) {
+        const ObjectRef& claim = finding.object;
+        auto* box = new QCheckBox(printable(claim.name).replace(u'&', u"&&"_s));
+        box->setObjectName("choose:" + claim.name);
+        box->setChecked(claim == request.target || request.others.contains(claim));
+        box->setToolTip(plainToolTip(finding.evidence.join(u'\n')));
+        auto* line = hbox(space::medium);
+        line->addWidget(box);
+        line->addWidget(
+            (new Label(checksInBrief(*finding.detailAs<Leftover>()), TextStyle::Body, Ink::Muted))->oneLine(), 1);
+        lines->addLayout(line);
+        boxes.append(box);
+    }
+    lines->addWidget(divider());
+    for (QCheckBox* box : boxes) {
+        QObject::connect(box, &QCheckBox::toggled, list, [=] {
+            QList<ObjectRef> chosen;
+            for (qsizetype index = 0; index < safe.size(); ++index) {
+                if (boxes[index]->isChecked())
+                    chosen.append(safe[index].object);
+            }
+            return chosen.isEmpty() ? box->setChecked(true) : choose(chosen);
+        });
+    }
+    return section(u"Safe claims of "_s + safe.first().detailAs<Leftover>()->standing.cluster, list);
+}
+
+/// A starved claim that this one's space would satisfy.
+std::optional<ObjectRef> claimWaitingFor(const ObjectRef& claim, const State& state)
+{
+    for (const std::shared_ptr<const PartReport>& report : state.parts) {
+        for (const Finding& finding : report->findings) {
+            if (finding.rule == Rule::StarvedClaim && finding.related.contains(claim))
+                return finding.object;
+        }
+    }
+    return std::nullopt;
+}
 
 QWidget* labelledControl(const ActionOption& option, QWidget* control, QWidget* hint)
 {
@@ -75,7 +148,9 @@ void FixOptions::addClaimChoices(const State& state)
     if (QWidget* chooser = claimChooser(m_request, state, choose))
         add(chooser);
     add(makeKeepOrDestroy());
-    if (m_request.snapshotFirst || canSnapshot(m_request.target, state))
+    const Finding* finding = leftoverFinding(m_request.target, state);
+    const Volume* volume = finding ? finding->detailAs<Leftover>()->volume.get() : nullptr;
+    if (m_request.snapshotFirst || (volume && snapshotClassFor(state.snapshot, *volume)))
         add(makeControl(optionOf(&ActionRequest::snapshotFirst), &ActionRequest::snapshotFirst));
     if (const std::optional<ObjectRef> waiting = claimWaitingFor(m_request.target, state))
         add(glyphLine(
