@@ -1,7 +1,7 @@
 #include "app/common/interrupts.h"
+#include "app/plugin/fix_choice.h"
 #include "app/plugin/fix_output.h"
 #include "app/plugin/fix_target.h"
-#include "app/plugin/report_text.h"
 #include "app/plugin/waiting.h"
 #include "core/actions/planning.h"
 #include "core/base/text.h"
@@ -52,58 +52,16 @@ Result<FixArguments> parseFixArguments(const Invocation& invocation)
         Result<ObjectRef> named = parseTarget(argument);
         if (!named)
             return named.error();
+        const QStringList fixable{"Service", "PersistentVolumeClaim", "PersistentVolume", "Pod"};
+        if (!fixable.contains(named->kind) && (!isDatabase(*named) || invocation.arguments.size() > 1))
+            return usageError(
+                u"fix takes svc/NAME, pvc/NAME, pv/NAME or pod/NAME, or one database, and not %1."_s.arg(argument));
         if (!uids.isEmpty())
             named->uid = uids.takeFirst();
         if (!arguments.named.contains(*named))
             arguments.named.append(*named);
     }
     return arguments;
-}
-
-/// A Service's finding can come a moment after the lists: its Helm release has to be read, and a flapping one looks
-/// healthy for an instant after each removal.
-void awaitServiceFinding(const ObjectRef& target, const Session& session)
-{
-    const auto isAnswered = [](const State& state) { return state.unanswered == 0; };
-    const auto hasFinding = [&](const State& state) {
-        const std::shared_ptr<const PartReport> report = state.parts.value(target.ns);
-        return report && std::ranges::count(report->findings, target, &Finding::object) > 0;
-    };
-    waitFor(session, isAnswered, 30s);
-    waitFor(session, hasFinding, 2s);
-}
-
-/// The action to take when none was named, or how the command ends without one.
-std::variant<Action, Outcome> chooseAction(const ObjectRef& target, const Session& session)
-{
-    if (target.kind == "Service"_L1)
-        awaitServiceFinding(target, session);
-    const State& state = session.state();
-    QList<Finding> findings = allFindings(state.parts);
-    findings.removeIf([&](const Finding& finding) { return finding.object.uid != target.uid; });
-    const QString subject = target.kind + u' ' + target.path();
-    if (findings.isEmpty()) {
-        const QList<Gap> gaps = state.snapshot.gaps();
-        if (gaps.isEmpty())
-            return Outcome{Outcome::Kind::AlreadyDone, u"No rule finds fault with %1."_s.arg(subject)};
-        return Outcome{
-            Outcome::Kind::Refused,
-            u"There is no finding for %1, but not every check could run: %2."_s.arg(subject, gaps.first().describe())};
-    }
-
-    const auto fixable
-        = std::ranges::find_if(findings, [](const Finding& finding) { return !finding.actions.isEmpty(); });
-    if (fixable == findings.end())
-        return Outcome{
-            Outcome::Kind::Refused,
-            u"There is no action for %1. %2 %3"_s.arg(subject, findings.first().summary, findings.first().advice)};
-    if (const auto first = findAction(state.snapshot, fixable->actions.first().request.action);
-        first && first->harmless)
-        return first->action;
-    err().paragraph("", fixable->summary);
-    printOffers(err(), *fixable, session.options().commandFlags(state.connection.context));
-    return Outcome{Outcome::Kind::Refused,
-                   u"This would delete or restart something, so it has to be named with --action."_s};
 }
 
 void askForConfirmation(Fix& fix, const QString& expected)
@@ -126,7 +84,17 @@ bool mustBeNamed(const Preview& preview)
         || (!plan.irreversible.isEmpty() && preview.request.action != Action::SetSize);
 }
 
-Exit carryOut(Session& session, const ActionRequest& request, const QCommandLineParser& flags, FixOutput& output)
+/// Unless a claim is deleted, a script may confirm with the name that it gave as the target: a claim's for a roll that
+/// asks for the database's, or the reverse.
+QString confirmationMeant(const QString& given, const Preview& preview, const ObjectRef& named)
+{
+    const bool namesTarget
+        = preview.request.others.isEmpty() && (given == named.name || given == preview.request.target.name);
+    return namesTarget && preview.plan.danger <= Plan::Danger::Restarts ? preview.plan.confirmation : given;
+}
+
+Exit carryOut(Session& session, const ActionRequest& request, const ObjectRef& named, const QCommandLineParser& flags,
+              FixOutput& output)
 {
     QEventLoop loop;
     Fix fix(session, request);
@@ -157,10 +125,7 @@ Exit carryOut(Session& session, const ActionRequest& request, const QCommandLine
             unconfirmed = preview;
             fix.cancel();
         } else if (flags.isSet("confirm")) {
-            // A roll asks for its database's name. A script may as well name the claim that it gave as the target.
-            const bool namesTarget
-                = preview.plan.danger == Plan::Danger::Restarts && flags.value("confirm") == request.target.name;
-            fix.confirm(namesTarget ? preview.plan.confirmation : flags.value("confirm"));
+            fix.confirm(confirmationMeant(flags.value("confirm"), preview, named));
         } else {
             askForConfirmation(fix, preview.plan.confirmation);
         }
@@ -231,13 +196,12 @@ Exit fix(const Invocation& invocation)
     if (std::ranges::count(request.others, request.target.ns, &ObjectRef::ns) != request.others.size())
         return fail(usageError(u"The objects of one fix must be in one namespace."_s));
 
-    FixOutput output(invocation.output, session.state().connection, request.target);
-    const std::variant<Action, Outcome> choice
-        = arguments->action ? *arguments->action : chooseAction(request.target, session);
-    if (const auto* outcome = std::get_if<Outcome>(&choice))
-        return output.finish(*outcome);
-    request.action = std::get<Action>(choice);
-    return carryOut(session, request, invocation.flags, output);
+    const std::variant<ActionRequest, Outcome> choice = chooseFix(request, arguments->action, session);
+    const auto* chosen = std::get_if<ActionRequest>(&choice);
+    FixOutput output(invocation.output, session.state().connection, chosen ? chosen->target : request.target);
+    if (!chosen)
+        return output.finish(std::get<Outcome>(choice));
+    return carryOut(session, *chosen, request.target, invocation.flags, output);
 }
 
 QList<QCommandLineOption> fixFlags()
@@ -270,12 +234,14 @@ Command fixCommand()
 {
     return {
         .name = "fix",
-        .syntax = "svc|pvc|pv|pod/NAME",
+        .syntax = "svc|pvc|pv|pod|tc|cluster/NAME",
         .summary = "Show the plan for one object, dry-run it on the server, and carry it out once you type the name.",
         .examples = "  # Stop a Service from being rewritten; asks before it writes\n"
                     "  kubectl tidewatch fix svc/db-sql -n shop\n"
                     "  # See what deleting a retired claim and destroying its data would do\n"
                     "  kubectl tidewatch fix pvc/data-db-3 -n shop --action delete-claim --release-volume --dry-run\n"
+                    "  # Let Tidewatch find the object among those of a database\n"
+                    "  kubectl tidewatch fix tc/db -n shop --action rolling-restart\n"
                     "  # From a script\n"
                     "  kubectl tidewatch fix pvc/data-db-0 -n shop --action mount-once --confirm data-db-0",
         .options = fixFlags(),

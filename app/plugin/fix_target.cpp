@@ -4,6 +4,7 @@
 #include "core/actions/journal.h"
 #include "core/base/text.h"
 #include "core/domain/plan.h"
+#include "core/operators/catalogue.h"
 
 namespace tidewatch::plugin {
 namespace {
@@ -26,21 +27,74 @@ std::optional<ObjectRef> targetInJournal(const ObjectRef& named, const State& st
     return latest;
 }
 
+const QString anyDatabase = u"Cluster"_s;
+
+QList<const Resource*> resourcesNamed(const ObjectRef& named)
+{
+    QList<const Resource*> resources = standardCatalogue().resources();
+    resources.removeIf([&](const Resource* resource) {
+        if (named.kind == anyDatabase && named.group.isEmpty())
+            return !resource->kind->isDatabase;
+        return resource->apiKind != named.kind || resource->group != named.group;
+    });
+    return resources;
+}
+
+QList<ObjectRef> objectsNamed(const ObjectRef& named, const Snapshot& snapshot)
+{
+    QList<ObjectRef> matches;
+    for (const Resource* resource : resourcesNamed(named)) {
+        const bool namespaced = resource->scope == Resource::Scope::Namespaced;
+        for (const QString& ns : namespaced ? snapshot.namespaces() : QStringList{QString()}) {
+            if (const ObjectPtr object = snapshot.find(*resource, ns, named.name);
+                object && (named.uid.isEmpty() || object->uid == named.uid))
+                matches.append(object->ref());
+        }
+    }
+    return matches;
+}
+
+Error ambiguity(const ObjectRef& named, const QList<ObjectRef>& matches)
+{
+    QStringList places;
+    QStringList spellings;
+    for (const ObjectRef& match : matches) {
+        places.append(match.ns);
+        spellings.append(resourcesNamed(match).first()->qualifiedName() + u'/' + match.name);
+    }
+    places.removeDuplicates();
+    if (places.size() == 1)
+        return usageError(u"%1 has several databases called %2. Write one of %3."_s.arg(places.first(), named.name,
+                                                                                        listed(spellings)));
+    return usageError(
+        u"There is a %1 %2 in each of %3. Choose one with -n."_s.arg(named.kind, named.name, listed(places)));
+}
+
 } // namespace
 
 Result<ObjectRef> parseTarget(const QString& argument)
 {
     const QStringList parts = argument.split(u'/');
     const QString type = parts.first().toLower();
-    for (const auto [kind, shortName] : shortKindNames().asKeyValueRange()) {
-        if (parts.size() == 2 && !parts.last().isEmpty()
-            && (type == shortName || type == kind.toLower() || type == kind.toLower() + u's'
-                || (type == "po"_L1 && kind == "Pod"_L1)))
-            return ObjectRef{.kind = kind, .name = parts.last()};
+    if (parts.size() == 2 && !parts.contains(QString())) {
+        if (type == "cluster"_L1 || type == "clusters"_L1)
+            return ObjectRef{.kind = anyDatabase, .name = parts.last()};
+        for (const Resource* resource : standardCatalogue().resources()) {
+            if (QStringList{resource->shortName, resource->apiKind.toLower(), resource->plural,
+                            resource->qualifiedName()}
+                    .contains(type))
+                return ObjectRef{.kind = resource->apiKind, .name = parts.last(), .group = resource->group};
+        }
     }
     return usageError(
-        u"\"%1\" names no object. Write svc/NAME, pvc/NAME, pv/NAME or pod/NAME, and give the namespace with -n."_s.arg(
-            argument));
+        u"\"%1\" names no object. Write tc/NAME, cluster/NAME, svc/NAME, pvc/NAME, pv/NAME or pod/NAME, and give the namespace with -n."_s
+            .arg(argument));
+}
+
+bool isDatabase(const ObjectRef& object)
+{
+    const QList<const Resource*> resources = resourcesNamed(object);
+    return !resources.isEmpty() && resources.first()->kind->isDatabase;
 }
 
 Result<> requireCluster(const QString& id, const Connection& connection)
@@ -55,24 +109,14 @@ Result<> requireCluster(const QString& id, const Connection& connection)
 Result<ObjectRef> resolveTarget(const ObjectRef& named, const State& state, std::optional<Action> action)
 {
     const Snapshot& snapshot = state.snapshot;
-    const Resource& resource = *snapshot.catalogue().find({}, named.kind);
-    QList<ObjectRef> matches;
-    QStringList places;
-    for (const QString& ns :
-         resource.scope == Resource::Scope::Namespaced ? snapshot.namespaces() : QStringList{QString()}) {
-        if (const ObjectPtr object = snapshot.find(resource, ns, named.name);
-            object && (named.uid.isEmpty() || object->uid == named.uid)) {
-            matches.append(object->ref());
-            places.append(ns);
-        }
-    }
+    const QList<const Resource*> resources = resourcesNamed(named);
+    const QList<ObjectRef> matches = objectsNamed(named, snapshot);
     if (matches.size() > 1)
-        return usageError(
-            u"There is a %1 %2 in each of %3. Choose one with -n."_s.arg(named.kind, named.name, listed(places)));
+        return ambiguity(named, matches);
 
     // A list that could not be read may hold the object, or a second one of that name.
     for (const Gap& gap : snapshot.gaps()) {
-        if (gap.resource == &resource && (matches.isEmpty() || snapshot.scope().size() != 1))
+        if (resources.contains(gap.resource) && (matches.isEmpty() || snapshot.scope().size() != 1))
             return Error{Error::Kind::Forbidden, u"looking for %1 %2"_s.arg(named.kind, named.name), gap.describe(),
                          u"If you have rights in its namespace, name that with -n."_s};
     }
@@ -84,7 +128,7 @@ Result<ObjectRef> resolveTarget(const ObjectRef& named, const State& state, std:
         return refusal(u"Context %1 (%2) has no %3 %4 with the UID %5."_s.arg(
                            state.connection.context, state.connection.server, named.kind, named.name, named.uid),
                        u"This command is for another cluster, or the object is gone or was made again."_s);
-    const bool narrowed = !snapshot.scope().isEmpty() && resource.scope == Resource::Scope::Namespaced;
+    const bool narrowed = !snapshot.scope().isEmpty() && resources.first()->scope == Resource::Scope::Namespaced;
     return Error{.kind = Error::Kind::NotFound,
                  .detail = u"There is no %1 %2%3."_s.arg(named.kind, named.name,
                                                          narrowed ? " in " + listed(snapshot.scope()) : QString())};

@@ -4,8 +4,9 @@
 
 namespace tidewatch::plugin {
 
-/// `pvc/NAME` as a kind and a name.
+/// `pvc/NAME` as a kind and a name, for any kind of the catalogue. `cluster/NAME` is a database of any operator.
 Result<ObjectRef> parseTarget(const QString& argument);
+bool isDatabase(const ObjectRef& object);
 /// The one object in scope with that kind and name. If there is none, the one that an earlier `action` on this server
 /// was about, so that it can be finished or found done.
 Result<ObjectRef> resolveTarget(const ObjectRef& named, const State& state, std::optional<Action> action);

@@ -1,10 +1,22 @@
 #include "core/domain/action_request.h"
 
 #include "core/base/text.h"
+#include "core/mirror/resource.h"
 
 #include <algorithm>
 
 namespace tidewatch {
+namespace {
+
+QString kindInCommand(const ObjectRef& object)
+{
+    const auto found = std::ranges::find(builtInResources(), object.kind, &Resource::apiKind);
+    // "po" and "no" would only be harder to read.
+    const bool shortens = found != builtInResources().end() && !found->shortName.isEmpty() && object.kind.size() > 4;
+    return shortens ? found->shortName : object.kind.toLower();
+}
+
+} // namespace
 
 ActionRequest Offer::consented() const
 {
@@ -102,19 +114,12 @@ QStringList optionFlags(const ActionRequest& request)
     return flags;
 }
 
-const QMap<QString, QString>& shortKindNames()
-{
-    static const QMap<QString, QString> names{
-        {"Service", "svc"}, {"PersistentVolumeClaim", "pvc"}, {"PersistentVolume", "pv"}, {"Pod", "pod"}};
-    return names;
-}
-
 QString fixCommand(const ActionRequest& request, const QStringList& connection)
 {
     const QList<ObjectRef> targets = QList{request.target} + request.others;
     QStringList words{"kubectl", "tidewatch", "fix"};
     for (const ObjectRef& target : targets)
-        words.append(shortKindNames().value(target.kind, target.kind.toLower()) + u'/' + target.name);
+        words.append(kindInCommand(target) + u'/' + target.name);
     // A volume has no namespace, and the context's would hide one that was claimed from another.
     words += request.target.ns.isEmpty() ? QStringList{"-A"} : QStringList{"-n", request.target.ns};
     words += QStringList{"--action", toString(request.action)} + optionFlags(request) + connection;

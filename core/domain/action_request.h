@@ -5,7 +5,6 @@
 #include "core/base/time.h"
 
 #include <QJsonValue>
-#include <QMap>
 #include <QStringList>
 
 #include <variant>
@@ -78,9 +77,6 @@ const QList<ActionOption>& actionOptions();
 const ActionOption& optionOf(bool ActionRequest::*member);
 /// Those that differ from the default. A size that the user has yet to choose reads `--size SIZE`.
 QStringList optionFlags(const ActionRequest& request);
-
-/// The kinds that a fix can be about, each with the name that a command gives it.
-const QMap<QString, QString>& shortKindNames();
 
 /// The same request as a `kubectl tidewatch fix` command, quoted for a shell. `connection` holds the flags that pick
 /// the cluster.

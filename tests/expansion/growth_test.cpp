@@ -46,6 +46,24 @@ private slots:
         QCOMPARE(m_tikv.writes(), "");
     }
 
+    void aRollIsAskedForByItsDatabase()
+    {
+        const Paused tidbOperator(m_sandbox, "tidb-operator");
+        const auto roll = [this](const QString& target, const QString& name) {
+            return runPlugin(
+                m_sandbox.kubeconfig(),
+                {"fix", target, "-n", m_tikv.ns, "--action", "rolling-restart", "--timeout", "1s", "--confirm", name});
+        };
+        const PluginRun wrong = roll("tc/stock", "db");
+        TIDEWATCH_EXITS(wrong, 3);
+        TIDEWATCH_CONTAINS(wrong.err.simplified(), "that is not \"stock\"");
+        // Both are confirmed, and time out at the first member.
+        for (const PluginRun& run : {roll("tc/stock", "stock"), roll("pvc/" + m_tikv.name, m_tikv.name)}) {
+            TIDEWATCH_EXITS(run, 4);
+            QVERIFY2(!run.out.contains("Waiting for the change to show"), run.transcript());
+        }
+    }
+
     void ctrlCWithdrawsTheRequest()
     {
         const Paused tidbOperator(m_sandbox, "tidb-operator");

@@ -96,6 +96,11 @@ private slots:
         QTest::newRow("fix svc/db-tidb -A --confirm db-tidb") << 2;
         QTest::newRow("fix svc/db-tidb -n calm --confirm db-tidb") << 0;
         QTest::newRow("fix svc/db-tidb -n asked --dry-run --confirm db-tidb") << 0;
+        QTest::newRow("fix tc/db -n calm --confirm db") << 0;
+        QTest::newRow("fix tc/db -A --confirm db") << 2;
+        QTest::newRow("fix tc/nothing -n calm") << 2;
+        QTest::newRow("fix tc/db -n calm --action delete-claim --accept-risk --confirm db") << 3;
+        QTest::newRow("fix cluster/db -n asked --dry-run") << 0;
         QTest::newRow("fix svc/db-tidb -n asked") << 3;
         QTest::newRow("fix svc/db-tidb -n asked --confirm yes") << 3;
         QTest::newRow("fix svc/db-tidb -n asked --confirm db-tidb --read-only") << 3;
@@ -109,6 +114,29 @@ private slots:
         QFETCH(int, expected);
         const auto run = plugin(QTest::currentDataTag());
         QVERIFY2(run.exitCode == expected, run.transcript());
+        QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
+    }
+
+    void aDatabaseStandsForTheOneObjectThatOffersTheAction()
+    {
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(
+            fixtures::tidbCluster({.ns = "two", .pd = 1, .tidb = 0, .retiredTikv = {3, 4}})
+            + fixtures::tidbCluster({.ns = "two", .name = "other", .pd = 1, .tidb = 0, .retiredTikv = {3}})));
+        const auto several = plugin("fix tc/db -n two --action delete-claim --confirm db");
+        QVERIFY2(several.exitCode == 3 && several.err.contains("fix pvc/tikv-db-tikv-3 -n two")
+                     && several.err.contains("fix pvc/tikv-db-tikv-4 -n two") && !several.err.contains("other"),
+                 several.transcript());
+
+        const auto one = plugin("fix tc/other -n two --action delete-claim --dry-run -o json");
+        QVERIFY2(one.exitCode == 0 && Manifest(one.json()).text("object.name") == "tikv-other-tikv-3",
+                 one.transcript());
+        // The database's name does not say which claim goes.
+        QCOMPARE(plugin("fix tc/other -n two --action delete-claim --confirm other").exitCode, 3);
+        QCOMPARE(plugin("fix tc/other -n two --confirm tikv-other-tikv-3").exitCode, 3);
+
+        const auto sizes = plugin("fix tc/db -n two --action set-size --size 200Gi --confirm db");
+        QVERIFY2(sizes.exitCode == 3 && sizes.err.count("--size 200Gi") == 2 && sizes.err.contains("pvc/pd-db-pd-0"),
+                 sizes.transcript());
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
     }
 

@@ -36,6 +36,8 @@ private slots:
         row("fix db-tidb", "svc/NAME");
         row("fix pvc/", "svc/NAME");
         row("fix secret/x", "svc/NAME");
+        row("fix node/x", "svc/NAME");
+        row("fix tc/a tc/b --action delete-claim", "one database");
         row("fix pvc/a --action nuke", "no action \"nuke\"");
         row("fix pvc/a --action set-size", "needs --size");
         row("fix pvc/a --action set-size --size 1GB", "--size takes a quantity");
