@@ -275,7 +275,11 @@ Result<Progress> StepRunner::observe(const Sent& sent)
         if (view.trouble || !gaps.isEmpty()) {
             awaited = u"Waiting for the connection: "_s
                 + (view.trouble ? view.trouble->message() : gaps.first().describe());
-        } else if (mirrorShowsWrite(view.mirror, sent) || catchUp.hasExpired()) {
+        } else if (!mirrorShowsWrite(view.mirror, sent) && !catchUp.hasExpired()) {
+            // A mirror from before the write settles nothing, but the step can tell what it waits for.
+            if (const Progress early = step().done(view.mirror, view.now); early.state == Progress::State::Waiting)
+                awaited = early.note;
+        } else {
             const Progress progress = step().done(view.mirror, view.now);
             if (progress.state == Progress::State::Failed)
                 return refusal(progress.note);

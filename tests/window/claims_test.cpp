@@ -73,6 +73,19 @@ private slots:
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
     }
 
+    void enableReclaimOpensAsAPlanThatAsksForConsent()
+    {
+        WindowDriver user(m_sandbox.kubeconfig(), "archive");
+        QVERIFY(user.goTo("claims") && user.selectRow("tikv-history-tikv-3", "Safe"));
+        QVERIFY(user.review(Action::EnableReclaim) && user.waitForText("This needs your consent"));
+        QVERIFY(user.waitForText("After every later scale-in") && user.waitForText("Dry run passed"));
+        QVERIFY(!user.text().contains("--release-volume") && !user.text().contains("Refused"));
+        QVERIFY(!user.find("confirm")->isEnabled() && !user.find("typedName"));
+        user.screenshot("claims-reclaim");
+        QVERIFY(user.click("releaseVolume") && user.waitForPlan() && user.find("typedName"));
+        QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
+    }
+
     void aFixThatTheUserMayNotPerformIsDisabled()
     {
         const QJsonArray rules{sandbox::allow({"get", "list", "watch"}, {"*"}),
@@ -94,8 +107,10 @@ private slots:
         QVERIFY(user.selectRow("tikv-daily-tikv-3", "Waiting"));
         user.screenshot("claims-starved");
         QVERIFY(user.click("free:tikv-history-tikv-3") && user.waitForPlan());
-        QVERIFY(user.waitForText("and keep the data"));
+        QVERIFY(user.waitForText("and keep the data") && user.waitForText("Keeping the data frees nothing"));
+        user.screenshot("claims-free-it");
         QVERIFY(user.click("releaseVolume") && user.waitForPlan());
+        QVERIFY(!user.text().contains("frees nothing"));
         user.screenshot("claims-plan");
         QVERIFY(user.confirm("tikv-history-tikv-3"));
         QCOMPARE(user.waitForOutcome(), "done");
@@ -133,7 +148,16 @@ private slots:
         QVERIFY(user.click("choose:tikv-db-tikv-3")
                 && user.waitForText("Delete claim tikv-db-tikv-4 and keep the data"));
         QVERIFY(user.click("choose:tikv-db-tikv-3") && user.waitForText("Delete 2 claims of db and keep the data"));
-        QVERIFY(user.confirm("db 2"));
+        // Ticked by keyboard, and the name typed to whatever has the focus, before the plan and after it.
+        for (const char* title : {"Delete claim tikv-db-tikv-4 and", "Delete 2 claims of db and"}) {
+            user.find("choose:tikv-db-tikv-3")->setFocus();
+            user.press(Qt::Key_Space);
+            user.press(Qt::Key_Space);
+            QVERIFY(user.waitForText(title) && user.waitForPlan());
+        }
+        for (const Qt::Key key : {Qt::Key_D, Qt::Key_B, Qt::Key_Space, Qt::Key_2})
+            user.press(key);
+        QVERIFY(user.confirm());
         QCOMPARE(user.waitForOutcome(), "done");
         QVERIFY(user.click("dismiss"));
         QVERIFY(claim("shop", "tikv-db-tikv-3").isEmpty() && claim("shop", "tikv-db-tikv-4").isEmpty());

@@ -111,6 +111,10 @@ private slots:
         QVERIFY(driver.selectRow(tikv.name, "Settled"));
         driver.screenshot("expansions-settled");
         QVERIFY(driver.click("set-size"));
+        QVERIFY(driver.type("size", "200GB"));
+        driver.press(Qt::Key_Return);
+        QVERIFY(driver.waitForText("Write 200Gi (powers of 1024) or 200G") && !driver.find("confirm")->isEnabled());
+        driver.screenshot("expansions-no-size");
         QVERIFY(driver.type("size", "200Gi"));
         driver.press(Qt::Key_Return);
         QVERIFY(driver.waitForText("Claim tikv-stock-tikv-2 grows from 100Gi to 200Gi"));
@@ -132,6 +136,8 @@ private slots:
             const Paused tidbOperator(m_sandbox, "tidb-operator");
             QVERIFY(driver.confirm("stock"));
             TIDEWATCH_EVENTUALLY(tikv.pod("stock-tikv-0").has("metadata.annotations"));
+            QVERIFY(driver.waitForText("move leadership away from stock-tikv-0") && driver.waitForText("Step 2 of 4"));
+            driver.screenshot("expansions-restarting");
             QVERIFY(driver.click("pause"));
         }
         // Everything is ready for the second member, and only the pause holds it back.

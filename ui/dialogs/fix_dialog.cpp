@@ -109,8 +109,12 @@ QWidget* FixDialog::makeHeader()
 QWidget* FixDialog::makeBody()
 {
     connect(m_options, &FixOptions::edited, this, [this] {
-        if (m_stage != Stage::Running)
-            plan();
+        if (m_stage == Stage::Running)
+            return;
+        // The name that is typed next may hold a space, which a box or a button with the focus would take for a click.
+        if (!isChoosingSize())
+            m_scroll->setFocus();
+        plan();
     });
     m_planning = new Label({}, TextStyle::Body, Ink::Muted);
     m_planSlot = vbox();
@@ -162,6 +166,8 @@ QWidget* FixDialog::makeFooter()
     m_pause = addNamedButton(line, "pause", u"Pause"_s);
     m_again = addNamedButton(line, "planAgain", u"Plan again"_s);
     line->addWidget(m_busy);
+    m_progress = (new Label({}, TextStyle::Body, Ink::Muted))->oneLine();
+    line->addWidget(m_progress, 1);
     line->addStretch();
     m_dismiss = addNamedButton(line, "dismiss", {});
     m_confirm = addNamedButton(line, "confirm", confirmingVerb(Plan::Danger::Harmless));
@@ -208,10 +214,8 @@ void FixDialog::plan()
         m_planning->setText(u"There is nothing left to write. %1."_s.arg(awaited));
     });
     connect(m_fix.get(), &Fix::finished, m_fix.get(), [this](const Outcome& outcome) { end(outcome); });
-    connect(m_fix.get(), &Fix::stepChanged, m_fix.get(), [this](int step, const StepStatus& status) {
-        if (m_stage == Stage::Running)
-            m_scroll->ensureWidgetVisible(m_plan->setStatus(step, status));
-    });
+    connect(m_fix.get(), &Fix::stepChanged, m_fix.get(),
+            [this](int step, const StepStatus& status) { showStep(step, status); });
     enter(Stage::Planning);
 }
 
@@ -235,6 +239,19 @@ void FixDialog::review(const Preview& preview)
         m_firstMoment.start();
         enter(Stage::Review);
     }
+}
+
+bool FixDialog::isChoosingSize() const
+{
+    return m_options->isAncestorOf(focusWidget()) && qobject_cast<QLineEdit*>(focusWidget());
+}
+
+void FixDialog::showStep(int step, const StepStatus& status)
+{
+    if (m_stage != Stage::Running)
+        return;
+    m_scroll->ensureWidgetVisible(m_plan->setStatus(step, status));
+    m_progress->setText(u"Step %1 of %2"_s.arg(step + 1).arg(m_stepCount));
 }
 
 bool FixDialog::mayConfirm() const
@@ -296,12 +313,13 @@ void FixDialog::enter(Stage stage)
     m_busy->setVisible(stage == Stage::Planning || running);
     m_nameLine->setVisible(stage == Stage::Review && m_needsName);
     m_stop->setVisible(running);
+    m_progress->setVisible(running && m_stepCount > 1);
     m_pause->setVisible(running && m_stepCount > 1);
     m_again->setVisible(m_outcome && !succeeded && m_lacking.isEmpty());
     m_confirm->setVisible(!confirmed && !succeeded);
     m_confirm->setEnabled(mayConfirm());
     m_dismiss->setText(running ? u"Hide"_s : m_outcome && m_lacking.isEmpty() ? u"Close"_s : u"Cancel"_s);
-    if (m_nameLine->isVisible() && !m_options->isAncestorOf(focusWidget()))
+    if (m_nameLine->isVisible() && !isChoosingSize())
         m_name->setFocus();
     emit stageChanged();
 }

@@ -67,6 +67,8 @@ private:
 
     void plan();
     void review(const Preview& preview);
+    bool isChoosingSize() const;
+    void showStep(int step, const StepStatus& status);
     bool mayConfirm() const;
     void confirm();
     void stop();
@@ -85,6 +87,7 @@ private:
 
     Label* m_title = nullptr;
     QProgressBar* m_busy = nullptr;
+    Label* m_progress = nullptr;
     Notice* m_notice = nullptr;
     QScrollArea* m_scroll = nullptr;
     FixOptions* m_options;

@@ -2,11 +2,13 @@
 
 #include "core/base/text.h"
 #include "models/claims/claims_model.h"
+#include "ui/widgets/notice.h"
 
 #include <QCheckBox>
 #include <QComboBox>
 #include <QLineEdit>
 #include <QRadioButton>
+#include <QRegularExpression>
 
 namespace tidewatch {
 namespace {
@@ -83,6 +85,17 @@ std::optional<ObjectRef> claimWaitingFor(const ObjectRef& claim, const State& st
     return std::nullopt;
 }
 
+QString whyNoSize(const QString& text)
+{
+    static const QRegularExpression nearly(uR"(\A(\d+(?:\.\d+)?) *([MGTP])i?B?\z)"_s,
+                                           QRegularExpression::CaseInsensitiveOption);
+    const QRegularExpressionMatch match = nearly.match(text);
+    if (!match.hasMatch())
+        return u"That is not a size. Write a number and a unit, such as 200Gi or 1.5Ti."_s;
+    return u"Kubernetes does not read \"%1\". Write %2i (powers of 1024) or %2 (powers of 1000)."_s.arg(
+        text, match.captured(1) + match.captured(2).toUpper());
+}
+
 QWidget* labelledControl(const ActionOption& option, QWidget* control, QWidget* hint)
 {
     control->setObjectName(option.key);
@@ -126,9 +139,6 @@ FixOptions::FixOptions(ActionRequest request, const State& state)
         add(box);
     }
     showConsents({});
-    // A click leaves the focus for the typed name, whose space would otherwise untick the box.
-    for (QAbstractButton* box : findChildren<QAbstractButton*>())
-        box->setFocusPolicy(Qt::TabFocus);
 }
 
 void FixOptions::add(QWidget* control)
@@ -152,11 +162,20 @@ void FixOptions::addClaimChoices(const State& state)
     const Volume* volume = finding ? finding->detailAs<Leftover>()->volume.get() : nullptr;
     if (m_request.snapshotFirst || (volume && snapshotClassFor(state.snapshot, *volume)))
         add(makeControl(optionOf(&ActionRequest::snapshotFirst), &ActionRequest::snapshotFirst));
-    if (const std::optional<ObjectRef> waiting = claimWaitingFor(m_request.target, state))
-        add(glyphLine(
-            Tone::Info,
-            u"Claim %1 is waiting for this space, and gets it only if the data is destroyed."_s.arg(waiting->path()),
-            Ink::Muted));
+    if (const std::optional<ObjectRef> waiting = claimWaitingFor(m_request.target, state)) {
+        auto* notice = new Notice;
+        add(notice);
+        const auto tell = [this, notice, path = waiting->path()] {
+            if (m_request.releaseVolume)
+                notice->set(Tone::Info, {}, u"Claim %1 is waiting for this space."_s.arg(path));
+            else
+                notice->set(
+                    Tone::Warning, u"Keeping the data frees nothing"_s,
+                    u"Claim %1 goes on waiting. To give it this space, choose to destroy the data."_s.arg(path));
+        };
+        connect(this, &FixOptions::edited, this, tell);
+        tell();
+    }
 }
 
 void FixOptions::showConsents(const QList<Plan::Need>& needs)
@@ -182,7 +201,7 @@ QWidget* FixOptions::makeControl(const ActionOption& option, bool ActionRequest:
 QWidget* FixOptions::makeKeepOrDestroy()
 {
     auto* choice = new QWidget;
-    auto* keep = new QRadioButton(u"Keep the data in its volume, so that the claim can be restored"_s);
+    auto* keep = new QRadioButton(u"Keep the data, so that the claim can be restored. This frees no space"_s);
     auto* destroy = new QRadioButton(u"Destroy the data, and free its space"_s);
     keep->setObjectName("keepData");
     destroy->setObjectName(optionOf(consent::destruction).key);
@@ -206,8 +225,7 @@ QWidget* FixOptions::makeControl(const ActionOption& option, std::optional<Quant
     connect(field, &QLineEdit::editingFinished, this, [=, this] {
         const std::optional<Quantity> size = Quantity::parse(field->text().trimmed());
         const bool understood = size || field->text().isEmpty();
-        hint->setText(understood ? usage
-                                 : u"Kubernetes does not read that as a size. Write 200Gi or 200G, with no B."_s);
+        hint->setText(understood ? usage : whyNoSize(field->text().trimmed()));
         hint->setInk(understood ? Ink::Muted : Ink::Critical);
         edit(member, size);
     });

@@ -264,8 +264,6 @@ Plan restartPlan(const PlanInput& input, const Target& target, const Roster& ros
     Plan plan{
         .danger = Plan::Danger::Restarts, .verdict = Verdict::NeedsRestart, .reads = target.reads + QList{Kind::Node}};
     plan.lease = Plan::Lease{roster.database.ns, roster.database.name};
-    if (restarts.size() > 1)
-        plan.confirmation = roster.database.name;
     for (const MemberRestart& restart : restarts) {
         const Pod& pod = *input.snapshot.find<Pod>(restart.pod);
         plan.steps.append(restartStep(pod, restart, input.request.timeout));

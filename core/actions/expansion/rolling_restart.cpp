@@ -132,6 +132,7 @@ Result<Plan> planRollingRestart(const PlanInput& input)
 
     Plan plan = restartPlan(input, *target, roster, *restarts);
     plan.title = u"Restart %1, one member at a time"_s.arg(roster.title);
+    plan.confirmation = roster.database.name;
     plan.consequences
         = describeSchedule(schedule, std::ranges::any_of(*restarts, &MemberRestart::outOfTurn)) + plan.consequences;
     plan.result = u"The volumes of %1 of %2 have grown."_s.arg(counted(restarts->size(), u"member"_s), roster.title);
