@@ -150,7 +150,7 @@ private:
 
 Change describeChange(const Object& before, const Object& after, Time seen)
 {
-    Change change{.seen = seen, .resourceVersion = after.resourceVersion};
+    Change change{.seen = seen, .resourceVersion = after.resourceVersion, .remade = before.uid != after.uid};
     static thread_local JsonParser oldParser;
     static thread_local JsonParser newParser;
     const Result<JsonView> oldJson = oldParser.parse(before.json.unpacked());
@@ -161,6 +161,11 @@ Change describeChange(const Object& before, const Object& after, Time seen)
     const ObjectComparison comparison(*oldJson, *newJson);
     change.compared = true;
     change.fields = comparison.fields;
+    if (change.remade) {
+        change.fields.removeIf([](const FieldChange& field) { return !field.path.startsWith("spec."_L1); });
+        change.writer = findFieldOwner(*newJson, {"spec"}).value_or(FieldOwner()).manager;
+        return change;
+    }
     // Giving a field a value makes the writer its owner. Removing one leaves no trace.
     if (!comparison.writtenKeys.empty())
         change.writer = findFieldOwner(*newJson, comparison.writtenKeys).value_or(FieldOwner()).manager;

@@ -17,13 +17,63 @@ qsizetype bytesHeldBy(const Change& change)
     return bytes;
 }
 
+/// Pods, Jobs and what belongs to them come and go under one name by design.
+bool isMeantToLast(const Object& object)
+{
+    const auto passes = [](const QString& kind) { return kind == "Pod"_L1 || kind == "Job"_L1; };
+    const Resource& resource = *object.resource;
+    return resource.scope == Resource::Scope::Namespaced && !passes(resource.apiKind)
+        && std::ranges::none_of(object.owners, passes, &OwnerRef::kind);
+}
+
 } // namespace
 
 void ChangeRecorder::record(Snapshot& snapshot, const Object& before, const Object& after, Time seen)
 {
-    const auto earlier = snapshot.history(after.ref());
-    auto history = std::make_shared<History>(earlier ? *earlier : History{.object = after.ref()});
+    append(snapshot, snapshot.history(after.ref()).get(), before, after, seen);
+}
+
+void ChangeRecorder::recordCreation(Snapshot& snapshot, const Object& object, Time seen)
+{
+    const auto found = std::ranges::find_if(m_deleted, [&](const Deleted& deleted) {
+        const Object& old = *deleted.object;
+        return old.resource == object.resource && old.name == object.name && old.ns == object.ns;
+    });
+    if (found == m_deleted.end())
+        return;
+    const Deleted last = m_deleted.takeAt(found - m_deleted.begin());
+    forget(snapshot, last.object->ref());
+    // One that has only come back into a list's selection is the same object.
+    if (last.object->uid != object.uid)
+        append(snapshot, last.history.get(), *last.object, object, seen);
+}
+
+void ChangeRecorder::recordDeletion(Snapshot& snapshot, const ObjectPtr& object)
+{
+    const std::shared_ptr<const History> history = snapshot.history(object->ref());
+    if (history && std::ranges::any_of(history->changes, &Change::remade)) {
+        auto kept = std::make_shared<History>(*history);
+        kept->deleted = object;
+        snapshot.setHistory(object->ref(), std::move(kept));
+    } else {
+        forget(snapshot, object->ref());
+    }
+    if (isMeantToLast(*object))
+        m_deleted.prepend({object, history});
+    if (m_deleted.size() > mostDeleted)
+        forget(snapshot, m_deleted.takeLast().object->ref());
+}
+
+void ChangeRecorder::append(Snapshot& snapshot, const History* earlier, const Object& before, const Object& after,
+                            Time seen)
+{
+    auto history = std::make_shared<History>(earlier ? History{after.ref(), earlier->changes, earlier->total}
+                                                     : History{after.ref()});
     qsizetype growth = 0;
+    if (before.uid != after.uid) {
+        for (const Change& change : std::as_const(history->changes))
+            growth += bytesHeldBy(change);
+    }
     if (history->changes.size() >= changesPerObject) {
         growth -= bytesHeldBy(history->changes.constFirst());
         // A copy of a QList keeps the room that takeFirst() leaves, and would grow by it with every change.

@@ -21,7 +21,9 @@ public:
 
     /// Both are versions of one UID.
     void record(Snapshot& snapshot, const Object& before, const Object& after, Time seen);
-    void forget(Snapshot& snapshot, const ObjectRef& object);
+    /// If an object of its name was deleted lately, this one carries that one's history on.
+    void recordCreation(Snapshot& snapshot, const Object& object, Time seen);
+    void recordDeletion(Snapshot& snapshot, const ObjectPtr& object);
 
 private:
     struct Tracked {
@@ -29,6 +31,16 @@ private:
         qsizetype bytes = 0;
     };
 
+    struct Deleted {
+        ObjectPtr object;
+        std::shared_ptr<const History> history;
+    };
+    static constexpr qsizetype mostDeleted = 100;
+
+    void forget(Snapshot& snapshot, const ObjectRef& object);
+    void append(Snapshot& snapshot, const History* earlier, const Object& before, const Object& after, Time seen);
+
+    QList<Deleted> m_deleted; ///< the latest first
     qsizetype m_budget;
     qsizetype m_used = 0;
     std::list<Tracked> m_quietestFirst;

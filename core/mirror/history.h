@@ -21,6 +21,8 @@ struct Change {
     QList<FieldChange> fields;
     /// From `managedFields`. Empty where that does not say: a removal leaves no trace of the remover.
     QString writer;
+    /// The object was deleted and made again under its name. `fields` compares the two specs.
+    bool remade = false;
 };
 
 /// The recent changes of one object, oldest first.
@@ -28,6 +30,8 @@ struct History {
     ObjectRef object;
     QList<Change> changes;
     qint64 total = 0; ///< including those that no longer fit
+    /// Its last version, while an object that has been made again before is gone.
+    ObjectPtr deleted;
 };
 
 } // namespace tidewatch

@@ -69,6 +69,8 @@ void Store::changed(const Resource& resource, const JsonView& json, Time seen)
     put(before, after);
     if (recorded)
         m_recorder.record(m_snapshot, *before, *after, seen);
+    else if (resource.kind->hasHistory)
+        m_recorder.recordCreation(m_snapshot, *after, seen);
 }
 
 void Store::deleted(const Resource& resource, const JsonView& json)
@@ -97,7 +99,7 @@ void Store::put(const ObjectPtr& before, const ObjectPtr& after)
 void Store::remove(const ObjectPtr& object)
 {
     if (object->resource->kind->hasHistory)
-        m_recorder.forget(m_snapshot, object->ref());
+        m_recorder.recordDeletion(m_snapshot, object);
     m_snapshot.remove(object);
     markReadersOf(*object);
 }
