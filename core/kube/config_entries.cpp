@@ -1,6 +1,7 @@
 #include "core/kube/config_entries.h"
 
 #include "core/kube/certificates.h"
+#include "core/kube/host_name.h"
 #include "core/kube/proxy.h"
 
 #include <QDir>
@@ -72,9 +73,7 @@ void readTrust(const ConfigFields& cluster, const ConnectionOptions& options, Ac
                        u"Remove insecure-skip-tls-verify."_s);
     if (access.authority && !holdsCertificate(access.authority.bytes))
         cluster.reject(key, key.toString() + u" holds no certificate in PEM format"_s);
-    QUrl named;
-    named.setHost(access.tlsServerName);
-    if (!access.tlsServerName.isEmpty() && named.host().isEmpty())
+    if (!access.tlsServerName.isEmpty() && hostInUrl(access.tlsServerName).isEmpty())
         cluster.reject(u"tls-server-name", u"tls-server-name is not a host name"_s);
 }
 

@@ -1,6 +1,7 @@
 #include "core/kube/transfer.h"
 
 #include "core/kube/failures.h"
+#include "core/kube/host_name.h"
 
 #include <QFile>
 
@@ -74,17 +75,17 @@ void Transfer::setBlob(CURLoption option, const QByteArray& bytes)
 
 void Transfer::setRoute()
 {
-    QUrl origin = m_access.server.adjusted(QUrl::RemovePath);
+    QUrl real = m_access.server.adjusted(QUrl::RemovePath);
+    QByteArray origin = real.toEncoded();
     if (m_access.usesTls() && !m_access.tlsServerName.isEmpty()) {
         // libcurl checks the name in the URL, so that name goes there and the connection is steered.
-        QUrl real = origin;
         m_headers = curl_slist_append(m_headers, ("Host: " + real.authority(QUrl::FullyEncoded).toUtf8()).constData());
         real.setPort(m_access.port());
         m_connectTo = curl_slist_append(nullptr, ("::" + real.authority(QUrl::FullyEncoded).toUtf8()).constData());
         set(CURLOPT_CONNECT_TO, m_connectTo);
-        origin.setHost(m_access.tlsServerName);
+        origin = "https://" + hostInUrl(m_access.tlsServerName) + ':' + QByteArray::number(m_access.port());
     }
-    set(CURLOPT_URL, (origin.toEncoded() + m_outgoing.target.toUtf8()).constData());
+    set(CURLOPT_URL, (origin + m_outgoing.target.toUtf8()).constData());
     set(CURLOPT_PATH_AS_IS, 1L);
     set(CURLOPT_PROTOCOLS_STR, "http,https");
     set(CURLOPT_PROXY, m_access.proxy.toEncoded().constData());

@@ -137,6 +137,10 @@ class TestOracle : public QObject {
         row("insecure with an authority", {withCluster(direct + ", insecure-skip-tls-verify: true"), ""});
         row("right server name", {withCluster(direct + ", tls-server-name: localhost"), "tidewatch"});
         row("wrong server name", {withCluster(direct + ", tls-server-name: api.test"), ""});
+        row("a server name with a long label",
+            {withCluster("server: $url$, insecure-skip-tls-verify: true, tls-server-name: " + QString(70, 'a')
+                         + ".test"),
+             "tidewatch"});
         row("path prefix", {withCluster("server: $gateway$, certificate-authority: other.crt"), "tidewatch"});
         row("plain HTTP", {kubeconfigText("server: $plain$", "token: wrong"), "tidewatch"});
         row("CONNECT proxy", {withCluster(far + ", proxy-url: http://$connect$"), "tidewatch", {}, {"no_proxy=*"}});
