@@ -60,8 +60,9 @@ QList<QCommandLineOption> sessionFlags()
         {"helm", "Compare Services with their Helm release. This reads the release's Secret."},
         {"also-watch", "Watch another resource for churn, such as configmaps; repeat for more.", "RESOURCE"},
         {"from",
-         "Read a recording, or the output of kubectl get -o json or -o yaml, instead of a cluster. Repeat for more "
-         "dumps.",
+         "Read a recording, the output of kubectl get -o json or -o yaml, or a support bundle as a folder or an "
+         "archive, "
+         "instead of a cluster. Repeat for more dumps.",
          "FILE"},
         {"at", "With --from: the moment to show, as a time or as a duration from the recording's start.", "TIME"},
         {"whole-dump",

@@ -1,5 +1,6 @@
 #include "core/audit/decoder.h"
 
+#include <QRegularExpression>
 #include <QScopedValueRollback>
 
 #include <algorithm>
@@ -31,6 +32,23 @@ bool startsWithLabel(std::string_view key, std::string_view column)
     return std::ranges::equal(key.substr(0, column.size()), column, [](char written, char wanted) {
         return wanted == '_' ? written == '_' || written == '.' || written == '/' : (written | 0x20) == (wanted | 0x20);
     });
+}
+
+/// As a quoted key. The Azure portal writes "RequestReceivedTime [UTC]", and a spreadsheet's user "Request object".
+QByteArray columnKey(JsonView name)
+{
+    constexpr size_t longestName = 100;
+    static const QRegularExpression filler(uR"(\[UTC\]|[ _-])"_s);
+    if (!name.isString() || name.utf8().size() > longestName)
+        return "\"\"";
+    const QString bare = name.text().remove(filler);
+    for (const char* known : {"AuditId", "Level", "Stage", "Verb", "RequestUri", "User", "ImpersonatedUser",
+                              "UserAgent", "ObjectRef", "ResponseStatus", "RequestObject", "ResponseObject",
+                              "Annotations", "RequestReceivedTime", "StageReceivedTime"}) {
+        if (bare.compare(QLatin1StringView(known), Qt::CaseInsensitive) == 0)
+            return '"' + QByteArray(known) + '"';
+    }
+    return name.toBytes();
 }
 
 /// Exports through a table may turn true into "true".
@@ -134,13 +152,7 @@ Decoder::Decoder(EntryCounts& counts, std::function<void(const LoggedRequest&)> 
 
 void Decoder::startList(JsonView head)
 {
-    constexpr size_t longestName = 100;
-    m_columns = head["columns"].map([](const JsonView& column) {
-        // The Azure portal heads a column of times "RequestReceivedTime [UTC]".
-        return column["name"].utf8().size() > longestName || !column["name"].isString()
-            ? QByteArray("\"\"")
-            : column["name"].toBytes().replace(" [UTC]", "");
-    });
+    m_columns = head["columns"].map([](const JsonView& column) { return columnKey(column["name"]); });
 }
 
 QByteArray Decoder::rowAsObject(JsonView row) const

@@ -65,13 +65,14 @@ Result<> LogReader::read(const io::File& file)
     EntryCounts counts;
     qint64 eventsSeen = 0;
     qint64 bytesSinceEvent = 0;
-    io::Input input(file.name, [&] {
+    const io::Blocks watched = [&] {
         if (std::exchange(eventsSeen, counts.events) != counts.events)
             bytesSinceEvent = 0;
         auto block = bytesSinceEvent > m_longestGap ? endlessGap(m_longestGap) : file.bytes();
         bytesSinceEvent += block ? block->size() : 0;
         return block;
-    });
+    };
+    io::Input input({file.name, file.isMember, watched});
     Decoder decoder(counts, [this](const LoggedRequest& request) { m_ledger.add(request); });
     qint64 textLines = 0;
     bool legacy = false;

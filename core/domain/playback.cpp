@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 
-#include <QFileInfo>
+#include <QDir>
 
 namespace tidewatch {
 
@@ -20,14 +20,19 @@ QString Playback::fileNames() const
 {
     QStringList names;
     for (const QString& path : paths)
-        names.append(path == u"-" ? u"standard input"_s : QFileInfo(path).fileName());
+        names.append(path == u"-" ? u"standard input"_s : QDir(QDir::cleanPath(path)).dirName());
     return listed(names, 3);
 }
 
 QString Playback::describe() const
 {
-    if (source == Source::Dump)
-        return u"From the dump %1, with ages as of %2."_s.arg(fileNames(), formatTime(position));
+    if (source == Source::Dump) {
+        const QString shown = onlyManifests
+            ? u"%1 holds manifests, with no status or uid: they say what is wanted, not what runs. Dump the cluster with kubectl get."_s
+                  .arg(fileNames())
+            : u"From the dump %1, with ages as of %2."_s.arg(fileNames(), formatTime(position));
+        return (QStringList{shown} + notes).join(u' ');
+    }
     if (source == Source::Demo)
         return u"From a demo recording of a real API server with stand-in operators. No real database is shown."_s;
     const QString shown = u"From the recording %1, as of %2."_s.arg(fileNames(), formatTime(position));

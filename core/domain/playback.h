@@ -14,7 +14,7 @@ inline constexpr QLatin1StringView demoAuditLog(":/demo/demo-audit.log.gz");
 
 /// What to read in place of a cluster.
 struct FileOptions {
-    QStringList paths; ///< one recording, or any number of dumps; "-" is standard input
+    QStringList paths; ///< one recording, or any number of dumps, folders and archives; "-" is standard input
     /// The moment to show, or its distance from a recording's start. The default is the end.
     std::variant<std::monostate, Time, Duration> at;
     /// The user's word that the dumps were asked for every kind, so that one they lack has no objects.
@@ -32,6 +32,8 @@ struct Playback {
     Time position;
     int speed = 0; ///< zero while paused
     bool cutOff = false;
+    bool onlyManifests = false;
+    QStringList notes; ///< sentences on what was skipped
 
     /// "Recording", "Demo recording" or "Dump"
     QString title() const;

@@ -70,11 +70,6 @@ Blocks blocksOfFile(const QString& path)
     };
 }
 
-QString nameOfFile(const QString& path)
-{
-    return path == u"-" ? u"standard input"_s : path;
-}
-
 Blocks blocksOf(QByteArrayView bytes, qsizetype size)
 {
     return [bytes, size]() mutable {

@@ -13,8 +13,6 @@ constexpr qsizetype blockSize = qsizetype(256) << 10;
 
 /// A file, a Qt resource, or standard input for "-".
 Blocks blocksOfFile(const QString& path);
-/// What a message calls it.
-QString nameOfFile(const QString& path);
 Blocks blocksOf(QByteArrayView bytes, qsizetype size = blockSize);
 /// The first block, which the stream will give again. Empty if it cannot be read.
 QByteArrayView peek(Blocks& stream);

@@ -177,7 +177,7 @@ std::optional<File> Files::next()
             if (m_stored.isEmpty())
                 return std::nullopt;
             const Stored stored = m_stored.takeFirst();
-            m_current = nameOfFile(stored.path);
+            m_current = stored.path == u"-" ? u"standard input"_s : stored.path;
             file = unpack({m_current, stored.isMember, metered(blocksOfFile(stored.path), 0)}, 0);
         } else {
             file = nextMember();

@@ -6,14 +6,15 @@
 
 namespace tidewatch::io {
 
-Input::Input(const QString& path)
-    : Input(nameOfFile(path), gunzipped(blocksOfFile(path)))
+Input::Input(File file)
+    : m_name(std::move(file.name))
+    , m_isMember(file.isMember)
+    , m_text(asUtf8(std::move(file.bytes)))
 {
 }
 
-Input::Input(QString name, Blocks bytes)
-    : m_name(std::move(name))
-    , m_text(asUtf8(std::move(bytes)))
+Input::Input(const QString& path)
+    : Input(Files({path}).next().value_or(File{path, false, blocksOf({})}))
 {
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/blocks.h"
+#include "core/io/files.h"
 
 #include <string>
 
@@ -13,8 +13,12 @@ public:
     /// The API server stores no object above 1.5 MiB, and kubectl's indentation makes one a few times as long.
     static constexpr size_t largestPiece = size_t(32) << 20;
 
+    explicit Input(File file);
+    /// Of the first file there.
     explicit Input(const QString& path);
-    Input(QString name, Blocks bytes);
+
+    const QString& name() const { return m_name; }
+    bool isMember() const { return m_isMember; }
 
     /// What was read and not yet dropped. Valid until more is read.
     std::string_view held() const { return {m_buffer.data() + m_position, m_buffer.size() - m_position}; }
@@ -30,6 +34,7 @@ public:
 
     /// Why it ended early.
     const std::optional<Error>& failure() const { return m_failure; }
+    bool wasCancelled() const { return m_failure && m_failure->kind == Error::Kind::Cancelled; }
     /// An error about this file, unless a failure to read it came first.
     Error problem(const QString& detail, const QString& hint = {}) const;
     /// Of the first byte that is held.
@@ -37,6 +42,7 @@ public:
 
 private:
     QString m_name;
+    bool m_isMember;
     Blocks m_text;
     std::string m_buffer;
     size_t m_position = 0;

@@ -63,7 +63,7 @@ public:
         for (std::string_view line; m_result && !(line = m_input.line()).empty();) {
             m_line = m_input.lineNumber();
             m_input.drop(line.size());
-            take(line);
+            takeLines(line);
         }
         if (m_input.failure())
             return *m_input.failure();
@@ -77,6 +77,19 @@ private:
         qint64 first = 0;
     };
     enum class Place { Members, Items, MembersAfterItems };
+
+    // A lone carriage return ends a line too.
+    void takeLines(std::string_view text)
+    {
+        if (text.find('\r') >= text.find_last_not_of('\n'))
+            return take(text);
+        const std::string copy(text); // the sink may read on
+        for (std::string_view rest = copy; m_result && !rest.empty(); ++m_line) {
+            const size_t length = std::min(rest.find('\r'), rest.size() - 1) + 1;
+            take(std::string(rest.substr(0, length - 1)) + (rest[length - 1] == '\r' ? '\n' : rest[length - 1]));
+            rest.remove_prefix(length);
+        }
+    }
 
     void take(std::string_view line)
     {

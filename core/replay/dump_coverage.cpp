@@ -55,12 +55,12 @@ QStringList scopeOfDump(const QList<ListContents>& lists)
 /// kubectl lists the events of every kind together.
 bool speaksFor(const ListContents& list, const Resource& resource)
 {
-    return std::ranges::any_of(list.counts.keys(), [&](const Resource* held) {
-        return held == &resource || (held->kind == Kind::Event && resource.kind == Kind::Event);
-    });
+    return list.counts.contains(&resource)
+        || (resource.kind == Kind::Event
+            && std::ranges::any_of(list.counts.keys(), [](const Resource* held) { return held->kind == Kind::Event; }));
 }
 
-void coverResource(Store& store, const Resource& resource, const QList<ListContents>& lists)
+void coverResource(Store& store, const Resource& resource, const QList<ListContents>& lists, AbsentKinds absent)
 {
     using enum Coverage::State;
     Coverage elsewhere{NotInDump};
@@ -70,8 +70,11 @@ void coverResource(Store& store, const Resource& resource, const QList<ListConte
             continue;
         if (const std::optional<QString> sign = signOfSelection(list))
             elsewhere = {Missing, *sign};
-        else if (resource.scope != Resource::Scope::Namespaced || spansAllNamespaces(list))
+        else if (resource.scope != Resource::Scope::Namespaced || spansAllNamespaces(list)
+                 || (absent == AbsentKinds::Empty && list.namespaces.isEmpty() && list.guessedNamespace.isEmpty()))
             return store.setCoverage(resource, {}, {Live});
+        else if (store.snapshot().hasNamespace(list.guessedNamespace) && !list.guessedNamespace.isEmpty())
+            known.insert(list.guessedNamespace);
         else
             known += list.namespaces;
     }
@@ -127,7 +130,7 @@ void inferCoverage(Store& store, const QList<ListContents>& lists, AbsentKinds a
         if (absent == AbsentKinds::Empty && std::ranges::none_of(lists, holdsIt))
             store.setCoverage(*resource, {}, {Coverage::State::Live});
         else
-            coverResource(store, *resource, lists);
+            coverResource(store, *resource, lists, absent);
     }
     const Coverage::State unlisted = absent == AbsentKinds::Empty ? Coverage::State::Live : Coverage::State::Missing;
     store.setCoverage(surveyedResource(Kind::Custom), {}, {unlisted, u"a dump may lack some custom resources"_s});

@@ -13,9 +13,10 @@ struct ListContents {
     };
 
     Form form = Form::List;
-    QHash<const Resource*, qint64> counts;
+    QHash<const Resource*, qint64> counts; ///< a typed list has zero for a kind of which it holds nothing
     QSet<QString> namespaces;
     StringMap commonLabels;
+    QString guessedNamespace; ///< of an empty list, from its file's path or the lists beside it
 
     void add(const Object& object);
 };

@@ -1,30 +1,11 @@
 #include "core/replay/dump_reader.h"
 
-#include "core/mirror/records/surveyed.h"
-#include "core/replay/dump_moment.h"
+#include "core/base/text.h"
+#include "core/replay/bundle.h"
 
 #include <algorithm>
 
 namespace tidewatch::replay {
-namespace {
-
-Error dumpFault(const QString& clause)
-{
-    return {.kind = Error::Kind::Input, .detail = clause};
-}
-
-/// A tool that rewrote 3 as "3" or 3.0 would make every component read as scaled to nothing.
-bool hasMangledReplicas(Kind kind, const JsonView& spec)
-{
-    const auto mangled
-        = [](const JsonView& holder) { return holder["replicas"] && holder["replicas"].integer(-1) < 0; };
-    const auto inComponent = [&](const JsonView::Member& member) {
-        return mangled(member.value) || std::ranges::any_of(member.value.items(), mangled);
-    };
-    return mangled(spec) || (kind->isDatabase && std::ranges::any_of(spec.members(), inComponent));
-}
-
-} // namespace
 
 DumpReader::DumpReader(const Catalogue& catalogue, ObjectObserver observer)
     : m_catalogue(catalogue)
@@ -34,138 +15,107 @@ DumpReader::DumpReader(const Catalogue& catalogue, ObjectObserver observer)
 
 Result<> DumpReader::read(Input& input)
 {
-    const std::optional<char> first = input.firstAfterSpace();
-    if (!first)
-        return input.problem(u"the file is empty"_s);
-    m_documents = {.form = ListContents::Form::Documents};
-    static constexpr std::string_view listKeys[] = {"items"};
-    const auto split = *first == '{' || *first == '[' ? io::splitJson : io::splitYaml;
-    Result<> result = split(input, {listKeys}, [&](const io::Piece& piece) -> Result<> {
-        const Result<> taken = take(piece);
-        if (taken)
-            return {};
-        const QString noun = piece.kind == io::Piece::Kind::Text ? u"text"_s
-            : piece.kind == io::Piece::Kind::ListEnd             ? u"list"_s
-                                                                 : u"object"_s;
-        return input.problem(u"the %1 at line %2 %3"_s.arg(noun, QString::number(piece.line), taken.error().detail),
-                             u"Give a recording, or the whole output of kubectl get with -o json or -o yaml."_s);
-    });
-    m_lists.append(m_documents);
-    return result;
-}
-
-Result<> DumpReader::take(const io::Piece& piece)
-{
-    switch (piece.kind) {
-    case io::Piece::Kind::ListStart: listStarted(piece.json); return {};
-    case io::Piece::Kind::ListEnd: return listFinished(piece.json);
-    case io::Piece::Kind::Text: return piece.text.starts_with("---") ? Result<>() : dumpFault(u"is not JSON"_s);
-    case io::Piece::Kind::Value:
-        return !m_openList && piece.json["items"].isArray() ? wholeList(piece.json) : object(piece.json);
-    default: return dumpFault(piece.fault);
+    if (input.isMember() && m_logs.readFile(input))
+        return input.wasCancelled() ? *input.failure() : Result<>();
+    input.firstAfterSpace();
+    const QString name = input.name().section(u'/', input.isMember() ? -2 : -1);
+    const bool isData = name.endsWith(".json"_L1) || name.endsWith(".yaml"_L1) || name.endsWith(".yml"_L1);
+    const bool namesVersion = input.held().find("apiVersion") != std::string_view::npos;
+    const bool isEmptyList = isData && input.held().starts_with("[]");
+    if (input.isMember() && !input.failure() && !looksLikeDump(input.held()) && !isEmptyList
+        && !input.held().starts_with(DumpLogs::sectionStart)) {
+        m_withoutObjects.append(name);
+        return {};
     }
-}
 
-Result<> DumpReader::wholeList(const JsonView& list)
-{
-    listStarted(list);
-    for (const JsonView& item : list["items"].items()) {
-        if (Result<> taken = object(item); !taken)
-            return taken;
-    }
-    return listFinished(list);
-}
-
-void DumpReader::listStarted(const JsonView& head)
-{
-    m_openList.emplace();
-    m_itemApiVersion = head["apiVersion"].text();
-    const QString kind = head["kind"].text();
-    m_itemKind = kind.endsWith("List"_L1) ? kind.chopped(4) : QString();
-}
-
-Result<> DumpReader::listFinished(const JsonView& list)
-{
-    // kubectl prints the kind after the items, and YAML has nothing else to show that it is complete.
-    if (list && !list["kind"].utf8().ends_with("List"))
-        return dumpFault(u"lacks the line \"kind: List\" after its items, so the file was cut off"_s);
-    ListContents contents = std::exchange(m_openList, {}).value_or(ListContents());
-    if (!list["metadata"]["continue"].utf8().empty())
-        contents.form = ListContents::Form::Page;
-    m_lists.append(contents);
-    m_itemKind.clear();
+    const DumpFile file = readDumpFile(input, m_catalogue, m_logs, m_observer);
+    const bool wasDump
+        = file.holdsKubernetes || input.failure() || (file.isGarbled && namesVersion && (isData || !input.isMember()));
+    if (file.fault && wasDump && (!input.isMember() || input.wasCancelled()))
+        return *file.fault;
+    if (file.fault && wasDump)
+        m_damaged.append(name + ": " + file.fault->detail);
+    else if (!file.fault && (!file.objects.isEmpty() || !file.versions.isEmpty()))
+        add(file, input);
+    else if (!file.holdsLogs && (!file.holdsState || !input.isMember()))
+        m_withoutObjects.append(name);
+    // A kubectl that failed leaves an empty file, or its error.
+    m_mayLackKinds |= file.fault && (wasDump || (file.isGarbled && !input.isMember()));
+    if (!m_firstFault && (wasDump || !input.isMember()))
+        m_firstFault = file.fault;
+    if (file.holdsState && !file.fault)
+        m_moment = std::max(m_moment, file.moment);
     return {};
 }
 
-Result<> DumpReader::object(const JsonView& json)
+void DumpReader::add(const DumpFile& file, const Input& input)
 {
-    const QString kind = json["kind"] ? json["kind"].text() : m_itemKind;
-    const QString apiVersion = json["apiVersion"] ? json["apiVersion"].text() : m_itemApiVersion;
-    if (kind.isEmpty() || apiVersion.isEmpty())
-        return dumpFault(u"has no kind and apiVersion"_s);
-    if (kind.endsWith("List"_L1) && json["items"].size() > 0)
-        return dumpFault(u"is a list inside a list"_s);
-
-    m_moment = latestHappening(json, m_moment);
-
-    const qsizetype slash = apiVersion.indexOf(u'/');
-    const QString group = apiVersion.first(std::max<qsizetype>(slash, 0));
-    const QString version = apiVersion.mid(slash + 1);
-    for (const Resource* resource : m_catalogue.resources()) {
-        if (resource->apiKind != kind || resource->group != group || !resource->selects(json))
-            continue;
-        if (!resource->versions.contains(version))
-            return dumpFault(u"is a %1 of %2, which this release cannot read"_s.arg(kind, apiVersion));
-        m_versions.insert(resource, version);
-        if (Result<> kept = keep(*resource, json); !kept)
-            return kept;
+    m_versions.insert(file.versions);
+    if (!file.holdsState) {
+        m_manifests += file.objects;
+        m_manifestFiles.append(input.name().section(u'/', -1));
+        return;
     }
-    // These say nothing of what a list spans. A dump has no plurals, and nothing asks for this one.
-    if (m_catalogue.isCustom(group, kind) && json["metadata"]["namespace"]) {
-        const Resource& resource = customResource(group, kind.toLower(), kind);
-        if (m_observer)
-            m_observer(resource, json);
-        m_customObjects[&resource].append(decodeObject(resource, json));
-    }
-    return {};
-}
-
-Result<> DumpReader::keep(const Resource& resource, const JsonView& json)
-{
-    const ObjectPtr record = decodeObject(resource, json);
-    if (record->name.isEmpty())
-        return dumpFault(u"has no name"_s);
-    if (record->ns.isEmpty() != (resource.scope == Resource::Scope::Cluster))
-        return dumpFault(record->ns.isEmpty() ? u"has no namespace"_s : u"has a namespace, which no such object has"_s);
-    if (hasMangledReplicas(resource.kind, json["spec"]))
-        return dumpFault(u"has a count of replicas that is not a plain whole number"_s);
-    if (m_observer)
-        m_observer(resource, json);
-    m_objects[&resource].append(record);
-    (m_openList ? *m_openList : m_documents).add(*record);
-    return {};
+    m_objects += file.objects;
+    m_lists += file.lists;
+    // must-gather gives each object a file, in a folder that is named after its kind.
+    const std::optional<BundlePlace> place = input.isMember() && file.objects.size() == 1 && file.lists.isEmpty()
+        ? placeOfFile(input.name(), *file.objects.first()->resource)
+        : std::nullopt;
+    if (place && place->isFolderOfKind && !file.documents.counts.isEmpty())
+        m_listsByFolder[input.name().section(u'/', 0, -2)].add(*file.objects.first());
+    else
+        m_lists.append(file.documents);
 }
 
 Result<> DumpReader::fill(Store& store, AbsentKinds absent)
 {
-    if (m_objects.isEmpty())
-        return Error{Error::Kind::Input,
-                     {},
-                     u"The dump holds no object of a kind that Tidewatch reads."_s,
-                     u"Dump at least pods, services, statefulsets, pvc, pv and your databases' own resources."_s};
+    const auto isFollowed = [](const ObjectPtr& object) { return object->resource->kind != Kind::Custom; };
+    m_onlyManifests = std::ranges::none_of(m_objects, isFollowed);
+    if (m_onlyManifests && std::ranges::none_of(m_manifests, isFollowed))
+        return m_firstFault.value_or(
+            Error{Error::Kind::Input,
+                  {},
+                  u"The dump holds no object of a kind that Tidewatch reads."_s,
+                  u"Dump at least pods, services, statefulsets, pvc, pv and your databases' own resources."_s});
+
+    QHash<const Resource*, QList<ObjectPtr>> byResource;
+    for (const ObjectPtr& object : std::as_const(m_onlyManifests ? m_manifests : m_objects))
+        byResource[object->resource].append(object);
+    for (const auto [resource, objects] : std::as_const(byResource).asKeyValueRange())
+        store.replace(*resource, {}, objects);
     QList<kube::ApiResource> served;
     for (const Resource* resource : m_catalogue.resources()) {
-        if (!m_objects.contains(resource))
-            continue;
-        store.replace(*resource, {}, m_objects.take(resource));
-        served.append({resource->group, m_versions.value(resource), resource->plural, resource->apiKind,
-                       resource->scope != Resource::Scope::Cluster});
+        if (byResource.contains(resource))
+            served.append({resource->group, m_versions.value(resource), resource->plural, resource->apiKind,
+                           resource->scope != Resource::Scope::Cluster});
     }
-    for (const auto [resource, objects] : std::as_const(m_customObjects).asKeyValueRange())
-        store.replace(*resource, {}, objects);
     store.setServed(served);
-    inferCoverage(store, m_lists, absent);
+    if (!m_onlyManifests) {
+        inferCoverage(store, m_lists + m_listsByFolder.values(), m_mayLackKinds ? AbsentKinds::Unknown : absent);
+        return {};
+    }
+    inferCoverage(store, {}, AbsentKinds::Unknown);
+    for (const Resource* resource : byResource.keys())
+        store.setCoverage(*resource, {}, {Coverage::State::Missing, u"The file holds only their manifests."_s});
     return {};
+}
+
+QStringList DumpReader::notes() const
+{
+    QStringList notes;
+    const auto note = [&](const QStringList& files, const QString& sentence) {
+        if (!files.isEmpty())
+            notes.append(sentence.arg(counted(files.size(), u"file"_s), listed(files, 3)));
+    };
+    note(m_withoutObjects, u"Skipped %1 with no objects that Tidewatch reads: %2."_s);
+    note(m_damaged, u"Skipped %1 that cannot be read: %2."_s);
+    note(m_onlyManifests ? QStringList() : m_manifestFiles, u"Skipped %1 of manifests, with no status or uid: %2."_s);
+    if (m_mayLackKinds)
+        notes.append(u"So a kind that is absent is a gap, even with --whole-dump."_s);
+    if (m_logs.isFull())
+        notes.append(u"Logs past the first %1 MiB were not kept."_s.arg(DumpLogs::mostBytes >> 20));
+    return notes;
 }
 
 } // namespace tidewatch::replay

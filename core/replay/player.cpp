@@ -3,6 +3,8 @@
 #include <QFileInfo>
 #include <QJsonDocument>
 
+#include <new>
+
 namespace tidewatch::replay {
 namespace {
 
@@ -16,18 +18,29 @@ Error recordingAmongFiles()
     return cannotOpen(u"A recording cannot be opened together with other files."_s, u"Only dumps add up."_s);
 }
 
-} // namespace
-
-bool looksLikeClusterFile(const QString& path)
+/// Null at the end.
+std::unique_ptr<Input> nextInput(io::Files& files)
 {
-    Input input(path);
-    if (RecordingReader::recognises(input))
-        return true;
-    const auto has
-        = [&](std::string_view word) { return input.held().substr(0, 16'384).find(word) != std::string_view::npos; };
-    return has("apiVersion") && has("metadata") && !has("audit.k8s.io/") && !has("auditID") && !has("AuditId")
-        && !has("protoPayload");
+    const std::optional<io::File> file = files.next();
+    return file ? std::make_unique<Input>(*file) : nullptr;
 }
+
+Result<> readDumps(DumpReader& reader, io::Files& rest, std::unique_ptr<Input> input)
+{
+    try {
+        for (; input; input = nextInput(rest)) {
+            if (!input->isMember() && RecordingReader::recognises(*input))
+                return recordingAmongFiles();
+            if (Result<> read = reader.read(*input); !read)
+                return read;
+        }
+    } catch (const std::bad_alloc&) {
+        return cannotOpen(u"The dump does not fit in memory."_s, u"Dump one namespace at a time."_s);
+    }
+    return {};
+}
+
+} // namespace
 
 Player::Player(const Catalogue& catalogue, const FileOptions& files, QStringList namespaces)
     : m_playback{.paths = files.paths}
@@ -40,10 +53,11 @@ Result<std::unique_ptr<Player>> Player::open(const Catalogue& catalogue, const F
                                              const QStringList& namespaces)
 {
     std::unique_ptr<Player> player(new Player(catalogue, files, namespaces));
-    auto input = std::make_unique<Input>(player->m_playback.paths.first());
-    const bool recording = RecordingReader::recognises(*input);
-    Result<> opened
-        = recording ? player->openRecording(std::move(input), files) : player->openDumps(std::move(input), files);
+    io::Files found(files.paths);
+    std::unique_ptr<Input> input = nextInput(found);
+    const bool recording = input && !QFileInfo(files.paths.first()).isDir() && RecordingReader::recognises(*input);
+    Result<> opened = recording ? player->openRecording(std::move(input), files)
+                                : player->openDumps(found, std::move(input), files);
     if (opened)
         opened = player->catchUp();
     if (!opened)
@@ -51,23 +65,22 @@ Result<std::unique_ptr<Player>> Player::open(const Catalogue& catalogue, const F
     return player;
 }
 
-Result<> Player::openDumps(std::unique_ptr<Input> first, const FileOptions& files)
+Result<> Player::openDumps(io::Files& rest, std::unique_ptr<Input> first, const FileOptions& files)
 {
     if (std::holds_alternative<Duration>(files.at))
         return cannotOpen(u"A dump has no start to count from."_s,
                           u"Give --at the time at which it was taken, such as 2025-03-01T14:00:00Z."_s);
     DumpReader reader(m_store.snapshot().catalogue());
-    for (const QString& path : files.paths) {
-        const std::unique_ptr<Input> input = first ? std::exchange(first, {}) : std::make_unique<Input>(path);
-        if (RecordingReader::recognises(*input))
-            return recordingAmongFiles();
-        if (Result<> read = reader.read(*input); !read)
-            return read;
-    }
+    Result<> read = readDumps(reader, rest, std::move(first));
+    if (read)
+        read = reader.fill(m_store, files.wholeDump ? AbsentKinds::Empty : AbsentKinds::Unknown);
+    m_logs = reader.logs();
+    m_playback.notes = reader.notes();
+    m_playback.onlyManifests = reader.holdsOnlyManifests();
     const Time* given = std::get_if<Time>(&files.at);
     m_playback.start = m_playback.end = m_playback.position = given ? *given : reader.moment();
     m_summary.context = m_playback.fileNames();
-    return reader.fill(m_store, files.wholeDump ? AbsentKinds::Empty : AbsentKinds::Unknown);
+    return read;
 }
 
 Result<> Player::openRecording(std::unique_ptr<Input> input, const FileOptions& files)
@@ -126,7 +139,7 @@ Result<> Player::catchUp()
     if (m_playback.position == m_playback.end)
         m_playback.speed = 0;
     if (m_reader && m_reader->summary().reached > m_playback.position) {
-        Result<std::unique_ptr<Input>> input = reopen(m_playback.paths.first());
+        Result<std::unique_ptr<Input>> input = reopenRecording();
         if (!input)
             return input.error();
         m_store = Store(m_store.snapshot().catalogue());
@@ -139,12 +152,21 @@ Result<> Player::catchUp()
     return {};
 }
 
-Result<std::unique_ptr<Input>> Player::reopen(const QString& path) const
+Result<> Player::checkRereadable() const
 {
-    auto input = std::make_unique<Input>(path);
-    if (path == u"-" || !QFileInfo(path).isFile())
-        return input->problem(u"it is gone, or is a stream that can be read only once"_s);
-    if (RecordingReader::recognises(*input) != (m_reader != nullptr))
+    for (const QString& path : m_playback.paths) {
+        if (const QFileInfo file(path); path == u"-" || !(file.isFile() || file.isDir()))
+            return cannotOpen(u"%1 is gone, or is a stream that can be read only once."_s.arg(m_playback.fileNames()));
+    }
+    return {};
+}
+
+Result<std::unique_ptr<Input>> Player::reopenRecording() const
+{
+    if (const Result<> there = checkRereadable(); !there)
+        return there.error();
+    auto input = std::make_unique<Input>(m_playback.paths.first());
+    if (!RecordingReader::recognises(*input))
         return input->problem(u"it has been replaced since it was opened"_s);
     return input;
 }
@@ -160,8 +182,10 @@ bool Player::answer(const Question& question)
     const auto* refusal = std::get_if<Error>(&question.request);
     const Error unasked
         = refusal ? *refusal : Error{.kind = Error::Kind::Refused, .detail = u"the file does not hold it"_s};
-    m_store.setAnswer(key.ns, key.name(), key.version,
-                      question.answerFrom(reply ? reply->response : unasked, time, known));
+    Result<kube::Response> response = reply ? reply->response : unasked;
+    if (const std::optional<QByteArray> log = m_logs.reply(question, m_store.snapshot()))
+        response = kube::Response{.code = 200, .body = *log};
+    m_store.setAnswer(key.ns, key.name(), key.version, question.answerFrom(response, time, known));
     return true;
 }
 
@@ -171,22 +195,27 @@ Result<QJsonObject> Player::readObject(const ObjectRef& object) const
     if (!record)
         return Error{.kind = Error::Kind::NotFound, .detail = u"The file does not hold it at this moment."_s};
     QByteArray bytes = record->json.unpacked();
+    if (!bytes.isEmpty())
+        return QJsonDocument::fromJson(bytes).object();
     const auto observer = [&](const Resource& resource, const JsonView& json) {
-        if (&resource == record->resource && json["metadata"]["name"].text() == record->name
-            && json["metadata"]["namespace"].text() == record->ns)
+        const JsonView metadata = json["metadata"];
+        if (&resource == record->resource && metadata["name"].text() == record->name
+            && metadata["namespace"].text() == record->ns && metadata["uid"].text() == record->uid)
             bytes = json.toBytes();
     };
-    for (const QString& path : bytes.isEmpty() ? m_playback.paths : QStringList()) {
-        Result<std::unique_ptr<Input>> input = reopen(path);
-        if (!input)
-            return input.error();
+    Result<> read = checkRereadable();
+    if (read && m_reader) {
+        Result<std::unique_ptr<Input>> input = reopenRecording();
         Store unused(m_store.snapshot().catalogue());
-        const Result<> read = m_reader
-            ? RecordingReader(std::move(*input), unused, observer).advanceTo(m_playback.position)
-            : DumpReader(m_store.snapshot().catalogue(), observer).read(**input);
-        if (!read)
-            return read.error();
+        read = input ? RecordingReader(std::move(*input), unused, observer).advanceTo(m_playback.position)
+                     : input.error();
+    } else if (read) {
+        io::Files files(m_playback.paths);
+        DumpReader reader(m_store.snapshot().catalogue(), observer);
+        read = readDumps(reader, files, nextInput(files));
     }
+    if (!read)
+        return read.error();
     return QJsonDocument::fromJson(bytes).object();
 }
 

@@ -7,9 +7,6 @@
 
 namespace tidewatch::replay {
 
-/// Whether a file begins like a recording or a dump, as opposed to an audit log.
-bool looksLikeClusterFile(const QString& path);
-
 /// Stands in for the mirror: keeps a store as the cluster was at one moment of a recording, or when it was dumped.
 class Player {
 public:
@@ -38,15 +35,17 @@ public:
 private:
     Player(const Catalogue& catalogue, const FileOptions& files, QStringList namespaces);
 
-    Result<> openDumps(std::unique_ptr<Input> first, const FileOptions& files);
+    Result<> openDumps(io::Files& rest, std::unique_ptr<Input> first, const FileOptions& files);
     Result<> openRecording(std::unique_ptr<Input> input, const FileOptions& files);
-    Result<std::unique_ptr<Input>> reopen(const QString& path) const;
+    Result<> checkRereadable() const;
+    Result<std::unique_ptr<Input>> reopenRecording() const;
 
     Playback m_playback;
     QStringList m_namespaces;
     Store m_store;
     RecordingReader::Summary m_summary;
     std::unique_ptr<RecordingReader> m_reader;
+    DumpLogs m_logs;
     QElapsedTimer m_sincePosition;
 };
 

@@ -109,7 +109,7 @@ private slots:
         row("broken YAML", "kind: List\nitems:\n- a: [1\n", "the object at line 3 is not valid YAML");
         row("an empty list", R"({"apiVersion":"v1","items":[],"kind":"List"})", "holds no object");
         row("a kubeconfig", "apiVersion: v1\nkind: Config\n", "holds no object");
-        row("a manifest", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n", "has no namespace");
+        row("no namespace", "apiVersion: v1\nkind: Pod\nmetadata: {name: a, uid: b}\n", "has no namespace");
         row("an unknown version", "apiVersion: apps/v1beta1\nkind: StatefulSet\n", "cannot read");
         row("numbers as text", QByteArray(m_yaml).replace("replicas: 1", "replicas: '1'"), "not a plain whole number");
         row("deep JSON", "{\"a\":" + QByteArray(100'000, '[') + QByteArray(100'000, ']') + '}', "has no kind");

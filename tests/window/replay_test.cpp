@@ -1,5 +1,7 @@
 #include "tests/fixtures/tidb.h"
 #include "tests/sandbox/sandbox.h"
+#include "tests/support/archives.h"
+#include "tests/support/files.h"
 #include "tests/support/replays.h"
 #include "tests/window/driver.h"
 
@@ -127,6 +129,23 @@ private slots:
         drop(driver, m_files.save(m_estate.bytes().first(5000)));
         QVERIFY(driver.waitForText("the file was cut off"));
         driver.screenshot("dump-refused");
+    }
+
+    void aBundleOpensAsAnArchiveOrAFolder()
+    {
+        WindowDriver driver(m_noKubeconfig);
+        drop(driver,
+             m_files.save(archiveOf({{"b/all.json", m_estate.bytes()}, {"b/README", "From Monday"}}, "tar.gz")));
+        QVERIFY(driver.goTo("claims"));
+        QVERIFY(driver.selectRow("tikv-db-tikv-3", "Hold"));
+        QVERIFY(driver.waitForText("Skipped 1 file with no objects"));
+        driver.screenshot("bundle");
+
+        const QString folder = m_files.nextPath();
+        const fixtures::Estate other = fixtures::infrastructure() + fixtures::tidbCluster({.retiredTikv = {4}});
+        QVERIFY(storeFile(folder + "/shop/all.json", other.bytes()));
+        QVERIFY(chooseFile(driver, "Open a folder of dumps…", folder));
+        QVERIFY(driver.selectRow("tikv-db-tikv-4", "Hold"));
     }
 
     void recordsOpensAndGoesBack()

@@ -51,6 +51,7 @@ void Commands::fillFileMenu() const
     add({u"Open a kubeconfig…"_s, {u"Ctrl+O"_s}, [this] { opener.pickKubeconfig(); }, noFixRuns});
     menus->addSeparator(Menu::File);
     add({u"Open a recording or dump…"_s, {u"Ctrl+Shift+O"_s}, [this] { opener.pickFiles(); }, noFixRuns});
+    add({u"Open a folder of dumps…"_s, {}, [this] { opener.pickFolder(); }, noFixRuns});
     add({u"Open the demo"_s, {}, [this] { opener.openFiles({demoRecording}); }, noFixRuns});
     add({u"Play or pause"_s, {u"P"_s}, [this] { playback.playOrPause(); }, [this] { return playback.canPlay(); }});
     add({u"Go to the live cluster"_s, {u"Ctrl+L"_s}, [this] { fleet.leaveFiles(); }, showsFiles});

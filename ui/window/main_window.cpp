@@ -1,6 +1,6 @@
 #include "ui/window/main_window.h"
 
-#include "core/replay/player.h"
+#include "core/replay/bundle.h"
 #include "ui/dialogs/fix_dialog.h"
 #include "ui/replay/playback_bar.h"
 #include "ui/replay/record_banner.h"

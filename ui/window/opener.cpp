@@ -116,8 +116,15 @@ void Opener::pickKubeconfig()
 
 void Opener::pickFiles()
 {
-    QFileDialog* dialog
-        = openChooser(m_banners.window(), u"Open a recording, or dumps from kubectl get"_s, QFileDialog::ExistingFiles);
+    QFileDialog* dialog = openChooser(m_banners.window(), u"Open a recording, dumps, or a support bundle"_s,
+                                      QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this, &Opener::openFiles);
+    dialog->open();
+}
+
+void Opener::pickFolder()
+{
+    QFileDialog* dialog = openChooser(m_banners.window(), u"Open a folder of dumps"_s, QFileDialog::Directory);
     connect(dialog, &QFileDialog::filesSelected, this, &Opener::openFiles);
     dialog->open();
 }

@@ -34,6 +34,7 @@ public:
     void pickContexts();
     void pickKubeconfig();
     void pickFiles();
+    void pickFolder();
     void openFiles(const QStringList& paths);
 
 signals:

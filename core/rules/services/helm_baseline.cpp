@@ -1,11 +1,9 @@
 #include "core/domain/services/update_question.h"
+#include "core/io/blocks.h"
 #include "core/io/yaml.h"
 #include "core/rules/services/applied.h"
 
 #include <QRegularExpression>
-#include <QScopeGuard>
-
-#include <zlib.h>
 
 namespace tidewatch::services {
 namespace {
@@ -33,29 +31,17 @@ Error unreadableRelease(const QString& why)
     return {Error::Kind::Input, {}, why};
 }
 
-Result<QByteArray> inflateRelease(QByteArray packed)
+Result<QByteArray> inflateRelease(const QByteArray& packed)
 {
-    z_stream stream{};
-    constexpr int gzipOnly = 16;
-    if (inflateInit2(&stream, MAX_WBITS + gzipOnly) != Z_OK)
-        return unreadableRelease(u"there is not enough memory to unpack it"_s);
-    const auto end = qScopeGuard([&] { inflateEnd(&stream); });
-    stream.next_in = reinterpret_cast<Bytef*>(packed.data());
-    stream.avail_in = uInt(packed.size());
-
+    const io::Blocks blocks = io::gunzipped(io::blocksOf(packed));
     QByteArray text;
-    std::array<char, 65536> block{};
-    for (int state = Z_OK; state != Z_STREAM_END;) {
-        stream.next_out = reinterpret_cast<Bytef*>(block.data());
-        stream.avail_out = uInt(block.size());
-        state = inflate(&stream, Z_NO_FLUSH);
-        if (state != Z_OK && state != Z_STREAM_END)
-            return unreadableRelease(u"its Secret is damaged"_s);
-        text.append(block.data(), qsizetype(block.size() - stream.avail_out));
-        if (text.size() > HelmRelease::largestRelease)
+    for (Result<QByteArrayView> block; (block = blocks()); text += *block) {
+        if (block->isEmpty())
+            return text;
+        if (text.size() + block->size() > HelmRelease::largestRelease)
             return unreadableRelease(u"it unpacks to more than 64 MiB"_s);
     }
-    return text;
+    return unreadableRelease(u"its Secret is damaged"_s);
 }
 
 Result<Shape> serviceInManifest(const QString& manifest, const ObjectRef& service, const QString& releaseNamespace)
