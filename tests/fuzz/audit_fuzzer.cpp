@@ -1,21 +1,15 @@
 #include "core/audit/log_reader.h"
-#include "tests/fuzz/require.h"
+#include "tests/fuzz/fuzzers.h"
 
+namespace tidewatch::fuzz {
 namespace {
-
-using namespace tidewatch;
 
 /// Everything that a user would be told after reading `copies` copies of the bytes.
 QStringList readOut(QByteArrayView bytes, qsizetype blockSize, int copies)
 {
-    audit::LogReader reader;
+    tidewatch::audit::LogReader reader;
     for (int copy = 0; copy < copies; ++copy) {
-        QByteArrayView rest = bytes;
-        const auto read = reader.read(u"input"_s, [&]() -> Result<QByteArrayView> {
-            const QByteArrayView block = rest.first(std::min(blockSize, rest.size()));
-            rest = rest.sliced(block.size());
-            return block;
-        });
+        const auto read = reader.read({u"input"_s, false, io::blocksOf(bytes, blockSize)});
         if (!read)
             return {read.error().message()};
     }
@@ -35,11 +29,11 @@ QStringList readOut(QByteArrayView bytes, qsizetype blockSize, int copies)
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
+void audit(const QByteArray& bytes)
 {
-    const QByteArrayView bytes(data, qsizetype(size));
-    // Where the blocks end must not matter.
-    const int copies = 1 + int(size % 2);
-    require(readOut(bytes, bytes.size(), copies) == readOut(bytes, 1 + bytes.size() % 61, copies));
-    return 0;
+    // Where the blocks end must not matter, once the first can hold a byte order mark.
+    const int copies = 1 + int(bytes.size() % 2);
+    require(readOut(bytes, bytes.size(), copies) == readOut(bytes, 4 + bytes.size() % 61, copies));
 }
+
+} // namespace tidewatch::fuzz

@@ -1,12 +1,12 @@
 #include "core/rules/services/comparison.h"
-#include "tests/fuzz/require.h"
+#include "tests/fuzz/fuzzers.h"
 
 #include <QJsonDocument>
 #include <QSet>
 
+namespace tidewatch::fuzz {
 namespace {
 
-using namespace tidewatch;
 using namespace tidewatch::services;
 
 Baseline baselineOf(const QJsonObject& desired, const QJsonObject& applied, size_t variant)
@@ -40,20 +40,21 @@ FieldDiffs faultsOf(const QJsonObject& live, const Baseline& baseline)
 } // namespace
 
 // The input is three lines of JSON: the live Service, the desired one, and the one last applied.
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
+void diff(const QByteArray& bytes)
 {
-    const QByteArrayList lines = QByteArrayView(data, qsizetype(size)).toByteArray().split('\n');
+    const QByteArrayList lines = bytes.split('\n');
     const auto line = [&](qsizetype index) { return QJsonDocument::fromJson(lines.value(index)).object(); };
     const QJsonObject live = line(0);
     const QJsonObject desired = line(1);
 
-    faultsOf(live, baselineOf(desired, line(2), size));
-    require(faultsOf(live, baselineOf(live, line(2), size)).isEmpty());
+    faultsOf(live, baselineOf(desired, line(2), size_t(bytes.size())));
+    require(faultsOf(live, baselineOf(live, line(2), size_t(bytes.size()))).isEmpty());
     for (const FieldDiff& row : compareService(live, nullptr, {}))
         require(row.difference == Difference::None);
 
     const QJsonObject a = Shape::of(live).spec;
     const QJsonObject b = Shape::of(desired).spec;
     require(sameSpec(a, a) && sameSpec(a, b) == sameSpec(b, a) && refusedFields(a, a).isEmpty());
-    return 0;
 }
+
+} // namespace tidewatch::fuzz

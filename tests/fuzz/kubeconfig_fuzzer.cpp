@@ -1,12 +1,12 @@
 #include "core/kube/config_file.h"
 #include "core/kube/kubeconfig.h"
-#include "tests/fuzz/require.h"
+#include "tests/fuzz/fuzzers.h"
 
 #include <QTemporaryFile>
 
+namespace tidewatch::fuzz {
 namespace {
 
-using namespace tidewatch;
 using namespace tidewatch::kube;
 
 /// Resolving such a config would open whichever path the fuzzer had made up.
@@ -32,16 +32,15 @@ void requireSameWithWindowsLineEnds(const QByteArray& bytes)
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
+void kubeconfig(const QByteArray& bytes)
 {
-    const QByteArray bytes = QByteArrayView(data, qsizetype(size)).toByteArray();
     requireSameWithWindowsLineEnds(bytes);
 
     QTemporaryFile file;
     require(file.open() && file.write(bytes) == bytes.size() && file.flush());
     const Result<MergedConfig> config = mergeConfigFiles({file.fileName()});
     if (!config || namesAFile(*config))
-        return 0;
+        return;
     for (const QString& context : config->contexts.keys()) {
         const Result<Endpoint> endpoint = resolveEndpoint({.kubeconfig = file.fileName(), .context = context});
         const QString said = endpoint ? endpoint->server : endpoint.error().message() + endpoint.error().hint;
@@ -53,5 +52,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
                 require(!said.contains(token));
         }
     }
-    return 0;
 }
+
+} // namespace tidewatch::fuzz

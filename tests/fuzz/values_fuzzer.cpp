@@ -1,11 +1,12 @@
 #include "core/base/quantity.h"
 #include "core/base/time.h"
-#include "tests/fuzz/require.h"
+#include "tests/fuzz/fuzzers.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
+namespace tidewatch::fuzz {
+
+void values(const QByteArray& bytes)
 {
-    using namespace tidewatch;
-    const QString text = QString::fromUtf8(QByteArrayView(data, qsizetype(size)));
+    const QString text = QString::fromUtf8(bytes);
     if (const auto quantity = Quantity::parse(text)) {
         require(Quantity::parse(quantity->toString()) == quantity);
         require(*quantity <= Quantity::fromBytes(quantity->bytes()) && !quantity->describe().isEmpty());
@@ -18,5 +19,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
     }
     if (const auto time = parseTime(text))
         require(!formatTime(*time).isEmpty());
-    return 0;
 }
+
+} // namespace tidewatch::fuzz

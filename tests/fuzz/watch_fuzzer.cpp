@@ -1,11 +1,10 @@
 #include "core/kube/frames.h"
 #include "core/mirror/object.h"
 #include "core/operators/catalogue.h"
-#include "tests/fuzz/require.h"
+#include "tests/fuzz/fuzzers.h"
 
+namespace tidewatch::fuzz {
 namespace {
-
-using namespace tidewatch;
 
 QByteArrayList framesOf(QByteArrayView rest, qsizetype pieceSize)
 {
@@ -33,9 +32,8 @@ QByteArrayList finishedLinesOf(QByteArrayView bytes)
 
 } // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
+void watch(const QByteArray& bytes)
 {
-    const QByteArrayView bytes(data, qsizetype(size));
     const QByteArrayList frames = finishedLinesOf(bytes);
     require(framesOf(bytes, bytes.size()) == frames && framesOf(bytes, 1 + bytes.size() % 61) == frames);
 
@@ -48,5 +46,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size)
         for (const Resource* resource : standardCatalogue().resources())
             decodeObject(*resource, (*event)["object"], KeepJson::Always)->indexKeys();
     }
-    return 0;
 }
+
+} // namespace tidewatch::fuzz

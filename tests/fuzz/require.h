@@ -1,9 +1,0 @@
-#pragma once
-
-#include <cstdlib>
-
-inline void require(bool condition)
-{
-    if (!condition)
-        std::abort();
-}
