@@ -55,6 +55,9 @@ struct MemberSummary {
     int restarts = 0;
     QString version;
     QList<MemberClaim> claims;
+    std::optional<Time> awaySince;
+    bool isCountedOn = false; ///< it has a part in the quorum or the serving members, as far as anything shows
+    int spare = 0;            ///< how many of those its component or shard can lose at best; negative once it is down
 
     Quantity storage() const;
 };
@@ -77,7 +80,8 @@ struct ComponentSummary {
     QList<MemberSummary> members;
     /// Set by some operators, while some member may not run it yet. Compare by health::isOfVersion().
     QString wantedVersion;
-    QString advice; ///< sentences on what its health calls for, beyond looking at the members that are away
+    QString advice;         ///< sentences on what its health calls for, beyond looking at the members that are away
+    bool isSharded = false; ///< each `group` of its members stands or falls alone
 };
 
 struct ClusterSummary {

@@ -69,8 +69,6 @@ public:
     virtual PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const = 0;
     /// Set if this object holds its work on a database up.
     virtual std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const = 0;
-    /// How a person replaces a member whose disk is lost, while the others are well. One sentence or two for a step.
-    virtual std::optional<QStringList> replacementSteps(const Snapshot&, const Pod&) const { return std::nullopt; }
 
     // Services
     virtual bool isServiceOf(const Object& service, const ObjectRef& database) const;

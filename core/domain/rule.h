@@ -21,6 +21,8 @@ struct PartReport {
     std::optional<Time> validUntil;
     /// Set by a rule that looked at other namespaces, so that a change in any of them runs it again.
     bool readsEstate = false;
+    /// Set by a rule that left details for one of reach Cluster, so that this runs again when they come, change or go.
+    bool informsCluster = false;
 
     /// Asks for another run at `time`, when a finding may change with no change to any object. Nothing else reruns it.
     void recheckAt(Time time) { validUntil = std::min(time, validUntil.value_or(time)); }
@@ -67,6 +69,7 @@ struct RegisteredRule {
         Namespace, ///< runs for each namespace
         AnyPart,   ///< and for the cluster-scoped kinds too
         Estate,    ///< runs for each namespace, once the others have run for all
+        Cluster,   ///< runs once, then, for the cluster-scoped kinds
     };
     RuleFunction run;
     QList<Rule> gives;   ///< at least one

@@ -1,3 +1,4 @@
+#include "core/mirror/records/budget.h"
 #include "core/mirror/records/event.h"
 #include "core/mirror/records/node.h"
 #include "core/mirror/records/pod.h"
@@ -26,6 +27,15 @@ Resource eventsOf(const QString& subjectKind, const QString& conditions = {}, co
             .fieldSelector = "involvedObject.kind=" + subjectKind + conditions,
             .onlyIn = onlyIn,
             .subject = subjectKind};
+}
+
+/// One list for all the kinds that have few, since each watch costs.
+Resource otherWarnings()
+{
+    Resource events = eventsOf(u"Other"_s);
+    events.fieldSelector = u"type=Warning,involvedObject.kind!=Pod,involvedObject.kind!=PersistentVolumeClaim,"
+                           "involvedObject.kind!=PersistentVolume"_s;
+    return events.noted(u"the warnings of StatefulSets, Services and databases are not seen"_s);
 }
 
 } // namespace
@@ -75,8 +85,17 @@ const QList<Resource>& builtInResources()
         // Nearly all warnings in a large estate have these reasons, and they only repeat what the pod's status says.
         eventsOf("Pod",
                  ",type=Warning,reason!=Unhealthy,reason!=BackOff,reason!=FailedScheduling,reason!=DNSConfigForming"),
-        eventsOf("Service", ",type=Warning"),
         eventsOf("PersistentVolume", ",type=Warning", "default"),
+        otherWarnings(),
+        Resource{DisruptionBudget::kind,
+                 "policy",
+                 "poddisruptionbudgets",
+                 "PodDisruptionBudget",
+                 {"v1"},
+                 Namespaced,
+                 Optional,
+                 "pdb"}
+            .noted("drain-check cannot tell whether a budget will block"),
     };
     return all;
 }

@@ -70,7 +70,7 @@ const Resource* eventResource(const QString& subjectKind)
         if (resource.kind == Kind::Event && resource.subject == subjectKind)
             return &resource;
     }
-    return nullptr;
+    return eventResource(u"Other"_s);
 }
 
 const Resource* otherResource(const QString& group, const QString& plural, const QString& apiKind, bool namespaced)

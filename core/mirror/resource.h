@@ -46,7 +46,7 @@ struct Resource {
 
 /// Those of Kubernetes itself.
 const QList<Resource>& builtInResources();
-/// The list of the events about this kind; null if the mirror has none.
+/// The list of the events about this kind, which it may share with other kinds.
 const Resource* eventResource(const QString& subjectKind);
 /// A resource of Kind::Other. The same arguments give the same pointer.
 const Resource* otherResource(const QString& group, const QString& plural, const QString& apiKind, bool namespaced);

@@ -7,10 +7,17 @@ namespace {
 
 using Reach = RegisteredRule::Reach;
 
+bool isTurnOf(Reach reach, const QString& ns, bool estateRules)
+{
+    if (estateRules)
+        return reach == (ns.isEmpty() ? Reach::Cluster : Reach::Estate);
+    return reach == Reach::AnyPart || (reach == Reach::Namespace && !ns.isEmpty());
+}
+
 std::shared_ptr<const PartReport> runRules(const RuleInput& input, PartReport report, bool estateRules)
 {
     for (const RegisteredRule& rule : registeredRules()) {
-        if ((rule.reach == Reach::Estate) == estateRules && (!input.ns.isEmpty() || rule.reach == Reach::AnyPart))
+        if (isTurnOf(rule.reach, input.ns, estateRules))
             rule.run(input, report);
     }
 
@@ -48,6 +55,10 @@ QStringList Analyzer::update(const Snapshot& snapshot, const QSet<QString>& chan
     else
         fresh = QtConcurrent::blockingMapped(names, runLocalRules);
     for (qsizetype place = 0; place < names.size(); ++place) {
+        for (const auto& report : {fresh[place], m_local.value(names[place])}) {
+            if (report && report->informsCluster)
+                due.insert({});
+        }
         if (const auto& report = fresh[place])
             m_local.insert(names[place], report);
         else

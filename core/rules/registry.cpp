@@ -6,7 +6,6 @@ namespace tidewatch {
 
 // Clusters
 void summarizeClusters(const RuleInput& input, PartReport& report);
-void findMembersDown(const RuleInput& input, PartReport& report);
 
 // Services
 void checkServices(const RuleInput& input, PartReport& report);
@@ -38,7 +37,6 @@ const DeclaredRule declaredRules[] = {
                   {Kind::Pod, Kind::StatefulSet, Kind::Claim},
                   {Topic::Health},
                   RuleStage::Summaries}),
-    DeclaredRule({findMembersDown, {Rule::MemberDown}, {Kind::Pod}}),
     DeclaredRule({checkServices, {Rule::ServiceBlocked, Rule::ServiceDrift}, {Kind::Service}, {Topic::Services}}),
     DeclaredRule({findWriteChurn,
                   {Rule::WriteChurn},

@@ -22,6 +22,9 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: *read
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, volumeattachments]
     verbs: *read

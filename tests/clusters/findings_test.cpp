@@ -1,3 +1,5 @@
+#include "core/domain/incident.h"
+#include "core/mirror/records/node.h"
 #include "tests/clusters/health_cases.h"
 #include "tests/fixtures/kubeblocks.h"
 #include "tests/fixtures/tidb.h"
@@ -19,6 +21,12 @@ class FindingsTest : public QObject {
         QList<Finding> findings = allFindings(
             analyze(gap ? withGap(whole, *gap, state) : whole, Time(Duration(now().toMSecsSinceEpoch()))));
         findings.removeIf([rule](const Finding& finding) { return finding.rule != rule; });
+        return findings;
+    }
+
+    static QList<Finding> onLostNodes(QList<Finding> findings)
+    {
+        findings.removeIf([](const Finding& finding) { return finding.verdict != Verdict::Node; });
         return findings;
     }
 
@@ -73,10 +81,12 @@ private slots:
                  QStringList({"db-tidb-0 has been unready for 12 minutes.",
                               "TiKV tolerates no more failures, given 3 copies of each region.",
                               "TiDB tolerates no more failures."}));
-        QCOMPARE(health.related.size(), 1);
-        QCOMPARE(health.related.first().name, "db-tikv-2");
-        QVERIFY(health.advice.startsWith(
-            "Start with the finding on Pod db-tikv-2. Read the events and the last log of db-tidb-0."));
+        QStringList related;
+        for (const ObjectRef& object : health.related)
+            related.append(object.name);
+        QCOMPARE(related, QStringList({"db-tikv-2", "db-tidb-0", "node-9"}));
+        QVERIFY(health.cause == FindingLink({Rule::MemberDown, health.related.first()}));
+        QVERIFY(health.advice.startsWith("Start with the finding on Pod db-tikv-2 and Pod db-tidb-0."));
     }
 
     void aLostNode_data()
@@ -86,7 +96,7 @@ private slots:
         QTest::addColumn<QString>("advice");
         const QString gone = "Pod db-tikv-2 cannot serve: its disk is on node node-9, which is gone.";
         const QString hold
-            = "Do not replace the member or delete its claim now, since this disk may hold the only good copy: ";
+            = "Do not replace the member or delete its PVC now, since this disk may hold the only good copy: ";
         const Estate unready = edited(infrastructure() + tidbCluster(), [](Estate& e) { makeUnready(e, "db-tidb-1"); });
         const auto plainSet = [](int ready) {
             const Manifest set = withStorage(statefulSet("shop", "queue", 3), "data");
@@ -97,10 +107,11 @@ private slots:
 
         QTest::newRow("too few stores to take its data")
             << storeTiedTo("node-9") << gone
-            << "(1) Scale TiKV out until 3 other stores are Up, one for each copy of a region; there are 2. (2) Run "
-               "\"store delete 103\" in pd-ctl, "
-               "and wait until the store is Tombstone. (3) Only then delete claim tikv-db-tikv-2 without waiting, and "
-               "after that pod db-tikv-2.";
+            << "(1) Scale TiKV out until 3 other stores are Up, one for each copy of a region; there are 2. "
+               R"(kubectl -n shop patch tidbcluster db --type=merge -p '{"spec":{"tikv":{"replicas":4}}}' )"
+               "(2) Remove store 103 from PD. kubectl -n shop exec db-pd-0 -c pd -- /pd-ctl store delete 103 "
+               "(3) Wait until store 103 is Tombstone. kubectl -n shop exec db-pd-0 -c pd -- /pd-ctl store 103 "
+               "(4) Only then delete PVC tikv-db-tikv-2 without waiting.";
         QTest::newRow("enough stores") << storeTiedTo("node-9", "kubernetes.io/hostname", {.tikv = 4}) << gone
                                        << "(1) Check that the other stores have room";
         QTest::newRow("a driver's own key")
@@ -120,7 +131,7 @@ private slots:
             << "(1) Make sure that the machine is off";
         QTest::newRow("PD") << tiedTo(tidbCluster(), "db-pd-1", "pd-db-pd-1", "node-9")
                             << "Pod db-pd-1 cannot serve: its disk is on node node-9, which is gone."
-                            << "(1) Run \"member delete name db-pd-1\"";
+                            << "/pd-ctl member delete name db-pd-1 (2) Only then";
         QTest::newRow("PD without a quorum")
             << tiedTo(tidbCluster({.pd = 2}), "db-pd-1", "pd-db-pd-1", "node-9")
             << "Pod db-pd-1 cannot serve: its disk is on node node-9, which is gone." << hold + "PD has no quorum";
@@ -131,7 +142,7 @@ private slots:
             << tiedTo(kubeBlocksCluster({.components = {{.name = "pg"}}}), "orders-pg-0", "data-orders-pg-0", "node-9")
             << "Pod orders-pg-0 cannot serve: its disk is on node node-9, which is gone."
             << hold + "no other member serves";
-        QTest::newRow("a plain StatefulSet") << plainSet(2) << queue << "(2) Only then delete claim data-queue-1";
+        QTest::newRow("a plain StatefulSet") << plainSet(2) << queue << "(2) Only then delete PVC data-queue-1";
         QTest::newRow("one with nothing ready") << plainSet(0) << queue << hold;
         QTest::newRow("the pod's node is not ready")
             << unready + unreadyNode("node-1")
@@ -162,20 +173,97 @@ private slots:
         QFETCH(Estate, estate);
         QFETCH(QString, summary);
         QFETCH(QString, advice);
-        const QList<Finding> findings = findingsIn(Rule::MemberDown, estate);
+        const QList<Finding> findings = onLostNodes(findingsIn(Rule::MemberDown, estate));
         QCOMPARE(findings.size(), summary.isEmpty() ? 0 : 1);
+        QCOMPARE(findingsIn(Rule::NodeTrouble, estate).size(), findings.size());
         for (const Finding& finding : findings) {
-            QCOMPARE(toString(finding.verdict), "node");
             QCOMPARE(finding.summary, summary);
-            QVERIFY2(finding.advice.contains(advice), qPrintable(finding.advice));
+            QString remedy = finding.advice;
+            for (int number = 0; const ManualStep& step : finding.steps)
+                remedy += u" (%1) %2 %3"_s.arg(QString::number(++number), step.text, step.command);
+            QVERIFY2(remedy.contains(advice), qPrintable(remedy));
+            QVERIFY(finding.steps.isEmpty() || !remedy.contains("Do not replace"));
         }
+    }
+
+    void oneLostNodeIsOneIncidentAcrossNamespaces()
+    {
+        Estate estate = infrastructure() + tidbCluster() + tidbCluster({.ns = "pay"});
+        Snapshot snapshot = snapshotOfEstate(estate);
+        Analyzer analyzer;
+        const Time time = Time(Duration(now().toMSecsSinceEpoch()));
+        putObject(snapshot, unreadyNode("node-2").json());
+        analyzer.updateAll(snapshot, time, {});
+        for (const QString ns : {"shop", "pay"}) {
+            for (const QString pod : {"db-pd-2", "db-tikv-2"})
+                putObject(snapshot, asUnready(estate.get("Pod", ns + '/' + pod)).json());
+        }
+        analyzer.update(snapshot, {"shop", "pay"}, time, {});
+
+        const QList<Finding> findings = allFindings(analyzer.reports());
+        const QList<Incident> incidents = foldUnderCauses(findings);
+        QCOMPARE(incidents.size(), 1);
+        QCOMPARE(incidents.first().cause->summary,
+                 "Node node-2 is not ready, and holds 4 members of pay/db and shop/db.");
+        QCOMPARE(incidents.first().cause->related.size(), 4);
+        QCOMPARE(incidents.first().effects.size(), 6);
+    }
+
+    void aGoneNodeIsForgottenWithItsLastMember()
+    {
+        Snapshot snapshot = snapshotOfEstate(storeTiedTo("node-9"));
+        const Time time = Time(Duration(now().toMSecsSinceEpoch()));
+        Analyzer analyzer;
+        analyzer.updateAll(snapshot, time, {});
+        QCOMPARE(toString(analyzer.reports().value({})->findings.value(0).verdict), "gone");
+        putObject(snapshot, tidbCluster().get("Pod", "db-tikv-2").json());
+        analyzer.update(snapshot, {"shop"}, time, {});
+        QCOMPARE(analyzer.reports().value({})->findings.size(), 0);
+    }
+
+    void pressureIsTroubleAndNoHeartbeat()
+    {
+        const Manifest pressed = node("node-1").append("status.conditions", condition("DiskPressure", true, ago(3min)));
+        const QList<Finding> findings = findingsIn(Rule::NodeTrouble, infrastructure() + tidbCluster() + pressed);
+        QCOMPARE(findings.value(0).summary, "Node node-1 is short of disk space, and may evict 3 members of shop/db.");
+        QCOMPARE(findingsIn(Rule::NodeTrouble,
+                            infrastructure() + pressed + pod("shop", "web").set("spec.nodeName", "node-1"))
+                     .size(),
+                 0);
+
+        const auto follows = [](const Manifest& later) {
+            Snapshot snapshot = snapshotOf({});
+            const ObjectPtr before = putObject(snapshot, node("node-1").json());
+            return static_cast<const Node&>(*putObject(snapshot, later.json()))
+                .isHeartbeatAfter(static_cast<const Node&>(*before));
+        };
+        QVERIFY(follows(node("node-1").set("status.conditions[0].lastHeartbeatTime", ago(1s))));
+        QVERIFY(!follows(pressed));
+        QVERIFY(!follows(node("node-1").set("spec.unschedulable", true)));
+    }
+
+    void anOperatorThatCannotReachPdIsToldFromAPdThatIsDown()
+    {
+        Estate estate = infrastructure() + tidbCluster();
+        estate.edit("TidbCluster", "db").set("status.pd.synced", false).set("spec.tlsCluster.enabled", true);
+        const Finding cutOff = findingsIn(Rule::ClusterHealth, estate).value(0);
+        QCOMPARE(
+            cutOff.summary,
+            "The health of database db is unknown: the operator cannot reach PD, though most PD pods run steadily.");
+        QVERIFY(cutOff.advice.contains("Secret db-cluster-client-secret"));
+
+        makeCrashing(estate, "db-pd-0");
+        makeCrashing(estate, "db-pd-1");
+        const Finding down = findingsIn(Rule::ClusterHealth, estate).value(0);
+        QVERIFY(down.summary.startsWith("Database db is down: PD has no quorum"));
+        QVERIFY(!down.summary.contains("cannot reach"));
     }
 
     void noNodeIsLostByAGap()
     {
         for (const Kind kind : {Kind::Node, Kind::Pod, Kind::Claim, Kind::Volume}) {
             for (const Coverage::State state : {Coverage::State::Forbidden, Coverage::State::Stale})
-                QCOMPARE(findingsIn(Rule::MemberDown, storeTiedTo("node-9"), kind, state).size(), 0);
+                QCOMPARE(onLostNodes(findingsIn(Rule::MemberDown, storeTiedTo("node-9"), kind, state)).size(), 0);
         }
     }
 };

@@ -8,20 +8,23 @@ namespace tidewatch {
 
 QList<IndexKey> Event::indexKeys() const
 {
-    return {{Index::SubjectUid, subjectUid}};
+    return {{Index::SubjectUid, subject.uid}};
 }
 
 KindInfo Event::describe()
 {
-    return {.recorded = "involvedObject type reason message", .hasHistory = false};
+    return {.recorded = "involvedObject type reason message source.component reportingComponent", .hasHistory = false};
 }
 
 std::shared_ptr<Object> Event::decode(const JsonView& json)
 {
     auto event = std::make_shared<Event>();
-    event->subjectUid = json["involvedObject"]["uid"].text();
-    if (json["involvedObject"]["kind"].utf8() == "PersistentVolume")
-        event->volumeName = json["involvedObject"]["name"].text();
+    const JsonView subject = json["involvedObject"];
+    event->subject = {subject["kind"].text(), subject["namespace"].text(), subject["name"].text(),
+                      subject["uid"].text(), subject["apiVersion"].text().section(u'/', -2, -2)};
+    if (event->subject.kind == "PersistentVolume"_L1)
+        event->volumeName = event->subject.name;
+    event->reporter = (json["source"]["component"] ? json["source"]["component"] : json["reportingComponent"]).text();
     event->warning = json["type"].utf8() == "Warning";
     event->reason = json["reason"].text();
     event->message = json["message"].text();
@@ -34,6 +37,7 @@ std::shared_ptr<Object> Event::decode(const JsonView& json)
             break;
         }
     }
+    event->firstSeen = json["firstTimestamp"].time().value_or(json["eventTime"].time().value_or(event->lastSeen));
     return event;
 }
 
@@ -56,7 +60,9 @@ const Event* latestEvent(const Snapshot& snapshot, const ObjectRef& subject, QSt
 bool areEventsKnown(const Snapshot& snapshot, const ObjectRef& subject)
 {
     const Resource* events = eventResource(subject.kind);
-    return events && snapshot.coverage(*events, subject.ns).isKnown();
+    // Those of a cluster-scoped object are in some namespace, which only a list of its own kind knows.
+    return (!subject.ns.isEmpty() || events->subject == subject.kind)
+        && snapshot.coverage(*events, subject.ns).isKnown();
 }
 
 } // namespace tidewatch

@@ -6,17 +6,18 @@ namespace tidewatch {
 
 class Snapshot;
 
-/// The mirror holds the events of claims, and the warnings of pods, Services and volumes. Session::readEvents()
-/// fetches any others.
+/// The mirror holds the events of claims, and most warnings of all else. EventsOf asks for any others.
 struct Event : Object {
     static constexpr Kind kind = Kind::of<Event>();
 
-    QString subjectUid;
+    ObjectRef subject;
     QString volumeName; ///< set if its subject is a volume
+    QString reporter;
     bool warning = false;
     QString reason;
     QString message;
     int count = 1;
+    Time firstSeen;
     Time lastSeen;
 
     QList<IndexKey> indexKeys() const override;

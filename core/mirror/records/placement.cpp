@@ -49,14 +49,31 @@ QList<Placement::Aversion> decodeAversions(const JsonView& terms, const QString&
         const QStringList namespaces = term["namespaces"].texts();
         if (!selector || (!namespaces.isEmpty() && !namespaces.contains(ns) && !term["namespaceSelector"]))
             continue;
-        Placement::Aversion aversion{decodeRequirements(selector["matchExpressions"]), term["topologyKey"].text()};
-        aversion.selector += requirementsFromMap(selector["matchLabels"]);
-        aversions.append(aversion);
+        aversions.append({decodeSelector(selector), term["topologyKey"].text()});
     }
     return aversions;
 }
 
+/// Init containers run one at a time, before the others.
+Quantity podRequestOf(const JsonView& spec, std::string_view resource)
+{
+    const auto of = [resource](const JsonView& container) {
+        return container["resources"]["requests"][resource].quantity().value_or(Quantity());
+    };
+    Quantity total;
+    for (const JsonView& container : spec["containers"].items())
+        total += of(container);
+    for (const JsonView& container : spec["initContainers"].items())
+        total = std::max(total, of(container));
+    return total;
+}
+
 } // namespace
+
+QList<LabelRequirement> decodeSelector(const JsonView& selector)
+{
+    return decodeRequirements(selector["matchExpressions"]) + requirementsFromMap(selector["matchLabels"]);
+}
 
 bool meetsAll(const QList<LabelRequirement>& requirements, const StringMap& labels)
 {
@@ -100,7 +117,9 @@ Placement Placement::decode(const JsonView& pod)
             .nodeSelector = requirementsFromMap(spec["nodeSelector"]),
             .nodeAffinity = spec["affinity"]["nodeAffinity"][required]["nodeSelectorTerms"].map(decodeTerm),
             .aversions
-            = decodeAversions(spec["affinity"]["podAntiAffinity"][required], pod["metadata"]["namespace"].text())};
+            = decodeAversions(spec["affinity"]["podAntiAffinity"][required], pod["metadata"]["namespace"].text()),
+            .cpuRequest = podRequestOf(spec, "cpu"),
+            .memoryRequest = podRequestOf(spec, "memory")};
 }
 
 } // namespace tidewatch

@@ -26,6 +26,8 @@ struct Placement {
     QList<LabelRequirement> nodeSelector;
     QList<NodeTerm> nodeAffinity; ///< one of them has to be met, if there are any
     QList<Aversion> aversions;
+    Quantity cpuRequest; ///< of its containers together; zero if unknown
+    Quantity memoryRequest;
 
     /// Why the node takes no new pod of this spec, whatever else runs there: "is cordoned".
     std::optional<QString> barTo(const Node& node) const;
@@ -33,6 +35,8 @@ struct Placement {
     static Placement decode(const JsonView& pod);
 };
 
+/// From a label selector, with `matchLabels` and `matchExpressions`.
+QList<LabelRequirement> decodeSelector(const JsonView& selector);
 bool meetsAll(const QList<LabelRequirement>& requirements, const StringMap& labels);
 
 } // namespace tidewatch

@@ -50,6 +50,32 @@ std::optional<QString> Pod::whyUnschedulable() const
     return scheduled->message;
 }
 
+bool Pod::isBetweenCrashes(Time now) const
+{
+    return std::ranges::any_of(
+        troubled, [now](const ContainerState& container) { return now < container.trustedFrom().value_or(now); });
+}
+
+Time Pod::unreadySince() const
+{
+    const Condition* readiness = findCondition(conditions, u"Ready"_s);
+    return readiness ? readiness->since.value_or(created) : created;
+}
+
+ObjectRef Pod::controllerRef() const
+{
+    const OwnerRef* owner = controller();
+    return owner ? ObjectRef{owner->kind, ns, owner->name, owner->uid, owner->group} : ObjectRef();
+}
+
+QString Pod::mainContainer(const QString& preferred) const
+{
+    if (std::ranges::count(containers, preferred, &Container::name) > 0)
+        return preferred;
+    const auto unready = std::ranges::find(troubled, false, &ContainerState::ready);
+    return unready == troubled.end() ? containers.value(0).name : unready->name;
+}
+
 bool Pod::mounts(const QString& volumeName) const
 {
     return std::ranges::any_of(containers, [&](const Container& container) {
@@ -69,10 +95,13 @@ QList<IndexKey> Pod::indexKeys() const
 
 KindInfo Pod::describe()
 {
-    const QString recorded = "status.phase spec.tolerations spec.nodeSelector" + under("spec", podSpecPaths())
+    const QString recorded = "status.phase status.reason status.message spec.tolerations spec.nodeSelector"
+        + under("spec", podSpecPaths())
         + under("spec.affinity.nodeAffinity spec.affinity.podAntiAffinity",
                 "requiredDuringSchedulingIgnoredDuringExecution")
-        + under("status.containerStatuses status.initContainerStatuses", "name state.waiting.reason");
+        + under("status.containerStatuses status.initContainerStatuses",
+                "name" + under("state.* lastState.*", "reason message"))
+        + under("spec.containers spec.initContainers", "resources");
     return {.recorded = recorded, .hasRestlessStatus = true};
 }
 
@@ -91,7 +120,7 @@ std::shared_ptr<Object> Pod::decode(const JsonView& json)
     pod->phase = valueIn(phases, status["phase"].text()).value_or(Phase::Unknown);
     pod->node = spec["nodeName"].text();
     pod->volumes = spec["volumes"].map([&](const JsonView& volume) { return decodePodVolume(volume, name); });
-    if (std::ranges::count(pod->volumes, PodVolume::Source::Claim, &PodVolume::source) > 0)
+    if (pod->node.isEmpty() || std::ranges::count(pod->volumes, PodVolume::Source::Claim, &PodVolume::source) > 0)
         pod->placement = std::make_shared<const Placement>(Placement::decode(json));
     pod->containers = decodeContainers(spec["containers"], Container::Role::Main)
         + decodeContainers(spec["initContainers"], Container::Role::Init)
@@ -105,11 +134,14 @@ std::shared_ptr<Object> Pod::decode(const JsonView& json)
             pod->conditions.append(condition);
     }
     pod->conditions.squeeze();
-    for (const JsonView& container : status["initContainerStatuses"].items() + status["containerStatuses"].items()) {
-        pod->restarts += container["restartCount"].count();
+    pod->troubled = decodeTroubledContainers(json);
+    for (const ContainerState& container : std::as_const(pod->troubled)) {
+        pod->restarts += container.restarts;
         if (pod->waitingReason.isEmpty())
-            pod->waitingReason = container["state"]["waiting"]["reason"].text();
+            pod->waitingReason = container.waitingReason;
     }
+    if (pod->phase == Phase::Failed && status["reason"])
+        pod->failure = status["reason"].text() + ": " + status["message"].text();
     return pod;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/mirror/object.h"
+#include "core/mirror/records/container_state.h"
 
 namespace tidewatch {
 
@@ -50,14 +51,24 @@ struct Pod : Object {
     bool ready = false;
     QList<Condition> conditions; ///< only Ready and PodScheduled
     int restarts = 0;
-    QString waitingReason; ///< of the first container that waits, such as CrashLoopBackOff
+    QString waitingReason;          ///< of the first container that waits, such as CrashLoopBackOff
+    QList<ContainerState> troubled; ///< the containers that are not ready, or have been restarted
+    QString failure;                ///< why its kubelet ended it: "Evicted: The node was low on ..."
     QList<PodVolume> volumes;
     QList<Container> containers;
-    std::shared_ptr<const Placement> placement; ///< only of a pod with a claim: no other is ever restarted
+    std::shared_ptr<const Placement> placement; ///< only of a pod with a claim, or without a node
 
     bool hasFinished() const { return phase == Phase::Succeeded || phase == Phase::Failed; }
     /// Ready, and not on its way out.
     bool isServing() const { return ready && !deleting; }
+    /// Whether a container runs now, and has lately crashed again and again.
+    bool isBetweenCrashes(Time now) const;
+    /// For a pod that is not Ready.
+    Time unreadySince() const;
+    /// Its controller; empty if it has none.
+    ObjectRef controllerRef() const;
+    /// The one of this name if it has one, else the one that is in trouble, else its first.
+    QString mainContainer(const QString& preferred = {}) const;
     /// The scheduler's words, while it cannot place this pod.
     std::optional<QString> whyUnschedulable() const;
     /// Whether any container, init containers included, uses the volume of this name.

@@ -1,10 +1,31 @@
 #include "core/mirror/records/reach.h"
 
+#include "core/mirror/records/pod.h"
 #include "core/mirror/snapshot.h"
 
 #include <algorithm>
 
 namespace tidewatch {
+
+QList<const Claim*> claimsOf(const Snapshot& snapshot, const Pod& pod)
+{
+    QList<const Claim*> claims;
+    for (const PodVolume& volume : pod.volumes) {
+        if (const auto* claim = snapshot.find<Claim>(pod.ns, volume.claimName))
+            claims.append(claim);
+    }
+    return claims;
+}
+
+QList<const Volume*> volumesOf(const Snapshot& snapshot, const Pod& pod)
+{
+    QList<const Volume*> volumes;
+    for (const Claim* claim : claimsOf(snapshot, pod)) {
+        if (const auto* volume = snapshot.find<Volume>({}, claim->volumeName))
+            volumes.append(volume);
+    }
+    return volumes;
+}
 
 bool canReach(const Node& node, const Volume& volume)
 {

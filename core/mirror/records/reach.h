@@ -6,6 +6,11 @@
 namespace tidewatch {
 
 class Snapshot;
+struct Pod;
+
+/// Those that exist.
+QList<const Claim*> claimsOf(const Snapshot& snapshot, const Pod& pod);
+QList<const Volume*> volumesOf(const Snapshot& snapshot, const Pod& pod);
 
 /// Whether the node meets the volume's node affinity, if it has one.
 bool canReach(const Node& node, const Volume& volume);

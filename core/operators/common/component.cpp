@@ -38,11 +38,16 @@ int readyIn(const ComponentSummary& component)
     }));
 }
 
+bool isWorking(const MemberSummary& member)
+{
+    return member.up || member.state == MemberState::Unknown;
+}
+
 Headcount headcountOf(const ComponentSummary& component, const ComponentEvidence& evidence)
 {
     Headcount count;
     for (const MemberSummary& member : component.members) {
-        const bool working = member.up || member.state == MemberState::Unknown;
+        const bool working = isWorking(member);
         const bool missed = member.state == MemberState::Away || member.state == MemberState::Restarting;
         if (!evidence.abstainers.contains(member.name)) {
             count.joined += working || missed;
@@ -185,17 +190,28 @@ QString describeChange(const ComponentSummary& component, const Change& change)
     return text;
 }
 
-std::optional<int> toleranceOf(const ComponentSummary& component, const ComponentEvidence& evidence)
+/// Members of unknown state count as working.
+int toleranceAtBest(const ComponentSummary& component, const ComponentEvidence& evidence)
 {
     const Headcount own = headcountOf(component, evidence);
     const Headcount all = withPeers(own, evidence);
-    if (own.joined == 0 || evidence.doubt || firstIn(component, MemberState::Unknown))
-        return std::nullopt;
     if (evidence.duty == Duty::Majority)
         return all.working - majorityOf(all.joined);
     if (evidence.duty == Duty::Regions)
         return std::max(0, spareCopies(all, evidence) - (all.joined - all.working));
     return own.working - 1;
+}
+
+void judgeTolerance(ComponentSummary& component, const ComponentEvidence& evidence)
+{
+    const int spare = toleranceAtBest(component, evidence);
+    for (MemberSummary& member : component.members) {
+        member.isCountedOn = isWorking(member) && !evidence.abstainers.contains(member.name);
+        member.spare = component.health == Health::Down ? -1 : std::max(0, spare);
+    }
+    if (component.health != Health::Down && headcountOf(component, evidence).joined > 0 && !evidence.doubt
+        && !firstIn(component, MemberState::Unknown))
+        component.tolerance = spare;
 }
 
 QString describeTolerance(const QString& title, const ComponentEvidence& evidence, int tolerance)
@@ -251,8 +267,7 @@ ComponentSummary judgeComponent(ComponentSummary component, const ComponentEvide
     component.advice = judgement.advice;
     if (change && (component.health == Health::Changing || (evidence.change && component.health == Health::Degraded)))
         component.progress = change->progress;
-    if (component.health != Health::Down)
-        component.tolerance = toleranceOf(component, evidence);
+    judgeTolerance(component, evidence);
     if (component.tolerance)
         component.toleranceText = describeTolerance(component.title, evidence, *component.tolerance);
     return component;

@@ -55,8 +55,7 @@ std::optional<Trouble> podTrouble(const Survey& survey, const QString& name, con
         return Trouble{u"Unschedulable"_s, hasBeen(survey, name, u"unschedulable"_s, since),
                        std::max(since, pod->created)};
     }
-    const Condition* ready = findCondition(pod->conditions, u"Ready"_s);
-    const Time since = ready ? ready->since.value_or(pod->created) : pod->created;
+    const Time since = pod->unreadySince();
     Trouble trouble{u"Not ready"_s, hasBeen(survey, name, u"unready"_s, since), std::max(since, pod->created)};
     if (const auto* node = survey.snapshot.find<Node>({}, pod->node); node && !node->ready) {
         trouble.reason += u", and its node %1 is not ready"_s.arg(node->name);
@@ -127,6 +126,8 @@ void judgeState(const Survey& survey, MemberSummary& member, const MemberEvidenc
                  member.name + " has a ready pod, and nothing more is known of it");
     else
         setState(member, MemberState::Unknown, u"Unknown"_s, "nothing current is known of " + member.name);
+    if (trouble && member.state == MemberState::Away)
+        member.awaySince = trouble->since;
 }
 
 void describePod(const Survey& survey, MemberSummary& member, const Pod& pod, const QString& container)

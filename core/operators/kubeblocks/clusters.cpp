@@ -24,6 +24,7 @@ ComponentSummary readSharding(const KubeBlocksSurvey& cluster, const KubeBlocksC
                          .title = sharding.name,
                          .health = Health::Healthy,
                          .reason = counted(shards.size(), u"shard is"_s, u"shards are"_s) + " serving"};
+    all.isSharded = true;
     all.desired = int(std::clamp<qint64>(qint64(wantedShards) * sharding.replicas, 0, std::numeric_limits<int>::max()));
     const auto worsen = [&all](Health health, const QString& reason, const std::optional<ChangeProgress>& progress) {
         if (health < all.health)

@@ -14,6 +14,8 @@
 namespace tidewatch {
 namespace {
 
+const QString pdOutOfReach = u"the operator cannot reach PD, though most PD pods run steadily"_s;
+
 /// Weighs a component's spec, status, StatefulSet and pods against each other.
 class TidbV1ComponentReader {
     using Type = TidbComponent::Type;
@@ -35,6 +37,8 @@ public:
         const bool unused = m_wanted.isEmpty() && component.members.isEmpty();
         if (!m_doubt && !m_starting && !unused)
             m_doubt = tidb_v1::syncFault(survey.snapshot, cluster, component);
+        if (component.type == Type::Pd && m_doubt == tidb_v1::notRefreshed(component) && runsSteadily())
+            m_doubt = pdOutOfReach;
         for (const TidbComponent::Member& entry : component.members)
             m_entries[entry.pod].append(&entry);
     }
@@ -74,6 +78,17 @@ public:
     }
 
 private:
+    /// Whether a majority of its pods are Ready, and not just between two crashes.
+    bool runsSteadily() const
+    {
+        return std::ranges::count_if(m_wanted,
+                                     [this](int ordinal) {
+                                         const Pod* pod = podAt(ordinal);
+                                         return pod && pod->isServing() && !pod->isBetweenCrashes(m_survey.now);
+                                     })
+            > m_wanted.size() / 2;
+    }
+
     /// PD decides, and a heterogeneous cluster uses that of another.
     int copies() const
     {
@@ -326,6 +341,15 @@ void setTidbV1Versions(ClusterSummary& summary, const TidbCluster& cluster)
     versions.applyTo(summary);
 }
 
+void tellOfPdOutOfReach(ClusterSummary& summary, const TidbCluster& cluster)
+{
+    if (summary.reason != pdOutOfReach)
+        summary.reason += "; " + pdOutOfReach;
+    const QString path = u"the network policies between the operator and Service %1-pd"_s.arg(cluster.name);
+    summary.advice = u"PD itself may be well, so do not restart it. Check %1. The operator's log has the error."_s.arg(
+        cluster.tls ? u"the certificate in Secret %1-cluster-client-secret, then %2"_s.arg(cluster.name, path) : path);
+}
+
 ClusterSummary summarizeTidbV1(const Operator* self, const health::Survey& survey, const TidbCluster& cluster)
 {
     const std::optional<QVersionNumber> release = tidb_v1::installationOf(survey.snapshot, cluster).version;
@@ -351,6 +375,8 @@ ClusterSummary summarizeTidbV1(const Operator* self, const health::Survey& surve
             return summary;
         });
     ClusterSummary summary = judge.verdict(cluster.deleting.has_value());
+    if (summary.needsAttention() && summary.components.value(0).reason == pdOutOfReach)
+        tellOfPdOutOfReach(summary, cluster);
     setTidbV1Versions(summary, cluster);
     return summary;
 }

@@ -54,6 +54,8 @@ const Claim* claimThatStopsSync(const Snapshot& snapshot, const TidbCluster& clu
 /// Why the operator fails to refresh the component's status, as a clause: it is not synced, the pass fails before it,
 /// or the operator is not running. Empty when there is no such sign.
 std::optional<QString> syncFault(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component);
+/// The clause of syncFault() where `synced` is false, and nothing says why.
+QString notRefreshed(const TidbComponent& component);
 /// Whether it is being scaled or upgraded. Each pass that has to wait for that ends there.
 bool isChanging(const TidbComponent& component);
 /// A clause, if a component that comes earlier in the pass is changing. That is no fault, but it freezes this status.

@@ -15,7 +15,7 @@ public:
     QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
     PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const override;
     std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const override;
-    std::optional<QStringList> replacementSteps(const Snapshot& snapshot, const Pod& pod) const override;
+    const Runbook* runbook() const override;
 
     std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,
                                                         const QJsonObject& liveSpec) const override;

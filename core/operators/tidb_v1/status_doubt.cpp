@@ -43,6 +43,11 @@ const Claim* claimThatStopsSync(const Snapshot& snapshot, const TidbCluster& clu
     return nullptr;
 }
 
+QString notRefreshed(const TidbComponent& component)
+{
+    return u"the operator could not refresh %1's status"_s.arg(component.title());
+}
+
 std::optional<QString> syncFault(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
 {
     if (installationOf(snapshot, cluster).running == false)
@@ -55,7 +60,7 @@ std::optional<QString> syncFault(const Snapshot& snapshot, const TidbCluster& cl
     if (!component.hasStatus)
         return u"the operator has written no status for %1"_s.arg(component.title());
     if (reportsSynced(component) && !component.synced)
-        return u"the operator could not refresh %1's status"_s.arg(component.title());
+        return notRefreshed(component);
     if (cluster.paused && component.type == TidbComponent::Type::TiProxy)
         return u"the operator does not refresh TiProxy's status while the cluster is paused"_s;
 

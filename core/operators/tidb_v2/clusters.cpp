@@ -17,15 +17,6 @@ namespace {
 /// By component.
 using PodsOfOtherKinds = QMap<QString, QList<const Pod*>>;
 
-int copiesUnder(const QList<const TidbV2Group*>& groups)
-{
-    for (const TidbV2Group* group : groups) {
-        if (group->maxReplicas)
-            return *group->maxReplicas;
-    }
-    return defaultMaxReplicas;
-}
-
 /// Reads all the groups of one component together: PD votes, and TiKV keeps its copies, across groups.
 class TidbV2ComponentReader {
     using Says = health::Testimony::Says;
@@ -252,7 +243,8 @@ ClusterSummary summarizeTidbV2(const Operator* self, const health::Survey& surve
             own.removeIf([&](const TidbV2Group* group) { return group->component() != QLatin1StringView(role.name); });
             if (own.isEmpty())
                 return std::nullopt;
-            return TidbV2ComponentReader(survey, cluster, own, doubt).read(role, copiesUnder(groups), versions);
+            return TidbV2ComponentReader(survey, cluster, own, doubt)
+                .read(role, tidb_v2::copiesUnder(groups), versions);
         });
     for (const auto& [name, pods] : others.asKeyValueRange())
         judge.add(judgeByPods(survey, cluster, name, pods), health::Weight::Auxiliary);
@@ -281,25 +273,6 @@ QList<ClusterSummary> TidbV2Operator::clusters(const Snapshot& snapshot, const Q
     for (const TidbV2Cluster* cluster : declared)
         summaries.append(summarizeTidbV2(this, survey, *cluster, others.value(cluster->name)));
     return summaries;
-}
-
-std::optional<QStringList> TidbV2Operator::replacementSteps(const Snapshot& snapshot, const Pod& pod) const
-{
-    const std::optional<tidb_v2::Seat> seat = tidb_v2::seatOf(snapshot, pod);
-    if (!seat || !seat->cluster)
-        return std::nullopt;
-    QStringList steps;
-    if (seat->instance->component() == "tikv"_L1) {
-        const int copies = copiesUnder(tidb_v2::groupsOf(snapshot, *seat->cluster));
-        if (copies < 2)
-            return QStringList{
-                u"Restore from a backup: PD keeps one copy of each region, so no other store has this data."_s};
-        steps.append(
-            u"Make sure that %1 other stores serve and have room for its data, scaling out if need be."_s.arg(copies));
-    }
-    steps.append(u"Delete %1 %2. The operator removes the member, deletes its claims and makes another."_s.arg(
-        seat->instance->resource->apiKind, seat->instance->name));
-    return steps;
 }
 
 } // namespace tidewatch

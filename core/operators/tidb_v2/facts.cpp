@@ -1,5 +1,7 @@
 #include "core/operators/tidb_v2/facts.h"
 
+#include "core/operators/common/pd_config.h"
+
 #include <algorithm>
 
 namespace tidewatch::tidb_v2 {
@@ -64,6 +66,15 @@ QList<const TidbV2Group*> groupsOf(const Snapshot& snapshot, const TidbV2Cluster
     QList<const TidbV2Group*> groups = snapshot.all<TidbV2Group>(cluster.ns);
     groups.removeIf([&](const TidbV2Group* group) { return group->cluster != cluster.name; });
     return groups;
+}
+
+int copiesUnder(const QList<const TidbV2Group*>& groups)
+{
+    for (const TidbV2Group* group : groups) {
+        if (group->maxReplicas)
+            return *group->maxReplicas;
+    }
+    return defaultMaxReplicas;
 }
 
 QList<const TidbV2Instance*> instancesOf(const Snapshot& snapshot, const TidbV2Group& group)

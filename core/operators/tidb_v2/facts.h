@@ -20,6 +20,8 @@ struct Seat {
 std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim);
 
 QList<const TidbV2Group*> groupsOf(const Snapshot& snapshot, const TidbV2Cluster& cluster);
+/// Of each region.
+int copiesUnder(const QList<const TidbV2Group*>& groups);
 QList<const TidbV2Instance*> instancesOf(const Snapshot& snapshot, const TidbV2Group& group);
 
 /// Instance `<group>-<suffix>` has the pod `<group>-<component>-<suffix>`.

@@ -7,11 +7,22 @@
 namespace tidewatch {
 namespace {
 
-bool explainsHealth(const Finding& finding, const ClusterSummary& cluster)
+/// The nearer that a finding comes to explaining the health, the lower. Unset if it does not explain it.
+std::optional<int> rankAsCause(const Finding& finding, const ClusterSummary& cluster)
 {
-    return finding.rule == Rule::MemberDown
-        || (finding.rule == Rule::ServiceBlocked && finding.verdict == Verdict::Blocked
-            && cluster.health == Health::Unknown);
+    if (finding.rule == Rule::ServiceBlocked && finding.verdict == Verdict::Blocked
+        && cluster.health == Health::Unknown)
+        return 0;
+    if (finding.rule == Rule::StalledChange)
+        return 3;
+    if (finding.rule != Rule::MemberDown || cluster.health == Health::Unknown)
+        return std::nullopt;
+    for (const ComponentSummary& component : cluster.components) {
+        if (component.reason == cluster.reason
+            && std::ranges::count(component.members, finding.object, &MemberSummary::pod) > 0)
+            return 1;
+    }
+    return 2;
 }
 
 QList<const MemberSummary*> membersAwayFrom(const ClusterSummary& cluster)
@@ -82,8 +93,19 @@ QString healthAdvice(const ClusterSummary& cluster, const QList<const MemberSumm
     return sentences.join(u' ');
 }
 
-Finding healthFinding(const ClusterSummary& cluster, const QList<ObjectRef>& causes)
+/// `findings` are those that explain it.
+Finding healthFinding(const ClusterSummary& cluster, QList<Finding> findings)
 {
+    std::ranges::stable_sort(findings, {},
+                             [&cluster](const Finding& finding) { return rankAsCause(finding, cluster); });
+    QList<ObjectRef> causes;
+    QList<ObjectRef> nodes;
+    for (const Finding& finding : std::as_const(findings)) {
+        if (finding.object != cluster.object)
+            causes.append(finding.object);
+        if (finding.cause && finding.cause->rule == Rule::NodeTrouble && !nodes.contains(finding.cause->object))
+            nodes.append(finding.cause->object);
+    }
     const bool down = cluster.health == Health::Down;
     const bool unknown = cluster.health == Health::Unknown;
     const QString state = unknown ? u"The health of database %1 is unknown"_s.arg(cluster.object.name)
@@ -98,7 +120,8 @@ Finding healthFinding(const ClusterSummary& cluster, const QList<ObjectRef>& cau
             .summary = state + ": " + cluster.reason + (cluster.reason.endsWith(u'.') ? "" : "."),
             .evidence = healthEvidence(cluster, away),
             .advice = healthAdvice(cluster, away, causes),
-            .related = causes};
+            .related = causes + nodes,
+            .cause = findings.isEmpty() ? std::nullopt : std::optional(findings.first().link())};
 }
 
 } // namespace
@@ -108,11 +131,11 @@ void findUnhealthyClusters(const RuleInput& input, PartReport& report)
     if (std::ranges::none_of(report.clusters, [](const auto& cluster) { return cluster->needsAttention(); }))
         return;
     const Membership membership(input.snapshot, report);
-    QList<QList<ObjectRef>> causes(report.clusters.size());
+    QList<QList<Finding>> causes(report.clusters.size());
     for (const Finding& finding : std::as_const(report.findings)) {
         const qsizetype index = membership.indexOf(finding.object);
-        if (index >= 0 && explainsHealth(finding, *report.clusters.at(index)))
-            causes[index].append(finding.object);
+        if (index >= 0 && rankAsCause(finding, *report.clusters.at(index)))
+            causes[index].append(finding);
     }
     for (qsizetype index = 0; index < report.clusters.size(); ++index) {
         if (const ClusterSummary& cluster = *report.clusters.at(index); cluster.needsAttention())

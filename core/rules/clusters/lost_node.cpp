@@ -1,8 +1,6 @@
-#include "core/base/text.h"
-#include "core/domain/operator.h"
-#include "core/mirror/records/node.h"
-#include "core/mirror/records/volume.h"
-#include "core/mirror/records/workload.h"
+#include "core/domain/kubectl.h"
+#include "core/mirror/records/reach.h"
+#include "core/rules/clusters/fatal_line.h"
 #include "core/rules/clusters/member_down.h"
 
 #include <algorithm>
@@ -14,13 +12,14 @@ struct LostNode {
     QString name;
     const Node* node = nullptr; ///< null if it is gone
 
+    ObjectRef ref() const { return node ? node->ref() : ObjectRef{.kind = u"Node"_s, .name = name}; }
     QString describe() const { return u"node %1, which is %2"_s.arg(name, node ? u"not ready"_s : u"gone"_s); }
     QString evidence() const
     {
         if (!node)
             return u"The cluster has no node %1."_s.arg(name);
-        return node->readinessChanged
-            ? u"Node %1 has not been ready since %2."_s.arg(name, formatTime(*node->readinessChanged))
+        return node->readiness && node->readiness->since
+            ? u"Node %1 has not been ready since %2."_s.arg(name, formatTime(*node->readiness->since))
             : u"Node %1 is not ready."_s.arg(name);
     }
 };
@@ -55,73 +54,30 @@ std::optional<LostNode> lostHomeOf(const Volume& volume, const QList<const Node*
     return lost;
 }
 
-/// Why the disk may hold data that no other member has, as a clause.
-std::optional<QString> whyIrreplaceable(const Snapshot& snapshot, const Absentee& absentee)
+std::optional<Diagnosis> diskOnLostNode(const Suspect& suspect, const QList<const Node*>& nodes)
 {
-    const Pod& pod = *absentee.pod;
-    const QString alone = u"no other member serves"_s;
-    if (!absentee.component) {
-        const OwnerRef* owner = pod.controller();
-        const auto* set
-            = snapshot.find<StatefulSet>(ObjectRef{owner->kind, pod.ns, owner->name, owner->uid, owner->group});
-        return set && set->readyReplicas == 0 ? std::optional(alone) : std::nullopt;
-    }
-    bool othersServe = false;
-    for (const MemberSummary& other : absentee.component->members) {
-        if (other.name == pod.name)
-            continue;
-        if (other.state <= MemberState::Restarting)
-            return other.reason;
-        othersServe |= other.up;
-    }
-    if (!othersServe)
-        return alone;
-    return absentee.component->health == Health::Down ? std::optional(absentee.component->title + " has no quorum")
-                                                      : std::nullopt;
-}
-
-QString adviceOnLostDisk(const Snapshot& snapshot, const Absentee& absentee, const Claim& claim, const LostNode& lost)
-{
-    QString advice = u"If node %1 can be brought back, do that: the data returns with it."_s.arg(lost.name);
-    if (const std::optional<QString> doubt = whyIrreplaceable(snapshot, absentee))
-        return advice
-            + u" Do not replace the member or delete its claim now, since this disk may hold the only good copy: %1."_s
-                  .arg(*doubt);
-
-    QStringList steps
-        = askOperators(&Operator::replacementSteps, snapshot, *absentee.pod)
-              .value_or(QStringList{
-                  u"Make sure that the other members hold all of its data, and that the database can rebuild an empty member."_s,
-                  u"Only then delete claim %1 without waiting, and after that the pod."_s.arg(claim.name)});
-    if (lost.node)
-        steps.prepend(u"Make sure that the machine is off, and delete Node %1."_s.arg(lost.name));
-    advice += u" If it is lost for good:"_s;
-    for (int number = 0; const QString& step : std::as_const(steps))
-        advice += u" (%1) %2"_s.arg(QString::number(++number), step);
-    return advice;
-}
-
-std::optional<Diagnosis> diskOnLostNode(const Snapshot& snapshot, const Absentee& absentee,
-                                        const QList<const Node*>& nodes)
-{
-    const Pod& pod = *absentee.pod;
-    for (const PodVolume& declared : pod.volumes) {
-        const auto* claim = snapshot.find<Claim>(pod.ns, declared.claimName);
-        const Volume* volume = claim ? snapshot.find<Volume>({}, claim->volumeName) : nullptr;
+    const Snapshot& snapshot = suspect.input.snapshot;
+    for (const Claim* claim : claimsOf(snapshot, suspect.pod)) {
+        const auto* volume = snapshot.find<Volume>({}, claim->volumeName);
         const std::optional<LostNode> lost = volume ? lostHomeOf(*volume, nodes) : std::nullopt;
         if (!lost)
             continue;
-        Diagnosis diagnosis{.verdict = Verdict::Node,
-                            .cause = "its disk is on " + lost->describe(),
-                            .evidence = {u"Claim %1 is bound to volume %2, which no ready node can reach."_s.arg(
-                                             claim->name, volume->name),
-                                         lost->evidence()},
-                            .advice = adviceOnLostDisk(snapshot, absentee, *claim, *lost),
-                            .related = {claim->ref(), volume->ref()}};
-        if (const std::optional<QString> why = pod.whyUnschedulable())
-            diagnosis.evidence.append("The scheduler says: " + *why);
+        Diagnosis diagnosis{
+            .verdict = Verdict::Node,
+            .cause = "its disk is on " + lost->describe(),
+            .evidence = {u"PVC %1 is bound to PV %2, which no ready node can reach."_s.arg(claim->name, volume->name),
+                         lost->evidence()},
+            .advice = u"If node %1 can be brought back, do that: the data returns with it."_s.arg(lost->name),
+            .related = {claim->ref(), volume->ref()},
+            .node = lost->ref()};
+        if (const std::optional<QString> why = suspect.pod.whyUnschedulable())
+            diagnosis.evidence.append("The scheduler says: " + quotation(*why));
+        adviseReplacement(suspect, u"If it is lost for good"_s, diagnosis);
         if (lost->node)
-            diagnosis.related.append(lost->node->ref());
+            diagnosis.related.append(lost->ref());
+        if (lost->node && !diagnosis.steps.isEmpty())
+            diagnosis.steps.prepend({u"Make sure that the machine is off, and delete Node %1."_s.arg(lost->name),
+                                     kubectl({}, {"delete", "node", lost->name})});
         return diagnosis;
     }
     return std::nullopt;
@@ -129,14 +85,14 @@ std::optional<Diagnosis> diskOnLostNode(const Snapshot& snapshot, const Absentee
 
 Diagnosis podOnLostNode(const LostNode& lost, bool disksKnown)
 {
-    Diagnosis diagnosis{
-        .verdict = Verdict::Node, .cause = "it is on " + lost.describe(), .evidence = {lost.evidence()}};
+    Diagnosis diagnosis{.verdict = Verdict::Node,
+                        .cause = "it is on " + lost.describe(),
+                        .evidence = {lost.evidence()},
+                        .node = lost.ref()};
     if (lost.node) {
         diagnosis.related = {lost.node->ref()};
         diagnosis.advice
-            = u"Bring node %1 back. If it is lost for good, make sure that the machine is off and delete the Node, so "
-              u"that "
-              "the pod is made again elsewhere. Do not force the pod's deletion while the machine may still run it."_s
+            = u"Bring node %1 back. If it is lost for good, make sure that the machine is off and delete the Node, so that the pod is made again elsewhere. Do not force the pod's deletion while the machine may still run it."_s
                   .arg(lost.name);
     } else {
         diagnosis.advice
@@ -149,10 +105,10 @@ Diagnosis podOnLostNode(const LostNode& lost, bool disksKnown)
 
 } // namespace
 
-std::optional<Diagnosis> lostNode(const RuleInput& input, const Absentee& absentee)
+std::optional<Diagnosis> lostNode(const Suspect& suspect)
 {
-    const Snapshot& snapshot = input.snapshot;
-    const Pod& pod = *absentee.pod;
+    const Snapshot& snapshot = suspect.input.snapshot;
+    const Pod& pod = suspect.pod;
     const auto* own = snapshot.find<Node>({}, pod.node);
     if ((own && own->ready) || !snapshot.isKnown(Kind::Node, {}))
         return std::nullopt;
@@ -162,7 +118,7 @@ std::optional<Diagnosis> lostNode(const RuleInput& input, const Absentee& absent
         return std::nullopt;
 
     const bool disksKnown = snapshot.gaps({Kind::Claim, Kind::Volume}, pod.ns).isEmpty();
-    if (std::optional<Diagnosis> diagnosis = disksKnown ? diskOnLostNode(snapshot, absentee, nodes) : std::nullopt)
+    if (std::optional<Diagnosis> diagnosis = disksKnown ? diskOnLostNode(suspect, nodes) : std::nullopt)
         return diagnosis;
     return pod.node.isEmpty() ? std::nullopt : std::optional(podOnLostNode({pod.node, own}, disksKnown));
 }

@@ -19,6 +19,10 @@ Membership::Membership(const Snapshot& snapshot, const PartReport& report)
             for (const MemberSummary& member : component.members) {
                 if (member.pod)
                     add(*member.pod, index);
+                if (member.instance)
+                    add(*member.instance, index);
+                if (member.lacksPod)
+                    m_byWorkload.insert(member.name.section(u'-', 0, -2), index);
                 for (const MemberClaim& claim : member.claims)
                     add(claim.object, index);
             }
@@ -34,7 +38,7 @@ qsizetype Membership::indexOf(const ObjectRef& ref) const
             if (object->kind == ref.kind && object->group == ref.group && object->ns == ref.ns)
                 return index;
         }
-        return -1;
+        return ref.kind.endsWith("Set"_L1) ? m_byWorkload.value(ref.name, -1) : -1;
     }
     for (qsizetype index = 0; index < m_report.clusters.size(); ++index) {
         if (const ClusterSummary& cluster = *m_report.clusters[index];

@@ -2,6 +2,8 @@
 
 #include "core/domain/rule.h"
 
+#include <QHash>
+
 namespace tidewatch {
 
 /// The objects of one namespace, by the cluster that they belong to.
@@ -16,6 +18,7 @@ private:
     const Snapshot& m_snapshot;
     const PartReport& m_report;
     QMultiHash<QString, std::pair<const ObjectRef*, qsizetype>> m_byName;
+    QHash<QString, qsizetype> m_byWorkload; ///< only those that lack a pod
 };
 
 } // namespace tidewatch

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/mirror/records/event.h"
+#include "core/sources/source.h"
+
+namespace tidewatch {
+
+/// Every event of one object. The mirror leaves most of them out.
+struct EventsOf {
+    ObjectRef object;
+
+    Question question() const;
+    /// Newest first. Until there is an answer, those that the mirror has.
+    QList<const Event*> in(const Snapshot& snapshot) const;
+};
+
+} // namespace tidewatch
