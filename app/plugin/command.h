@@ -37,6 +37,8 @@ struct Command {
 };
 
 Command scanCommand();
+Command explainCommand();
+Command drainCheckCommand();
 Command fixCommand();
 Command auditCommand();
 Command recordCommand();

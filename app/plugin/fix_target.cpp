@@ -29,17 +29,6 @@ std::optional<ObjectRef> targetInJournal(const ObjectRef& named, const State& st
 
 const QString anyDatabase = u"Cluster"_s;
 
-QList<const Resource*> resourcesNamed(const ObjectRef& named)
-{
-    QList<const Resource*> resources = standardCatalogue().resources();
-    resources.removeIf([&](const Resource* resource) {
-        if (named.kind == anyDatabase && named.group.isEmpty())
-            return !resource->kind->isDatabase;
-        return resource->apiKind != named.kind || resource->group != named.group;
-    });
-    return resources;
-}
-
 QList<ObjectRef> objectsNamed(const ObjectRef& named, const Snapshot& snapshot)
 {
     QList<ObjectRef> matches;
@@ -71,6 +60,17 @@ Error ambiguity(const ObjectRef& named, const QList<ObjectRef>& matches)
 }
 
 } // namespace
+
+QList<const Resource*> resourcesNamed(const ObjectRef& named)
+{
+    QList<const Resource*> resources = standardCatalogue().resources();
+    resources.removeIf([&](const Resource* resource) {
+        if (named.kind == anyDatabase && named.group.isEmpty())
+            return !resource->kind->isDatabase;
+        return resource->apiKind != named.kind || resource->group != named.group;
+    });
+    return resources;
+}
 
 Result<ObjectRef> parseTarget(const QString& argument)
 {

@@ -6,6 +6,8 @@ namespace tidewatch::plugin {
 
 /// `pvc/NAME` as a kind and a name, for any kind of the catalogue. `cluster/NAME` is a database of any operator.
 Result<ObjectRef> parseTarget(const QString& argument);
+/// Those in which an object from parseTarget() can be.
+QList<const Resource*> resourcesNamed(const ObjectRef& named);
 bool isDatabase(const ObjectRef& object);
 /// The one object in scope with that kind and name. If there is none, the one that an earlier `action` on this server
 /// was about, so that it can be finished or found done.

@@ -48,7 +48,8 @@ Manual pluginManual(const QList<Command>& commands)
                     .options = own + sessionFlags()},
         .exitCodes
         = {{int(Exit::Ok), "ran, fixed, or nothing to do"},
-           {int(Exit::Findings), "with --fail-on: a finding of that severity or worse, or an incomplete scan"},
+           {int(Exit::Findings),
+            "with --fail-on: a finding that bad, or an incomplete scan; for drain-check: not safe"},
            {int(Exit::CouldNotRun), "could not run"},
            {int(Exit::Refused), "refused; nothing was written"},
            {int(Exit::Unfinished), "written, but the result was not observed, or the plan stopped part-way"}}};
@@ -67,7 +68,7 @@ void printOverview(const Console& console, const Manual& manual)
 {
     printLines(console, manual.program.summary + "\n\nUsage: kubectl tidewatch COMMAND [options]\n\nCommands:");
     for (const Usage& command : manual.commands)
-        console.paragraph({"  " + command.name.leftJustified(10), Style::Bold}, command.summary);
+        console.paragraph({"  " + command.name.leftJustified(13), Style::Bold}, command.summary);
     printLines(console, "\nExamples:");
     for (const Usage& command : manual.commands)
         printLines(console, command.examples.section(u'\n', 0, 1));
@@ -149,7 +150,8 @@ QList<QCommandLineOption> everyOption(const Manual& manual)
 
 Exit dispatch(const QStringList& typed)
 {
-    const QList<Command> commands{scanCommand(), fixCommand(), auditCommand(), recordCommand(), journalCommand()};
+    const QList<Command> commands{scanCommand(),  explainCommand(), drainCheckCommand(), fixCommand(),
+                                  auditCommand(), recordCommand(),  journalCommand()};
     const Manual manual = pluginManual(commands);
     if (printedFromManual(manual, typed))
         return Exit::Ok;

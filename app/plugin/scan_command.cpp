@@ -47,10 +47,9 @@ Exit scan(const Invocation& invocation)
     const Result<ScanLimits> limits = scanLimitsFrom(invocation);
     if (!limits)
         return fail(limits.error());
-    const std::optional<Severity> failOn = parseSeverity(invocation.flags.value("fail-on"));
-    if (invocation.flags.isSet("fail-on") && !failOn)
-        return fail(usageError(
-            u"--fail-on takes info, warning or critical, not \"%1\"."_s.arg(invocation.flags.value("fail-on"))));
+    const Result<std::optional<Severity>> failOn = failOnFrom(invocation.flags);
+    if (!failOn)
+        return fail(failOn.error());
 
     QList<SessionOptions> contexts = invocation.contexts;
     for (SessionOptions& options : contexts)
@@ -60,42 +59,36 @@ Exit scan(const Invocation& invocation)
         return failAll(reports);
     printIn(invocation.output, reports);
 
-    const auto failsGate = [&failOn](const Report& report) {
-        return failOn
-            && (!report.isComplete() || (!report.findings.isEmpty() && report.findings.first().severity >= *failOn));
-    };
-    return std::ranges::any_of(reports, failsGate) ? Exit::Findings : Exit::Ok;
+    const auto fails = [&failOn](const Report& report) { return failsGate(report, *failOn); };
+    return std::ranges::any_of(reports, fails) ? Exit::Findings : Exit::Ok;
 }
 
 } // namespace
 
 Command scanCommand()
 {
-    return {
-        .name = "scan",
-        .summary = "List the databases and their health, and say what is wrong and how to fix it.",
-        .examples = "  # Look at every namespace\n"
-                    "  kubectl tidewatch scan -A\n"
-                    "  # Watch long enough to catch a Service that is rewritten every 30 seconds\n"
-                    "  kubectl tidewatch scan -n shop --watch-for 90s\n"
-                    "  # Write one page about two clusters\n"
-                    "  kubectl tidewatch scan -A --context prod-eu --context prod-us -o html > report.html\n"
-                    "  # For cron: send no write, and exit with 1 on a warning or worse\n"
-                    "  kubectl tidewatch scan -A --read-only --fail-on warning -o json",
-        .options
-        = {{"watch-for", "Watch for this long before reporting. Churn shows only while watching.", "DURATION"},
-           {"deep", "Also ask the kubelets, the databases themselves and Prometheus. --prometheus implies it."},
-           {"fail-on",
-            "Exit with 1 on a finding of this severity or worse (info, warning or critical), or an incomplete scan.",
-            "SEVERITY"},
-           {"timeout",
-            "Give up on a context that has not been read by then; 0 for no limit. The default is 30s with several "
-            "contexts, else 0.",
-            "DURATION"}},
-        .run = scan,
-        .choices = {{"fail-on", {"info", "warning", "critical"}}},
-        .outputs = {Output::Table, Output::Json, Output::Markdown, Output::Html},
-        .takesSeveralContexts = true};
+    return {.name = "scan",
+            .summary = "List the databases and their health, and say what is wrong and how to fix it.",
+            .examples = "  # Look at every namespace\n"
+                        "  kubectl tidewatch scan -A\n"
+                        "  # Watch long enough to catch a Service that is rewritten every 30 seconds\n"
+                        "  kubectl tidewatch scan -n shop --watch-for 90s\n"
+                        "  # Write one page about two clusters\n"
+                        "  kubectl tidewatch scan -A --context prod-eu --context prod-us -o html > report.html\n"
+                        "  # For cron: send no write, and exit with 1 on a warning or worse\n"
+                        "  kubectl tidewatch scan -A --read-only --fail-on warning -o json",
+            .options
+            = {{"watch-for", "Watch for this long before reporting. Churn shows only while watching.", "DURATION"},
+               {"deep", "Also ask the kubelets, the databases themselves and Prometheus. --prometheus implies it."},
+               failOnFlag(),
+               {"timeout",
+                "Give up on a context that has not been read by then; 0 for no limit. The default is 30s with several "
+                "contexts, else 0.",
+                "DURATION"}},
+            .run = scan,
+            .choices = {{"fail-on", {"info", "warning", "critical"}}},
+            .outputs = {Output::Table, Output::Json, Output::Markdown, Output::Html},
+            .takesSeveralContexts = true};
 }
 
 } // namespace tidewatch::plugin

@@ -1,5 +1,6 @@
 #include "app/plugin/scanning.h"
 
+#include "app/common/session_flags.h"
 #include "app/plugin/waiting.h"
 
 #include <QtConcurrentRun>
@@ -12,6 +13,18 @@ void keepUntilExit(const State& state)
 {
     static auto* const kept = new State;
     *kept = state;
+}
+
+QStringList flagsToRead(const FileOptions& files, Time moment)
+{
+    QStringList flags;
+    for (const QString& path : files.paths)
+        flags << u"--from"_s << path;
+    if (files.wholeDump)
+        flags << u"--whole-dump"_s;
+    if (!std::holds_alternative<std::monostate>(files.at))
+        flags << u"--at"_s << formatTime(moment);
+    return flags;
 }
 
 Report scanContext(SessionOptions options, const ScanLimits& limits)
@@ -29,7 +42,9 @@ Report scanContext(SessionOptions options, const ScanLimits& limits)
     waitForAnswers(session);
     if (!options.connection.besideOthers)
         keepUntilExit(session.state());
-    return reportOf(session.state());
+    Report report = reportOf(session.state());
+    report.readFlags = options.readsFiles() ? flagsToRead(options.from, report.time) : report.connectionFlags;
+    return report;
 }
 
 bool terminalMayHelp(const Report& report, const SessionOptions& options)
@@ -72,6 +87,40 @@ Reports scanContexts(const QList<SessionOptions>& contexts, const ScanLimits& li
     for (const QFuture<Report>& running : std::as_const(scans))
         reports.append(running.result());
     return reports;
+}
+
+QCommandLineOption failOnFlag()
+{
+    return {"fail-on",
+            "Exit with 1 on a finding of this severity or worse (info, warning or critical), or an incomplete scan.",
+            "SEVERITY"};
+}
+
+Result<std::optional<Severity>> failOnFrom(const QCommandLineParser& flags)
+{
+    const std::optional<Severity> failOn = parseSeverity(flags.value("fail-on"));
+    if (flags.isSet("fail-on") && !failOn)
+        return usageError(u"--fail-on takes info, warning or critical, not \"%1\"."_s.arg(flags.value("fail-on")));
+    return failOn;
+}
+
+bool failsGate(const Report& report, std::optional<Severity> failOn)
+{
+    return failOn
+        && (!report.isComplete() || (!report.findings.isEmpty() && report.findings.first().severity >= *failOn));
+}
+
+Result<ObjectRef> resolveNode(const QString& name, const State& state)
+{
+    const ObjectRef named{.kind = u"Node"_s, .name = name};
+    if (const ObjectPtr node = state.snapshot.find(named))
+        return node->ref();
+    if (const QList<Gap> gaps = state.snapshot.gaps({Kind::Node}, {}); !gaps.isEmpty())
+        return Error{Error::Kind::Forbidden, "looking for Node " + name, gaps.first().describe()};
+    if (const auto part = state.parts.value({});
+        part && std::ranges::count(part->findings, named, &Finding::object) > 0)
+        return named;
+    return Error{.kind = Error::Kind::NotFound, .detail = u"There is no Node %1."_s.arg(name)};
 }
 
 } // namespace tidewatch::plugin

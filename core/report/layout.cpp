@@ -1,7 +1,9 @@
 #include "core/base/text.h"
 #include "core/domain/action_request.h"
 #include "core/domain/cluster_summary.h"
+#include "core/domain/kubectl.h"
 #include "core/report/markup.h"
+#include "core/report/story_wording.h"
 #include "core/report/wording.h"
 #include "core/rules/claims/leftover.h"
 #include "core/rules/services/service_diff.h"
@@ -101,11 +103,16 @@ void writeIndex(Markup& markup, const QList<Reported<Finding>>& findings)
 
 void writeRemedy(Markup& markup, const Report& report, const Finding& finding)
 {
-    if (finding.advice.isEmpty() && finding.actions.isEmpty())
+    if (finding.advice.isEmpty() && finding.actions.isEmpty() && finding.steps.isEmpty())
         return;
     markup.heading(partLevel, {{u"What to do"_s}});
     if (!finding.advice.isEmpty())
         markup.paragraph({{finding.advice}});
+    for (int number = 0; const ManualStep& step : finding.steps) {
+        markup.paragraph({{u"Step %1:"_s.arg(++number), Look::Strong}, {step.text}});
+        if (!step.command.isEmpty())
+            markup.code({commandOf(step, report.connectionFlags)});
+    }
     for (const Offer& offer : finding.actions) {
         markup.paragraph({{offer.title + u':'}});
         markup.code({fixCommand(offer.consented(), report.connectionFlags)});
@@ -115,6 +122,39 @@ void writeRemedy(Markup& markup, const Report& report, const Finding& finding)
         markup.paragraph({{u"A separate Service for the same pods:"_s}});
         markup.code(diff->separateManifest.trimmed().split(u'\n'));
     }
+}
+
+/// Each cause is followed by its effects.
+void writeFindings(Markup& markup, const Reports& reports)
+{
+    QList<Reported<Finding>> findings;
+    for (const auto& [report, incident] : incidentsIn(reports)) {
+        for (const Finding* finding : QList{incident.cause} + incident.effects)
+            findings.append({report, finding});
+    }
+    if (!findings.isEmpty())
+        markup.heading(sectionLevel, {{u"Findings"_s}});
+    if (findings.size() > 1)
+        writeIndex(markup, findings);
+    for (int number = 0; const auto& [report, finding] : findings) {
+        markup.beginCard(++number, badgeOf(finding->severity).look);
+        writeFinding(markup, *report, *finding);
+        markup.endCard();
+    }
+}
+
+void writeTextTable(Markup& markup, const QString& title, const TextTable& table)
+{
+    if (table.rows.isEmpty())
+        return;
+    QList<TableRow> rows;
+    for (const QStringList& cells : table.rows) {
+        TableRow& row = rows.emplace_back();
+        for (const QString& cell : cells)
+            row.append(Text{cell});
+    }
+    markup.heading(sectionLevel, {{title}});
+    markup.table(table.header, rows);
 }
 
 } // namespace
@@ -135,6 +175,9 @@ void writeFinding(Markup& markup, const Report& report, const Finding& finding)
                       {report.context, Look::Code},
                       {"at " + formatTime(report.time) + u'.', Look::Muted},
                       {report.source, Look::Muted}});
+    if (const std::optional<FindingLink>& cause = finding.cause)
+        markup.paragraph(
+            {{u"It follows from the %1 finding on %2."_s.arg(toString(cause->rule), nameOf(cause->object))}});
     writePicture(markup, finding, report.time);
 
     // A leftover's checklist is its evidence.
@@ -157,6 +200,26 @@ void writeFinding(Markup& markup, const Report& report, const Finding& finding)
         markup.paragraph({{"Related: " + listed(related, mostRelated), Look::Muted}});
 }
 
+void writeStory(Markup& markup, const Story& story)
+{
+    const Reports reports{story.report};
+    markup.heading(1, {{nameOf(story.subject)}});
+    markup.paragraph({{verdictOf(story), Look::Strong}});
+    writeContexts(markup, reports);
+    writeGaps(markup, reports);
+    if (const QStringList notes = describeNotes(reports); !notes.isEmpty())
+        markup.bullets(notes);
+    if (!story.report.clusters.isEmpty())
+        writeClusters(markup, reports);
+    writeTextTable(markup, u"Members"_s, memberTableOf(story));
+    writeFindings(markup, reports);
+    writeTextTable(markup, u"Events"_s, eventTableOf(story));
+    for (const Story::Log& log : story.logs()) {
+        markup.heading(sectionLevel, {{titleOfLog(log.of)}});
+        markup.code(endOfLog(log));
+    }
+}
+
 void writeReports(Markup& markup, const Reports& reports)
 {
     markup.heading(1, {{titleOfReports(reports)}});
@@ -168,16 +231,7 @@ void writeReports(Markup& markup, const Reports& reports)
         markup.bullets(notes);
     writeClusters(markup, reports);
 
-    const QList<Reported<Finding>> findings = findingsIn(reports);
-    if (!findings.isEmpty())
-        markup.heading(sectionLevel, {{u"Findings"_s}});
-    if (findings.size() > 1)
-        writeIndex(markup, findings);
-    for (int number = 0; const auto& [report, finding] : findings) {
-        markup.beginCard(++number, badgeOf(finding->severity).look);
-        writeFinding(markup, *report, *finding);
-        markup.endCard();
-    }
+    writeFindings(markup, reports);
 
     const bool watched = std::ranges::any_of(reports, &Report::watched);
     markup.paragraph(

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/report/markup.h"
+#include "core/report/story.h"
 
 #include <QRegularExpression>
 
@@ -158,6 +159,13 @@ QString toMarkdown(const Reports& reports)
 {
     report::MarkdownMarkup markup;
     report::writeReports(markup, reports);
+    return markup.document();
+}
+
+QString toMarkdown(const Story& story)
+{
+    report::MarkdownMarkup markup;
+    report::writeStory(markup, story);
     return markup.document();
 }
 

@@ -70,6 +70,17 @@ QList<Reported<Finding>> findingsIn(const Reports& reports)
     return all;
 }
 
+QList<std::pair<const Report*, Incident>> incidentsIn(const Reports& reports)
+{
+    QList<std::pair<const Report*, Incident>> all;
+    for (const Report& report : reports) {
+        for (const Incident& incident : foldUnderCauses(report.findings))
+            all.append({&report, incident});
+    }
+    std::ranges::stable_sort(all, [](const auto& a, const auto& b) { return graverFirst(a.second, b.second); });
+    return all;
+}
+
 QList<Reported<ClusterSummary>> clustersIn(const Reports& reports)
 {
     QList<Reported<ClusterSummary>> all;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/domain/incident.h"
 #include "core/domain/state.h"
 
 #include <QJsonObject>
@@ -15,6 +16,7 @@ struct Report {
     QStringList namespaces;       ///< empty for all
     Time time;                    ///< on the server's clock
     QStringList connectionFlags;  ///< what a fix's command needs to reach the same cluster
+    QStringList readFlags;        ///< what a command needs to read the same cluster or files
     bool watched = false;         ///< churn shows only then
     std::optional<Error> failure; ///< why nothing at all could be read
 
@@ -40,6 +42,8 @@ struct Reported {
 };
 /// Of all contexts together, worst first.
 QList<Reported<Finding>> findingsIn(const Reports& reports);
+/// The same findings, folded under their causes.
+QList<std::pair<const Report*, Incident>> incidentsIn(const Reports& reports);
 QList<Reported<ClusterSummary>> clustersIn(const Reports& reports);
 
 /// The version of every JSON document that the plugin prints. Fields are added to it and never renamed.
@@ -47,7 +51,8 @@ constexpr int reportSchema = 1;
 
 QJsonObject toJson(const Reports& reports);
 QJsonObject toJson(const Report& report);
-QJsonObject toJson(const Finding& finding);
+/// `connection` has the flags that bind its steps' commands to their cluster.
+QJsonObject toJson(const Finding& finding, const QStringList& connection = {});
 QJsonObject toJson(const ObjectRef& object);
 /// Indented, with no secret and no character in it that could drive a terminal.
 QString jsonText(const QJsonObject& document);

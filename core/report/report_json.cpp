@@ -3,6 +3,7 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
+#include "core/domain/kubectl.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -104,7 +105,7 @@ QJsonObject clusterJson(const Reported<ClusterSummary>& reported)
 
 QJsonObject findingJson(const Reported<Finding>& reported)
 {
-    QJsonObject json = toJson(*reported.item);
+    QJsonObject json = toJson(*reported.item, reported.report->connectionFlags);
     json["context"] = reported.report->context;
     return json;
 }
@@ -141,8 +142,12 @@ QJsonObject toJson(const Report& report)
     return toJson(Reports{report});
 }
 
-QJsonObject toJson(const Finding& finding)
+QJsonObject toJson(const Finding& finding, const QStringList& connection)
 {
+    const auto step = [&connection](const ManualStep& manual) {
+        return QJsonObject{{"text", manual.text}, {"command", commandOf(manual, connection)}};
+    };
+    const std::optional<FindingLink>& cause = finding.cause;
     const auto field = [](const FieldAtFault& fault) {
         return QJsonObject{{"path", fault.path},
                            {"desired", orNull(maskedAt(fault.path, fault.desired))},
@@ -162,6 +167,10 @@ QJsonObject toJson(const Finding& finding)
             {"summary", finding.summary},
             {"evidence", QJsonArray::fromStringList(finding.evidence)},
             {"advice", finding.advice},
+            {"steps", jsonArrayOf(finding.steps, step)},
+            {"cause",
+             cause ? QJsonValue(QJsonObject{{"rule", toString(cause->rule)}, {"object", toJson(cause->object)}})
+                   : QJsonValue()},
             {"fields", jsonArrayOf(finding.fields, field)},
             {"writers", jsonArrayOf(finding.writers, writer)},
             {"count", finding.count},
