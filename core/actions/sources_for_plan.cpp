@@ -9,10 +9,12 @@ constexpr Duration oldestAnswerAtWrite = 2s;
 constexpr Duration youngAnswer = 500ms;
 constexpr Duration pauseAfterSilence = 10s;
 
-bool takesDataOrAMemberAway(Action action)
+bool restsOnTheDatabase(Action action)
 {
     using enum Action;
-    return QList{DeleteClaim, ReleaseVolume, EnableReclaim, RestartPod, RollingRestart}.contains(action);
+    return QList{DeleteClaim,    ReleaseVolume,   EnableReclaim,  RestartPod,
+                 RollingRestart, RestoreReplicas, RecoverFailover}
+        .contains(action);
 }
 
 QList<Question> questionsBehind(const ActionRequest& request, const QString& ns, const Snapshot& snapshot,
@@ -20,7 +22,7 @@ QList<Question> questionsBehind(const ActionRequest& request, const QString& ns,
 {
     QList<Question> questions = report.questions;
     questions.removeIf([&](const Question& question) { return question.about.uid != request.target.uid; });
-    if (takesDataOrAMemberAway(request.action))
+    if (restsOnTheDatabase(request.action))
         questions += deepQuestions(snapshot, ns, report, {.inSight = QList{request.target} + request.others});
     questions.removeIf([](const Question& question) { return !question.key.source->backsWrites; });
     return questions;

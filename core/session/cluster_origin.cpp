@@ -1,12 +1,15 @@
 #include "core/session/cluster_origin.h"
 
+#include "core/base/log.h"
 #include "core/base/secrets.h"
+#include "core/base/text.h"
 #include "core/mirror/records/event.h"
 #include "core/operators/catalogue.h"
 #include "core/replay/recording_writer.h"
 #include "core/rules/clusters/outline.h"
 
 #include <QJsonDocument>
+#include <QUrl>
 
 namespace tidewatch {
 namespace {
@@ -91,6 +94,8 @@ void ClusterOrigin::start()
         m_configError = endpoint.error();
         return;
     }
+    qCInfo(requestLog).noquote() << printable(u"Tidewatch " TIDEWATCH_VERSION " connects context %1 to %2"_s.arg(
+        endpoint->context, QUrl(endpoint->server).toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery)));
     m_live = std::make_unique<LiveCluster>(*endpoint, m_options, m_gate);
     m_identity = identityOf(*endpoint);
     rereadMarks();

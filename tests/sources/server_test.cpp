@@ -84,12 +84,19 @@ private slots:
         Estate secured = tidbCluster({.ns = "tls", .tidb = 0}) + tidbCluster({.ns = "tls", .name = "two", .tidb = 0});
         for (const char* name : {"db", "two"})
             secured.edit("TidbCluster", name).set("spec.tlsCluster.enabled", true);
+        const Manifest pdOfV2 = service("new", "meta-pd")
+                                    .set("spec.selector", QJsonObject{{"pingcap.com/component", "pd"}})
+                                    .set("spec.ports", jsonArray(R"([{"name": "client", "port": 2379}])"));
+        Estate rolling = tidbCluster({.ns = "roll", .tidb = 0});
+        rolling.edit("TidbCluster", "db").set("spec.tikv.requests.storage", "200Gi");
+        for (const char* claim : {"tikv-db-tikv-0", "tikv-db-tikv-1"})
+            awaitNodeResize(rolling, claim, "200Gi", 20min);
         Estate growing = tidbCluster({.ns = "grow", .tidb = 0});
         growing.edit("TidbCluster", "db").set("spec.tikv.requests.storage", "200Gi");
         awaitNodeResize(growing, "tikv-db-tikv-0", "200Gi", 20min);
-        TIDEWATCH_VERIFY_OK(m_sandbox.create(infrastructure() + tidbOperator()
-                                             + tidbCluster({.tidb = 1, .retiredTikv = {3, 4}}) + tidbMonitor("shop")
-                                             + clusterPrometheus() + tidbV2Cluster({.ns = "new"}) + secured + growing));
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(
+            infrastructure() + tidbOperator() + tidbCluster({.tidb = 1, .retiredTikv = {3, 4}}) + tidbMonitor("shop")
+            + clusterPrometheus() + tidbV2Cluster({.ns = "new"}) + pdOfV2 + secured + growing + rolling));
         m_sandbox.standIn("endpoints");
         backends().setUse("shop", "tikv-db-tikv-1", {.usedBytes = 75 * gibibyte, .growthPerDay = gibibyte});
         backends().setLog("shop", "db-tikv-1",
@@ -242,6 +249,7 @@ private slots:
 
     void aRecordingGivesTheSameAnswersAndNoSecret()
     {
+        // A new format gets its sample this way.
         const QString path = qEnvironmentVariable("TIDEWATCH_KEEP_RECORDING", m_files.nextPath());
         const auto recorder = Recorder::start(path, options(Depth::Plain));
         Session& live = (*recorder)->session();
@@ -299,6 +307,46 @@ private slots:
         TIDEWATCH_EVENTUALLY(fix.hasEnded() || !m_sandbox.auditedWrites().summaries().isEmpty());
         QVERIFY2(m_sandbox.auditedWrites().summaries().contains("delete persistentvolumeclaims shop/tikv-db-tikv-4"),
                  qPrintable(fix.message()));
+    }
+
+    void aRollingRestartWaitsForPdBetweenMembers()
+    {
+        Session session(options(Depth::Plain, "roll"));
+        RunningFix fix(
+            session, {.action = Action::RollingRestart, .target = {"PersistentVolumeClaim", "roll", "tikv-db-tikv-0"}});
+        QString note;
+        connect(&fix.fix(), &Fix::stepChanged, this, [&](int, const StepStatus& status) { note = status.note; });
+        const sandbox::Api& api = m_sandbox.api();
+        const auto isAsked = [&](const char* pod) {
+            return !api.get("Pod", "roll", pod).annotationValue("tidb.pingcap.com/evict-leader").isEmpty();
+        };
+        QVERIFY2(fix.awaitPlan(), qPrintable(fix.message()));
+        fix.confirm();
+        TIDEWATCH_EVENTUALLY(isAsked("db-tikv-0"));
+
+        // The first member comes back with its disk grown, and the status calls it Up. Its peers are still catching up.
+        backends().editPd("roll", [](PdState& pd) { pd.storeOf("db-tikv-0").pendingPeers = 5; });
+        fixtures::Manifest pod = api.get("Pod", "roll", "db-tikv-0");
+        TIDEWATCH_VERIFY_OK(api.send("DELETE", "/api/v1/namespaces/roll/pods/db-tikv-0?gracePeriodSeconds=0"));
+        TIDEWATCH_VERIFY_OK(api.create(fixtures::Manifest(pod)
+                                           .remove("metadata.resourceVersion")
+                                           .remove("metadata.uid")
+                                           .remove("metadata.annotations")));
+        const auto setStatus = [&](const QString& path, const QJsonObject& status) {
+            return api.send("PATCH", "/api/v1/namespaces/roll/" + path + "/status",
+                            fixtures::Manifest().set("status", status).bytes(), "application/merge-patch+json");
+        };
+        TIDEWATCH_VERIFY_OK(setStatus("pods/db-tikv-0", pod.map("status")));
+        TIDEWATCH_VERIFY_OK(setStatus(
+            "persistentvolumeclaims/tikv-db-tikv-0",
+            fixtures::jsonObject(
+                R"({"capacity": {"storage": "200Gi"}, "conditions": null, "allocatedResourceStatuses": null})")));
+        QVERIFY2(sandbox::waitUntil([&] { return note.contains("PD counts 5 regions with a pending peer"); }),
+                 qPrintable(note + fix.message()));
+        QVERIFY(!isAsked("db-tikv-1"));
+
+        backends().editPd("roll", [](PdState&) {});
+        TIDEWATCH_EVENTUALLY(isAsked("db-tikv-1"));
     }
 
     void aPendingPeerForbidsARestart()

@@ -169,11 +169,13 @@ Answer<MemberLoad::Drain> Pd::drainOf(const Store& store) const
 
 std::optional<Store> Pd::storeOf(const QString& pod) const
 {
-    const auto rank = [](const Store& store) { return std::pair(store.state == "Up"_L1, store.id.toULongLong()); };
+    const auto rank = [](const Store& store) {
+        return std::tuple(store.state == "Up"_L1, !store.isTombstone(), store.id.toULongLong());
+    };
     const Answer<QList<Store>> known = stores();
     std::optional<Store> best;
     for (const Store& store : known ? *known : QList<Store>()) {
-        if (!store.isTombstone() && store.runsIn(m_address.database.ns, pod) && (!best || rank(store) > rank(*best)))
+        if (store.runsIn(m_address.database.ns, pod) && (!best || rank(store) > rank(*best)))
             best = store;
     }
     return best;

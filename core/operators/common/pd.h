@@ -36,7 +36,7 @@ public:
     Answer<Regions> pendingPeers() const;
     Answer<MemberLoad::Drain> drainOf(const Store& store) const;
 
-    /// Of the stores that a pod has had, the one that serves, or else the newest that is no tombstone.
+    /// Of the stores that a pod has had, the one that serves, or else the newest. A tombstone comes last.
     std::optional<Store> storeOf(const QString& pod) const;
 
 private:

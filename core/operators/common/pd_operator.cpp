@@ -53,7 +53,7 @@ std::optional<MemberLoad> PdOperator::loadAt(const Snapshot& snapshot, const Sto
     if (!store)
         return std::nullopt;
     MemberLoad load{u"pd"_s, pd->stores().time, store->state, store->leaders, store->regions};
-    if (store->capacity > 0) {
+    if (store->capacity > 0 && !store->isTombstone()) {
         // Both sizes are rounded. Those of a store that is down are as old as its last heartbeat.
         const qint64 available = std::min(store->available, store->capacity);
         const Answer<double> ratio = pd->lowSpaceRatio();
