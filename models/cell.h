@@ -31,6 +31,7 @@ struct Cell {
     std::optional<double> rank; ///< sorts before the text does
     std::optional<Time> since;  ///< shown in place of the text, as an age that keeps counting
     QVariant drawn;             ///< what a column's own painter draws, so that a change in it repaints the cell
+    QString keywords;           ///< never shown, but a filter finds the row by them
 
     static Cell strong(const QString& text, const QString& note = {});
     static Cell muted(const QString& text);

@@ -10,6 +10,7 @@ struct TableColumn {
     std::function<Cell(const Row&)> cell;
     ColumnLayout::Fit fit = ColumnLayout::Fit::Contents;
     int minimumWidth = 0;
+    bool spare = false;
 };
 
 /// All that a table says of its rows. It starts sorted by its first column, and ties go to the next.
@@ -24,6 +25,8 @@ struct TableSpec {
     std::function<QString(const Row&)> groupKey;
     /// With `groupKey`: the heading's text, note and, if it is a Status, glyph.
     std::function<Cell(const QList<Row>& members)> heading;
+    /// Optional, and not with `groupKey`. The rows that show under this one once it is unfolded.
+    std::function<QList<Row>(const Row&)> folded;
 };
 
 /// What links can lead to among these rows.
@@ -61,7 +64,7 @@ private:
     {
         QList<ColumnLayout> layout;
         for (const TableColumn<Row>& column : spec.columns)
-            layout.append({column.title, column.fit, column.minimumWidth});
+            layout.append({column.title, column.fit, column.minimumWidth, column.spare});
         return layout;
     }
 
@@ -77,6 +80,8 @@ private:
             entry.cells.reserve(m_spec.columns.size());
             for (const TableColumn<Row>& column : m_spec.columns)
                 entry.cells.append(column.cell(row));
+            if (m_spec.folded)
+                entry.members = entriesOf(m_spec.folded(row));
         }
         return entries;
     }

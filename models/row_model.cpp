@@ -48,6 +48,21 @@ bool RowModel::isHeading(const QModelIndex& index)
     return index.isValid() && !Node::at(index)->row;
 }
 
+bool RowModel::isFold(const QModelIndex& index)
+{
+    return index.isValid() && Node::at(index)->row && !Node::at(index)->children.empty();
+}
+
+bool RowModel::isFolded(const QModelIndex& index)
+{
+    return index.isValid() && Node::at(index)->parent && Node::at(index)->parent->row;
+}
+
+ObjectRef RowModel::objectAt(const QModelIndex& index)
+{
+    return index.isValid() ? Node::at(index)->object : ObjectRef();
+}
+
 QString RowModel::keyAt(const QModelIndex& index)
 {
     return index.isValid() ? Node::at(index)->key : QString();
@@ -146,7 +161,7 @@ Qt::ItemFlags RowModel::flags(const QModelIndex& index) const
 {
     if (!index.isValid() || isHeading(index))
         return Qt::NoItemFlags;
-    return Qt::ItemIsEnabled | Qt::ItemIsSelectable | Qt::ItemNeverHasChildren;
+    return Qt::ItemIsEnabled | Qt::ItemIsSelectable;
 }
 
 void RowModel::replaceEntries(const QString& part, std::vector<Entry> entries)
@@ -204,7 +219,7 @@ void RowModel::merge(Node& parent, Nodes& known, std::vector<Entry> entries)
 void RowModel::update(Node& node, Entry entry)
 {
     const QList<Cell> firstCells = firstCellsOf(entry.members);
-    if (!node.row)
+    if (!node.children.empty() || !entry.members.empty())
         merge(node, node.childByKey, std::move(entry.members));
 
     const bool changed = node.cells != entry.cells || node.firstCells != firstCells;
@@ -229,7 +244,7 @@ void RowModel::remove(Node& parent, QList<int> positions)
         beginRemoveRows(indexOf(parent), first, last);
         for (int position = first; position <= last; ++position) {
             Node& node = *children[size_t(position)];
-            m_totalRows -= node.row ? 1 : int(node.children.size());
+            m_totalRows -= (node.row ? 1 : 0) + int(node.children.size());
             node.parent = nullptr;
             for (const auto& member : node.children)
                 member->parent = nullptr;

@@ -13,7 +13,6 @@ namespace tidewatch {
 struct ColumnLayout {
     enum class Fit {
         Contents,
-        Spare,  ///< to its contents, and hidden while the table is too narrow for every column
         Number, ///< to its contents, aligned right
         Rest,   ///< takes the width that the others leave
     };
@@ -21,6 +20,7 @@ struct ColumnLayout {
     QString title;
     Fit fit = Fit::Contents;
     int minimumWidth = 0;
+    bool spare = false; ///< hidden, from the left, while the column that takes the rest lacks room for its contents
 };
 
 struct RowNode;
@@ -49,6 +49,10 @@ public:
 
     // These take an index of this model or of a proxy of it.
     static bool isHeading(const QModelIndex& index);
+    /// A row that has others folded under it, and one of those.
+    static bool isFold(const QModelIndex& index);
+    static bool isFolded(const QModelIndex& index);
+    static ObjectRef objectAt(const QModelIndex& index);
     static QString keyAt(const QModelIndex& index);
     static const Cell& cellAt(const QModelIndex& index);
 

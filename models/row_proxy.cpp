@@ -32,7 +32,8 @@ bool holdsWord(const RowNode& node, const QString& word)
     const auto holds = [&word](const QString& text) {
         return text.size() >= word.size() && text.contains(word, Qt::CaseInsensitive);
     };
-    return std::ranges::any_of(node.cells, [&](const Cell& cell) { return holds(cell.text) || holds(cell.note); });
+    return std::ranges::any_of(
+        node.cells, [&](const Cell& cell) { return holds(cell.text) || holds(cell.note) || holds(cell.keywords); });
 }
 
 } // namespace
@@ -69,6 +70,16 @@ void RowProxy::setFilterWords(const QString& text)
     takeInChanges();
     for (Block& block : m_blocks)
         fill(block);
+    show();
+}
+
+void RowProxy::setUnfolded(const QString& key, bool unfolded)
+{
+    if (unfolded)
+        m_unfolded.insert(key);
+    else
+        m_unfolded.remove(key);
+    takeInChanges();
     show();
 }
 
@@ -119,7 +130,7 @@ void RowProxy::fill(Block& block) const
             block.members.push_back(member);
     }
     std::ranges::sort(block.members, winsTie);
-    block.shown = block.top->row ? missing.isEmpty() : !block.members.empty();
+    block.shown = (block.top->row && missing.isEmpty()) || !block.members.empty();
 }
 
 // Only the chosen column is compared here: the rows are in the order of their ties already.
@@ -142,8 +153,10 @@ std::vector<RowProxy::NodePtr> RowProxy::sortedLines() const
     std::vector<NodePtr> lines;
     for (const auto& [cell, block] : shown) {
         lines.push_back(block->top);
+        if (block->members.empty() || (block->top->row && !isUnfolded(block->top->key)))
+            continue;
         const auto members = lines.insert(lines.end(), block->members.begin(), block->members.end());
-        if (!inTieOrder && members != lines.end())
+        if (!inTieOrder)
             std::ranges::stable_sort(members, lines.end(), before, sortCell);
     }
     return lines;

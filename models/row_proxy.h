@@ -2,6 +2,7 @@
 
 #include <QAbstractProxyModel>
 #include <QHash>
+#include <QSet>
 
 #include <memory>
 #include <vector>
@@ -21,6 +22,9 @@ public:
 
     /// A word may be in any cell of the row, or in its group's heading. Case does not matter.
     void setFilterWords(const QString& text);
+    /// By the row's key. A filter shows the folded rows that it finds in any case.
+    void setUnfolded(const QString& key, bool unfolded);
+    bool isUnfolded(const QString& key) const { return !m_words.isEmpty() || m_unfolded.contains(key); }
     void sort(int column, Qt::SortOrder order = Qt::AscendingOrder) override;
     /// Shows what has changed in the source, and returns whether anything had.
     bool arrange();
@@ -58,6 +62,7 @@ private:
 
     RowModel* m_rows;
     QStringList m_words;
+    QSet<QString> m_unfolded;
     int m_column = 0;
     Qt::SortOrder m_order = Qt::AscendingOrder;
     std::vector<Block> m_blocks; ///< by their cells, from the first column on

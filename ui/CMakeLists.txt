@@ -1,6 +1,6 @@
 add_library(tidewatch-ui STATIC)
 tidewatch_sources(tidewatch-ui ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tidewatch-ui PUBLIC tidewatch-models Qt6::DBus Qt6::Widgets PRIVATE Qt6::Svg)
+target_link_libraries(tidewatch-ui PUBLIC tidewatch-models Qt6::DBus Qt6::Widgets PRIVATE Qt6::Concurrent Qt6::Svg)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB icons CONFIGURE_DEPENDS ${resources}/icons/*.svg)

@@ -30,8 +30,10 @@ Cell componentsCell(const ClusterRow& row)
         drawn.append(int(component.health));
     }
     return {.text = counts.join(", "),
+            .note = row.cluster->health == Health::Healthy ? QString() : row.cluster->reason,
             .toolTip = (QStringList{asSentence(*row.cluster, row.cluster->reason)} + reasons).join(u'\n'),
-            .drawn = drawn};
+            .drawn = drawn,
+            .keywords = nodesOf(*row.cluster).join(u' ')};
 }
 
 Cell storageCell(const ClusterRow& row)
@@ -101,6 +103,32 @@ const MemberSummary* ClusterRow::member(const QString& name) const
     return nullptr;
 }
 
+const MemberSummary* ClusterRow::memberWith(const ObjectRef& object) const
+{
+    const auto isIt = [&](const MemberClaim& claim) {
+        return claim.object.kind == object.kind && claim.object.name == object.name;
+    };
+    for (const ComponentSummary& component : cluster->components) {
+        for (const MemberSummary& member : component.members) {
+            if ((object.kind == "Pod"_L1 && object.name == member.name) || std::ranges::any_of(member.claims, isIt))
+                return &member;
+        }
+    }
+    return nullptr;
+}
+
+QStringList nodesOf(const ClusterSummary& cluster)
+{
+    QStringList nodes;
+    for (const ComponentSummary& component : cluster.components) {
+        for (const MemberSummary& member : component.members)
+            nodes.append(member.node);
+    }
+    nodes.removeDuplicates();
+    nodes.removeAll(QString());
+    return nodes;
+}
+
 QList<ClusterRow> clusterRows(const Snapshot& snapshot, const PartReport& report)
 {
     QList<ClusterRow> rows;
@@ -119,6 +147,13 @@ QList<ClusterRow> clusterRows(const Snapshot& snapshot, const PartReport& report
     return rows;
 }
 
+std::optional<ClusterRow> clusterRowOf(const State& state, const ObjectRef& object)
+{
+    const std::shared_ptr<const PartReport> report = state.parts.value(object.ns);
+    const qsizetype index = report ? Membership(state.snapshot, *report).indexOf(object) : -1;
+    return index < 0 ? std::nullopt : std::optional(clusterRows(state.snapshot, *report).at(index));
+}
+
 std::optional<ObjectRef> clusterOf(const State& state, const ObjectRef& object)
 {
     const std::shared_ptr<const PartReport> report = state.parts.value(object.ns);
@@ -129,6 +164,7 @@ std::optional<ObjectRef> clusterOf(const State& state, const ObjectRef& object)
 TableSpec<ClusterRow> clusterTable()
 {
     using Fit = ColumnLayout::Fit;
+    constexpr bool spare = true; // it gives way to the reason
     return {
         .key = [](const ClusterRow& row) { return row.cluster->operatorId() + u'|' + row.cluster->object.path(); },
         .object = [](const ClusterRow& row) { return row.cluster->object; },
@@ -136,12 +172,12 @@ TableSpec<ClusterRow> clusterTable()
             {u"Health"_s, healthCell},
             {u"Cluster"_s, [](const ClusterRow& row) { return Cell::strong(row.cluster->object.name); }},
             {u"Namespace"_s, [](const ClusterRow& row) { return Cell::muted(row.cluster->object.ns); }},
-            {u"Operator"_s, [](const ClusterRow& row) { return Cell::muted(row.cluster->describeOperator()); }, Fit::Spare},
+            {u"Operator"_s, [](const ClusterRow& row) { return Cell::muted(row.cluster->describeOperator()); }, Fit::Contents, 0, spare},
             {u"Version"_s, [](const ClusterRow& row) { return Cell::muted(row.cluster->describeVersion()); }},
-            {u"Ready"_s, componentsCell, Fit::Rest, 440},
-            {u"Storage"_s, storageCell, Fit::Number},
+            {u"Ready"_s, componentsCell, Fit::Rest, 340},
+            {u"Storage"_s, storageCell, Fit::Number, 0, spare},
             {u"Findings"_s, findingsCell, Fit::Number},
-            {u"Age"_s, [](const ClusterRow& row) { return Cell::age(row.cluster->created); }, Fit::Number},
+            {u"Age"_s, [](const ClusterRow& row) { return Cell::age(row.cluster->created); }, Fit::Number, 0, spare},
         },
     };
 }

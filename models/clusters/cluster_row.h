@@ -15,13 +15,20 @@ struct ClusterRow {
     QList<Finding> findings;
 
     QList<Finding> findingsOf(const MemberSummary& member) const;
+    /// The member that the object is the pod or a claim of; null for none.
+    const MemberSummary* memberWith(const ObjectRef& object) const;
     /// Null if there is none of that name.
     const MemberSummary* member(const QString& name) const;
 };
 QList<ClusterRow> clusterRows(const Snapshot& snapshot, const PartReport& report);
 
+/// The row of the cluster that the object is or belongs to.
+std::optional<ClusterRow> clusterRowOf(const State& state, const ObjectRef& object);
 /// The cluster that the object is, or that it is a pod, claim or Service of.
 std::optional<ObjectRef> clusterOf(const State& state, const ObjectRef& object);
+
+/// Those that its members run on.
+QStringList nodesOf(const ClusterSummary& cluster);
 
 inline constexpr int componentsColumn = 5;
 TableSpec<ClusterRow> clusterTable();

@@ -80,8 +80,7 @@ Lane placeLane(const ClusterRow& row, const QString& title, const QList<const Me
     int total = 0;
     for (const MemberSummary* member : members) {
         Tile tile = tileOf(row, *member);
-        const QString prefix = row.cluster->object.name + u'-';
-        tile.label = member->name.startsWith(prefix) ? member->name.sliced(prefix.size()) : member->name;
+        tile.label = shortNameOf(*row.cluster, member->name);
         tile.group.clear();
         lane.tiles.append(tile);
         lane.tone = std::min(lane.tone, toneOf(member->state));
@@ -123,6 +122,23 @@ QList<Lane> lanesOf(const ClusterRow& row, LaneGrouping grouping)
     QList<Lane> lanes;
     for (const ComponentSummary& component : row.cluster->components)
         lanes.append(componentLane(row, component));
+    return lanes;
+}
+
+QString shortNameOf(const ClusterSummary& cluster, const QString& member)
+{
+    const QString prefix = cluster.object.name + u'-';
+    return member.startsWith(prefix) ? member.sliced(prefix.size()) : member;
+}
+
+QList<Lane> compactLanesOf(const ClusterRow& row)
+{
+    QList<Lane> lanes = lanesOf(row, LaneGrouping::Component);
+    for (Lane& lane : lanes) {
+        for (Tile& tile : lane.tiles)
+            tile.label = dotted(
+                {shortNameOf(*row.cluster, tile.member), tile.state == MemberState::Serving ? QString() : tile.status});
+    }
     return lanes;
 }
 

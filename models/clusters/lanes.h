@@ -34,6 +34,10 @@ struct Lane {
 };
 
 QList<Lane> lanesOf(const ClusterRow& row, LaneGrouping grouping);
+/// For small tiles: each label names its component too, and the state of a member that does not serve.
+QList<Lane> compactLanesOf(const ClusterRow& row);
+/// The member's name without its cluster's.
+QString shortNameOf(const ClusterSummary& cluster, const QString& member);
 /// False if no member's node or zone is known.
 bool canGroup(const ClusterSummary& cluster, LaneGrouping grouping);
 

@@ -3,22 +3,12 @@
 #include "core/base/text.h"
 #include "models/clusters/cluster_row.h"
 
-#include <QHash>
+#include <algorithm>
 
 namespace tidewatch {
 namespace {
 
 constexpr Duration slowAfter = 10s;
-
-QString clusterKey(const ObjectRef& cluster)
-{
-    return cluster.group + u'|' + cluster.path();
-}
-
-Cell contextCell(const QString& name, ContextColor color)
-{
-    return {.text = name, .look = Cell::Look::Strong, .toolTip = name, .drawn = int(color)};
-}
 
 QString failureWord(const std::optional<Error>& error)
 {
@@ -117,48 +107,36 @@ TableSpec<ContextRow> contextTable()
     };
 }
 
-QList<FleetRow> fleetRows(const QString& context, ContextColor color, bool live, const PartReport& report)
+QString describeContexts(const QList<ContextRow>& contexts)
 {
-    QList<FleetRow> rows;
-    QHash<QString, qsizetype> clusterRowByKey;
-    for (const std::shared_ptr<const ClusterSummary>& cluster : report.clusters) {
-        const Cell health = Cell::badge(toneOf(cluster->health), capitalized(toString(cluster->health)));
-        clusterRowByKey.insert(clusterKey(cluster->object), rows.size());
-        rows.append(
-            {context, color, cluster->object, health, asSentence(*cluster, cluster->reason), std::nullopt, true});
-    }
-    for (const Finding& finding : report.findings) {
-        if (finding.rule == Rule::ClusterHealth) {
-            rows[clusterRowByKey.value(clusterKey(finding.object))].finding = finding;
-            continue;
-        }
-        Cell verdict = Cell::verdict(finding);
-        // Away from the Claims page, the word alone would read as "nothing to do".
-        if (finding.verdict == Verdict::Safe)
-            verdict.text = u"Safe to delete"_s;
-        rows.append({context, color, finding.object, verdict, finding.summary, finding});
-    }
-    if (!live) {
-        for (FleetRow& row : rows)
-            row.state.note = u"not live"_s;
-    }
-    return rows;
+    const auto incomplete = std::ranges::count(contexts, false, &ContextRow::isComplete);
+    const QString all = counted(contexts.size(), u"context"_s);
+    return incomplete == 0 ? all + u", all live"_s : u"%1 of %2 not fully read"_s.arg(incomplete).arg(all);
+}
+
+Cell contextCell(const QString& name, ContextColor color)
+{
+    return {.text = name, .look = Cell::Look::Strong, .toolTip = name, .drawn = int(color)};
 }
 
 TableSpec<FleetRow> fleetTable()
 {
     using Fit = ColumnLayout::Fit;
+    const auto state = [](const FleetRow& row) {
+        Cell cell = Cell::badge(toneOf(row.cluster->health), capitalized(toString(row.cluster->health)));
+        cell.note = row.live ? QString() : u"not live"_s;
+        return cell;
+    };
     return {
-        .key = [](const FleetRow& row) {
-            return row.context + u'|' + (row.finding && !row.isCluster ? row.finding->id() : clusterKey(row.object));
-        },
+        .key = [](const FleetRow& row) { return row.context + u'|' + row.cluster->object.group + u'|' + row.cluster->object.path(); },
+        .object = [](const FleetRow& row) { return row.cluster->object; },
         .columns = {
-            {u"State"_s, &FleetRow::state, Fit::Contents, 170},
+            {u"State"_s, state, Fit::Contents, 170},
             {u"Context"_s, [](const FleetRow& row) { return contextCell(row.context, row.color); }},
-            {u"Name"_s, [](const FleetRow& row) { return Cell::strong(row.object.name); }},
-            {u"Kind"_s, [](const FleetRow& row) { return Cell::muted(row.object.kind); }},
-            {u"Namespace"_s, [](const FleetRow& row) { return Cell::muted(row.object.ns); }},
-            {u"Summary"_s, [](const FleetRow& row) { return Cell{row.sentence}; }, Fit::Rest},
+            {u"Name"_s, [](const FleetRow& row) { return Cell::strong(row.cluster->object.name); }},
+            {u"Kind"_s, [](const FleetRow& row) { return Cell::muted(row.cluster->object.kind); }},
+            {u"Namespace"_s, [](const FleetRow& row) { return Cell::muted(row.cluster->object.ns); }},
+            {u"Summary"_s, [](const FleetRow& row) { return Cell{asSentence(*row.cluster, row.cluster->reason)}; }, Fit::Rest},
         },
     };
 }

@@ -24,25 +24,31 @@ struct ContextRow {
 
     /// Whether its rows are all that there is to know.
     bool isComplete() const { return connection.phase == Connection::Phase::Live && gaps.isEmpty(); }
+    bool isLive() const { return connection.phase == Connection::Phase::Live; }
+    /// Whether the rows of other tables look the same under both.
+    bool looksLike(const ContextRow& other) const
+    {
+        return name == other.name && mark.color == other.mark.color && isLive() == other.isLive();
+    }
     Cell state() const;
 };
 TableSpec<ContextRow> contextTable();
 
-/// A cluster or a finding, in any context.
+/// "4 contexts, all live", or how many are not fully read.
+QString describeContexts(const QList<ContextRow>& contexts);
+
+/// A database, in any context.
 struct FleetRow {
     QString context;
     ContextColor color = ContextColor::None;
-    ObjectRef object;
-    Cell state;
-    QString sentence;
-    std::optional<Finding> finding; ///< for a cluster, the one on its health
-    bool isCluster = false;
+    bool live = true;
+    std::shared_ptr<const ClusterSummary> cluster;
 };
-/// The rows of a context that is not `live` say so.
-QList<FleetRow> fleetRows(const QString& context, ContextColor color, bool live, const PartReport& report);
+
 TableSpec<FleetRow> fleetTable();
 
-/// In both tables. Its cells hold their ContextColor in `drawn`.
+Cell contextCell(const QString& name, ContextColor color);
+/// In every table that spans the contexts.
 inline constexpr int contextColumn = 1;
 
 } // namespace tidewatch

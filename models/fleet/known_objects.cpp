@@ -5,6 +5,7 @@
 #include "core/rules/churn/churn.h"
 #include "core/rules/expansion/volume_group.h"
 #include "core/rules/services/service_diff.h"
+#include "models/clusters/cluster_row.h"
 
 namespace tidewatch {
 namespace {
@@ -32,6 +33,22 @@ QList<ObjectRef> partsOfClusters(const PartReport& report)
 }
 
 } // namespace
+
+QList<KnownObject> knownNodes(const State& state)
+{
+    QStringList names;
+    for (const Object* node : state.snapshot.objects(Kind::Node, {}))
+        names.append(node->name);
+    for (const auto& report : state.parts) {
+        for (const auto& cluster : report->clusters)
+            names += nodesOf(*cluster);
+    }
+    names.removeDuplicates();
+    QList<KnownObject> known;
+    for (const QString& name : std::as_const(names))
+        known.append({{.kind = u"Node"_s, .name = name}});
+    return known;
+}
 
 QList<KnownObject> knownObjects(const PartReports& reports)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/domain/rule.h"
+#include "core/domain/state.h"
 
 namespace tidewatch {
 
@@ -11,5 +11,7 @@ struct KnownObject {
 };
 /// Those with a finding first, then clusters, Services, claims, pods, and whatever else has changed.
 QList<KnownObject> knownObjects(const PartReports& reports);
+/// Those that were listed, and those that a member names.
+QList<KnownObject> knownNodes(const State& state);
 
 } // namespace tidewatch

@@ -77,18 +77,19 @@ Cell ServiceRow::state() const
 
 QList<ServiceRow> serviceRowsOf(const PartReport& report)
 {
-    QHash<const Detail*, QList<const Finding*>> findings;
+    QHash<QString, QList<const Finding*>> findings;
     for (const Finding& finding : report.findings) {
-        if (finding.rule == Rule::ServiceBlocked || finding.rule == Rule::ServiceDrift)
-            findings[finding.detail.get()] << &finding;
+        if (finding.rule == Rule::ServiceBlocked || finding.rule == Rule::ServiceDrift
+            || finding.rule == Rule::ServiceUnreachable)
+            findings[finding.object.name] << &finding;
     }
     QList<ServiceRow> rows;
     for (const std::shared_ptr<const ServiceDiff>& diff : report.detailsOf<ServiceDiff>()) {
-        const QList<const Finding*> own = findings.value(diff.get());
+        const QList<const Finding*> own = findings.value(diff->service.name);
         if (own.isEmpty())
             rows.append({diff});
         for (const Finding* finding : own)
-            rows.append({diff, *finding, finding != own.first()});
+            rows.append({diff, *finding, own.indexOf(finding)});
     }
     return rows;
 }
@@ -97,7 +98,7 @@ TableSpec<ServiceRow> serviceTable()
 {
     return {
         // A fixed Service keeps its key, and so stays selected.
-        .key = [](const ServiceRow& row) { return row.diff->service.path() + (row.second ? "/second" : ""); },
+        .key = [](const ServiceRow& row) { return row.diff->service.path() + u'/' + QString::number(row.place); },
         .object = [](const ServiceRow& row) { return row.diff->service; },
         .columns = {
             {u"State"_s, [](const ServiceRow& row) { return row.state(); }},

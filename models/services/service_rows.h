@@ -10,7 +10,7 @@ namespace tidewatch::services {
 struct ServiceRow {
     std::shared_ptr<const ServiceDiff> diff;
     std::optional<Finding> finding;
-    bool second = false; ///< another row has the Service's worse finding
+    qsizetype place = 0; ///< among the Service's findings
 
     Cell state() const;
 };

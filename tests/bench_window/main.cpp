@@ -125,13 +125,13 @@ private:
     void act()
     {
         constexpr int stepsPerPage = 20;
-        constexpr int pages = 5;
+        const QByteArray pages = "24567"; // those whose tables grow with the estate
         const QString typed = "team-004";
         auto* filter = m_window.findChild<QLineEdit*>("filter");
         TableView* table = tableOf(m_window);
         const int step = m_steps % stepsPerPage;
         if (step == 0) {
-            QTest::keyClick(&m_window, char('1' + m_steps / stepsPerPage % pages));
+            QTest::keyClick(&m_window, pages[m_steps / stepsPerPage % pages.size()]);
         } else if (step <= typed.size()) {
             filter->setText(typed.first(step));
         } else if (step == typed.size() + 1) {
@@ -169,7 +169,7 @@ int main(int argc, char** argv)
 {
     const QApplication application(argc, argv);
     const QStringList arguments = QApplication::arguments();
-    WindowOptions options;
+    WindowOptions options{.view = "clusters"}; // the first page with a row for each cluster
     options.session.connection.kubeconfig = arguments.value(1);
     MainWindow window(options);
     {

@@ -1,7 +1,9 @@
 #include "models/clusters/cluster_row.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/fixtures/tidb_v2.h"
+#include "tests/sandbox/backends/backends.h"
 #include "tests/sandbox/crds.h"
+#include "tests/sandbox/mishaps.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/sandbox/stand_ins/conventions.h"
 #include "tests/window/driver.h"
@@ -9,6 +11,7 @@
 #include "ui/widgets/table_view.h"
 #include "ui/window/alerts.h"
 
+#include <QAbstractButton>
 #include <QPlainTextEdit>
 #include <QScrollArea>
 #include <QScrollBar>
@@ -113,7 +116,9 @@ private slots:
         const auto* table = driver.find<TableView>("table");
         driver.window().resize(1280, 800);
         QVERIFY(driver.waitUntil([&] { return table->isColumnHidden(operatorColumn); }));
-        QVERIFY(table->columnWidth(componentsColumn) > 400);
+        const QString reason = RowModel::cellAt(table->model()->index(0, componentsColumn)).note;
+        QVERIFY(reason.contains("has been Down"));
+        QVERIFY(table->columnWidth(componentsColumn) > table->fontMetrics().horizontalAdvance(reason));
         driver.screenshot("clusters-1280");
         driver.window().resize(1700, 800);
         QVERIFY(driver.waitUntil([&] { return !table->isColumnHidden(operatorColumn); }));
@@ -146,7 +151,7 @@ private slots:
         openTab(driver, 1);
         QVERIFY(driver.waitForText("Back-off restarting failed container tikv"));
         driver.screenshot("clusters-events");
-        openTab(driver, 2);
+        openTab(driver, 3);
         QVERIFY(showsYaml(driver, "\n  name: invoices-tikv-4\n"));
         const QString yaml = driver.find<QPlainTextEdit>("yaml")->toPlainText();
         QVERIFY(yaml.contains(R"(tidb.pingcap.com/store-id: "105")"));
@@ -157,6 +162,44 @@ private slots:
         QVERIFY(showsYaml(driver, "\n  name: invoices-tikv-3\n"));
         QTest::keyClick(&topologyOf(driver), Qt::Key_Escape);
         QVERIFY(showsYaml(driver, "\nkind: TidbCluster\n"));
+    }
+
+    void aMemberOpensItsLogsAndTheyCanBeSearched()
+    {
+        m_sandbox.backends().setLog(
+            "accounts", "users-tikv-1",
+            {.current = "starting\n<b>ready</b> to serve\npassword=hunter2-secret\n\x1b[2Jdone\n"});
+        WindowDriver driver(m_sandbox.kubeconfig(), "accounts");
+        const auto showsLog = [&](const QString& part) {
+            return driver.waitUntil([&] { return driver.find<QPlainTextEdit>("log")->toPlainText().contains(part); },
+                                    part);
+        };
+        QVERIFY(driver.goTo("clusters") && clickTile(driver, "users-tikv-1"));
+        openTab(driver, 2);
+        QVERIFY(showsLog("starting\n<b>ready</b> to serve\n"));
+        const QString text = driver.find<QPlainTextEdit>("log")->toPlainText();
+        QVERIFY2(!text.contains("hunter2") && !text.contains(u'\x1b'), qPrintable(text));
+        QCOMPARE(driver.inaccessibleControls(), QStringList());
+
+        QVERIFY(driver.type("searchLog", "READY") && driver.waitForText("1 of 4 lines"));
+        QCOMPARE(driver.find<QPlainTextEdit>("log")->toPlainText(), "<b>ready</b> to serve");
+        QVERIFY(driver.click("previousLog") && driver.waitForText("The log could not be read"));
+        QVERIFY(driver.find<QPlainTextEdit>("log")->toPlainText().isEmpty());
+    }
+
+    void aCrashingMemberLeadsFromProblemsToItsPreviousLog()
+    {
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(unattended({.ns = "crashing", .pd = 1, .tidb = 1})));
+        sandbox::crashContainer(m_sandbox, "crashing", "db-tikv-1", {},
+                                "[INFO] opening the engine\n[FATAL] the last words\n");
+        WindowDriver driver(m_sandbox.kubeconfig(), "crashing");
+        QVERIFY(driver.selectRow("db-tikv-1", "Crashing") && driver.waitForText("[INFO] opening the engine"));
+        QCOMPARE(topologyOf(driver).selected(), "db-tikv-1");
+
+        QVERIFY(driver.click("openLog"));
+        QVERIFY(driver.waitUntil(
+            [&] { return driver.find<QPlainTextEdit>("log")->toPlainText().endsWith("the last words"); }));
+        QVERIFY(driver.find<QAbstractButton>("previousLog")->isChecked());
     }
 
     void membersCanBeGroupedByWhereTheyRun()
@@ -181,6 +224,9 @@ private slots:
         QVERIFY(!driver.find("by-zone")->isEnabled());
         openTab(driver, 1);
         QVERIFY(driver.waitForText("The events could not be read"));
+        QVERIFY(clickTile(driver, "invoices-tikv-4"));
+        openTab(driver, 2);
+        QVERIFY(driver.waitForText("You may not read this log."));
     }
 
     void aStoreGoesDownAndComesBackWithTheSelectionKept()

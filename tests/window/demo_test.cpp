@@ -74,8 +74,11 @@ private slots:
                                             {context("prod-eu", "checkout"), context("prod-us", "billing"),
                                              context("staging", "archive"), context("analytics", "analytics")}),
                             {.contexts = {"prod-eu", "prod-us", "staging", "analytics"}});
-        QVERIFY(driver.waitForText("4 contexts, all live") && driver.selectRow("Blocked", "prod-eu"));
-        QCOMPARE(driver.currentRow(), driver.rows().first());
+        QVERIFY(driver.waitForText("4 contexts, all live") && driver.selectRow("Service blocked", "prod-eu"));
+        QVERIFY(driver.rows().indexOf(driver.currentRow()) <= 1);
+        QCOMPARE(driver.inaccessibleControls(), QStringList());
+        driver.screenshot("problems-fleet");
+        QVERIFY(driver.click("go:fleet") && driver.selectRow("invoices", "prod-us"));
         QCOMPARE(driver.inaccessibleControls(), QStringList());
         driver.screenshot("fleet");
 
@@ -83,8 +86,9 @@ private slots:
         QVERIFY(driver.type("jump", "tikv-3"));
         driver.screenshot("jump");
         driver.press(Qt::Key_Escape);
-        QVERIFY(driver.selectRow("Not mounted", "analytics"));
-        driver.press(Qt::Key_Return);
+        QVERIFY(driver.click("go:problems") && driver.selectRow("Resize: not mounted", "analytics"));
+        QVERIFY(driver.rowMenu("Show in Expansions").contains("Show in Expansions"));
+        QCOMPARE(driver.page(), u"expansions"_s);
         QVERIFY(driver.currentRow().contains("data-polar-cn-0") && driver.find("mount-once"));
     }
 };

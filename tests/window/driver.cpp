@@ -9,6 +9,7 @@
 #include <QAccessible>
 #include <QApplication>
 #include <QComboBox>
+#include <QContextMenuEvent>
 #include <QDir>
 #include <QLabel>
 #include <QLineEdit>
@@ -223,6 +224,35 @@ bool WindowDriver::selectRow(const QString& cell, const QString& also, Qt::Keybo
     };
     bool clicked = false;
     return waitUntil([&] { return clicked = clicked || clickRow(); }, u"the row %1 %2"_s.arg(cell, also));
+}
+
+QStringList WindowDriver::rowMenu(const QString& pick)
+{
+    TableView* table = mainTable(*this);
+    const QPoint point = table->visualRect(table->currentIndex()).center();
+    QContextMenuEvent click(QContextMenuEvent::Mouse, point, table->viewport()->mapToGlobal(point));
+    QCoreApplication::sendEvent(table->viewport(), &click);
+    const QPointer<QMenu> menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+    QStringList entries;
+    QAction* picked = nullptr;
+    for (QAction* entry : menu ? menu->actions() : QList<QAction*>()) {
+        entries.append(entry->isEnabled() ? entry->text() : u'(' + entry->text() + u')');
+        picked = entry->text() == pick ? entry : picked;
+    }
+    if (picked)
+        QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(picked).center());
+    if (menu)
+        menu->close();
+    return entries;
+}
+
+bool WindowDriver::jump(const QString& words)
+{
+    press(Qt::Key_K, Qt::ControlModifier);
+    if (!type(u"jump"_s, words))
+        return false;
+    press(Qt::Key_Return);
+    return !find(u"jump"_s);
 }
 
 bool WindowDriver::click(const QString& name)

@@ -45,6 +45,12 @@ public:
     [[nodiscard]] bool goTo(const QString& page);
     /// Clicks the first row with a cell that reads exactly `cell`, and whose line in rows() holds `also`.
     [[nodiscard]] bool selectRow(const QString& cell, const QString& also = {}, Qt::KeyboardModifiers keys = {});
+    /// Right-clicks the current row. Returns its menu's entries, those that are disabled in brackets, and clicks
+    /// `pick`.
+    QStringList rowMenu(const QString& pick = {});
+    /// Ctrl+K, these words, Enter.
+    [[nodiscard]] bool jump(const QString& words);
+    QString page() const { return m_window->currentPage()->objectName(); }
     /// A button, check box or link, once it is enabled.
     [[nodiscard]] bool click(const QString& name);
     /// Replaces the text of a field.

@@ -1,7 +1,5 @@
-#include "models/fleet/fleet_tables.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/support/files.h"
-#include "tests/support/snapshots.h"
 #include "tests/window/driver.h"
 #include "tests/window/kubeconfigs.h"
 #include "ui/window/window_memory.h"
@@ -34,10 +32,7 @@ class FleetTest : public QObject {
     static WindowOptions opening(const QStringList& contexts) { return {.contexts = contexts}; }
     static bool openClaim(WindowDriver& driver, const QString& context)
     {
-        if (!driver.click(u"go:fleet"_s) || !driver.selectRow(u"Safe to delete"_s, context))
-            return false;
-        driver.press(Qt::Key_Return);
-        return true;
+        return driver.click(u"go:problems"_s) && driver.selectRow(u"Safe to delete"_s, context);
     }
     bool sentNothing(const sandbox::Login& login)
     {
@@ -81,28 +76,33 @@ private slots:
 
         QVERIFY(driver.click(u"apply"_s) && driver.waitForText(u"2 contexts, all live"_s));
         QCOMPARE(driver.window().session(), first);
+        QVERIFY(driver.rows().first().startsWith(u"Safe"_s) && driver.click(u"go:fleet"_s));
         QVERIFY(driver.selectRow(u"Healthy"_s, u"west | db | TidbCluster | billing"_s));
         QVERIFY(driver.selectRow(u"Healthy"_s, u"east | db | TidbCluster | shop"_s));
-        QVERIFY(driver.rows().first().startsWith(u"Safe"_s));
+        QCOMPARE(driver.rows().size(), 2);
         QVERIFY(*loadContextMarks() == (ContextMarks{{"west", {true, ContextColor::Red}}}));
         QVERIFY(!m_silent.hasPendingConnections());
 
         QVERIFY(driver.click(u"chooseContexts"_s) && driver.click(u"open:east"_s) && driver.click(u"apply"_s));
-        QVERIFY(driver.selectRow(u"db"_s, u"billing"_s) && !driver.find(u"go:fleet"_s));
+        QVERIFY(driver.selectRow(m_claim, u"billing"_s) && !driver.find(u"go:fleet"_s));
         QCOMPARE(driver.rows().size(), 1);
     }
 
-    void aClusterAndItsHealthAreOneRow()
+    void aProblemIsReadWithoutMovingTheFocusAndFixedInItsOwnContext()
     {
-        fixtures::Estate estate = fixtures::infrastructure() + fixtures::tidbCluster();
-        estate += fixtures::asUnready(estate.get("Pod", "db-tikv-2")).set("spec.nodeName", "node-9");
-        const PartReports reports
-            = analyze(snapshotOfEstate(estate), Time(Duration(fixtures::now().toMSecsSinceEpoch())));
-        QStringList rows;
-        for (const FleetRow& row : fleetRows("east", ContextColor::None, true, *reports.value("shop")))
-            rows.append(u"%1, %2, %3"_s.arg(row.state.text, row.object.name,
-                                            row.finding ? toString(row.finding->rule) : QString()));
-        QCOMPARE(rows, QStringList({"Degraded, db, cluster-health", "Node lost, db-tikv-2, member-down"}));
+        WindowDriver driver(bothContexts(), opening({"east", "west"}));
+        QVERIFY(openClaim(driver, u"west"_s) && driver.waitForText(u"billing/%1 in west"_s.arg(m_claim)));
+        QCOMPARE(driver.window().link().name(), u"east"_s);
+
+        driver.press(Qt::Key_Return);
+        QVERIFY(driver.waitForPlan() && driver.waitForText(u"--context west"_s));
+        QVERIFY(sentNothing(m_east));
+        QCOMPARE(m_sandbox.auditedWrites(m_west.user).summaries(), QStringList());
+        driver.press(Qt::Key_Escape);
+
+        QVERIFY(openClaim(driver, u"east"_s) && driver.click(u"link:db"_s));
+        QCOMPARE(driver.page(), u"clusters"_s);
+        QVERIFY(driver.currentRow().contains(u"| db | shop |"_s));
     }
 
     void theFocusMovesAtOnceAndMixesNoRows()
@@ -223,6 +223,9 @@ private slots:
             writeKubeconfig(m_sandbox, {behind("slow", m_silent), behind("gone", m_hangsUp), login, east(), insecure}),
             opening({"slow", "gone", "sso", "east", "west"}));
         QVERIFY(driver.selectRow(u"Safe to delete"_s, u"east"_s) && driver.selectRow(u"Safe to delete"_s, u"west"_s));
+        QVERIFY(driver.waitForText(u"gone: Unreachable."_s));
+        driver.screenshot(u"problems-troubled"_s);
+        QVERIFY(driver.click(u"go:fleet"_s));
         for (const QString state : {"Slow | slow", "Unreachable | gone", "Waiting for a login | sso", "Live | east",
                                     "Insecure", "3 of 5 contexts not fully read"})
             QVERIFY(driver.waitForText(state));
@@ -242,6 +245,7 @@ private slots:
         QVERIFY(driver.confirm(m_claim));
         driver.press(Qt::Key_Escape);
         QVERIFY(driver.choose(u"contexts"_s, u"east"_s) && driver.waitForText(u"Running · west"_s));
+        QVERIFY(openClaim(driver, u"east"_s));
         QVERIFY(driver.text().contains(u"Another fix is running."_s));
         driver.press(Qt::Key_T, Qt::ControlModifier);
         QVERIFY(!driver.find(u"apply"_s));

@@ -1,6 +1,9 @@
 #include "tests/window/driver.h"
 #include "ui/window/menu_bar.h"
 
+#include <QAbstractButton>
+#include <QListWidget>
+
 namespace tidewatch::testing {
 
 class KeyboardTest : public QObject {
@@ -13,9 +16,10 @@ private slots:
     void menusKeysAndJumpsRunTheSameCommands()
     {
         WindowDriver driver({});
+        QCOMPARE(pageOf(driver), u"problems"_s);
         QVERIFY(driver.pickFromMenu(u"Journal"_s));
         QCOMPARE(pageOf(driver), u"journal"_s);
-        driver.press(Qt::Key_2);
+        driver.press(Qt::Key_4);
         QCOMPARE(pageOf(driver), u"services"_s);
         driver.press(Qt::Key_0); // there is no fleet
         QCOMPARE(pageOf(driver), u"services"_s);
@@ -26,6 +30,32 @@ private slots:
         QVERIFY(driver.text().contains(u"Nothing in the open contexts"_s) && driver.type(u"jump"_s, u"EXPA"_s));
         driver.press(Qt::Key_Return);
         QCOMPARE(pageOf(driver), u"expansions"_s);
+    }
+
+    void jumpingFindsEveryCommandAndRunsOnlyThoseThatApply()
+    {
+        WindowDriver driver({});
+        const QList<MenuBar::Command> commands = commandsOf(driver);
+        driver.press(Qt::Key_K, Qt::ControlModifier);
+        for (const MenuBar::Command& command : commands) {
+            QVERIFY(driver.type(u"jump"_s, QString(command.title).remove(u'…')));
+            QVERIFY2(!driver.find<QListWidget>()->findItems(command.title, Qt::MatchExactly).isEmpty(),
+                     qPrintable(command.title));
+        }
+        QVERIFY(driver.type(u"jump"_s, u"stop recording"_s));
+        driver.press(Qt::Key_Return);
+        QVERIFY(driver.type(u"jump"_s, u"read-only"_s));
+        driver.press(Qt::Key_Return);
+        QVERIFY(driver.find<QAbstractButton>(u"readOnly"_s)->isChecked());
+    }
+
+    void everyViewOfTheReleaseStillOpens()
+    {
+        for (const QString view :
+             {"clusters", "services", "churn", "expansions", "claims", "journal", "problems", "nodes"})
+            QCOMPARE(MainWindow({.view = view}).currentPage()->objectName(), view);
+        QCOMPARE(MainWindow({.view = "fleet"}).currentPage()->objectName(), u"problems"_s);
+        QCOMPARE(MainWindow({.view = "fleet", .contexts = {"a", "b"}}).currentPage()->objectName(), u"fleet"_s);
     }
 
     void everyCommandIsListedAndHasItsOwnKeys()

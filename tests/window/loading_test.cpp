@@ -25,14 +25,14 @@ private slots:
     {
         Gateway gateway(m_sandbox);
         gateway.inject("^GET /api/v1/pods", {.kind = sandbox::Fault::Kind::Hang}, -1);
-        WindowDriver driver(gateway.kubeconfig);
+        WindowDriver driver(gateway.kubeconfig, {.view = "clusters"});
         QVERIFY(driver.waitForText("kinds read. Waiting for pods."));
         QVERIFY(driver.waitUntil([&] { return driver.rows().value(0).startsWith("Unknown | db | shop"); }));
         QVERIFY(!driver.window().whyActionsAreOff().isEmpty());
         QVERIFY(allFindings(driver.window().state().parts).isEmpty());
         driver.screenshot("loading-clusters");
 
-        driver.press(Qt::Key_5);
+        driver.press(Qt::Key_1);
         QVERIFY(driver.waitForText("Reading gateway"));
         QVERIFY(driver.rows().isEmpty());
         driver.screenshot("loading");

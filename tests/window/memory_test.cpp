@@ -60,6 +60,14 @@ private slots:
         QCOMPARE(columns.widths, (QMap<QString, int>{{"Cluster", 240}}));
     }
 
+    void theWidthOfAColumnThatWasOnlyHiddenIsPassedOver()
+    {
+        QVERIFY(storeFile(windowMemoryPath(),
+                          QByteArray(m_sample).replace("\"Gone\": 90", "\"Version\": 0, \"Health\": 40")));
+        WindowDriver driver({});
+        QCOMPARE(clusterTableOf(driver)->arrangement().widths, (QMap<QString, int>{{"Cluster", 240}}));
+    }
+
     void aNewerFileIsIgnoredAndLeftAlone()
     {
         const QByteArray newer = QByteArray(m_sample).replace("\"version\": 1", "\"version\": 2");

@@ -1,8 +1,10 @@
 #include "tests/fixtures/tidb.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/window/driver.h"
+#include "ui/widgets/table_view.h"
 
 #include <QFileDialog>
+#include <QHeaderView>
 
 namespace tidewatch::testing {
 
@@ -35,6 +37,16 @@ private slots:
         QVERIFY(driver.waitForText("may not change once set"));
         QVERIFY(!driver.text().contains("healthCheckNodePort"));
         driver.screenshot("services");
+        // A Service with nothing to compare hides two columns. That is not the user's choice of their widths.
+        driver.window().resize(1280, 720);
+        QVERIFY(driver.selectRow("kubernetes", "No baseline") && driver.selectRow("carts-tidb", "Blocked"));
+        const auto* fields = driver.find<TableView>("fields");
+        QVERIFY(fields->arrangement().widths.isEmpty());
+        for (int column = 0; column < fields->header()->count(); ++column)
+            QVERIFY(fields->isColumnHidden(column)
+                    || fields->columnWidth(column) >= fields->header()->sectionSizeHint(column));
+        driver.screenshot("services-1280");
+        driver.window().resize(1440, 900);
 
         QVERIFY(driver.click("foldFields"));
         QVERIFY(driver.waitForText("Allocated | spec.healthCheckNodePort"));

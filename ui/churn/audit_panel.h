@@ -25,13 +25,13 @@ public:
 
     /// Reads the files as one log. What is shown stays if that fails or is cancelled. No file clears it.
     void openFiles(const QStringList& paths);
+    void chooseFiles();
     void setFilter(const QString& text);
 
 private:
     QWidget* makeResults();
     void setUpReading();
     Button* makeOpenButton(bool primary);
-    void chooseFiles();
     void showReport(const AuditReport& report);
     void showError(const Error& error);
     void showOutcome();

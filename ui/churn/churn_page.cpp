@@ -46,7 +46,7 @@ ChurnPage::ChurnPage(PageHost& host)
     , m_audit(new AuditPanel(host))
     , m_journal(new JournalReader(this))
 {
-    m_detail->setPicture(makePicture());
+    m_detail->setPicture(makeGraph());
     setUp({m_model,
            m_detail,
            {},
@@ -73,7 +73,7 @@ ChurnPage::ChurnPage(PageHost& host)
     showCurrentEachSecond(); // that is how a line goes flat
 }
 
-QWidget* ChurnPage::makePicture()
+QWidget* ChurnPage::makeGraph()
 {
     const auto addTool
         = [this](const QString& name, const QString& text, const QString& purpose, const std::function<void()>& run) {
@@ -99,6 +99,27 @@ QWidget* ChurnPage::makePicture()
     lines->addWidget(m_graph);
     lines->addWidget(m_change);
     return picture;
+}
+
+Picture ChurnPage::makePicture(PageHost& host)
+{
+    auto* graph = new ChurnGraph;
+    const auto draw = [this, &host, graph](const Finding& finding, Explanation&) {
+        const auto detail = std::dynamic_pointer_cast<const ChurnDetail>(finding.detail);
+        if (detail)
+            graph->present(detail, fixesOf(finding.object), host.state().now());
+        return detail != nullptr;
+    };
+    return {graph, FindingView::Placement::Above, draw};
+}
+
+void ChurnPage::chooseFiles()
+{
+    // From here on the tab is of use without a connection.
+    m_hasAuditLog = true;
+    emit changed();
+    showTab(m_audit);
+    m_audit->chooseFiles();
 }
 
 void ChurnPage::setFilter(const QString& text)

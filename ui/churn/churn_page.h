@@ -24,6 +24,8 @@ public:
     bool isReady() const override { return m_hasAuditLog || Page::isReady(); }
     bool takesFiles() const override { return true; }
     void openFiles(const QStringList& paths) override;
+    void chooseFiles() override;
+    Picture makePicture(PageHost& host) override;
 
 protected:
     void updatePart(const QString& part, const PartReport& report) override;
@@ -32,7 +34,7 @@ protected:
 
 private:
     const ChurnRow* currentRow() const { return m_model->rowAt(table()->currentIndex()); }
-    QWidget* makePicture();
+    QWidget* makeGraph();
     void showChange();
     QList<Time> fixesOf(const ObjectRef& object) const;
     void fillMuteMenu(QMenu& menu);

@@ -63,6 +63,26 @@ ClaimsPage::ClaimsPage(PageHost& host)
     connect(m_picture, &ClaimPicture::freeingChosen, this, &ClaimsPage::reviewFreeing);
 }
 
+Picture ClaimsPage::makePicture(PageHost& host)
+{
+    auto* picture = new ClaimPicture;
+    connect(picture, &ClaimPicture::leftoverChosen, this,
+            [this, &host](const ObjectRef& leftover) { host.revealOn(this, leftover); });
+    connect(picture, &ClaimPicture::freeingChosen, this, [this, &host](const ObjectRef& leftover) {
+        host.revealOn(this, leftover);
+        reviewFreeing(leftover);
+    });
+    const auto draw = [&host, picture](const Finding& finding, Explanation& explanation) {
+        const ClaimRow row{finding};
+        if (!row.leftover() && !row.starvation())
+            return false;
+        picture->present(row, host.whyActionsAreOff().isEmpty());
+        row.starvation() ? explanation.related.clear() : explanation.evidence.clear();
+        return true;
+    };
+    return {picture, FindingView::Placement::Beside, draw};
+}
+
 QWidget* ClaimsPage::makeGraceChooser()
 {
     m_grace->setObjectName("grace");

@@ -20,6 +20,8 @@ public:
 
     explicit ClaimsPage(PageHost& host);
 
+    Picture makePicture(PageHost& host) override;
+
 protected:
     void updatePart(const QString& part, const PartReport& report) override;
     void partsUpdated() override;

@@ -1,6 +1,8 @@
 #include "ui/clusters/cluster_detail.h"
 
 #include "core/base/text.h"
+#include "core/rules/clusters/member_detail.h"
+#include "ui/clusters/log_view.h"
 #include "ui/clusters/object_tabs.h"
 #include "ui/clusters/overview.h"
 #include "ui/kit/topology_view.h"
@@ -21,10 +23,22 @@ ObjectRef objectOfMember(const MemberSummary& member)
     return member.pod.value_or(member.instance.value_or(member.claims.value(0).object));
 }
 
+LogOf firstLogOf(const Snapshot& snapshot, const ClusterRow& row, const MemberSummary* member)
+{
+    if (!member || !member->pod)
+        return {};
+    for (const Finding& finding : row.findingsOf(*member)) {
+        if (const auto* quoted = finding.detailAs<MemberLog>())
+            return quoted->log;
+    }
+    return likelyLogOf(snapshot, *member->pod);
+}
+
 } // namespace
 
 ClusterDetail::ClusterDetail(PageHost& host, QWidget* parent)
     : QSplitter(parent)
+    , m_host(host)
     , m_health(new Badge)
     , m_name((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))
@@ -133,6 +147,22 @@ void ClusterDetail::selectMember(const QString& name)
     }
 }
 
+void ClusterDetail::openWorstMember()
+{
+    const MemberSummary* worst = nullptr;
+    for (const ComponentSummary& component : m_row.cluster->components) {
+        for (const MemberSummary& member : component.members)
+            worst = !worst || member.state < worst->state ? &member : worst;
+    }
+    selectMember(worst ? worst->name : QString());
+    m_topology->setFocus();
+}
+
+void ClusterDetail::showLog()
+{
+    m_tabs->showLog();
+}
+
 void ClusterDetail::showTopology()
 {
     for (const LaneGrouping grouping : {LaneGrouping::Node, LaneGrouping::Zone}) {
@@ -150,11 +180,11 @@ void ClusterDetail::showTopology()
 
 void ClusterDetail::widenSide(bool wide)
 {
-    if (wide) {
+    if (wide && m_usualSizes.isEmpty()) {
         m_usualSizes = sizes();
-        const int side = std::max(m_usualSizes.last(), width() * 9 / 20);
+        const int side = std::max(m_usualSizes.last(), width() * 11 / 20);
         setSizes({width() - side, side});
-    } else if (!m_usualSizes.isEmpty()) {
+    } else if (!wide && !m_usualSizes.isEmpty()) {
         setSizes(std::exchange(m_usualSizes, {}));
     }
 }
@@ -164,6 +194,7 @@ void ClusterDetail::showSide()
     const MemberSummary* member = m_row.member(m_member);
     m_topology->setSelected(m_member);
     m_close->setVisible(member != nullptr);
+    m_tabs->setLog(firstLogOf(m_host.state().snapshot, m_row, member));
     m_subject->setText(member ? member->name : m_row.cluster->object.name);
     if (member) {
         m_overview->showMember(m_row, *member);

@@ -26,6 +26,9 @@ public:
     void present(const ClusterRow& row);
     /// Empty for the cluster itself.
     void selectMember(const QString& name);
+    /// Gives the keyboard to the topology, with the member that is worst off selected.
+    void openWorstMember();
+    void showLog();
 
 private:
     QWidget* makeTopologyPane();
@@ -34,6 +37,7 @@ private:
     void showSide();
     void widenSide(bool wide);
 
+    PageHost& m_host;
     ClusterRow m_row;
     QString m_member;
     QList<int> m_usualSizes; ///< while the side is widened

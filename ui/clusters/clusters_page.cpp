@@ -2,7 +2,10 @@
 
 #include "core/domain/operator.h"
 #include "core/operators/catalogue.h"
+#include "models/problems/problem_words.h"
 #include "ui/clusters/cluster_detail.h"
+#include "ui/clusters/database_picture.h"
+#include "ui/kit/finding_view.h"
 #include "ui/kit/session_link.h"
 #include "ui/kit/topology_painting.h"
 
@@ -36,6 +39,33 @@ ClustersPage::ClustersPage(PageHost& host)
         if (const ClusterRow* row = m_model->rowAt(index))
             paintReadiness(painter, box, *row->cluster);
     });
+}
+
+Picture ClustersPage::makePicture(PageHost& host)
+{
+    const auto openMember = [this, &host](const ObjectRef& object, bool withLog) {
+        host.revealOn(this, object);
+        if (withLog)
+            m_detail->showLog();
+    };
+    auto* picture = new DatabasePicture(openMember);
+    const auto draw
+        = [&host, picture](const Finding& finding, Explanation&) { return picture->present(host.state(), finding); };
+    return {picture, FindingView::Placement::Left, draw};
+}
+
+QList<RowAction> ClustersPage::rowActions()
+{
+    const ClusterRow* row = m_model->rowAt(table()->currentIndex());
+    if (!row)
+        return {};
+    QList<RowAction> actions{{u"Open its members"_s, [this] { m_detail->openWorstMember(); }}};
+    for (const Finding& finding : row->findings.mid(0, 5)) {
+        if (finding.rule != Rule::ClusterHealth)
+            actions.append(
+                {problemInWords(finding) + u": "_s + finding.object.name, [this, finding] { host().reveal(finding); }});
+    }
+    return actions;
 }
 
 bool ClustersPage::isReady() const

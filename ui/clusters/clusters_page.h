@@ -14,6 +14,8 @@ public:
 
     explicit ClustersPage(PageHost& host);
 
+    Picture makePicture(PageHost& host) override;
+
     /// Their names come before the rest has been read.
     bool isReady() const override;
     /// The clusters that are in trouble or, where none is, all of them.
@@ -26,6 +28,7 @@ protected:
     void updatePart(const QString& part, const PartReport& report) override;
     void partsUpdated() override;
     void showCurrent() override;
+    QList<RowAction> rowActions() override;
 
 private:
     std::optional<ObjectRef> rowOf(const ObjectRef& object) const;

@@ -4,6 +4,7 @@
 #include "core/io/yaml_writer.h"
 #include "core/mirror/records/event.h"
 #include "core/session/session.h"
+#include "ui/clusters/log_view.h"
 #include "ui/widgets/button.h"
 
 #include "ui/widgets/layout.h"
@@ -50,12 +51,14 @@ ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview, QWidget* parent)
     , m_reload(new Button(u"Reload"_s, Button::Role::Quiet))
     , m_status(new Label({}, TextStyle::Body, Ink::Muted))
     , m_pages(new QStackedWidget)
+    , m_log(new LogView(host))
     , m_yaml(new QPlainTextEdit)
 {
     m_bar->setObjectName("object-tabs");
     m_bar->setFont(fontOf(TextStyle::Strong));
     m_bar->setExpanding(false);
-    for (const QString& title : {u"Overview"_s, u"Events"_s, u"YAML"_s})
+    m_bar->setUsesScrollButtons(false);
+    for (const QString& title : {u"Overview"_s, u"Events"_s, u"Log"_s, u"YAML"_s})
         m_bar->addTab(title);
     m_yaml->setObjectName("yaml");
     m_bar->setAccessibleName(u"About the selected object"_s);
@@ -72,6 +75,7 @@ ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview, QWidget* parent)
     m_events = vbox(space::medium, events);
     m_pages->addWidget(paddedScroll(overview));
     m_pages->addWidget(paddedScroll(events));
+    m_pages->addWidget(m_log);
     m_pages->addWidget(m_yaml);
 
     auto* top = hbox();
@@ -85,7 +89,7 @@ ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview, QWidget* parent)
     lines->addWidget(m_pages, 1);
 
     connect(m_bar, &QTabBar::currentChanged, this, &ObjectTabs::load);
-    connect(m_bar, &QTabBar::currentChanged, this, [this](int tab) { emit wantsWidth(tab == Yaml); });
+    connect(m_bar, &QTabBar::currentChanged, this, [this](int tab) { emit wantsWidth(tab == Log || tab == Yaml); });
     connect(m_reload, &Button::clicked, this, &ObjectTabs::load);
     load();
 }
@@ -102,6 +106,22 @@ void ObjectTabs::setObject(const ObjectRef& object, const QString& situation)
         load();
 }
 
+void ObjectTabs::setLog(const LogOf& log)
+{
+    const bool hasLog = !log.pod.name.isEmpty();
+    if (!hasLog && m_bar->currentIndex() == Log)
+        m_bar->setCurrentIndex(Overview);
+    if (m_bar->isTabVisible(Log) != hasLog)
+        m_bar->setTabVisible(Log, hasLog);
+    m_log->present(log);
+}
+
+void ObjectTabs::showLog()
+{
+    if (m_bar->isTabVisible(Log))
+        m_bar->setCurrentIndex(Log);
+}
+
 void ObjectTabs::setStatus(const QString& text)
 {
     m_status->setText(text);
@@ -112,10 +132,10 @@ void ObjectTabs::load()
 {
     const int tab = m_bar->currentIndex();
     m_pages->setCurrentIndex(tab);
-    m_reload->setVisible(tab != Overview);
+    m_reload->setVisible(tab == Events || tab == Yaml);
     m_reading = std::make_unique<QObject>();
     Session* session = m_host.session();
-    if (tab == Overview)
+    if (tab == Overview || tab == Log)
         return setStatus({});
     if (!session || m_object.name.isEmpty())
         return setStatus(u"There is no object to read."_s);

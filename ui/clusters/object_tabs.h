@@ -15,9 +15,12 @@ namespace tidewatch {
 class Button;
 
 class Label;
+class LogView;
+struct LogOf;
 struct Event;
 
-/// An overview beside the events and the YAML of one object. Those two are read from the server, and only when shown.
+/// An overview beside the events, the log and the YAML of one object. Those are read from the server, and only when
+/// shown.
 class ObjectTabs : public QWidget {
     Q_OBJECT
 public:
@@ -25,13 +28,16 @@ public:
 
     /// Events are read again whenever `situation` is another one. An empty object has neither events nor YAML.
     void setObject(const ObjectRef& object, const QString& situation);
+    /// The one to start with. Without a pod, there is no tab for it.
+    void setLog(const LogOf& log);
+    void showLog();
 
 signals:
-    /// The YAML, whose lines do not wrap, came into sight or left it.
+    /// The log or the YAML, whose lines are long, came into sight or left it.
     void wantsWidth(bool wide);
 
 private:
-    enum Tab { Overview, Events, Yaml };
+    enum Tab { Overview, Events, Log, Yaml };
 
     void load();
     void showEvents(const Result<QList<std::shared_ptr<const Event>>>& events);
@@ -48,6 +54,7 @@ private:
     Label* m_status;
     QStackedWidget* m_pages;
     QBoxLayout* m_events;
+    LogView* m_log;
     QPlainTextEdit* m_yaml;
 };
 

@@ -1,8 +1,9 @@
 #include "ui/clusters/overview.h"
 
 #include "core/base/text.h"
+#include "core/domain/disk_use.h"
+#include "ui/kit/steps.h"
 #include "ui/widgets/button.h"
-#include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
 
 namespace tidewatch {
@@ -85,6 +86,21 @@ QList<Overview::Line> Overview::factLines(const QString& heading, const QList<st
     return lines;
 }
 
+QList<Overview::Line> Overview::adviceLines(const Finding& finding) const
+{
+    const QString heading = u"What to do"_s;
+    QList<Line> lines;
+    if (!finding.advice.isEmpty())
+        lines.append({Line::Form::Advice, heading, {}, finding.advice});
+    for (qsizetype number = 0; const ManualStep& step : finding.steps)
+        lines.append({.form = Line::Form::Step,
+                      .heading = heading,
+                      .name = boundCommand(m_host, step),
+                      .text = step.text,
+                      .number = ++number});
+    return lines;
+}
+
 void Overview::showCluster(const ClusterRow& row)
 {
     const ClusterSummary& cluster = *row.cluster;
@@ -94,8 +110,8 @@ void Overview::showCluster(const ClusterRow& row)
     for (const Finding& finding : row.findings) {
         if (finding.rule != Rule::ClusterHealth)
             others.append(finding);
-        else if (!finding.advice.isEmpty())
-            lines.append({Line::Form::Advice, u"What to do"_s, {}, finding.advice});
+        else
+            lines += adviceLines(finding);
     }
     for (const ComponentSummary& component : cluster.components) {
         if (component.health != Health::Healthy && component.reason != cluster.reason)
@@ -137,9 +153,10 @@ void Overview::showMember(const ClusterRow& row, const MemberSummary& member)
         lines.append({Line::Form::Sentence, u"Why"_s, {}, finding.summary, toneOf(finding.severity)});
         for (const QString& fact : finding.evidence)
             lines.append({Line::Form::Evidence, u"Why"_s, {}, fact});
-        lines.append({Line::Form::Advice, u"What to do"_s, {}, finding.advice});
+        lines += adviceLines(finding);
     }
     lines += findingLines(others);
+    const std::optional<MemberLoad> load = memberLoadOf(m_host.state().snapshot, row.cluster->object.ns, member.name);
     lines += factLines({},
                        {
                            {u"Pod"_s, member.podStatus},
@@ -148,14 +165,20 @@ void Overview::showMember(const ClusterRow& row, const MemberSummary& member)
                            {u"Instance"_s, member.instance ? member.instance->name : QString()},
                            {u"Store"_s, member.storeId},
                            {u"Leaders"_s, member.leaderCount ? QString::number(*member.leaderCount) : QString()},
+                           {u"Regions"_s, load ? QString::number(load->regions) : QString()},
                            {u"Version"_s, member.version},
-                           {u"Node"_s, member.node},
-                           {u"Zone"_s, member.zone},
                            {u"Restarts"_s, member.pod ? QString::number(member.restarts) : QString()},
                        });
+    if (!member.node.isEmpty())
+        lines.append({Line::Form::Link,
+                      u"Node"_s,
+                      member.node,
+                      member.zone,
+                      Tone::Neutral,
+                      {.kind = u"Node"_s, .name = member.node}});
     for (const MemberClaim& claim : member.claims) {
         const ObjectRef link = m_host.canReveal(claim.object) ? claim.object : ObjectRef();
-        lines.append({Line::Form::Claim, u"Claims"_s, claim.object.name, claim.size.describe(), Tone::Neutral, link});
+        lines.append({Line::Form::Link, u"Claims"_s, claim.object.name, claim.size.describe(), Tone::Neutral, link});
     }
     present(lines);
 }
@@ -202,6 +225,10 @@ QWidget* Overview::widgetOf(const Line& line)
         return glyphLine(line.tone, line.text);
     if (line.form == Line::Form::Advice)
         return new Label(line.text);
+    if (line.form == Line::Form::Step)
+        return stepLine(line.number, line.text, line.name);
+    if (line.form == Line::Form::Finding)
+        return linkedLine(line.tone, linkOf(line), line.text);
     if (line.form == Line::Form::Evidence)
         return new Label(line.text, TextStyle::Small, Ink::Muted);
 
@@ -212,25 +239,17 @@ QWidget* Overview::widgetOf(const Line& line)
         name->setFixedWidth(72);
         across->addWidget(name, 0, Qt::AlignTop);
         across->addWidget(new Label(line.text), 1);
-    } else if (line.form == Line::Form::Claim) {
+    } else {
         across->addWidget(linkOf(line));
         across->addStretch(1);
         across->addWidget((new Label(line.text, TextStyle::Body, Ink::Muted))->oneLine());
-    } else {
-        auto* glyph = new Glyph(line.tone);
-        glyph->alignWith(TextStyle::Lead);
-        auto* words = vbox(2);
-        words->addWidget(linkOf(line));
-        words->addWidget(new Label(line.text, TextStyle::Small, Ink::Muted));
-        across->addWidget(glyph, 0, Qt::AlignTop);
-        across->addLayout(words, 1);
     }
     return widget;
 }
 
 void Overview::follow(const Line& line)
 {
-    if (line.form == Line::Form::Claim)
+    if (line.form == Line::Form::Link)
         return m_host.reveal(line.object);
     const std::shared_ptr<const PartReport> report = m_host.state().parts.value(line.object.ns);
     for (const Finding& finding : report ? report->findings : QList<Finding>()) {

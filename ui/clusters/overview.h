@@ -18,7 +18,7 @@ public:
 
 private:
     struct Line {
-        enum class Form { Sentence, Advice, Evidence, Fact, Claim, Finding };
+        enum class Form { Sentence, Advice, Step, Evidence, Fact, Link, Finding };
 
         Form form;
         QString heading; ///< of its section
@@ -27,6 +27,7 @@ private:
         Tone tone = Tone::Neutral;
         ObjectRef object;
         QString findingId;
+        qsizetype number = 0; ///< of a step, whose command is in `name`
 
         friend bool operator==(const Line&, const Line&) = default;
     };
@@ -34,6 +35,7 @@ private:
     static QList<Line> findingLines(const QList<Finding>& findings);
     static QList<Line> pendingLines(const PendingChanges& pending);
     static QList<Line> factLines(const QString& heading, const QList<std::pair<QString, QString>>& facts);
+    QList<Line> adviceLines(const Finding& finding) const;
     void present(const QList<Line>& lines);
     QWidget* widgetOf(const Line& line);
     QWidget* linkOf(const Line& line);

@@ -66,6 +66,23 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
     showCurrentEachSecond(); // "stuck for 20 s"
 }
 
+Picture ExpansionsPage::makePicture(PageHost& host)
+{
+    auto* sizes = new SizePicture;
+    const auto draw = [&host, sizes](const Finding& finding, Explanation&) {
+        const std::shared_ptr<const PartReport> report = host.state().parts.value(finding.object.ns);
+        for (const VolumeRow& row :
+             report&& finding.rule == Rule::StuckExpansion ? volumeRows(*report) : QList<VolumeRow>()) {
+            if (row.progress && row.progress->claim == finding.object) {
+                sizes->present(*row.progress, row.state().tone, host.state().now());
+                return true;
+            }
+        }
+        return false;
+    };
+    return {sizes, FindingView::Placement::Left, draw};
+}
+
 void ExpansionsPage::updatePart(const QString& part, const PartReport& report)
 {
     m_rows->replacePart(part, volumeRows(report));

@@ -16,6 +16,8 @@ public:
 
     explicit ExpansionsPage(PageHost& host);
 
+    Picture makePicture(PageHost& host) override;
+
 protected:
     void updatePart(const QString& part, const PartReport& report) override;
     void showCurrent() override;

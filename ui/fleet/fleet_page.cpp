@@ -1,29 +1,15 @@
 #include "ui/fleet/fleet_page.h"
 
-#include "core/base/text.h"
+#include "core/domain/cluster_summary.h"
 #include "ui/kit/fleet.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/context_color.h"
-#include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
 
-#include <QPainter>
+#include <algorithm>
 
 namespace tidewatch {
 namespace {
-
-constexpr int swatchRoom = glyphSize + space::small;
-
-void paintContextCell(QPainter& painter, const QRect& box, const QModelIndex& index)
-{
-    const auto color = ContextColor(RowModel::cellAt(index).drawn.toInt());
-    paintSwatch(painter, QRect(box.left(), box.top(), glyphSize, box.height()), color);
-    const QRect text = box.adjusted(swatchRoom, 0, 0, 0);
-    painter.setFont(fontOf(TextStyle::Strong));
-    painter.setPen(colors().text);
-    painter.drawText(text, Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(index.data().toString(), Qt::ElideMiddle, text.width()));
-}
 
 QString modelPartOf(const SessionLink& link, const QString& part = {})
 {
@@ -51,7 +37,7 @@ FleetPage::FleetPage(PageHost& host)
     m_contextTable->setAccessibleName(u"Open contexts"_s);
     table()->setAccessibleName(u"Clusters and findings of all contexts"_s); // window.json knows it by this name
     for (TableView* each : {m_contextTable, table()})
-        each->setColumnPainter(contextColumn, paintContextCell, swatchRoom);
+        paintContextsIn(*each, contextColumn);
 
     connect(choose, &Button::clicked, this, [&host] { host.pickContexts(); });
     connect(&m_fleet, &Fleet::updated, this,
@@ -61,11 +47,23 @@ FleetPage::FleetPage(PageHost& host)
         for (const SessionLink* link : m_fleet.links())
             follow(*link, {});
     });
-    connect(table(), &TableView::rowOpened, this, &FleetPage::openCurrent);
-    connect(m_contextTable, &TableView::rowOpened, this, [this] {
-        if (const ContextRow* row = m_contexts->rowAt(m_contextTable->currentIndex()))
-            this->host().showContext(QString(row->name));
+    m_contextTable->setRowActions([this] {
+        const ContextRow* row = m_contexts->rowAt(m_contextTable->currentIndex());
+        const QString name = row ? row->name : QString();
+        return QList<RowAction>{{u"Go to "_s + name, [this, name] { this->host().showContext(name); }, row != nullptr}};
     });
+}
+
+QList<RowAction> FleetPage::rowActions()
+{
+    const FleetRow* row = m_rows->rowAt(table()->currentIndex());
+    if (!row)
+        return {};
+    const auto show = [this, context = row->context, database = row->cluster->object] {
+        host().showContext(context);
+        host().reveal(database);
+    };
+    return {{u"Show in "_s + row->context, show}};
 }
 
 bool FleetPage::isOffered() const
@@ -77,7 +75,6 @@ PageCount FleetPage::count() const
 {
     PageCount total;
     for (const Shown& shown : m_shown) {
-        total.add(shown.troubles.worst, shown.troubles.count);
         if (const Tone tone = shown.row.state().tone; tone <= Tone::Warning)
             total.add(tone);
     }
@@ -89,60 +86,29 @@ void FleetPage::follow(const SessionLink& link, QStringList changedParts)
     if (!m_fleet.hasSeveral())
         return forget(link);
 
-    const State& state = link.state();
     Shown& shown = m_shown[&link];
-    const auto isLive = [](const Connection& connection) { return connection.phase == Connection::Phase::Live; };
-    // Each row carries these.
-    if (shown.row.name != link.name() || shown.row.mark.color != m_fleet.markOf(link).color
-        || isLive(shown.row.connection) != isLive(state.connection)) {
-        changedParts += state.parts.keys();
-        changedParts.removeDuplicates();
+    const ContextRow before = std::exchange(shown.row, m_fleet.rowOf(link));
+    ContextRow& context = shown.row;
+    shown.parts = link.state().parts;
+    if (!context.looksLike(before))
+        changedParts += shown.parts.keys();
+    for (const QString& part : std::as_const(changedParts)) {
+        QList<FleetRow> rows;
+        if (const std::shared_ptr<const PartReport> report = shown.parts.value(part)) {
+            for (const std::shared_ptr<const ClusterSummary>& cluster : report->clusters)
+                rows.append({context.name, context.mark.color, context.isLive(), cluster});
+        }
+        m_rows->replacePart(modelPartOf(link, part), rows);
     }
-    shown.row.name = link.name();
-    shown.row.mark = m_fleet.markOf(link);
-    shown.row.connection = state.connection;
-    shown.row.scope = link.scope();
-    shown.row.waitsForLogin = !link.loginOutput().isEmpty();
-    shown.row.waited = link.age();
-    shown.row.gaps = state.snapshot.gaps();
-    if (!changedParts.isEmpty())
-        replaceParts(link, shown, changedParts);
-    m_contexts->replacePart(modelPartOf(link), {shown.row});
+    for (const std::shared_ptr<const PartReport>& report : std::as_const(shown.parts)) {
+        context.clusters += int(report->clusters.size());
+        context.findings += int(report->findings.size());
+        for (const Finding& finding : report->findings)
+            context.worstFinding = std::min(context.worstFinding, toneOf(finding.severity));
+    }
+    m_contexts->replacePart(modelPartOf(link), {context});
     showTotals();
     emit changed();
-}
-
-void FleetPage::replaceParts(const SessionLink& link, Shown& shown, const QStringList& parts)
-{
-    ContextRow& context = shown.row;
-    const bool live = context.connection.phase == Connection::Phase::Live;
-    for (const QString& part : parts) {
-        const std::shared_ptr<const PartReport> report = link.state().parts.value(part);
-        const QList<FleetRow> rows
-            = report ? fleetRows(context.name, context.mark.color, live, *report) : QList<FleetRow>();
-        m_rows->replacePart(modelPartOf(link, part), rows);
-        shown.parts.remove(part);
-        for (const FleetRow& row : rows) {
-            PartTally& tally = shown.parts[part];
-            if (row.finding)
-                tally.findings.add(toneOf(row.finding->severity));
-            if (row.isCluster)
-                ++tally.clusters;
-            if (row.state.tone <= Tone::Unknown)
-                tally.troubles.add(row.state.tone);
-        }
-    }
-
-    PartTally total;
-    for (const PartTally& tally : std::as_const(shown.parts)) {
-        total.clusters += tally.clusters;
-        total.findings.add(tally.findings.worst, tally.findings.count);
-        total.troubles.add(tally.troubles.worst, tally.troubles.count);
-    }
-    context.clusters = total.clusters;
-    context.findings = total.findings.count;
-    context.worstFinding = total.findings.worst;
-    shown.troubles = total.troubles;
 }
 
 void FleetPage::forget(const SessionLink& link)
@@ -157,35 +123,22 @@ void FleetPage::forget(const SessionLink& link)
 
 void FleetPage::showTotals()
 {
-    const auto incomplete = std::ranges::count_if(m_shown, [](const Shown& shown) { return !shown.row.isComplete(); });
-    const QString contexts = counted(m_shown.size(), u"context"_s);
-    if (incomplete > 0) {
-        setSummary(u"%1 of %2 not fully read"_s.arg(incomplete).arg(contexts), Ink::Warning);
-        setEmptyState(u"Nothing found in what could be read"_s,
+    QList<ContextRow> contexts;
+    for (const Shown& shown : std::as_const(m_shown))
+        contexts.append(shown.row);
+    const bool complete = std::ranges::all_of(contexts, &ContextRow::isComplete);
+    setSummary(describeContexts(contexts), complete ? Ink::Muted : Ink::Warning);
+    if (complete)
+        setEmptyState(u"No databases"_s, u"Those of every open context show here."_s, Tone::Neutral);
+    else
+        setEmptyState(u"No databases in what could be read"_s,
                       u"The table above says which contexts have not answered in full."_s, Tone::Warning);
-    } else {
-        setSummary(contexts + u", all live"_s);
-        setEmptyState(u"No clusters and no findings"_s, u"Those of every open context show here."_s, Tone::Neutral);
-    }
     m_contextTable->settle();
     if (!m_contextTable->hasFocus())
         m_contextTable->selectRow(m_contexts->indexOfKey(m_fleet.focused().name()));
     // Half a row shows that there are more.
     m_contextTable->setFixedHeight(std::min(m_contextTable->fullHeight(), 32 + CellDelegate::rowHeight * 11 / 2));
     rowsChanged();
-}
-
-void FleetPage::openCurrent()
-{
-    const FleetRow* current = m_rows->rowAt(table()->currentIndex());
-    if (!current)
-        return;
-    const FleetRow row = *current;
-    host().showContext(row.context);
-    if (row.finding)
-        host().reveal(*row.finding);
-    else
-        host().reveal(row.object);
 }
 
 } // namespace tidewatch

@@ -5,7 +5,7 @@
 
 namespace tidewatch {
 
-/// Every open context, and the clusters and findings of all in one table. It is empty unless there are several.
+/// Every open context, and the databases of all in one table. It is empty unless there are several.
 class FleetPage : public TablePage {
 public:
     static constexpr char view[] = "fleet";
@@ -14,30 +14,26 @@ public:
 
     /// The page follows every link by itself, whichever is in focus.
     void refresh(const QStringList& /*changedParts*/) override { }
+    /// The contexts that are in trouble themselves.
     PageCount count() const override;
     bool shows(const ObjectRef& /*object*/) const override { return false; }
     bool isReady() const override { return true; }
     bool isOffered() const override;
     bool spansContexts() const override { return true; }
 
+protected:
+    QList<RowAction> rowActions() override;
+
 private:
-    struct PartTally {
-        int clusters = 0;
-        PageCount findings;
-        PageCount troubles; ///< findings and clusters that need a look
-    };
     /// What the tables hold of one link.
     struct Shown {
         ContextRow row;
-        QHash<QString, PartTally> parts;
-        PageCount troubles;
+        PartReports parts;
     };
 
     void follow(const SessionLink& link, QStringList changedParts);
-    void replaceParts(const SessionLink& link, Shown& shown, const QStringList& parts);
     void forget(const SessionLink& link);
     void showTotals();
-    void openCurrent();
 
     const Fleet& m_fleet;
     QHash<const SessionLink*, Shown> m_shown;

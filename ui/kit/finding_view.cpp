@@ -3,18 +3,25 @@
 #include "core/report/report.h"
 #include "core/session/fix_rights.h"
 #include "models/clusters/cluster_row.h"
+#include "models/problems/problem_words.h"
+#include "ui/kit/steps.h"
 #include "ui/widgets/action_bar.h"
 #include "ui/widgets/button.h"
+#include "ui/widgets/code_box.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
+#include "ui/widgets/table_view.h"
 
 #include <QScrollArea>
 #include <QScrollBar>
+
+#include <algorithm>
 
 namespace tidewatch {
 namespace {
 
 constexpr qsizetype mostLinks = 12;
+constexpr qsizetype mostLinkedFindings = 6;
 
 QString kindAndPath(const ObjectRef& object)
 {
@@ -27,7 +34,8 @@ Explanation Explanation::of(const Finding& finding)
 {
     return {finding.object,  toneOf(finding.severity), verdictInWords(finding.verdict),
             finding.summary, finding.evidence,         finding.advice,
-            finding.related, finding.actions,          finding};
+            finding.related, finding.actions,          finding,
+            finding.steps};
 }
 
 FindingView::FindingView(PageHost& host, QWidget* parent)
@@ -37,16 +45,16 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
     , m_object((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))
     , m_copy(new Button(u"Copy as Markdown"_s, Button::Role::Quiet))
-    , m_middle(vbox(space::large))
-    , m_words(hbox(2 * space::large))
+    , m_columns(hbox(2 * space::large))
+    , m_left(new QWidget)
+    , m_leftWords(vbox(space::large))
+    , m_rightWords(vbox(space::large))
     , m_actions(new ActionBar)
 {
     m_sentence->setObjectName("sentence");
     m_copy->setObjectName("copyFinding");
-    m_copy->copying([this] {
-        return m_shown.finding && m_host.session() ? toMarkdown(reportOf(m_host.session()->state()), *m_shown.finding)
-                                                   : QString();
-    });
+    m_copy->copying(
+        [this] { return m_shown.finding ? toMarkdown(reportOf(m_host.state()), *m_shown.finding) : QString(); });
     auto* subject = hbox(10);
     subject->addWidget(m_badge);
     subject->addWidget(m_object, 1);
@@ -54,13 +62,23 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
     auto* heading = vbox(space::small);
     heading->addLayout(subject);
     heading->addWidget(m_sentence);
-    m_middle->addLayout(m_words);
+    auto* left = vbox(space::large, m_left);
+    left->addLayout(m_leftWords);
+    left->addStretch(1);
+    auto* right = new QWidget;
+    vbox(0, right)->addLayout(m_rightWords);
+    static_cast<QBoxLayout*>(right->layout())->addStretch(1);
+    // Their shares of the width then do not depend on what they hold.
+    for (QWidget* column : {m_left, right}) {
+        column->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        m_columns->addWidget(column, 1);
+    }
 
     auto* content = new QWidget;
     m_lines = vbox(space::large, content);
     m_lines->setContentsMargins(space::page, space::large, space::page, space::large);
     m_lines->addLayout(heading);
-    m_lines->addLayout(m_middle);
+    m_lines->addLayout(m_columns);
     m_lines->addStretch(1);
     m_scroll = scrolling(content);
     m_scroll->setAccessibleName(u"Details"_s);
@@ -73,18 +91,14 @@ FindingView::FindingView(PageHost& host, QWidget* parent)
 
 void FindingView::setPicture(QWidget* picture, Placement placement)
 {
+    m_placement = placement;
     if (placement == Placement::Above)
-        return m_middle->insertWidget(0, picture);
-
-    auto* left = vbox(0);
-    left->addWidget(picture);
-    left->addStretch();
-    m_middle->setDirection(QBoxLayout::LeftToRight);
-    m_middle->setSpacing(space::page + space::tight);
-    m_middle->insertLayout(0, left, 3);
-    m_middle->setStretch(1, 2);
-    m_words->setDirection(QBoxLayout::TopToBottom);
-    m_words->setSpacing(space::large);
+        return m_lines->insertWidget(1, picture);
+    static_cast<QBoxLayout*>(m_left->layout())->insertWidget(0, picture);
+    if (placement == Placement::Beside) {
+        m_columns->setStretch(0, 3);
+        m_columns->setStretch(1, 2);
+    }
 }
 
 void FindingView::addBelow(QWidget* widget)
@@ -99,19 +113,23 @@ void FindingView::addTool(QWidget* tool)
 
 void FindingView::present(const Explanation& explanation)
 {
-    const Explanation before = std::exchange(m_shown, explanation);
+    const ObjectRef before = std::exchange(m_shown, explanation).object;
     const std::optional<ObjectRef> cluster = clusterOf(m_host.state(), m_shown.object);
     if (cluster && *cluster != m_shown.object && !m_shown.related.contains(*cluster))
         m_shown.related.prepend(*cluster);
+    m_shown.related.removeIf([this](const ObjectRef& object) {
+        return std::ranges::any_of(m_shown.linked, [&](const Finding& linked) { return linked.object == object; });
+    });
     m_badge->set(m_shown.tone, m_shown.badge);
     m_badge->setVisible(!m_shown.badge.isEmpty());
-    m_object->setText(kindAndPath(m_shown.object));
+    m_object->setText(kindAndPath(m_shown.object)
+                      + (m_shown.context.isEmpty() ? QString() : u" in "_s + m_shown.context));
     m_sentence->setText(m_shown.sentence);
     m_copy->setVisible(m_shown.finding.has_value());
     showOffers();
-    if (before.evidence != m_shown.evidence || before.advice != m_shown.advice || before.related != m_shown.related)
+    if (const QStringList words = wordsShown(); std::exchange(m_words, words) != words)
         rebuildWords();
-    if (before.object != m_shown.object)
+    if (before != m_shown.object)
         m_scroll->verticalScrollBar()->setValue(0);
 }
 
@@ -133,32 +151,80 @@ void FindingView::showOffers()
     m_actions->setOffers(m_shown.offers, whyOff, whyDenied);
 }
 
+QList<RowAction> FindingView::fixActions() const
+{
+    QList<RowAction> actions;
+    for (const Offer& offer : m_shown.offers) {
+        // The row may have changed while its menu was open.
+        const auto review = [this, request = offer.request, link = &m_host.link(), shown = m_shown.object] {
+            if (link == &m_host.link() && shown == m_shown.object)
+                m_host.reviewFix(request);
+        };
+        actions.append({offer.title + u'…', review, allows(offer.request.action)});
+    }
+    return actions;
+}
+
+QStringList FindingView::wordsShown() const
+{
+    QStringList words = m_shown.evidence + m_shown.log;
+    words << m_shown.advice << m_shown.context << m_shown.logTitle << m_shown.linkedTitle;
+    for (const ManualStep& step : m_shown.steps)
+        words << step.text << boundCommand(m_host, step);
+    for (const Finding& finding : m_shown.linked)
+        words << finding.id() << finding.summary;
+    for (const ObjectRef& object : m_shown.related)
+        words << kindAndPath(object) << object.uid;
+    return words;
+}
+
 void FindingView::rebuildWords()
 {
-    clearLayout(m_words);
-    const bool inColumns = m_words->direction() == QBoxLayout::LeftToRight;
-    QBoxLayout* lines = nullptr;
-    const auto startColumn = [&] {
-        lines = vbox(space::large);
-        lines->addStretch(1);
-        m_words->addLayout(lines, 1);
-    };
-    const auto add = [&](const QString& heading, QWidget* content) {
-        if (!lines)
-            startColumn();
+    clearLayout(m_leftWords);
+    clearLayout(m_rightWords);
+    const auto add = [](QBoxLayout* column, const QString& heading, QWidget* content) {
         QWidget* part = section(heading, content);
-        lines->insertWidget(lines->count() - 1, part);
+        column->addWidget(part);
         part->show(); // now, or the pane would shrink for a moment and lose its scroll position
     };
-
+    QBoxLayout* facts = m_placement == Placement::Beside ? m_rightWords : m_leftWords;
+    if (!m_shown.advice.isEmpty() || !m_shown.steps.isEmpty())
+        add(m_rightWords, u"What to do"_s, makeNextSteps());
     if (!m_shown.evidence.isEmpty())
-        add(u"How we know"_s, bulletList(m_shown.evidence));
-    if (inColumns)
-        lines = nullptr;
-    if (!m_shown.advice.isEmpty())
-        add(u"What to do"_s, new Label(m_shown.advice));
+        add(facts, u"How we know"_s, bulletList(m_shown.evidence));
+    if (!m_shown.log.isEmpty())
+        add(facts, m_shown.logTitle, new CodeBox(m_shown.log.join(u'\n'), 14));
+    if (!m_shown.linked.isEmpty())
+        add(m_rightWords, m_shown.linkedTitle, makeLinked());
     if (!m_shown.related.isEmpty())
-        add(u"Related"_s, makeLinks());
+        add(m_rightWords, u"Related"_s, makeLinks());
+    m_left->setVisible(m_placement != Placement::Above || m_leftWords->count() > 0);
+}
+
+QWidget* FindingView::makeNextSteps() const
+{
+    auto* list = new QWidget;
+    auto* lines = vbox(10, list);
+    if (!m_shown.advice.isEmpty())
+        lines->addWidget(new Label(m_shown.advice));
+    for (qsizetype number = 0; const ManualStep& step : m_shown.steps)
+        lines->addWidget(stepLine(++number, step.text, boundCommand(m_host, step)));
+    return list;
+}
+
+QWidget* FindingView::makeLinked()
+{
+    auto* list = new QWidget;
+    auto* lines = vbox(space::small, list);
+    for (const Finding& finding : m_shown.linked.mid(0, mostLinkedFindings)) {
+        auto* link = new Button(finding.object.path() + u": "_s + problemInWords(finding), Button::Role::Link);
+        link->setObjectName("finding:" + finding.object.name);
+        connect(link, &Button::clicked, this, [this, finding] { m_host.reveal(finding); });
+        lines->addWidget(linkedLine(toneOf(finding.severity), link, finding.summary));
+    }
+    if (const qsizetype more = m_shown.linked.size() - mostLinkedFindings; more > 0)
+        lines->addWidget(new Label(u"and %1 more"_s.arg(more), TextStyle::Body, Ink::Muted));
+    return list;
 }
 
 QWidget* FindingView::makeLinks()

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "models/cell.h"
 #include "ui/kit/page_host.h"
 
 #include <QWidget>
+
+#include <functional>
 
 class QBoxLayout;
 class QScrollArea;
@@ -13,6 +16,7 @@ class ActionBar;
 class Badge;
 class Button;
 class Label;
+struct RowAction;
 
 /// What a detail pane says of one object, whether or not there is a finding.
 struct Explanation {
@@ -25,6 +29,12 @@ struct Explanation {
     QList<ObjectRef> related;
     QList<Offer> offers;
     std::optional<Finding> finding;
+    QList<ManualStep> steps;
+    QString context; ///< set where rows of several contexts are in sight
+    QString logTitle;
+    QStringList log;
+    QString linkedTitle;
+    QList<Finding> linked; ///< its cause, or its effects
 
     static Explanation of(const Finding& finding);
 };
@@ -36,6 +46,7 @@ public:
     enum class Placement {
         Above,  ///< the picture takes the whole width: a diff, a graph, a topology
         Beside, ///< it takes the left, and the words the right: a checklist, size bars
+        Left,   ///< it shares the left with the evidence, and leaves the right to the steps
     };
 
     explicit FindingView(PageHost& host, QWidget* parent = nullptr);
@@ -53,10 +64,15 @@ public:
     const Explanation& presented() const { return m_shown; }
     /// Whether the object in sight has that fix, and its button is enabled.
     bool allows(Action action) const { return m_allowed.contains(action); }
+    /// What its buttons do.
+    QList<RowAction> fixActions() const;
 
 private:
     void showOffers();
     void rebuildWords();
+    QStringList wordsShown() const;
+    QWidget* makeNextSteps() const;
+    QWidget* makeLinked();
     QWidget* makeLinks();
 
     PageHost& m_host;
@@ -69,9 +85,21 @@ private:
     Button* m_copy;
     QScrollArea* m_scroll;
     QBoxLayout* m_lines;
-    QBoxLayout* m_middle; ///< the picture and the words
-    QBoxLayout* m_words;
+    Placement m_placement = Placement::Above;
+    QStringList m_words; ///< all that the columns say, so that they are rebuilt only when it changes
+    QBoxLayout* m_columns;
+    QWidget* m_left;
+    QBoxLayout* m_leftWords;
+    QBoxLayout* m_rightWords;
     ActionBar* m_actions;
+};
+
+/// What a page draws of a finding.
+struct Picture {
+    QWidget* widget = nullptr;
+    FindingView::Placement placement = FindingView::Placement::Left;
+    /// False if it has nothing to draw of this one. It takes out of the explanation what it shows itself.
+    std::function<bool(const Finding& finding, Explanation& explanation)> draw;
 };
 
 } // namespace tidewatch

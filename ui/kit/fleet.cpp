@@ -193,6 +193,17 @@ ContextMark Fleet::markOf(const SessionLink& link) const
     return mark;
 }
 
+ContextRow Fleet::rowOf(const SessionLink& link) const
+{
+    return {.name = link.name(),
+            .mark = markOf(link),
+            .connection = link.state().connection,
+            .scope = link.scope(),
+            .waitsForLogin = !link.loginOutput().isEmpty(),
+            .waited = link.age(),
+            .gaps = link.state().snapshot.gaps()};
+}
+
 QString Fleet::whyAlwaysReadOnly(const SessionLink& link) const
 {
     if (m_given.readOnly)

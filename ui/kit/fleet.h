@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/preferences/context_marks.h"
+#include "models/fleet/fleet_tables.h"
 #include "ui/kit/session_link.h"
 
 #include <QHash>
@@ -44,6 +45,8 @@ public:
     void rereadMarks();
     const Result<ContextMarks>& marks() const { return m_marks; }
     ContextMark markOf(const SessionLink& link) const;
+    /// Without its counts.
+    ContextRow rowOf(const SessionLink& link) const;
     /// Why setReadOnly(false) changes nothing for it; empty if it does.
     QString whyAlwaysReadOnly(const SessionLink& link) const;
 

@@ -1,5 +1,6 @@
 #include "ui/kit/page.h"
 
+#include "ui/kit/finding_view.h"
 #include "ui/kit/session_link.h"
 
 namespace tidewatch {
@@ -19,6 +20,11 @@ Page::Page(const char* view, PageHost& host, QList<Rule> rules)
     , m_rules(std::move(rules))
 {
     setObjectName(view);
+}
+
+Picture Page::makePicture(PageHost&)
+{
+    return {};
 }
 
 bool Page::isReady() const

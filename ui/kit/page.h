@@ -6,6 +6,8 @@
 
 namespace tidewatch {
 
+struct Picture;
+
 /// What the side bar shows beside a page's name.
 struct PageCount {
     int count = 0;
@@ -35,6 +37,13 @@ public:
     virtual bool shows(const ObjectRef& object) const = 0;
     /// The filter has been cleared by then.
     virtual void reveal(const ObjectRef& object) = 0;
+    virtual bool showsFinding(const Finding& finding) const
+    {
+        return m_rules.contains(finding.rule) && shows(finding.object);
+    }
+    virtual void revealFinding(const Finding& finding) { reveal(finding.object); }
+    /// A second copy of what it draws of a finding, for the Problems page. That `host` may show any open context.
+    virtual Picture makePicture(PageHost& host);
 
     /// Until this holds, the window shows the state of the connection in its place.
     virtual bool isReady() const;
@@ -46,6 +55,7 @@ public:
     virtual bool takesFiles() const { return false; }
     /// With no path, it lets go of those that it has.
     virtual void openFiles(const QStringList& /*paths*/) { }
+    virtual void chooseFiles() { }
 
 signals:
     /// count() or isReady() changed, other than in refresh().

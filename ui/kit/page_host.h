@@ -7,6 +7,7 @@
 namespace tidewatch {
 
 class Fleet;
+class Page;
 class Session;
 class SessionLink;
 
@@ -15,7 +16,7 @@ class PageHost {
 public:
     virtual ~PageHost() = default;
 
-    virtual const Fleet& fleet() const = 0;
+    virtual Fleet& fleet() = 0;
     /// The context in focus. Do not keep it.
     virtual SessionLink& link() const = 0;
     /// What the pages were last told. It is empty between two contexts.
@@ -28,7 +29,8 @@ public:
     virtual void changeSettings(const Settings& settings) = 0;
 
     /// Why no fix can be started now, as a sentence; empty if one can.
-    virtual QString whyActionsAreOff() const = 0;
+    QString whyActionsAreOff() const { return whyActionsAreOffIn(link()); }
+    virtual QString whyActionsAreOffIn(const SessionLink& link) const = 0;
     /// Opens the confirmation dialog. The helper image comes from the settings.
     virtual void reviewFix(const ActionRequest& request) = 0;
 
@@ -37,8 +39,10 @@ public:
     virtual bool canReveal(const ObjectRef& object) const = 0;
     /// Goes to the object's row: on the page in sight if it has one, else on the first page that does.
     virtual void reveal(const ObjectRef& object) = 0;
-    /// Goes to the page of the finding's rule.
+    /// Goes to the last page that shows the finding.
     virtual void reveal(const Finding& finding) = 0;
+    virtual const QList<Page*>& pages() const = 0;
+    virtual void revealOn(Page* page, const ObjectRef& object) = 0;
 };
 
 } // namespace tidewatch

@@ -3,6 +3,8 @@
 #include "core/base/text.h"
 #include "core/session/session.h"
 #include "models/fleet/fleet_tables.h"
+#include "ui/kit/finding_view.h"
+#include "ui/kit/row_actions.h"
 #include "ui/widgets/empty_state.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
@@ -86,6 +88,20 @@ void TablePage::setUp(const Parts& parts)
     setSummary(parts.purpose);
     showEmptyState();
     connect(m_table, &TableView::currentRowChanged, this, &TablePage::showCurrent);
+    connect(m_table, &TableView::currentRowChanged, this, &TablePage::lookAtCurrent);
+    m_table->setRowActions([this] { return rowActions(); });
+}
+
+QList<RowAction> TablePage::rowActions()
+{
+    const auto* detail = qobject_cast<FindingView*>(m_parts.detail);
+    QList<RowAction> actions = detail ? detail->fixActions() : QList<RowAction>();
+    const ObjectRef object = RowModel::objectAt(m_table->currentIndex());
+    for (Page* page : host().pages()) {
+        if (page != this && !object.name.isEmpty() && page->shows(object))
+            actions.append(showOnPageAction(host(), page, object));
+    }
+    return actions + showDatabaseAction(host(), object);
 }
 
 void TablePage::refresh(const QStringList& changedParts)
@@ -125,6 +141,7 @@ void TablePage::dropRows()
     m_batch.clear();
     m_waiting = host().state().parts.keys();
     m_filledOnce = false;
+    m_looking.reset();
     partsUpdated();
     rowsChanged();
 }
@@ -181,6 +198,18 @@ void TablePage::rowsChanged()
     fitTable();
     if (isVisible())
         showCurrent();
+    lookAtCurrent();
+}
+
+void TablePage::lookAtCurrent()
+{
+    const ObjectRef object
+        = isVisible() && !spansContexts() ? RowModel::objectAt(m_table->currentIndex()) : ObjectRef();
+    if (std::exchange(m_lookedAt, object) == object && m_looking)
+        return;
+    m_looking = std::make_unique<QObject>();
+    if (Session* session = host().session(); session && !object.name.isEmpty())
+        session->lookAt(m_looking.get(), {object});
 }
 
 void TablePage::setFilter(const QString& text)
@@ -279,6 +308,12 @@ void TablePage::showEvent(QShowEvent* event)
     proceed();
     if (!m_batch.isEmpty())
         rowsChanged();
+}
+
+void TablePage::hideEvent(QHideEvent* event)
+{
+    Page::hideEvent(event);
+    m_looking.reset();
 }
 
 void TablePage::resizeEvent(QResizeEvent* event)

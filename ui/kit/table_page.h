@@ -53,6 +53,8 @@ protected:
     /// Show table()->currentIndex(), which may be invalid. Called when it moves, and after every refresh while the
     /// page is in sight, so leave alone what has not changed.
     virtual void showCurrent() { }
+    /// The fixes that the detail offers, then the other places that show the row's object.
+    virtual QList<RowAction> rowActions();
 
     // All of these come after setUp().
     /// Replaces the words beside the title.
@@ -73,6 +75,7 @@ protected:
     void rowsChanged();
 
     void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 
 private:
@@ -86,6 +89,7 @@ private:
     void showGaps();
     void showEmptyState();
     void fitTable();
+    void lookAtCurrent();
 
     Parts m_parts{};
     QPointer<QObject> m_session;
@@ -93,7 +97,9 @@ private:
     QStringList m_batch;    ///< the changed parts that are being taken in
     QStringList m_waiting;  ///< those that changed since
     QTimer m_pacer;
-    QString m_filter; ///< a page out of sight applies it when it is shown
+    ObjectRef m_lookedAt;
+    std::unique_ptr<QObject> m_looking; ///< the session asks its sources about that object for as long as this lives
+    QString m_filter;                   ///< a page out of sight applies it when it is shown
     QHash<QString, PageCount> m_counts;
     Tone m_emptyTone = Tone::Neutral;
     bool m_filledOnce = false;

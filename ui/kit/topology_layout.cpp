@@ -35,6 +35,12 @@ int headingWidth(const QList<Lane>& lanes, int width)
     return std::min(glyphSize + space::small + widest, width / 3);
 }
 
+int chipWidth(const Tile& tile, int room)
+{
+    const int words = QFontMetrics(fontOf(TextStyle::Small)).horizontalAdvance(tile.label) + 1;
+    return std::min({words + glyphSize + 3 * space::small, widestCard, room});
+}
+
 /// Cards share the width evenly, and so line up from lane to lane.
 QSize tileExtent(const Lane& lane, TileSize size, int room)
 {
@@ -44,11 +50,12 @@ QSize tileExtent(const Lane& lane, TileSize size, int room)
         const int columns = std::max(1, (room + space::small) / (narrowestCard + space::small));
         return {std::min(widestCard, (room + space::small) / columns - space::small), cardHeight};
     }
-    const QFontMetrics metrics(fontOf(TextStyle::Small));
     int widest = 0;
-    for (const Tile& tile : lane.tiles)
-        widest = std::max(widest, metrics.horizontalAdvance(tile.label) + 1);
-    return {std::min({widest + glyphSize + 3 * space::small, widestCard, room}), chipHeight};
+    for (const Tile& tile : lane.tiles) {
+        if (tile.state == MemberState::Serving)
+            widest = std::max(widest, chipWidth(tile, room));
+    }
+    return {widest, chipHeight};
 }
 
 qsizetype groupLength(const Lane& lane, qsizetype first)
@@ -71,18 +78,21 @@ QList<QRect> flowTiles(const Lane& lane, TileSize size, const QRect& room)
         const bool startsGroup = index > 0 && lane.tiles[index].group != lane.tiles[index - 1].group;
         if (startsGroup)
             next.rx() += size == TileSize::Card ? room.width() : space::small;
-        const qsizetype needed = (startsGroup ? groupLength(lane, index) : 1) * step - gap;
+        // The chip of a member in trouble may have more to say.
+        const int width
+            = std::max(extent.width(), size == TileSize::Chip ? chipWidth(lane.tiles[index], room.width()) : 0);
+        const qsizetype needed = (startsGroup ? groupLength(lane, index) - 1 : 0) * step + width;
         if (index > 0 && next.x() + needed > room.right() + 1)
             next = {room.left(), next.y() + extent.height() + gap};
-        tiles.append({next, extent});
-        next.rx() += step;
+        tiles.append({next, QSize(width, extent.height())});
+        next.rx() += width + gap;
     }
     return tiles;
 }
 
 } // namespace
 
-TopologyLayout layOutTopology(const QList<Lane>& lanes, int width)
+TopologyLayout layOutTopology(const QList<Lane>& lanes, int width, TileSize largest)
 {
     constexpr int padding = 10;
     const int heading = headingWidth(lanes, width);
@@ -96,7 +106,7 @@ TopologyLayout layOutTopology(const QList<Lane>& lanes, int width)
     for (const Lane& lane : lanes) {
         const int top = layout.height + padding;
         TopologyLayout::LanePlace place{.heading = {0, top, heading, headingHeight},
-                                        .size = tileSizeOf(lane, lanes.size(), members, room)};
+                                        .size = std::max(largest, tileSizeOf(lane, lanes.size(), members, room))};
         place.tiles = flowTiles(lane, place.size, {left, top, room, 1});
         const int headingBottom = top + (lane.progress ? headingHeight : headingHeight - padding);
         const int bottom

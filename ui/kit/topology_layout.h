@@ -24,6 +24,6 @@ struct TopologyLayout {
     QList<LanePlace> lanes;
     int height = 0;
 };
-TopologyLayout layOutTopology(const QList<Lane>& lanes, int width);
+TopologyLayout layOutTopology(const QList<Lane>& lanes, int width, TileSize largest = TileSize::Card);
 
 } // namespace tidewatch

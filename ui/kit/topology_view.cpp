@@ -11,8 +11,8 @@
 
 namespace tidewatch {
 
-TopologyView::TopologyView(QWidget* parent)
-    : QWidget(parent)
+TopologyView::TopologyView(TileSize largest)
+    : m_largest(largest)
 {
     QSizePolicy policy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     policy.setHeightForWidth(true);
@@ -27,7 +27,7 @@ void TopologyView::setLanes(const QList<Lane>& lanes)
     if (lanes == m_lanes)
         return;
     m_lanes = lanes;
-    m_layout = layOutTopology(m_lanes, width());
+    m_layout = layOutTopology(m_lanes, width(), m_largest);
     QStringList summary;
     for (const Lane& lane : lanes)
         summary.append(lane.title + u' ' + lane.count);
@@ -82,7 +82,7 @@ QString TopologyView::toolTipAt(const QPoint& point) const
 
 int TopologyView::heightForWidth(int width) const
 {
-    return width == this->width() ? m_layout.height : layOutTopology(m_lanes, width).height;
+    return width == this->width() ? m_layout.height : layOutTopology(m_lanes, width, m_largest).height;
 }
 
 bool TopologyView::event(QEvent* event)
@@ -125,7 +125,7 @@ void TopologyView::paintEvent(QPaintEvent* event)
 
 void TopologyView::resizeEvent(QResizeEvent*)
 {
-    m_layout = layOutTopology(m_lanes, width());
+    m_layout = layOutTopology(m_lanes, width(), m_largest);
 }
 
 void TopologyView::mousePressEvent(QMouseEvent* event)
@@ -133,7 +133,10 @@ void TopologyView::mousePressEvent(QMouseEvent* event)
     if (event->button() != Qt::LeftButton)
         return QWidget::mousePressEvent(event);
     const Tile* tile = tileAt(event->pos());
-    emit picked(tile ? QString(tile->member) : QString());
+    const QString member = tile ? tile->member : QString();
+    emit picked(member);
+    if (!member.isEmpty())
+        emit opened(member);
 }
 
 void TopologyView::mouseMoveEvent(QMouseEvent* event)
@@ -180,6 +183,8 @@ void TopologyView::keyPressEvent(QKeyEvent* event)
         emit picked(neighbour(event->key()));
     else if (event->key() == Qt::Key_Escape && !m_selected.isEmpty())
         emit picked({});
+    else if ((event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) && !m_selected.isEmpty())
+        emit opened(QString(m_selected));
     else
         QWidget::keyPressEvent(event);
 }

@@ -10,7 +10,7 @@ namespace tidewatch {
 class TopologyView : public QWidget {
     Q_OBJECT
 public:
-    explicit TopologyView(QWidget* parent = nullptr);
+    explicit TopologyView(TileSize largest = TileSize::Card);
 
     void setLanes(const QList<Lane>& lanes);
     const QList<Lane>& lanes() const { return m_lanes; }
@@ -25,6 +25,8 @@ public:
 signals:
     /// By the user. Empty when the selection was cleared.
     void picked(const QString& member);
+    /// By a click or Enter, after picked().
+    void opened(const QString& member);
 
 protected:
     bool event(QEvent* event) override;
@@ -48,6 +50,7 @@ private:
     QString neighbour(int key) const;
     void hover(const QString& member);
 
+    TileSize m_largest;
     QList<Lane> m_lanes;
     TopologyLayout m_layout;
     QString m_selected;

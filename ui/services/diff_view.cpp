@@ -56,9 +56,9 @@ void DiffView::showFields()
         shown.removeIf(std::not_fn(deservesAttention));
 
     m_fields->replacePart({}, shown);
-    m_table->setColumnHidden(DifferenceColumn, !compared);
-    m_table->setColumnHidden(DesiredColumn, !compared);
-    m_table->setColumnHidden(LastAppliedColumn, !m_diff->hasLastApplied);
+    m_table->setColumnShown(DifferenceColumn, compared);
+    m_table->setColumnShown(DesiredColumn, compared);
+    m_table->setColumnShown(LastAppliedColumn, m_diff->hasLastApplied);
     m_table->setFixedHeight(m_table->fullHeight());
     m_table->parentWidget()->setVisible(!shown.isEmpty());
     m_table->settle();

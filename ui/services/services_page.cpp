@@ -5,17 +5,24 @@
 #include "ui/services/manifest_card.h"
 #include "ui/widgets/button.h"
 
+#include <algorithm>
+
 namespace tidewatch {
 namespace {
+
+// The diff shows it beside the field.
+void leaveOutRefusal(Explanation& explanation, const services::ServiceDiff& diff)
+{
+    if (!diff.refusal.isEmpty())
+        explanation.evidence.removeIf([&](const QString& line) { return line.endsWith(diff.refusal); });
+}
 
 Explanation explainService(const services::ServiceRow& row)
 {
     const services::ServiceDiff& diff = *row.diff;
     if (row.finding) {
         Explanation explanation = Explanation::of(*row.finding);
-        // The diff shows it beside the field.
-        if (!diff.refusal.isEmpty())
-            explanation.evidence.removeIf([&](const QString& line) { return line.endsWith(diff.refusal); });
+        leaveOutRefusal(explanation, diff);
         return explanation;
     }
     const Cell state = row.state();
@@ -30,7 +37,7 @@ Explanation explainService(const services::ServiceRow& row)
 } // namespace
 
 ServicesPage::ServicesPage(PageHost& host)
-    : TablePage(view, host, {Rule::ServiceBlocked, Rule::ServiceDrift})
+    : TablePage(view, host, {Rule::ServiceBlocked, Rule::ServiceDrift, Rule::ServiceUnreachable})
     , m_services(new KeyedModel(services::serviceTable(), this))
     , m_detail(new FindingView(host))
     , m_diff(new DiffView)
@@ -60,6 +67,21 @@ ServicesPage::ServicesPage(PageHost& host)
                    return objectsOf(services::serviceTable(), services::serviceRowsOf(report));
                },
            .large = true});
+}
+
+Picture ServicesPage::makePicture(PageHost& host)
+{
+    auto* picture = new DiffView;
+    picture->findChild<TableView*>()->setAccessibleName(u"Fields at fault"_s);
+    const auto draw = [&host, picture](const Finding& finding, Explanation& explanation) {
+        const auto diff = std::dynamic_pointer_cast<const services::ServiceDiff>(finding.detail);
+        if (!diff || !std::ranges::any_of(diff->fields, services::deservesAttention))
+            return false;
+        picture->present(diff, host.state().connection.clock());
+        leaveOutRefusal(explanation, *diff);
+        return true;
+    };
+    return {picture, FindingView::Placement::Above, draw};
 }
 
 void ServicesPage::updatePart(const QString& part, const PartReport& report)

@@ -17,6 +17,8 @@ public:
 
     explicit ServicesPage(PageHost& host);
 
+    Picture makePicture(PageHost& host) override;
+
 protected:
     void updatePart(const QString& part, const PartReport& report) override;
     void showCurrent() override;

@@ -50,6 +50,11 @@ int contentWidth(const QModelIndex& index)
     return mainWidth(index) + (note.isEmpty() ? 0 : space::small + widthOfText(TextStyle::Body, note));
 }
 
+int indentOf(const QModelIndex& index)
+{
+    return index.column() == 0 && RowModel::isFolded(index) ? CellDelegate::foldIndent : 0;
+}
+
 void drawElided(QPainter& painter, const QRect& box, TextStyle style, const QString& text, Qt::TextElideMode mode)
 {
     if (text.isEmpty() || box.width() <= 0)
@@ -100,6 +105,7 @@ void CellDelegate::setPainter(int column, CellPainter painter, std::optional<int
 void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
     QRect box = option.rect - padding(*m_view->header(), index.column());
+    box.setLeft(box.left() + indentOf(index));
     painter->save();
     painter->setClipRect(option.rect, Qt::IntersectClip);
     if (m_painters.contains(index.column()) && !RowModel::isHeading(index)) {
@@ -117,10 +123,12 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
 
 QSize CellDelegate::sizeHint(const QStyleOptionViewItem&, const QModelIndex& index) const
 {
-    if (RowModel::isHeading(index) || (m_painters.contains(index.column()) && !m_besideText.contains(index.column())))
+    if (RowModel::isHeading(index))
         return {0, rowHeight};
-    return QSize(contentWidth(index) + m_besideText.value(index.column()), rowHeight)
-        .grownBy(padding(*m_view->header(), index.column()));
+    const bool isPicture = m_painters.contains(index.column()) && !m_besideText.contains(index.column());
+    const int width = isPicture ? widthOfText(TextStyle::Body, printable(RowModel::cellAt(index).note))
+                                : indentOf(index) + contentWidth(index) + m_besideText.value(index.column());
+    return QSize(width, rowHeight).grownBy(padding(*m_view->header(), index.column()));
 }
 
 bool CellDelegate::helpEvent(QHelpEvent* event, QAbstractItemView* view, const QStyleOptionViewItem& option,

@@ -17,6 +17,7 @@ using CellPainter = std::function<void(QPainter& painter, const QRect& box, cons
 class CellDelegate : public QStyledItemDelegate {
 public:
     static constexpr int rowHeight = 34;
+    static constexpr int foldIndent = 18;
 
     explicit CellDelegate(QTreeView* view);
 

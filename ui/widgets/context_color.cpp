@@ -1,7 +1,9 @@
 #include "ui/widgets/context_color.h"
 
+#include "models/row_model.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/label.h"
+#include "ui/widgets/table_view.h"
 
 #include <QApplication>
 #include <QPainter>
@@ -49,6 +51,21 @@ QIcon swatchIcon(ContextColor color)
     QIcon icon(picture);
     icon.addPixmap(picture, QIcon::Selected);
     return icon;
+}
+
+void paintContextsIn(TableView& table, int column)
+{
+    constexpr int swatchRoom = glyphSize + space::small;
+    const auto paint = [](QPainter& painter, const QRect& box, const QModelIndex& index) {
+        const auto color = ContextColor(RowModel::cellAt(index).drawn.toInt());
+        paintSwatch(painter, QRect(box.left(), box.top(), glyphSize, box.height()), color);
+        const QRect text = box.adjusted(swatchRoom, 0, 0, 0);
+        painter.setFont(fontOf(TextStyle::Strong));
+        painter.setPen(colors().text);
+        painter.drawText(text, Qt::AlignVCenter,
+                         painter.fontMetrics().elidedText(index.data().toString(), Qt::ElideMiddle, text.width()));
+    };
+    table.setColumnPainter(column, paint, swatchRoom);
 }
 
 QWidget* contextChip(const QString& context)

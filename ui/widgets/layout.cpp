@@ -99,6 +99,20 @@ QWidget* glyphLine(Tone tone, const QString& text, Ink ink)
     return line;
 }
 
+QWidget* linkedLine(Tone tone, QWidget* link, const QString& text)
+{
+    auto* glyph = new Glyph(tone);
+    glyph->alignWith(TextStyle::Lead);
+    auto* words = vbox(2);
+    words->addWidget(link);
+    words->addWidget(new Label(text, TextStyle::Small, Ink::Muted));
+    auto* line = new QWidget;
+    auto* box = hbox(space::small, line);
+    box->addWidget(glyph, 0, Qt::AlignTop);
+    box->addLayout(words, 1);
+    return line;
+}
+
 QWidget* bulletList(const QStringList& items)
 {
     auto* list = new QWidget;

@@ -27,6 +27,8 @@ QFrame* dialogFooter(QDialog* dialog, QPushButton* accept);
 
 /// A glyph and a wrapping sentence: a line of a checklist.
 QWidget* glyphLine(Tone tone, const QString& text, Ink ink = Ink::Normal);
+/// A glyph, a link, and a small sentence below that.
+QWidget* linkedLine(Tone tone, QWidget* link, const QString& text);
 QWidget* bulletList(const QStringList& items);
 /// A heading above its content.
 QWidget* section(const QString& heading, QWidget* content);

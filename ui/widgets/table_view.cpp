@@ -7,12 +7,10 @@
 
 #include <QAccessible>
 #include <QHeaderView>
-#include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 
 #include <algorithm>
-#include <numeric>
 
 namespace tidewatch {
 namespace {
@@ -20,8 +18,6 @@ namespace {
 constexpr Duration settlingDelay = 20ms;
 constexpr int headerHeight = 30;
 constexpr int sortMarkSize = 14;
-constexpr int widestFittedColumn = 380;
-constexpr int narrowestRestColumn = 160;
 
 class TableHeader : public QHeaderView {
 public:
@@ -94,7 +90,6 @@ TableView::TableView(RowModel* rows, QWidget* parent)
             m_draggedWidths.insert(column, width);
     });
 
-    connect(this, &QTreeView::doubleClicked, this, &TableView::rowOpened);
     m_ageing.callOnTimeout(this, &TableView::repaintAges);
 }
 
@@ -140,6 +135,8 @@ void TableView::setColumnPainter(int column, CellPainter painter, std::optional<
 bool TableView::selectRow(const QModelIndex& sourceIndex)
 {
     settle();
+    if (RowModel::isFolded(sourceIndex))
+        m_proxy->setUnfolded(RowModel::keyAt(sourceIndex.parent()), true);
     const QModelIndex index = m_proxy->mapFromSource(sourceIndex);
     if (!index.isValid())
         return false;
@@ -217,10 +214,14 @@ void TableView::restoreSelection(int formerLine, qsizetype formerlySelected)
 {
     m_selectionMoved |= selectionModel()->selectedRows().size() != formerlySelected;
     QModelIndex wanted = currentIndex();
-    if (m_currentKey.isEmpty())
+    if (m_currentKey.isEmpty()) {
         wanted = rowNear(0);
-    else if (RowModel::keyAt(wanted) != m_currentKey)
-        wanted = m_proxy->mapFromSource(m_rows->indexOfKey(m_currentKey));
+    } else if (RowModel::keyAt(wanted) != m_currentKey) {
+        const QModelIndex source = m_rows->indexOfKey(m_currentKey);
+        wanted = m_proxy->mapFromSource(source);
+        if (!wanted.isValid() && RowModel::isFolded(source))
+            wanted = m_proxy->mapFromSource(source.parent());
+    }
     if (!wanted.isValid() || RowModel::isHeading(wanted))
         wanted = rowNear(formerLine);
 
@@ -298,55 +299,6 @@ void TableView::hideEvent(QHideEvent* event)
     m_ageing.stop();
 }
 
-void TableView::keyPressEvent(QKeyEvent* event)
-{
-    if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)
-        emit rowOpened();
-    else
-        QTreeView::keyPressEvent(event);
-}
-
-void TableView::keyboardSearch(const QString&)
-{
-    // Typing belongs to the window's shortcuts and its filter.
-}
-
-// Columns only ever grow with their contents, so that a table does not shiver as its rows change.
-void TableView::fitColumns()
-{
-    if (!isVisible())
-        return;
-    const QList<ColumnLayout>& columns = m_rows->columns();
-    QList<int> widths;
-    int rest = int(columns.size()) - 1;
-    for (int column = 0; column < columns.size(); ++column) {
-        const bool takesRest = columns[column].fit == ColumnLayout::Fit::Rest;
-        const int contents = takesRest ? narrowestRestColumn : std::min(sizeHintForColumn(column), widestFittedColumn);
-        m_contentWidths[column] = std::max(
-            {m_contentWidths[column], contents, header()->sectionSizeHint(column), columns[column].minimumWidth});
-        widths.append(m_draggedWidths.value(column, m_contentWidths[column]));
-        rest = takesRest ? column : rest;
-    }
-
-    int spare = viewport()->width() - std::accumulate(widths.cbegin(), widths.cend(), 0);
-    const QScopedValueRollback adjusting(m_adjusting, true);
-    for (int column = 0; column < columns.size(); ++column) {
-        if (columns[column].fit != ColumnLayout::Fit::Spare)
-            continue;
-        setColumnHidden(column, spare < 0 && !m_draggedWidths.contains(column));
-        if (isColumnHidden(column))
-            spare += std::exchange(widths[column], 0);
-    }
-    for (; spare < 0 && m_draggedWidths.isEmpty() && std::ranges::max(widths) > 100; ++spare)
-        --*std::ranges::max_element(widths);
-    widths[rest] += std::max(spare, 0);
-
-    for (int column = 0; column < widths.size(); ++column) {
-        if (!isColumnHidden(column))
-            setColumnWidth(column, widths[column]);
-    }
-}
-
 void TableView::drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
     const QRect row(0, option.rect.top(), viewport()->width(), option.rect.height());
@@ -362,6 +314,7 @@ void TableView::drawRow(QPainter* painter, const QStyleOptionViewItem& option, c
         } else if (viewport()->underMouse() && row.contains(viewport()->mapFromGlobal(QCursor::pos()))) {
             painter->fillRect(row, colors().hover);
         }
+        drawFoldMark(*painter, row, index);
         for (int column = 0; column < header()->count(); ++column) {
             cell.rect = QRect(columnViewportPosition(column), row.top(), columnWidth(column), row.height());
             if (!isColumnHidden(column))

@@ -10,6 +10,13 @@ namespace tidewatch {
 class RowModel;
 class RowProxy;
 
+/// An entry in the menu of a row.
+struct RowAction {
+    QString title;
+    std::function<void()> run;
+    bool enabled = true;
+};
+
 /// A sortable, filterable view of a RowModel, flat or grouped. While it has rows, one is current: at first the top
 /// one, and then the same one through every update, which keeps it in sight if it was. Pass currentIndex() to the
 /// model's rowAt().
@@ -34,6 +41,12 @@ public:
     /// column fits that and `besideText` more.
     void setColumnPainter(int column, CellPainter painter, std::optional<int> besideText = {});
 
+    void setColumnShown(int column, bool shown);
+    /// What can be done with the current row. Enter and a double click take the first that is enabled.
+    void setRowActions(std::function<QList<RowAction>()> actions) { m_rowActions = std::move(actions); }
+    /// Those, and copying. Empty without a current row.
+    QList<RowAction> rowActions();
+
     Arrangement arrangement() const;
     /// Titles that the table lacks are passed over.
     void arrange(const Arrangement& arrangement);
@@ -54,8 +67,6 @@ public:
 signals:
     /// The current row or the selection is another one. It never comes in the middle of a change to the model.
     void currentRowChanged();
-    /// Enter or a double click on the current row.
-    void rowOpened();
 
 protected:
     void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
@@ -68,6 +79,9 @@ protected:
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void keyboardSearch(const QString& search) override;
 
 private:
@@ -79,10 +93,17 @@ private:
     void repaintAges();
     void reportSelection();
     void fitColumns();
+    void drawFoldMark(QPainter& painter, const QRect& row, const QModelIndex& index) const;
+    bool isOnFoldMark(const QPoint& position) const;
+    void setUnfolded(const QModelIndex& index, bool unfolded);
+    void openCurrent();
+    void showRowMenu(const QPoint& globalPosition);
+    QPoint belowCurrent() const;
 
     RowModel* m_rows;
     RowProxy* m_proxy;
     CellDelegate* m_delegate;
+    std::function<QList<RowAction>()> m_rowActions;
     QTimer m_settling;
     QTimer m_ageing;      ///< runs while the table is in sight
     QString m_currentKey; ///< empty until the user has seen or picked a row

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "models/fleet/known_objects.h"
+#include "models/problems/problem_words.h"
 #include "ui/replay/playback_bar.h"
 #include "ui/replay/record_banner.h"
 #include "ui/widgets/table_view.h"
@@ -30,8 +31,8 @@ TableView* tableInUse(const Page* page)
 
 QString placeOf(const KnownObject& known, const QString& context)
 {
-    QStringList parts{known.finding ? verdictInWords(known.finding->verdict) : QString(), known.object.kind,
-                      known.object.ns, context};
+    QStringList parts{known.finding ? problemInWords(*known.finding) : QString(), known.object.kind, known.object.ns,
+                      context};
     parts.removeAll(QString());
     return parts.join(u" · ");
 }
@@ -49,7 +50,20 @@ void Commands::fillFileMenu() const
 
     add({u"Choose contexts…"_s, {u"Ctrl+T"_s}, [this] { opener.pickContexts(); }, noFixRuns});
     add({u"Open a kubeconfig…"_s, {u"Ctrl+O"_s}, [this] { opener.pickKubeconfig(); }, noFixRuns});
+    const auto isConnected
+        = [this, showsFiles] { return !fixes.isRunning() && !showsFiles() && !host.link().name().isEmpty(); };
+    add({u"Choose namespaces…"_s, {}, [this] { topBar.askForNamespaces(); }, isConnected});
+    add({u"Reconnect"_s, {}, [this] { host.link().reconnect(); }, isConnected});
+    add({u"Read-only mode on or off"_s,
+         {},
+         [this] { topBar.toggleReadOnly(); },
+         [this] { return topBar.canToggleReadOnly(); }});
     menus->addSeparator(Menu::File);
+    const auto openAuditLogs = [this] {
+        navigator.goTo(navigator.pageForFiles()->objectName());
+        navigator.pageForFiles()->chooseFiles();
+    };
+    add({u"Open audit logs…"_s, {}, openAuditLogs, [this] { return navigator.pageForFiles() != nullptr; }});
     add({u"Open a recording or dump…"_s, {u"Ctrl+Shift+O"_s}, [this] { opener.pickFiles(); }, noFixRuns});
     add({u"Open a folder of dumps…"_s, {}, [this] { opener.pickFolder(); }, noFixRuns});
     add({u"Open the demo"_s, {}, [this] { opener.openFiles({demoRecording}); }, noFixRuns});
@@ -115,16 +129,18 @@ QList<Jump> Commands::jumps() const
             if (command.applies())
                 command.run();
         };
-        if (command.applies())
-            all.append({command.title, command.keys.value(0), runIfItStillApplies});
+        all.append({command.title, command.keys.value(0), runIfItStillApplies, command.applies()});
     }
+    TableView* table = tableInUse(navigator.current());
+    for (const RowAction& action : table ? table->rowActions() : QList<RowAction>())
+        all.append({action.title, u"This row"_s, action.run, action.enabled});
     for (const QString& name : opener.choices()) {
         if (fleet.find(name) || !fixes.isRunning())
             all.append({name, u"Context"_s, [this, name] { host.showContext(name); }});
     }
     for (const SessionLink* open : fleet.links()) {
         const QString context = open->name();
-        for (const KnownObject& known : knownObjects(open->state().parts)) {
+        for (const KnownObject& known : knownObjects(open->state().parts) + knownNodes(open->state())) {
             const auto go = [this, context, known] {
                 host.showContext(context);
                 known.finding ? host.reveal(*known.finding) : host.reveal(known.object);

@@ -16,6 +16,7 @@ namespace tidewatch {
 namespace {
 
 constexpr qsizetype mostJumpsShown = 100;
+constexpr int jumpAvailableRole = Qt::UserRole + 1;
 constexpr int jumpNoteRole = Qt::AccessibleDescriptionRole;
 
 class JumpDelegate : public QStyledItemDelegate {
@@ -37,7 +38,7 @@ public:
             return painter->fontMetrics().horizontalAdvance(shown);
         };
         painter->setFont(fontOf(TextStyle::Strong));
-        painter->setPen(colors().text);
+        painter->setPen(index.data(jumpAvailableRole).toBool() ? colors().text : colors().muted);
         const int used = draw(index.data().toString(), box.width() * 3 / 5, Qt::AlignLeft);
         painter->setFont(fontOf(TextStyle::Small));
         painter->setPen(colors().muted);
@@ -57,7 +58,7 @@ std::optional<int> rankOfJump(const Jump& jump, const QStringList& words)
         else if (!jump.note.contains(word, Qt::CaseInsensitive))
             return std::nullopt;
     }
-    return rank;
+    return jump.available ? rank : rank + 4;
 }
 
 } // namespace
@@ -73,7 +74,7 @@ JumpDialog::JumpDialog(QList<Jump> jumps, QWidget* parent)
     setAttribute(Qt::WA_DeleteOnClose);
     m_words->setObjectName("jump");
     m_words->setAccessibleName(u"Jump to"_s);
-    m_words->setPlaceholderText(u"A cluster, Service, claim, pod, context or command"_s);
+    m_words->setPlaceholderText(u"A cluster, node, Service, claim, pod, context or command"_s);
     m_words->addAction(themedIcon(u"search"_s), QLineEdit::LeadingPosition);
     m_list->setObjectName("jumps");
     m_list->setAccessibleName(u"Matches"_s);
@@ -105,7 +106,8 @@ void JumpDialog::search(const QString& text)
     m_list->clear();
     for (const auto& [rank, place] : matches.mid(0, mostJumpsShown)) {
         auto* item = new QListWidgetItem(printable(m_jumps[place].title), m_list);
-        item->setData(jumpNoteRole, printable(m_jumps[place].note));
+        item->setData(jumpNoteRole, m_jumps[place].available ? printable(m_jumps[place].note) : u"Not available now"_s);
+        item->setData(jumpAvailableRole, m_jumps[place].available);
         item->setData(Qt::UserRole, place);
     }
     m_list->setCurrentRow(0);
@@ -131,7 +133,7 @@ void JumpDialog::keyPressEvent(QKeyEvent* event)
 
 void JumpDialog::takeCurrent()
 {
-    if (const QListWidgetItem* item = m_list->currentItem()) {
+    if (const QListWidgetItem* item = m_list->currentItem(); item && item->data(jumpAvailableRole).toBool()) {
         const std::function<void()> go = m_jumps[item->data(Qt::UserRole).toInt()].go;
         accept();
         go();

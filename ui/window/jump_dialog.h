@@ -16,6 +16,7 @@ struct Jump {
     QString title;
     QString note; ///< searched too: its kind and place, or its key
     std::function<void()> go;
+    bool available = true; ///< one that is not comes last, and says so
 };
 
 /// Finds a jump by a few typed words, and takes it on Enter.

@@ -37,6 +37,9 @@ void showKeys(const QList<MenuBar::Command>& commands, QWidget* window)
     const QList<MenuBar::Command> all = commands
         + QList<MenuBar::Command>{{u"Next or previous control"_s, {u"Tab"_s, u"Shift+Tab"_s}, {}},
                                   {u"Move in a table or picture"_s, {u"Arrows"_s}, {}},
+                                  {u"Take a row's next step"_s, {u"Enter"_s}, {}},
+                                  {u"Open a row's menu"_s, {u"Menu"_s}, {}},
+                                  {u"Fold or unfold effects"_s, {u"Left"_s, u"Right"_s}, {}},
                                   {u"Press a button"_s, {u"Space"_s}, {}},
                                   {u"Open the menus"_s, {u"Alt+F"_s}, {}}};
     auto* grid = new QGridLayout;

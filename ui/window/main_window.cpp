@@ -161,17 +161,6 @@ void MainWindow::showContext(const QString& name)
     m_navigator->enterContext();
 }
 
-// These two pass a copy, since the row that holds the object may go when the page is turned.
-void MainWindow::reveal(const ObjectRef& object)
-{
-    m_navigator->reveal(m_navigator->pageShowing(object), ObjectRef(object));
-}
-
-void MainWindow::reveal(const Finding& finding)
-{
-    m_navigator->reveal(m_navigator->pageOf(finding.rule), ObjectRef(finding.object));
-}
-
 // On top of the files, which another window may have changed since.
 void MainWindow::remember()
 {

@@ -21,17 +21,20 @@ public:
     Page* currentPage() const { return m_navigator->current(); }
     FixDialog* fixDialog() const { return m_fixes.dialog(); }
 
-    const Fleet& fleet() const override { return m_fleet; }
+    Fleet& fleet() override { return m_fleet; }
     SessionLink& link() const override { return m_fleet.focused(); }
     const Settings& settings() const override { return m_settings.values(); }
     void changeSettings(const Settings& settings) override { m_settings.change(settings); }
-    QString whyActionsAreOff() const override { return m_fixes.whyActionsAreOff(link()); }
+    QString whyActionsAreOffIn(const SessionLink& link) const override { return m_fixes.whyActionsAreOff(link); }
     void reviewFix(const ActionRequest& request) override;
     void showContext(const QString& name) override;
     void pickContexts() override { m_opener.pickContexts(); }
     bool canReveal(const ObjectRef& object) const override { return m_navigator->pageShowing(object) != nullptr; }
-    void reveal(const ObjectRef& object) override;
-    void reveal(const Finding& finding) override;
+    void reveal(const ObjectRef& object) override { revealOn(m_navigator->pageShowing(object), object); }
+    // These two pass a copy, since the row that holds the original may go when the page is turned.
+    void reveal(const Finding& finding) override { m_navigator->reveal(Finding(finding)); }
+    void revealOn(Page* page, const ObjectRef& object) override { m_navigator->reveal(page, ObjectRef(object)); }
+    const QList<Page*>& pages() const override { return m_navigator->pages(); }
 
 protected:
     void changeEvent(QEvent* event) override;

@@ -28,7 +28,7 @@ Navigator::Navigator(PageHost& host, const QList<PageKind>& kinds, Banners& bann
         m_sideBar->addPage(page);
         connect(page, &Page::changed, this, &Navigator::showCurrent);
     }
-    m_current = firstPage(&Page::isOffered);
+    m_current = home();
 
     auto* pages = new QFrame;
     pages->setObjectName("pages");
@@ -53,11 +53,6 @@ Navigator::Navigator(PageHost& host, const QList<PageKind>& kinds, Banners& bann
 Page* Navigator::firstPage(const std::function<bool(const Page*)>& matches) const
 {
     return m_pages.value(std::ranges::find_if(m_pages, matches) - m_pages.begin());
-}
-
-Page* Navigator::pageOf(Rule rule) const
-{
-    return firstPage([rule](const Page* page) { return page->rules().contains(rule); });
 }
 
 Page* Navigator::pageShowing(const ObjectRef& object) const
@@ -94,7 +89,7 @@ void Navigator::showCurrent()
 void Navigator::goTo(const QString& view)
 {
     Page* named = firstPage([&](const Page* page) { return page->objectName() == view && page->isOffered(); });
-    m_current = named ? named : firstPage(&Page::isOffered);
+    m_current = named ? named : home();
     m_current->setFilter(m_filter.text());
     showCurrent();
     m_stack->currentWidget()->setFocus();
@@ -107,6 +102,17 @@ void Navigator::reveal(Page* page, const ObjectRef& object)
     m_filter.clear();
     goTo(page->objectName());
     page->reveal(object);
+}
+
+void Navigator::reveal(const Finding& finding)
+{
+    const auto page = std::find_if(m_pages.crbegin(), m_pages.crend(),
+                                   [&](const Page* each) { return each->showsFinding(finding); });
+    if (page == m_pages.crend())
+        return;
+    m_filter.clear();
+    goTo((*page)->objectName());
+    (*page)->revealFinding(finding);
 }
 
 void Navigator::enterContext()

@@ -22,19 +22,20 @@ public:
     const QList<Page*>& pages() const { return m_pages; }
     Page* current() const { return m_current; }
     // Each of these may be null.
-    Page* pageOf(Rule rule) const;
     Page* pageShowing(const ObjectRef& object) const;
     Page* pageForFiles() const;
 
     void refresh(const QStringList& changedParts);
-    /// To the first page, if none of that name is offered.
+    /// To the page on key 1, if none of that name is offered.
     void goTo(const QString& view);
     void reveal(Page* page, const ObjectRef& object);
+    void reveal(const Finding& finding);
     /// Leaves a page that spans the contexts.
     void enterContext();
 
 private:
     Page* firstPage(const std::function<bool(const Page*)>& matches) const;
+    Page* home() const { return m_pages.value(1, m_pages.first()); }
     void showCurrent();
 
     PageHost& m_host;

@@ -11,7 +11,7 @@ struct PickedContexts;
 struct WindowOptions {
     SessionOptions session;
     std::optional<Duration> grace; ///< for this run, in place of the saved one
-    QString view;                  ///< empty for the first page
+    QString view;                  ///< empty for Problems
     QStringList files;             ///< as if dropped, except that the page in sight stays
     QStringList contexts;          ///< to open together, the first in focus; with none, the session's
     bool resumesContexts = false;  ///< the command line chose no cluster, so those of last time may open

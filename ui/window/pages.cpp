@@ -6,14 +6,27 @@
 #include "ui/expansion/expansions_page.h"
 #include "ui/fleet/fleet_page.h"
 #include "ui/journal/journal_page.h"
+#include "ui/nodes/nodes_page.h"
+#include "ui/problems/problems_page.h"
 #include "ui/services/services_page.h"
 
 namespace tidewatch {
 
 QList<PageKind> allPages()
 {
-    return {pageKind<FleetPage>(),      pageKind<ClustersPage>(), pageKind<ServicesPage>(), pageKind<ChurnPage>(),
-            pageKind<ExpansionsPage>(), pageKind<ClaimsPage>(),   pageKind<JournalPage>()};
+    // clang-format off
+    return {
+        pageKind<FleetPage>(),
+        pageKind<ProblemsPage>(),
+        pageKind<ClustersPage>(),
+        pageKind<NodesPage>(),
+        pageKind<ServicesPage>(),
+        pageKind<ChurnPage>(),
+        pageKind<ExpansionsPage>(),
+        pageKind<ClaimsPage>(),
+        pageKind<JournalPage>(),
+    };
+    // clang-format on
 }
 
 } // namespace tidewatch

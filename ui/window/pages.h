@@ -15,7 +15,7 @@ PageKind pageKind()
     return {QString::fromLatin1(P::view), [](PageHost& host) -> Page* { return new P(host); }};
 }
 
-/// In the side bar's order, which also gives them the keys from 0 on.
+/// In the side bar's order, which also gives them the keys from 0 on. The window opens on the second.
 QList<PageKind> allPages();
 
 } // namespace tidewatch

@@ -295,6 +295,16 @@ void TopBar::showFreshness()
     m_lastContact->setMinimumWidth(m_lastContact->fontMetrics().horizontalAdvance(u"last contact just now "_s));
 }
 
+void TopBar::toggleReadOnly()
+{
+    m_readOnly->click();
+}
+
+bool TopBar::canToggleReadOnly() const
+{
+    return m_readOnly->isEnabled();
+}
+
 void TopBar::setReadOnly(bool readOnly, const QString& whyLocked)
 {
     m_readOnly->setChecked(readOnly);

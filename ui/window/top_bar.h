@@ -31,6 +31,11 @@ public:
     /// With a reason in `whyLocked`, the switch cannot be moved.
     void setReadOnly(bool readOnly, const QString& whyLocked);
 
+    void askForNamespaces();
+    /// As a click on the switch would.
+    void toggleReadOnly();
+    bool canToggleReadOnly() const;
+
     MenuBar* menus() const { return m_menus; }
     QLineEdit* filter() const { return m_filter; }
 
@@ -48,7 +53,6 @@ protected:
 private:
     void pickContext(int index);
     void pickNamespace(int index);
-    void askForNamespaces();
     void fillNamespaces();
     void showFreshness();
 

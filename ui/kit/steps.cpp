@@ -1,0 +1,33 @@
+#include "ui/kit/steps.h"
+
+#include "core/domain/kubectl.h"
+#include "ui/kit/page_host.h"
+#include "ui/widgets/code_box.h"
+#include "ui/widgets/layout.h"
+
+namespace tidewatch {
+
+QString boundCommand(const PageHost& host, const ManualStep& step)
+{
+    return commandOf(step, host.state().connection.commandFlags);
+}
+
+QWidget* stepLine(qsizetype number, const QString& text, const QString& command)
+{
+    auto* words = vbox(space::tight);
+    words->addWidget(new Label(text));
+    if (!command.isEmpty()) {
+        auto* box = new CodeBox(command, 6);
+        box->setObjectName(u"step%1"_s.arg(number));
+        words->addWidget(box);
+    }
+    Label* numeral = (new Label(u"%1."_s.arg(number), TextStyle::Strong, Ink::Accent))->oneLine();
+    numeral->setFixedWidth(space::page);
+    auto* line = new QWidget;
+    auto* parts = hbox(0, line);
+    parts->addWidget(numeral, 0, Qt::AlignTop);
+    parts->addLayout(words, 1);
+    return line;
+}
+
+} // namespace tidewatch
