@@ -20,7 +20,10 @@ Right rightFor(const kube::Write& write, const kube::ApiResource& resource)
         right.verb = u"create"_s;
         right.subresource = u"eviction"_s;
         break;
-    case kube::Write::Verb::Patch: right.verb = u"patch"_s; break;
+    case kube::Write::Verb::Patch:
+        right.verb = u"patch"_s;
+        right.subresource = write.ofStatus ? u"status"_s : QString();
+        break;
     case kube::Write::Verb::Delete: right.verb = u"delete"_s; break;
     case kube::Write::Verb::Replace: right.verb = u"update"_s; break;
     }

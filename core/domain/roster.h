@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/kube/write.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/snapshot.h"
+
+#include <functional>
 
 namespace tidewatch {
 
@@ -24,6 +27,13 @@ struct Roster {
         QString expiryAnnotation;
         QString effect; ///< a sentence
     };
+    /// A write that makes another member the leader, where a leader must not be evicted.
+    struct Switchover {
+        QString successor;
+        kube::Write write;
+        std::function<void(kube::Write& write, Time now)> stamp; ///< as in a Step
+        QString effect;                                          ///< sentences
+    };
 
     QString title;      ///< "mysql of shop"
     ObjectRef database; ///< the same for all the pods that must not be away together
@@ -37,7 +47,8 @@ struct Roster {
     QStringList unchecked; ///< has to be accepted too, but is no reason to do without the handover
     bool operatorDown = false; ///< one of the obstacles: the operator that looks after its pods is not running
     std::optional<Handover> handover;
-    QStringList effects; ///< sentences
+    std::optional<Switchover> switchover; ///< set for as long as the pod leads
+    QStringList effects;                  ///< sentences
 
     const Member* member(const QString& pod) const;
     /// Everyone who is away, but for this pod.

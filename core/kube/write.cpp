@@ -117,6 +117,8 @@ Result<Request> toRequest(const Write& write, const ApiResource& resource, RunMo
         QJsonArray operations = write.patch.operations();
         operations.prepend(Patch().test(u"/metadata/uid"_s, write.target.uid).operations().first());
         request.method = Method::Patch;
+        if (write.ofStatus)
+            request.path += "/status";
         request.contentType = "application/json-patch+json";
         request.body = writeBody(QJsonDocument(operations));
         request.doing = "patching " + subject;

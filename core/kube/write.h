@@ -43,6 +43,7 @@ struct Write {
     Patch patch;             ///< for Patch; the test of the UID is added
     QJsonObject object;      ///< for Create and Replace; type, name and namespace are added
     QString resourceVersion; ///< for Delete: a further precondition
+    bool ofStatus = false;   ///< for Patch: it goes to the subresource `status`
 
     friend bool operator==(const Write&, const Write&) = default;
 };

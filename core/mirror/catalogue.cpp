@@ -42,7 +42,8 @@ QList<Kind> Catalogue::kindsOf(const Operator* answers) const
 {
     QList<Kind> kinds;
     for (const Resource& resource : m_entries.at(m_operators.indexOf(answers)).resources) {
-        if (!resource.kind->topics.isEmpty() && !kinds.contains(resource.kind))
+        if (resource.need == Resource::Need::Required && !resource.kind->topics.isEmpty()
+            && !kinds.contains(resource.kind))
             kinds.append(resource.kind);
     }
     return kinds;

@@ -31,9 +31,10 @@ public:
     /// Whether objects of this kind, if it is namespaced, may own claims in ways that no operator here knows.
     bool isCustom(const QString& group, const QString& apiKind) const;
 
+    // These two give required kinds only. An operator minds the gaps in its noted kinds itself, answer by answer.
     /// The operator's own kinds that any of its answers rests on.
     QList<Kind> kindsOf(const Operator* answers) const;
-    /// The required kinds that answers on this topic rest on. An operator minds the gaps in its noted kinds itself.
+    /// Those that any operator's answers on this topic rest on.
     QList<Kind> kindsAbout(Topic topic) const;
 
 private:

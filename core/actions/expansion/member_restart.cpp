@@ -87,7 +87,8 @@ Readiness claimsReadiness(const Snapshot& snapshot, const MemberRestart& restart
     return readiness;
 }
 
-Readiness restartReadiness(const PlanInput& fresh, const MemberRestart& restart)
+/// Whether its turn has come, for the restart and for a switchover before it.
+Readiness turnReadiness(const PlanInput& fresh, const MemberRestart& restart)
 {
     if (Readiness claims = claimsReadiness(fresh.snapshot, restart); claims.state != Readiness::State::Go)
         return claims;
@@ -112,6 +113,48 @@ Readiness restartReadiness(const PlanInput& fresh, const MemberRestart& restart)
             return {Readiness::State::Wait, u"Waiting for the operator to report on the new pod %1."_s.arg(member.pod)};
     }
     return {};
+}
+
+std::optional<Roster::Switchover> dueSwitchover(const Snapshot& snapshot, const ObjectRef& pod)
+{
+    const auto* live = snapshot.find<Pod>(pod);
+    return live ? rosterOf(snapshot, *live).switchover : std::nullopt;
+}
+
+Readiness restartReadiness(const PlanInput& fresh, const MemberRestart& restart)
+{
+    const Readiness turn = turnReadiness(fresh, restart);
+    if (turn.state == Readiness::State::Go && dueSwitchover(fresh.snapshot, restart.pod))
+        return {Readiness::State::Stop,
+                u"Pod %1 is the leader now. Ask again, and it will hand over first."_s.arg(restart.pod.name)};
+    return turn;
+}
+
+Step switchoverStep(const MemberRestart& restart, const Roster::Switchover& planned)
+{
+    const auto ready = [restart, planned](const PlanInput& fresh) -> Readiness {
+        if (Readiness turn = turnReadiness(fresh, restart); turn.state != Readiness::State::Go)
+            return turn;
+        const std::optional<Roster::Switchover> due = dueSwitchover(fresh.snapshot, restart.pod);
+        if (!due)
+            return {Readiness::State::Skip, u"Pod %1 no longer leads."_s.arg(restart.pod.name)};
+        if (due->write != planned.write)
+            return {Readiness::State::Stop, u"Pod %1 is no longer the one to take over."_s.arg(planned.successor)};
+        return {};
+    };
+    const auto done = [ns = restart.pod.ns, name = planned.successor](const Snapshot& mirror, Time) -> Progress {
+        if (const auto* successor = mirror.find<Pod>(ns, name)) {
+            const Roster roster = rosterOf(mirror, *successor);
+            if (const Roster::Member* member = roster.member(name); member && member->leader)
+                return {Progress::State::Done, u"Pod %1 has taken over."_s.arg(name)};
+        }
+        return {Progress::State::Waiting, u"Waiting for %1 to take over."_s.arg(name)};
+    };
+    return {.title = u"Switch over from %1 to %2"_s.arg(restart.pod.name, planned.successor),
+            .write = planned.write,
+            .ready = ready,
+            .stamp = planned.stamp,
+            .done = done};
 }
 
 Progress departureProgress(const Snapshot& mirror, const Pod& old, const MemberRestart& restart)
@@ -170,6 +213,7 @@ Step restartStep(const Pod& pod, const MemberRestart& restart, Duration timeout)
 {
     Step step{.title = u"Evict pod %1"_s.arg(pod.name),
               .write = {.verb = kube::Write::Verb::Evict, .target = pod.ref()},
+              .dependsOnEarlierSteps = restart.switchover.has_value(), // a budget may protect the leader
               .ready = [restart](const PlanInput& fresh) { return restartReadiness(fresh, restart); },
               .done = [restart](const Snapshot& mirror, Time now) { return restartProgress(mirror, restart, now); }};
     if (restart.handover)
@@ -242,8 +286,10 @@ Result<MemberRestart> prepareRestart(const PlanInput& input, const Pod& pod, con
     if (!roster.obstacles.isEmpty())
         return notNow(pod, roster.obstacles);
     const QStringList risks = roster.evictionRisks(pod.name);
-    MemberRestart restart{
-        .pod = pod.ref(), .risks = risks + roster.unchecked, .outOfTurn = roster.mayGoOutOfTurn(pod.name)};
+    MemberRestart restart{.pod = pod.ref(),
+                          .switchover = roster.switchover,
+                          .risks = risks + roster.unchecked,
+                          .outOfTurn = roster.mayGoOutOfTurn(pod.name)};
     for (const Diagnosis& diagnosis : claims) {
         if (!diagnosis.restartRisk.isEmpty())
             restart.risks.append(diagnosis.restartRisk);
@@ -266,6 +312,10 @@ Plan restartPlan(const PlanInput& input, const Target& target, const Roster& ros
     plan.lease = Plan::Lease{roster.database.ns, roster.database.name};
     for (const MemberRestart& restart : restarts) {
         const Pod& pod = *input.snapshot.find<Pod>(restart.pod);
+        if (restart.switchover) {
+            plan.steps.append(switchoverStep(restart, *restart.switchover));
+            plan.consequences.append(restart.switchover->effect);
+        }
         plan.steps.append(restartStep(pod, restart, input.request.timeout));
         if (restart.outOfTurn)
             plan.require(consent::risk, capitalized(listed(roster.holdups(pod.name), 3)) + u'.');

@@ -14,9 +14,10 @@ struct MemberRestart {
 
     ObjectRef pod;
     QList<Growth> growths;
-    std::optional<Roster::Handover> handover; ///< without one, the pod is evicted
-    QStringList risks;                        ///< those that the user has to accept
-    QStringList earlierPodUids;               ///< every pod that used its claims, so that a new one can be told apart
+    std::optional<Roster::Handover> handover;     ///< without one, the pod is evicted
+    std::optional<Roster::Switchover> switchover; ///< it comes before that
+    QStringList risks;                            ///< those that the user has to accept
+    QStringList earlierPodUids;  ///< every pod that used its claims, so that a new one can be told apart
     bool outOfTurn = false;      ///< it is down, and the user has accepted that it does not wait for the others
     bool yieldsIfLeader = false; ///< it was put before others only because it did not lead
 };
