@@ -2,6 +2,7 @@
 #include "app/plugin/console.h"
 #include "core/audit/audit.h"
 #include "core/base/text.h"
+#include "core/operators/catalogue.h"
 #include "core/report/report.h"
 
 #include <QDeadlineTimer>
@@ -17,7 +18,7 @@ namespace {
 Result<AuditReport> readShowingProgress(const QStringList& paths)
 {
     if (isatty(STDERR_FILENO) == 0)
-        return readAuditLogs(paths);
+        return readAuditLogs(standardCatalogue(), paths);
     int width = 0;
     const auto show = [&width](const QString& text) {
         width = std::max(width, int(text.size()));
@@ -25,7 +26,7 @@ Result<AuditReport> readShowingProgress(const QStringList& paths)
             std::fprintf(stderr, "\r%-*s\r", width, qPrintable(text));
     };
     QDeadlineTimer next(500ms);
-    Result<AuditReport> report = readAuditLogs(paths, [&](const AuditProgress& progress) {
+    Result<AuditReport> report = readAuditLogs(standardCatalogue(), paths, [&](const AuditProgress& progress) {
         if (next.hasExpired()) {
             const auto size = [](qint64 bytes) { return QLocale::c().formattedDataSize(bytes, 1); };
             show("Read " + size(progress.bytesRead)

@@ -33,9 +33,10 @@ QString describeShare(double share)
     return percent == 100 && share < 1 ? u">99%"_s : QString::number(percent) + u'%';
 }
 
-Result<AuditReport> readAuditLogs(const QStringList& paths, const AuditProgressCallback& progress)
+Result<AuditReport> readAuditLogs(const Catalogue& catalogue, const QStringList& paths,
+                                  const AuditProgressCallback& progress)
 {
-    audit::LogReader reader;
+    audit::LogReader reader(catalogue);
     io::Files files(paths);
     while (const std::optional<io::File> file = files.next()) {
         const auto watched = [&]() -> Result<QByteArrayView> {

@@ -8,6 +8,8 @@
 
 namespace tidewatch {
 
+class Catalogue;
+
 /// The detail of every `wasted-writes` finding.
 struct WasteDetail : Detail {
     double share = 0;               ///< of all the user's writes, from 0 to 1
@@ -59,6 +61,7 @@ using AuditProgressCallback = std::function<bool(const AuditProgress&)>;
 
 /// Tallies the files, and those in folders and archives, as one log, whatever their order. "-" is standard input.
 /// The report holds no request body.
-Result<AuditReport> readAuditLogs(const QStringList& paths, const AuditProgressCallback& progress = {});
+Result<AuditReport> readAuditLogs(const Catalogue& catalogue, const QStringList& paths,
+                                  const AuditProgressCallback& progress = {});
 
 } // namespace tidewatch

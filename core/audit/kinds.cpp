@@ -1,6 +1,6 @@
 #include "core/audit/kinds.h"
 
-#include <QHash>
+#include "core/mirror/catalogue.h"
 
 namespace tidewatch::audit {
 namespace {
@@ -15,10 +15,6 @@ constexpr const char* commonKinds[] = {
     "PriorityLevelConfiguration", "ReplicaSet", "ReplicationController", "ResourceQuota", "Role", "RoleBinding",
     "RuntimeClass", "Secret", "Service", "ServiceAccount", "StatefulSet", "StorageClass",
     "ValidatingWebhookConfiguration", "VolumeAttachment", "VolumeSnapshot", "VolumeSnapshotContent",
-    // TiDB Operator and KubeBlocks
-    "Backup", "BackupSchedule", "Cluster", "Component", "DMCluster", "InstanceSet", "OpsRequest", "PD", "PDGroup",
-    "Restore", "TiCDC", "TiCDCGroup", "TiDB", "TiDBGroup", "TiFlash", "TiFlashGroup", "TiKV", "TiKVGroup", "TiProxy",
-    "TiProxyGroup", "TidbCluster", "TidbDashboard", "TidbInitializer", "TidbMonitor",
     // Often in a Helm chart
     "Certificate", "PodMonitor", "PrometheusRule", "ServiceMonitor",
 };
@@ -36,15 +32,18 @@ QString resourceOfKind(const QString& kind)
 
 } // namespace
 
-QString kindOfResource(const QString& resource)
+QHash<QString, QString> kindsByResource(const Catalogue& catalogue)
 {
-    static const QHash<QString, QString> kinds = [] {
-        QHash<QString, QString> byResource;
-        for (const char* kind : commonKinds)
-            byResource.insert(resourceOfKind(QString::fromLatin1(kind)), QString::fromLatin1(kind));
-        return byResource;
-    }();
-    return kinds.value(resource, resource);
+    QHash<QString, QString> kinds;
+    for (const char* kind : commonKinds)
+        kinds.insert(resourceOfKind(QString::fromLatin1(kind)), QString::fromLatin1(kind));
+    for (const CatalogueEntry& entry : catalogue.entries()) {
+        for (const QString& kind : entry.otherKinds)
+            kinds.insert(resourceOfKind(kind), kind);
+        for (const Resource& resource : entry.resources)
+            kinds.insert(resource.plural, resource.apiKind);
+    }
+    return kinds;
 }
 
 } // namespace tidewatch::audit

@@ -2,9 +2,15 @@
 
 #include "core/base/literals.h"
 
+#include <QHash>
+
+namespace tidewatch {
+class Catalogue;
+}
+
 namespace tidewatch::audit {
 
-/// "Service" for "services". A log below level Request names only the resource, which stands in for an unknown kind.
-QString kindOfResource(const QString& resource);
+/// "Service" for "services". A log below level Request names only the resource.
+QHash<QString, QString> kindsByResource(const Catalogue& catalogue);
 
 } // namespace tidewatch::audit

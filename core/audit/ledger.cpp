@@ -1,7 +1,5 @@
 #include "core/audit/ledger.h"
 
-#include "core/audit/kinds.h"
-
 #include <QRegularExpression>
 #include <QUuid>
 
@@ -154,7 +152,7 @@ ObjectRef Ledger::objectOf(const Entry& entry) const
     const QString group = texts.value(0);
     const QString resource = texts.value(1);
     const QString kind = m_loggedKinds.value(resource + u'.' + group);
-    return {.kind = kind.isEmpty() ? kindOfResource(resource) : kind,
+    return {.kind = kind.isEmpty() ? m_knownKinds.value(resource, resource) : kind,
             .ns = texts.value(2),
             .name = texts.value(3),
             .uid = m_uids.at(entry.uid).value(0),

@@ -61,6 +61,11 @@ struct LoggedClient {
 /// Every request of a log, in a compact form.
 class Ledger {
 public:
+    explicit Ledger(QHash<QString, QString> kindsByResource)
+        : m_knownKinds(std::move(kindsByResource))
+    {
+    }
+
     void add(const LoggedRequest& request);
     /// Drops the repeated events, returning how many were writes, and sorts the rest by object and time.
     qint64 settle();
@@ -76,6 +81,7 @@ private:
     quint32 storeAuditId(std::string_view id);
     qint64 microseconds(std::string_view timestamp);
 
+    QHash<QString, QString> m_knownKinds;
     std::deque<Entry> m_entries;
     std::deque<char> m_auditIds;
     TuplePool m_users, m_clients, m_objects, m_kinds, m_uids;

@@ -2,6 +2,7 @@
 
 #include "core/audit/audit.h"
 #include "core/audit/decoder.h"
+#include "core/audit/kinds.h"
 #include "core/audit/ledger.h"
 #include "core/io/files.h"
 
@@ -11,8 +12,9 @@ namespace tidewatch::audit {
 class LogReader {
 public:
     /// A stream is refused after `longestGap` bytes with no event, or a small gzip file could take hours.
-    explicit LogReader(qint64 longestGap = qint64(256) << 20)
+    explicit LogReader(const Catalogue& catalogue, qint64 longestGap = qint64(256) << 20)
         : m_longestGap(longestGap)
+        , m_ledger(kindsByResource(catalogue))
     {
     }
 

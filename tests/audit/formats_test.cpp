@@ -1,6 +1,7 @@
 #include "core/audit/log_reader.h"
 #include "core/io/splitter.h"
 #include "core/io/yaml_writer.h"
+#include "core/operators/catalogue.h"
 #include "tests/audit/logs.h"
 #include "tests/support/archives.h"
 #include "tests/support/files.h"
@@ -127,7 +128,7 @@ QByteArray asCsv(const QList<QStringList>& table, char delimiter = ',')
 
 Result<AuditReport> readInBlocks(QByteArrayView bytes, qsizetype blockSize)
 {
-    audit::LogReader reader;
+    audit::LogReader reader(standardCatalogue());
     const auto read = reader.read({u"blocks"_s, false, io::blocksOf(bytes, blockSize)});
     return read ? reader.finish() : read.error();
 }
@@ -316,7 +317,7 @@ private slots:
         const QTemporaryDir folder;
         for (const auto [path, content] : members.asKeyValueRange())
             QVERIFY(storeFile(folder.filePath(path), content));
-        QList<Result<AuditReport>> reports{readAuditLogs({folder.path()})};
+        QList<Result<AuditReport>> reports{readAuditLogs(standardCatalogue(), {folder.path()})};
         for (const char* ending : {"tar", "tar.gz", "tar.xz", "tar.bz2", "zip"})
             reports.append(readAsFiles({archiveOf(members, ending)}));
         for (const Result<AuditReport>& report : std::as_const(reports)) {
@@ -371,7 +372,7 @@ private slots:
     {
         const QByteArray events = asLines(mixedEvents());
         const QByteArray text = QByteArray(1023, 'x').append('\n').repeated(1024);
-        audit::LogReader reader(4 * text.size());
+        audit::LogReader reader(standardCatalogue(), 4 * text.size());
         int blocks = 0;
         const io::Blocks bomb = [&]() -> Result<QByteArrayView> {
             ++blocks;
@@ -426,8 +427,10 @@ private slots:
     {
         QVERIFY(describeRanking(readAsFiles({asLines(mixedEvents()), "hello"}))
                     .contains("1.log: not an audit log: it is not JSON"));
-        QCOMPARE(describeRanking(readAuditLogs({"no-such.log"})), "reading no-such.log: No such file or directory");
-        QVERIFY(describeRanking(readAuditLogs({QTemporaryDir().path()})).endsWith("it is a folder with no files"));
+        QCOMPARE(describeRanking(readAuditLogs(standardCatalogue(), {"no-such.log"})),
+                 "reading no-such.log: No such file or directory");
+        QVERIFY(describeRanking(readAuditLogs(standardCatalogue(), {QTemporaryDir().path()}))
+                    .endsWith("it is a folder with no files"));
     }
 
     void reportsProgressAndCancels()

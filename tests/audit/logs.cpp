@@ -1,5 +1,7 @@
 #include "tests/audit/logs.h"
 
+#include "core/operators/catalogue.h"
+
 #include <QDateTime>
 #include <QJsonDocument>
 #include <QTemporaryDir>
@@ -129,7 +131,7 @@ Result<AuditReport> readAsFiles(const QByteArrayList& contents, const AuditProgr
     QStringList paths;
     for (const QByteArray& content : contents)
         paths.append(saveFile(folder.filePath(u"%1.log"_s.arg(paths.size())), content));
-    return readAuditLogs(paths, progress);
+    return readAuditLogs(standardCatalogue(), paths, progress);
 }
 
 QString describeRanking(const Result<AuditReport>& report)

@@ -1,5 +1,6 @@
 #include "core/audit/log_reader.h"
 #include "tests/fuzz/fuzzers.h"
+#include "core/operators/catalogue.h"
 
 namespace tidewatch::fuzz {
 namespace {
@@ -7,7 +8,7 @@ namespace {
 /// Everything that a user would be told after reading `copies` copies of the bytes.
 QStringList readOut(QByteArrayView bytes, qsizetype blockSize, int copies)
 {
-    tidewatch::audit::LogReader reader;
+    tidewatch::audit::LogReader reader(standardCatalogue());
     for (int copy = 0; copy < copies; ++copy) {
         const auto read = reader.read({u"input"_s, false, io::blocksOf(bytes, blockSize)});
         if (!read)

@@ -1,5 +1,7 @@
 #include "ui/churn/audit_loader.h"
 
+#include "core/operators/catalogue.h"
+
 #include <QThread>
 
 #include <utility>
@@ -41,7 +43,7 @@ void AuditLoader::readOnThread(const QStringList& paths)
     };
 
     int lastStep = -1;
-    const auto report = readAuditLogs(paths, [&](const AuditProgress& progress) {
+    const auto report = readAuditLogs(standardCatalogue(), paths, [&](const AuditProgress& progress) {
         // A live log grows while it is read.
         const qint64 total = std::max(progress.bytesTotal, progress.bytesRead);
         const int step = progress.bytesTotal > 0 ? int(progress.bytesRead * progressSteps / total) : 0;
