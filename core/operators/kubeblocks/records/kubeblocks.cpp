@@ -189,7 +189,8 @@ KindInfo KubeBlocksCluster::describe()
     return {.recorded = recorded,
             .topics = {Topic::Health, Topic::Services, Topic::Claims, Topic::Sizes},
             .isDatabase = true,
-            .hasRestlessStatus = true};
+            .hasRestlessStatus = true,
+            .keepsJson = true};
 }
 
 std::shared_ptr<Object> KubeBlocksCluster::decode(const JsonView& json)

@@ -264,7 +264,8 @@ KindInfo TidbCluster::describe()
             .excerpt = excerptOfPdConfig,
             .topics = {Topic::Health, Topic::Services, Topic::Claims, Topic::Sizes},
             .isDatabase = true,
-            .hasRestlessStatus = true};
+            .hasRestlessStatus = true,
+            .keepsJson = true};
 }
 
 std::shared_ptr<Object> TidbCluster::decode(const JsonView& json)

@@ -34,7 +34,8 @@ KindInfo TidbV2Cluster::describe()
     return {.recorded = tidbV2Paths(),
             .topics = {Topic::Health, Topic::Claims},
             .isDatabase = true,
-            .hasRestlessStatus = true};
+            .hasRestlessStatus = true,
+            .keepsJson = true};
 }
 
 std::shared_ptr<Object> TidbV2Cluster::decode(const JsonView& json)
@@ -63,7 +64,8 @@ KindInfo TidbV2Group::describe()
     return {.recorded = tidbV2Paths(),
             .excerpt = excerptOfPdConfig,
             .topics = {Topic::Health, Topic::Services, Topic::Sizes},
-            .hasRestlessStatus = true};
+            .hasRestlessStatus = true,
+            .keepsJson = true};
 }
 
 std::shared_ptr<Object> TidbV2Group::decode(const JsonView& json)
