@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <QSet>
+
 namespace tidewatch {
 
 QString Gap::reason() const
@@ -33,12 +35,37 @@ QString Gap::describe() const
 
 QString Gap::note() const
 {
-    const QString sentence = u"%1, because %2."_s.arg(capitalized(resource->lostWithout), describe());
+    const QString sentence = u"%1, so %2."_s.arg(describe(), resource->lostWithout);
     if (state != Coverage::State::Forbidden)
-        return sentence;
+        return (sentence + u' ' + capitalized(message)).trimmed();
     return sentence
-        + u" Add the right to list and watch %1, which the ClusterRole tidewatch-read of this release has."_s.arg(
+        + u" Add the right to list and watch %1, which the ClusterRole tidewatch-read now has."_s.arg(
             resource->qualifiedName());
+}
+
+QStringList notesOn(const QList<Gap>& gaps)
+{
+    QStringList notes;
+    QStringList unheld;
+    QStringList lost;
+    QSet<const Resource*> told;
+    for (const Gap& gap : gaps) {
+        if (told.contains(gap.resource))
+            continue;
+        told.insert(gap.resource);
+        if (gap.state == Coverage::State::Forbidden || gap.state == Coverage::State::Stale || !gap.message.isEmpty()) {
+            notes.append(gap.note());
+        } else {
+            unheld.append(gap.resource->qualifiedName());
+            lost.append(gap.resource->lostWithout);
+        }
+    }
+    // Any dump, and any older recording, lacks several.
+    unheld.removeDuplicates();
+    lost.removeDuplicates();
+    if (!unheld.isEmpty())
+        notes.append(u"Not read: %1. So %2."_s.arg(unheld.join(u", "), lost.join(u"; ")));
+    return notes;
 }
 
 } // namespace tidewatch

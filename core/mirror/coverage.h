@@ -41,8 +41,11 @@ struct Gap {
     QString reason() const;
     /// "pods in shop may not be listed"
     QString describe() const;
-    /// For a noted resource: a sentence or two on what is lost, and on the right to add.
+    /// For a noted resource: sentences on what is lost, and on the right to add.
     QString note() const;
 };
+
+/// The note of each resource once, and a single one for all that were never read.
+QStringList notesOn(const QList<Gap>& gaps);
 
 } // namespace tidewatch

@@ -18,6 +18,7 @@ class FrozenScansTest : public QObject {
     static QByteArrayList linesOfScan(const QStringList& flags)
     {
         QJsonObject scan = runPlugin({}, QStringList{"scan", "-o", "json"} + flags).json();
+        scan.remove("notes"); // each kind that is newer than a file adds to them
         QByteArrayList lines;
         for (const char* list : {"clusters", "findings"}) {
             for (const QJsonValue& item : scan.take(list).toArray())
