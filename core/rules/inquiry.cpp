@@ -6,6 +6,7 @@
 #include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
+#include "core/rules/claims/leftover.h"
 #include "core/rules/clusters/membership.h"
 #include "core/sources/kubelet.h"
 
@@ -28,10 +29,15 @@ QList<const Pod*> podsMeantBy(const Snapshot& snapshot, const QString& ns, const
 /// What is left of a member is in no summary.
 QString formerDatabaseOf(const Snapshot& snapshot, const QString& ns, const ObjectRef& object)
 {
+    // A fix may name a volume by the claim that it has lost.
+    const Volume* volume = object.ns.isEmpty() ? snapshot.find<Volume>(object) : nullptr;
+    const Claim* claim = snapshot.find<Claim>(object);
+    if (!claim && object.kind == "PersistentVolumeClaim"_L1)
+        volume = volumeLeftBy(snapshot, object);
     std::optional<Standing> standing;
-    if (const auto* claim = snapshot.find<Claim>(object))
+    if (claim)
         standing = askOperators(&Operator::claimStanding, snapshot, *claim);
-    else if (const auto* volume = snapshot.find<Volume>(object); volume && volume->homeNamespace() == ns)
+    else if (volume && volume->homeNamespace() == ns)
         standing = askOperators(&Operator::volumeStanding, snapshot, *volume);
     return standing ? standing->cluster : QString();
 }

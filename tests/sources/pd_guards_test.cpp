@@ -115,6 +115,25 @@ private slots:
         QCOMPARE(verdict("Down"), "hold");
     }
 
+    void pdIsAskedHoweverAFixNamesALeftover()
+    {
+        Estate estate = shopWithLeftover();
+        const fixtures::Manifest claim = estate.get("PersistentVolumeClaim", "tikv-db-tikv-3");
+        const auto asksPd = [&estate](const ObjectRef& target) {
+            const Snapshot snapshot = snapshotOfEstate(estate);
+            const QList<Question> questions = deepQuestions(
+                snapshot, "shop", *analyze(snapshot, fixturesNow()).value("shop"), {.inSight = {target}});
+            return std::ranges::any_of(questions,
+                                       [](const Question& question) { return question.key.source->backsWrites; });
+        };
+        const ObjectRef byClaim{"PersistentVolumeClaim", "shop", claim.name(), claim.uid()};
+        QVERIFY(asksPd(byClaim));
+        estate.remove("PersistentVolumeClaim", claim.name());
+        QVERIFY(asksPd(byClaim));
+        QVERIFY(asksPd({"PersistentVolume", {}, claim.text("spec.volumeName")}));
+        QVERIFY(!asksPd({"PersistentVolumeClaim", "shop", "unheard-of"}));
+    }
+
     void aClaimOfOperatorV2IsHeldByItsPod()
     {
         Estate estate = fixtures::infrastructure() + fixtures::tidbV2Operator() + fixtures::tidbV2Cluster();

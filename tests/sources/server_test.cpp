@@ -349,6 +349,15 @@ private slots:
         TIDEWATCH_EVENTUALLY(isAsked("db-tikv-1"));
     }
 
+    void aRegionCheckTooLongToReadStillForbids()
+    {
+        const QByteArray region = R"({"down_peers": [{"peer": {"store_id": 102}}]},)";
+        backends().answerWith(Backend::Pd, "down-peer",
+                              {200, R"({"count": 80001, "regions": [)" + region.repeated(80000) + "{}]}"});
+        const PluginRun run = plugin("fix pvc/tikv-db-tikv-0 -n grow --action restart-pod --dry-run");
+        QVERIFY2(run.exitCode == 3 && run.err.contains("PD counts 80,001 regions with a down peer"), run.transcript());
+    }
+
     void aPendingPeerForbidsARestart()
     {
         const ActionRequest restart{.action = Action::RestartPod,
