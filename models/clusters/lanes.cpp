@@ -34,8 +34,10 @@ Tile tileOf(const ClusterRow& row, const MemberSummary& member, bool versionsDif
         = member.leaderCount && member.up && !versionsDiffer ? counted(*member.leaderCount, u"leader"_s) : QString();
     tile.work = dotted({serving ? QString() : member.role, store, leaders,
                         leaders.isEmpty() && member.up ? member.version : QString()});
-    tile.place = dotted({member.node, member.claims.isEmpty() ? QString() : member.storage().describe(),
-                         member.restarts > 0 ? counted(member.restarts, u"restart"_s) : QString()});
+    tile.place = dotted(
+        {member.node,
+         member.claims.isEmpty() || (member.restarts > 0 && !serving) ? QString() : member.storage().describe(),
+         member.restarts > 0 ? counted(member.restarts, u"restart"_s) : QString()});
 
     QStringList tip{member.reason, dotted({serving ? member.role : QString(), tile.work}), tile.place};
     for (const Finding& finding : row.findingsOf(member)) {

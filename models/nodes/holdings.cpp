@@ -75,7 +75,9 @@ Holdings Holdings::of(const QList<NodeRow>& rows, const DrainAnswer* drain)
     Holdings holdings{.leftOut = std::max<qsizetype>(0, clusters.size() - mostDatabaseLanes)};
     for (const ClusterSummary* cluster : clusters.mid(0, mostDatabaseLanes)) {
         Lane& lane = holdings.lanes.emplace_back(databaseLane(*cluster, drains.value(cluster)));
-        for (const HeldMember* held : members.value(cluster)) {
+        QList<const HeldMember*>& own = members[cluster];
+        std::ranges::sort(own, {}, [](const HeldMember* held) { return held->member->name; });
+        for (const HeldMember* held : std::as_const(own)) {
             lane.tiles.append(heldTile(*held));
             holdings.objects.insert(lane.tiles.last().member, held->member->pod.value_or(cluster->object));
         }

@@ -112,6 +112,7 @@ Cell databasesCell(const NodeRow& row)
         members.append(held.cluster->object.ns + u'/' + held.member->name);
     }
     databases.removeDuplicates();
+    databases.sort();
     return {.text = listed(databases, 12), .keywords = members.join(u' ')};
 }
 
@@ -126,7 +127,7 @@ Cell drainCell(const NodeRow& row)
 Cell localDisksCell(const NodeRow& row)
 {
     return Cell::ranked(double(row.localSize.bytes()),
-                        row.localDisks > 0 ? u"%1 · %2"_s.arg(row.localDisks).arg(row.localSize.describe())
+                        row.localDisks > 0 ? u"%1 (%2)"_s.arg(row.localDisks).arg(row.localSize.describe())
                                            : QString());
 }
 

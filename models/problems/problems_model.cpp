@@ -39,8 +39,9 @@ Cell effectsCell(const ProblemRow& row)
     if (row.effects.isEmpty())
         return {};
     const Finding& first = *std::ranges::min_element(row.effects, {}, urgencyOf);
-    const bool isHealth = first.rule == Rule::ClusterHealth && first.verdict != Verdict::Unknown;
-    const QString words = isHealth ? first.object.name + u" is "_s + toString(first.verdict) : problemInWords(first);
+    const QString health
+        = first.verdict == Verdict::Unknown ? u": health unknown"_s : u" is "_s + toString(first.verdict);
+    const QString words = first.rule == Rule::ClusterHealth ? first.object.name + health : problemInWords(first);
     QStringList sentences;
     for (const Finding& effect : row.effects.mid(0, 8))
         sentences.append(effect.summary);

@@ -3,6 +3,7 @@
 #include "tests/window/kubeconfigs.h"
 
 #include <QApplication>
+#include <QLabel>
 
 namespace tidewatch::testing {
 
@@ -23,11 +24,47 @@ class TestDemo : public QObject {
         return names;
     }
 
+    /// A fix's button, or the start of the steps, with no scrolling.
+    static bool showsNextStep(WindowDriver& driver)
+    {
+        return std::ranges::any_of(driver.window().currentPage()->findChildren<QWidget*>(), [](const QWidget* widget) {
+            const auto* label = qobject_cast<const QLabel*>(widget);
+            return (parseAction(widget->objectName()) || (label && label->text() == "What to do"))
+                && !widget->visibleRegion().isEmpty();
+        });
+    }
+
 private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
         TIDEWATCH_VERIFY_OK(m_demo.start({.scenes = sandbox::scenes().keys(), .period = 4s}));
+    }
+
+    void oneClickShowsTheCauseOfEachIncidentAndItsNextStep()
+    {
+        WindowDriver driver(m_demo.kubeconfig());
+        const std::tuple<QString, QString, QString> incidents[] = {
+            {"carts-tidb", "Service blocked", "may not change"},
+            {"ledger-tidb", "Service contested", "ledger-tidb"},
+            {"data-polar-cn-0", "Resize: not mounted", "no container"},
+            {"tikv-history-tikv-3", "Safe to delete", "was retired"},
+            {"tikv-daily-tikv-3", "Waiting for space", "tikv-daily-tikv-3"},
+            {"node-9", "Node not ready", "shipping/parcels"},
+            {"parcels-tikv-2", "Image not pulled", "v8.5.20"},
+            {"routes", "Failover recoverable", "routes"},
+            {"tickets-tikv-1", "support", "tickets-tikv-1"},
+        };
+        for (const auto& [name, problem, cause] : incidents) {
+            QVERIFY(driver.selectRow(name, problem));
+            QVERIFY2(driver.find<QLabel>("sentence")->text().contains(cause), qPrintable(driver.text()));
+            QVERIFY(driver.waitUntil([&] { return showsNextStep(driver); }, "the next step for " + name));
+            QCOMPARE(driver.inaccessibleControls(), QStringList());
+            driver.screenshot(name == "tickets-tikv-1" ? u"problems"_s : "problems-" + name);
+        }
+
+        QVERIFY(driver.goTo("nodes") && driver.selectRow("node-0", "Outage if drained"));
+        driver.screenshot("nodes");
     }
 
     void everySceneShowsOnItsPageAndCanBeReachedByKeyboard()

@@ -73,6 +73,7 @@ private slots:
         QVERIFY(driver.waitForText("What it leads to"));
         QCOMPARE(column(driver, 2), QStringList{"node-1"});
         QCOMPARE(driver.find<TopologyView>("holdings")->lanes().size(), 2);
+        QVERIFY(driver.text().contains("What it leads to\nshop/db-tikv-1: On a lost node"));
         QCOMPARE(driver.inaccessibleControls(), QStringList());
         driver.screenshot("problems-lost-node");
 
@@ -124,10 +125,10 @@ private slots:
     {
         WindowDriver driver({}, recordingOf(healthy()));
         QVERIFY(driver.goTo("nodes") && driver.selectRow("node-0"));
-        QCOMPARE(driver.currentRow(), "Ready | node-0 | Risky to drain | 6 | 1 · 100Gi | ledger and db");
+        QCOMPARE(driver.currentRow(), "Ready | node-0 | Risky to drain | 6 | 1 (100Gi) | db and ledger");
         QVERIFY(driver.waitForText("Draining node-0 is risky for shop/db."));
         const Lane lane = driver.find<TopologyView>()->lanes().first();
-        QCOMPARE(lane.title + u' ' + lane.tiles.value(1).label, "shop/db tikv-0 · 100Gi local");
+        QCOMPARE(lane.title + u' ' + lane.tiles.value(2).label, "shop/db tikv-0 · 100Gi local");
         QCOMPARE(driver.inaccessibleControls(), QStringList());
 
         QVERIFY(driver.selectRow("node-1", {}, Qt::ControlModifier));

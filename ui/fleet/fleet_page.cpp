@@ -33,6 +33,9 @@ FleetPage::FleetPage(PageHost& host)
     card->body()->setContentsMargins(1, space::tight, 1, space::tight);
     card->body()->addWidget(m_contextTable);
     addAboveTable(card);
+    auto* heading = new Label(u"Databases"_s, TextStyle::Lead);
+    heading->setContentsMargins(0, space::medium, 0, 0);
+    addAboveTable(heading);
     m_contextTable->setObjectName("contextTable");
     m_contextTable->setAccessibleName(u"Open contexts"_s);
     table()->setAccessibleName(u"Clusters and findings of all contexts"_s); // window.json knows it by this name

@@ -190,12 +190,16 @@ void FindingView::rebuildWords()
     QBoxLayout* facts = m_placement == Placement::Beside ? m_rightWords : m_leftWords;
     if (!m_shown.advice.isEmpty() || !m_shown.steps.isEmpty())
         add(m_rightWords, u"What to do"_s, makeNextSteps());
+    // Long steps would push them out of sight, so then they go to the other column.
+    const bool linkedGoLeft = m_placement == Placement::Left && m_shown.steps.size() > 2;
+    if (!m_shown.linked.isEmpty() && !linkedGoLeft)
+        add(m_rightWords, m_shown.linkedTitle, makeLinked());
     if (!m_shown.evidence.isEmpty())
         add(facts, u"How we know"_s, bulletList(m_shown.evidence));
     if (!m_shown.log.isEmpty())
         add(facts, m_shown.logTitle, new CodeBox(m_shown.log.join(u'\n'), 14));
-    if (!m_shown.linked.isEmpty())
-        add(m_rightWords, m_shown.linkedTitle, makeLinked());
+    if (!m_shown.linked.isEmpty() && linkedGoLeft)
+        add(m_leftWords, m_shown.linkedTitle, makeLinked());
     if (!m_shown.related.isEmpty())
         add(m_rightWords, u"Related"_s, makeLinks());
     m_left->setVisible(m_placement != Placement::Above || m_leftWords->count() > 0);

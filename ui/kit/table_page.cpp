@@ -89,6 +89,7 @@ void TablePage::setUp(const Parts& parts)
     showEmptyState();
     connect(m_table, &TableView::currentRowChanged, this, &TablePage::showCurrent);
     connect(m_table, &TableView::currentRowChanged, this, &TablePage::lookAtCurrent);
+    connect(m_table, &TableView::foldChanged, this, &TablePage::fitTable);
     m_table->setRowActions([this] { return rowActions(); });
 }
 
@@ -219,6 +220,7 @@ void TablePage::setFilter(const QString& text)
         return;
     m_table->setFilterText(m_filter);
     showEmptyState();
+    fitTable();
 }
 
 PageCount TablePage::count() const
@@ -350,7 +352,8 @@ void TablePage::showEmptyState()
         m_empty->set(objectName(), u"Nothing found in what could be read"_s,
                      u"Some lists could not be read, so there may be more than this page can show."_s, Tone::Warning);
     } else {
-        m_empty->set(objectName(), m_parts.emptyTitle, m_parts.emptyText, m_emptyTone);
+        m_empty->set(m_emptyTone == Tone::Good ? u"check"_s : objectName(), m_parts.emptyTitle, m_parts.emptyText,
+                     m_emptyTone);
     }
     m_content->setCurrentWidget(m_empty);
 }

@@ -1,6 +1,7 @@
 #include "ui/nodes/nodes_page.h"
 
 #include "core/base/futures.h"
+#include "core/domain/kubectl.h"
 #include "core/session/session.h"
 #include "ui/kit/finding_view.h"
 #include "ui/nodes/node_picture.h"
@@ -22,6 +23,41 @@ QStringList namesOfNodes(const QList<NodeRow>& rows)
     return names;
 }
 
+QList<ManualStep> withAskers(QList<ManualStep> steps, const QList<QStringList>& askers)
+{
+    for (qsizetype place = 0; place < steps.size(); ++place)
+        steps[place].text.prepend(listed(askers[place], 3) + u": "_s);
+    return steps;
+}
+
+/// A step that several databases call for is said once.
+QList<ManualStep> stepsBeforeDrain(const QStringList& nodes, const DrainAnswer& answer)
+{
+    constexpr qsizetype mostSteps = 8;
+    QList<ManualStep> steps;
+    QList<QStringList> askers;
+    for (const DatabaseDrain& drain : answer.databases) {
+        // What prepares one database for a drain misleads while another forbids it.
+        if (drain.verdict != answer.verdict && answer.verdict < DrainVerdict::Risky)
+            break;
+        for (const ManualStep& step : drain.steps) {
+            const auto isIt
+                = [&](const ManualStep& known) { return known.text == step.text && known.command == step.command; };
+            const qsizetype place = std::ranges::find_if(steps, isIt) - steps.begin();
+            if (place == mostSteps)
+                return withAskers(steps, askers)
+                    << ManualStep{u"There are more. This lists them all."_s,
+                                  kubectl({}, QStringList{"tidewatch", "drain-check"} + nodes)};
+            if (place == steps.size()) {
+                steps.append(step);
+                askers.append(QStringList());
+            }
+            askers[place].append(drain.cluster->object.path());
+        }
+    }
+    return withAskers(steps, askers);
+}
+
 Explanation explainDrain(const QStringList& nodes, const DrainAnswer& answer)
 {
     Explanation explanation{.tone = toneOf(answer.verdict),
@@ -29,20 +65,14 @@ Explanation explainDrain(const QStringList& nodes, const DrainAnswer& answer)
                             .sentence = describeDrain(nodes, answer)};
     for (const QString& gap : answer.gaps)
         explanation.evidence.append(capitalized(gap) + u'.');
-    for (const DatabaseDrain& drain : answer.databases.mid(0, mostDatabasesExplained)) {
-        const QString name = drain.cluster->object.path() + u": "_s;
-        if (drain.verdict != DrainVerdict::Safe || answer.verdict == DrainVerdict::Safe)
-            explanation.evidence.append(name + drain.reason);
-        // What prepares one database for a drain misleads while another forbids it.
-        for (const ManualStep& step : drain.verdict == answer.verdict || answer.verdict >= DrainVerdict::Risky
-                 ? drain.steps
-                 : QList<ManualStep>())
-            explanation.steps.append({answer.databases.size() > 1 ? name + step.text : step.text, step.command});
-    }
-    if (const qsizetype more = answer.databases.size() - mostDatabasesExplained; more > 0)
-        explanation.evidence.append(
-            u"Point at a database for its reason. kubectl tidewatch drain-check tells all %1, with their steps."_s.arg(
-                answer.databases.size()));
+    QList<DatabaseDrain> told = answer.databases;
+    if (answer.verdict != DrainVerdict::Safe)
+        told.removeIf([](const DatabaseDrain& drain) { return drain.verdict == DrainVerdict::Safe; });
+    for (const DatabaseDrain& drain : told.mid(0, mostDatabasesExplained))
+        explanation.evidence.append(drain.cluster->object.path() + u": "_s + drain.reason);
+    if (const qsizetype more = told.size() - mostDatabasesExplained; more > 0)
+        explanation.evidence.append(u"And %1. Point at one for its reason."_s.arg(counted(more, u"more database"_s)));
+    explanation.steps = stepsBeforeDrain(nodes, answer);
     explanation.evidence += answer.notes;
     return explanation;
 }

@@ -32,6 +32,12 @@ Explanation explainProblem(const ProblemRow& row, bool severalContexts)
     explanation.context = severalContexts ? row.context : QString();
     explanation.linkedTitle = row.cause ? u"Its cause"_s : u"What it leads to"_s;
     explanation.linked = row.cause ? QList<Finding>{*row.cause} : row.effects;
+    // An effect may have the remedy that its cause lacks: the steps that replace a member, or a fix.
+    std::ranges::stable_sort(explanation.linked, std::greater(), [](const Finding& linked) {
+        return std::pair(!linked.actions.isEmpty(), linked.steps.size());
+    });
+    if (!row.cause && explanation.offers.isEmpty() && !row.effects.isEmpty())
+        explanation.offers = explanation.linked.first().actions;
     return explanation;
 }
 

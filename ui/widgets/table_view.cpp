@@ -136,7 +136,7 @@ bool TableView::selectRow(const QModelIndex& sourceIndex)
 {
     settle();
     if (RowModel::isFolded(sourceIndex))
-        m_proxy->setUnfolded(RowModel::keyAt(sourceIndex.parent()), true);
+        setUnfolded(sourceIndex.parent(), true);
     const QModelIndex index = m_proxy->mapFromSource(sourceIndex);
     if (!index.isValid())
         return false;
@@ -157,8 +157,9 @@ QModelIndexList TableView::shownRows() const
 
 int TableView::fullHeight() const
 {
-    const int headings = RowModel::isHeading(m_rows->index(0, 0)) ? m_rows->rowCount() : 0;
-    return headerHeight + (m_rows->totalRows() + headings) * CellDelegate::rowHeight;
+    const int lines = RowModel::isHeading(m_rows->index(0, 0)) ? m_rows->totalRows() + m_rows->rowCount()
+                                                               : std::max(m_rows->rowCount(), m_proxy->rowCount());
+    return headerHeight + lines * CellDelegate::rowHeight;
 }
 
 QModelIndex TableView::rowNear(int line) const

@@ -57,7 +57,7 @@ public:
     bool selectRow(const QModelIndex& sourceIndex);
     /// The rows that pass the filter, in the order shown, without headings.
     QModelIndexList shownRows() const;
-    /// The height that shows every row, filtered or not.
+    /// The height that shows every row, filtered or not, but for those that are folded away.
     int fullHeight() const;
     /// Shows the changes of the rows, and puts the selection right. It happens by itself a moment later.
     void settle();
@@ -67,6 +67,8 @@ public:
 signals:
     /// The current row or the selection is another one. It never comes in the middle of a change to the model.
     void currentRowChanged();
+    /// fullHeight() is another, though the rows are the same.
+    void foldChanged();
 
 protected:
     void drawRow(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;

@@ -128,6 +128,7 @@ void TableView::setUnfolded(const QModelIndex& index, bool unfolded)
     m_proxy->setUnfolded(RowModel::keyAt(index), unfolded);
     restoreSelection(line, selected);
     fitColumns();
+    emit foldChanged();
 }
 
 void TableView::drawFoldMark(QPainter& painter, const QRect& row, const QModelIndex& index) const
