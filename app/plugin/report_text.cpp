@@ -78,8 +78,9 @@ QStringList chiefEvidence(const Finding& finding)
     return finding.detailAs<Leftover>() ? QStringList() : finding.evidence.mid(0, mostFacts);
 }
 
-QString explainCommandFor(const ObjectRef& object, const Report& scanned)
+QString explainCommandFor(const Finding& finding, const Report& scanned)
 {
+    const ObjectRef& object = finding.object;
     const Resource* resource = standardCatalogue().find(object.group, object.kind);
     if (!resource)
         return {};
@@ -87,9 +88,28 @@ QString explainCommandFor(const ObjectRef& object, const Report& scanned)
     if (resource->kind == Kind::Pod || resource->kind == Kind::Node)
         type = object.kind.toLower();
     QStringList words{"tidewatch", "explain", type + u'/' + object.name};
-    if (!object.ns.isEmpty())
+    // What holds the disk that a claim waits for may be in any namespace.
+    if (finding.rule == Rule::StarvedClaim && scanned.namespaces.isEmpty())
+        words << "-A";
+    else if (!object.ns.isEmpty())
         words << "-n" << object.ns;
     return commandOf({{}, kubectl({}, words)}, scanned.readFlags);
+}
+
+/// Its cause, with what is on offer for the effects too, each once.
+Finding withOffersOf(const Incident& incident)
+{
+    Finding all = *incident.cause;
+    for (const Finding* effect : incident.effects) {
+        for (const Offer& offer : effect->actions) {
+            const auto isSame = [&offer](const Offer& other) {
+                return other.request.action == offer.request.action && other.request.target == offer.request.target;
+            };
+            if (std::ranges::none_of(all.actions, isSame))
+                all.actions.append(offer);
+        }
+    }
+    return all;
 }
 
 void printInShort(const Incident& incident, const Report& scanned, const QString& contextLead)
@@ -106,13 +126,12 @@ void printInShort(const Incident& incident, const Report& scanned, const QString
         out().print({{u"    and %1 more"_s.arg(incident.effects.size() - mostEffects), Style::Dim}});
     if (!cause.advice.isEmpty())
         out().paragraph("  ", cause.advice);
-    for (const Finding* finding : QList{incident.cause} + incident.effects)
-        printOffers(out(), *finding, scanned.connectionFlags);
+    printOffers(out(), withOffersOf(incident), scanned.connectionFlags);
 
     const bool hasMore = !cause.steps.isEmpty() || !incident.effects.isEmpty() || cause.rule == Rule::MemberDown
         || (facts.size() < cause.evidence.size() && !facts.isEmpty());
-    if (const QString command = hasMore ? explainCommandFor(cause.object, scanned) : QString(); !command.isEmpty())
-        out().print({cause.steps.isEmpty() ? "  More: " : "  Steps: ", {command, Style::Green}});
+    if (const QString command = hasMore ? explainCommandFor(cause, scanned) : QString(); !command.isEmpty())
+        out().print({"  More: ", {command, Style::Green}});
 }
 
 void printTextTable(report::TextTable table)
@@ -188,7 +207,7 @@ void printStory(const Story& story)
         printClusters(reports);
     }
     printTextTable(report::memberTableOf(story));
-    for (const Incident& incident : foldUnderCauses(story.report.findings)) {
+    for (const Incident& incident : story.incidents()) {
         for (const Finding* finding : QList{incident.cause} + incident.effects)
             printInFull(*finding, story.report.connectionFlags);
     }

@@ -14,16 +14,16 @@ QString linkKey(const FindingLink& link)
     return QStringList{toString(link.rule), object.group, object.kind, object.ns, object.name}.join(u'|');
 }
 
-/// Findings that name each other in a ring each stand alone.
-const Finding* firstCauseOf(const Finding& finding, const QHash<QString, const Finding*>& byLink)
+/// From the finding to its first cause. Findings that name each other in a ring each stand alone.
+QList<const Finding*> causesFrom(const Finding& finding, const QHash<QString, const Finding*>& byLink)
 {
     QList<const Finding*> chain{&finding};
     while (const Finding* next = chain.last()->cause ? byLink.value(linkKey(*chain.last()->cause)) : nullptr) {
         if (chain.contains(next))
-            return next;
+            return chain.first(chain.indexOf(next) + 1);
         chain.append(next);
     }
-    return chain.last();
+    return chain;
 }
 
 } // namespace
@@ -36,8 +36,11 @@ QList<Incident> foldUnderCauses(const QList<Finding>& findings)
 
     QList<Incident> incidents;
     QHash<const Finding*, qsizetype> places;
+    QHash<const Finding*, qsizetype> distances;
     for (const Finding& finding : findings) {
-        const Finding* cause = firstCauseOf(finding, byLink);
+        const QList<const Finding*> chain = causesFrom(finding, byLink);
+        const Finding* cause = chain.last();
+        distances.insert(&finding, chain.size());
         if (!places.contains(cause)) {
             places.insert(cause, incidents.size());
             incidents.append({cause, {}, cause->severity});
@@ -47,8 +50,13 @@ QList<Incident> foldUnderCauses(const QList<Finding>& findings)
         if (cause != &finding)
             incident.effects.append(&finding);
     }
+    const auto tellsFirst = [&distances](const Finding* a, const Finding* b) {
+        if (a->severity == b->severity && distances.value(a) != distances.value(b))
+            return distances.value(a) < distances.value(b);
+        return worseFirst(*a, *b);
+    };
     for (Incident& incident : incidents)
-        std::ranges::sort(incident.effects, [](const Finding* a, const Finding* b) { return worseFirst(*a, *b); });
+        std::ranges::sort(incident.effects, tellsFirst);
     std::ranges::sort(incidents, graverFirst);
     return incidents;
 }

@@ -7,7 +7,7 @@ namespace tidewatch {
 /// A finding that no other causes, with all that follows from it. It points into the list that it was made from.
 struct Incident {
     const Finding* cause;
-    QList<const Finding*> effects; ///< direct or not, worst first
+    QList<const Finding*> effects; ///< direct or not, worst first, and then the nearest first
     Severity severity;             ///< the worst of them all
 };
 

@@ -15,12 +15,11 @@ bool isSameVersion(const ObjectPtr& object, const JsonView& json)
         && object->resourceVersion == metadata["resourceVersion"].text();
 }
 
-/// Nodes report in every few minutes, and hardly any report changes what a rule reads.
 bool isNodeHeartbeat(const ObjectPtr& before, const ObjectPtr& after)
 {
     const auto* old = dynamic_cast<const Node*>(before.get());
     const auto* current = dynamic_cast<const Node*>(after.get());
-    return old && current && old->ready == current->ready && old->labels == current->labels;
+    return old && current && current->isHeartbeatAfter(*old);
 }
 
 } // namespace

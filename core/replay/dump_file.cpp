@@ -221,6 +221,8 @@ private:
             return dumpFault(u"is a list inside a list"_s);
         m_file.holdsState |= hasBeenOnServer(json);
         m_file.moment = latestHappening(json, m_file.moment);
+        if (type.kind == "Event"_L1 && json["involvedObject"])
+            m_logs.keepEvent(json);
 
         const QString version = type.apiVersion.section(u'/', -1);
         for (const Resource* resource : m_catalogue.resources()) {

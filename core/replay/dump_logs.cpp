@@ -1,6 +1,7 @@
 #include "core/replay/dump_logs.h"
 
 #include "core/mirror/records/pod.h"
+#include "core/sources/object_events.h"
 #include "core/sources/pod_log.h"
 
 #include <QRegularExpression>
@@ -12,6 +13,12 @@ std::pair<QString, QString> keyOfLog(const QRegularExpressionMatch& place, bool 
 {
     const ObjectRef pod{u"Pod"_s, place.captured(u"ns"), place.captured(u"pod")};
     return LogOf{pod, place.captured(u"container"), previous}.question().key.id();
+}
+
+QString eventKeyOf(const QString& kind, const QString& name, const QString& uid)
+{
+    // A kubelet gives its node's name as the UID.
+    return kind == "Node"_L1 ? name : uid;
 }
 
 /// Drops whole lines only: half a secret has no shape by which to mask it.
@@ -69,6 +76,19 @@ void DumpLogs::readSection(std::string_view start, io::Input& input)
     keep(keyOfLog(place, true), tail, true);
 }
 
+void DumpLogs::keepEvent(const JsonView& json)
+{
+    if (isFull())
+        return;
+    const JsonView subject = json["involvedObject"];
+    QByteArrayList& events
+        = m_events[eventKeyOf(subject["kind"].text(), subject["name"].text(), subject["uid"].text())];
+    if (const QByteArray bytes = json.toBytes(); !events.contains(bytes)) {
+        events.append(bytes);
+        m_bytes += bytes.size();
+    }
+}
+
 void DumpLogs::keep(const Key& key, std::string_view text, bool onlyIfWaiting)
 {
     text.remove_prefix(std::min(text.find_first_not_of("\r\n"), text.size()));
@@ -80,6 +100,9 @@ void DumpLogs::keep(const Key& key, std::string_view text, bool onlyIfWaiting)
 
 std::optional<QByteArray> DumpLogs::reply(const Question& question, const Snapshot& snapshot) const
 {
+    if (const ObjectRef& about = question.about; !m_events.isEmpty() && question.key == EventsOf{about}.question().key)
+        return QByteArray(R"({"items":[)" + m_events.value(eventKeyOf(about.kind, about.name, about.uid)).join(',')
+                          + "]}");
     const auto tail = m_tails.constFind(question.key.id());
     if (tail == m_tails.constEnd())
         return std::nullopt;

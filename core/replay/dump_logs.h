@@ -8,7 +8,7 @@
 
 namespace tidewatch::replay {
 
-/// The ends of the containers' logs that a bundle holds.
+/// The ends of the containers' logs that a bundle holds, and every event of a dump: what is asked for, not listed.
 class DumpLogs {
 public:
     static constexpr size_t longestTail = size_t(128) << 10;
@@ -21,7 +21,9 @@ public:
     /// Reads on to the end of the log that this line begins.
     void readSection(std::string_view start, io::Input& input);
 
-    /// What the server would have answered, if the question is for a log that is here.
+    void keepEvent(const JsonView& json);
+
+    /// What the server would have answered, if the question is for a log that is here, or for events and any is.
     std::optional<QByteArray> reply(const Question& question, const Snapshot& snapshot) const;
     bool isFull() const { return m_bytes > mostBytes; }
 
@@ -35,6 +37,7 @@ private:
     void keep(const Key& key, std::string_view text, bool onlyIfWaiting = false);
 
     QHash<Key, Tail> m_tails;
+    QHash<QString, QByteArrayList> m_events; ///< by eventKeyOf() their subject
     qsizetype m_bytes = 0;
 };
 

@@ -61,6 +61,10 @@ public:
     Story tell()
     {
         m_story.report.clusters.clear();
+        for (const Finding& finding : m_all) {
+            if (finding.rule == Rule::NodeTrouble && namesSameObject(finding.object, m_story.subject))
+                m_circle += finding.related;
+        }
         for (const std::shared_ptr<const PartReport>& part : m_state.parts)
             findDatabases(*part);
         chooseFindings();
@@ -74,8 +78,8 @@ private:
 
     bool concerns(const MemberSummary& member) const
     {
-        if (isNode())
-            return member.node == m_story.subject.name;
+        if (isNode() && member.node == m_story.subject.name)
+            return true;
         return (member.pod && isAmong(m_circle, *member.pod))
             || std::ranges::any_of(member.claims,
                                    [this](const MemberClaim& claim) { return isAmong(m_circle, claim.object); });
@@ -204,6 +208,17 @@ private:
 };
 
 } // namespace
+
+QList<Incident> Story::incidents() const
+{
+    QList<Incident> all = foldUnderCauses(report.findings);
+    std::ranges::stable_sort(all, std::greater(), [this](const Incident& incident) {
+        return std::ranges::any_of(QList{incident.cause} + incident.effects, [this](const Finding* finding) {
+            return namesSameObject(finding->object, subject);
+        });
+    });
+    return all;
+}
 
 QList<Question> Story::questions() const
 {

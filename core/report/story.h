@@ -26,6 +26,8 @@ struct Story {
     QList<LogOf> wantedLogs;
     Snapshot snapshot;
 
+    /// That of the subject's own finding first.
+    QList<Incident> incidents() const;
     /// Ask these, and then tell the story again.
     QList<Question> questions() const;
     /// Oldest first.

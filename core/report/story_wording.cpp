@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/domain/disk_use.h"
-#include "core/domain/incident.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/event.h"
 
@@ -31,7 +30,7 @@ QString verdictOf(const Story& story)
 {
     const QString name = story.subject.kind + u' ' + story.subject.path();
     if (!story.report.findings.isEmpty())
-        return foldUnderCauses(story.report.findings).first().cause->summary;
+        return story.incidents().first().cause->summary;
     return story.report.isComplete() ? u"No finding on %1."_s.arg(name)
                                      : u"No finding on %1, but not every check could run."_s.arg(name);
 }

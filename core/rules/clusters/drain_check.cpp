@@ -80,21 +80,24 @@ private:
         const auto lost = std::ranges::count_if(leaving, &MemberSummary::isCountedOn);
         // The same for all of them, as they stand in for each other.
         const int spare = leaving.first()->spare;
-        if (spare < 0 || lost > spare) {
-            const bool several = spare > 0 && m_nodes.size() > 1;
-            return add(
-                DrainVerdict::Outage, describeOutage(component, *leaving.first(), names),
-                {several ? u"Drain one node at a time, and check again before each."_s
-                     : spare > 0
-                     ? u"Move %1 away one at a time, waiting for each to serve again."_s.arg(names)
-                     : u"Bring back the members of %1 that are away, or add one on another node, and check again."_s
-                           .arg(component.title)});
-        }
+        if (spare < 0 || lost > spare)
+            return add(DrainVerdict::Outage, describeOutage(component, *leaving.first(), names),
+                       {wayRound(component, names, spare)});
         if (const std::optional<QString> doubt = doubtAbout(component, *leaving.first()))
             return add(DrainVerdict::Unknown,
                        u"Whether %1 can spare %2 is not known: %3."_s.arg(component.title, names, *doubt),
                        {u"Mend that first, or ask the database itself whether all its members are well."_s});
         add(DrainVerdict::Safe, u"%1 can spare %2."_s.arg(component.title, names));
+    }
+
+    QString wayRound(const ComponentSummary& component, const QString& names, int spare) const
+    {
+        if (spare > 0)
+            return m_nodes.size() > 1 ? u"Drain one node at a time, and check again before each."_s
+                                      : u"Move %1 away one at a time, waiting for each to serve again."_s.arg(names);
+        return (component.ready < component.desired ? u"Bring back the members of %1 that are away, and check again."_s
+                                                    : u"Add members to %1 on other nodes, and check again."_s)
+            .arg(component.title);
     }
 
     static QString describeOutage(const ComponentSummary& component, const MemberSummary& first, const QString& names)
@@ -198,8 +201,10 @@ private:
         m_drain.verdict = m_points.first().verdict;
         QStringList sentences;
         for (const Point& point : std::as_const(m_points)) {
-            if (point.verdict != DrainVerdict::Safe || m_drain.verdict >= DrainVerdict::Risky)
-                sentences.append(point.sentence);
+            // What a drain would merely hold up is of no interest while it must not begin.
+            if (m_drain.verdict < DrainVerdict::Risky && point.verdict != m_drain.verdict)
+                break;
+            sentences.append(point.sentence);
             if (!point.step.text.isEmpty()
                 && std::ranges::count(m_drain.steps, point.step.text, &ManualStep::text) == 0)
                 m_drain.steps.append(point.step);

@@ -21,12 +21,15 @@ LogOf logThatTells(const Suspect& suspect, const QString& container, bool previo
 
 void sayWhatIsUnread(const LogOf& log, const AnswerStatus& answer, Diagnosis& diagnosis)
 {
-    const QString why = answer.state == Coverage::State::Forbidden ? u"that takes the right to get pods/log"_s
-        : answer.error                                             ? answer.error->detail
-                                                                   : QString();
-    diagnosis.evidence.append(why.isEmpty()
-                                  ? u"Its log has not been read."_s
-                                  : u"Its log could not be read: %1"_s.arg(why) + (why.endsWith(u'.') ? "" : "."));
+    QString why;
+    if (answer.state == Coverage::State::Forbidden)
+        why = u"that takes the right to get pods/log"_s;
+    else if (answer.error && !answer.failedWith(Error::Kind::Refused)) // what was never asked has a note of its own
+        why = answer.error->detail;
+    if (why.endsWith(u'.'))
+        why.chop(1);
+    diagnosis.evidence.append(why.isEmpty() ? u"Its log was not read."_s
+                                            : u"Its log could not be read: %1."_s.arg(why));
     QStringList words{"logs", log.pod.name, "-c", log.container, "--tail=50"};
     if (log.previous)
         words.append(u"--previous"_s);

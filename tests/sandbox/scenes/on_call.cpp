@@ -29,7 +29,7 @@ QByteArray logOfAFullStore()
 
 void setUpCrashingStore(Sandbox& sandbox)
 {
-    fixtures::Estate estate = operatedTidb({.ns = "support", .name = "tickets"});
+    fixtures::Estate estate = operatedTidb({.ns = "support", .name = "tickets", .tidb = 1});
     markStoreDown(estate, "tickets", "102");
     sandbox.create(estate).orThrow();
     crashContainer(sandbox, "support", "tickets-tikv-1", {}, logOfAFullStore());
@@ -47,13 +47,13 @@ void setUpLostNode(Sandbox& sandbox)
     const QString node = "node-9";
     const QString localClass = "local-nvme";
     fixtures::Estate estate = operatedTidb(
-        {.ns = "shipping", .name = "parcels", .tikv = 4, .tidb = 3, .storageClass = localClass, .localVolumes = true});
-    for (const char* pod : {"parcels-tikv-3", "parcels-tidb-2"})
+        {.ns = "maps", .name = "tiles", .tikv = 4, .tidb = 2, .storageClass = localClass, .localVolumes = true});
+    for (const char* pod : {"tiles-tikv-3", "tiles-tidb-1"})
         estate.edit("Pod", pod).set("spec.nodeName", node);
-    estate.edit("PersistentVolume", fixtures::volumeNameOf("shipping", "tikv-parcels-tikv-3"))
+    estate.edit("PersistentVolume", fixtures::volumeNameOf("maps", "tikv-tiles-tikv-3"))
         .set("spec.nodeAffinity.required.nodeSelectorTerms[0].matchExpressions[0].values[0]", node);
-    markStoreDown(estate, "parcels", "104");
-    estate.edit("TidbCluster", "parcels").set("status.tidb.members.parcels-tidb-2.health", false);
+    markStoreDown(estate, "tiles", "104");
+    estate.edit("TidbCluster", "tiles").set("status.tidb.members.tiles-tidb-1.health", false);
     // Cordoned, so that no scheduler places another scene's pod there before it is lost.
     sandbox
         .create(fixtures::Estate{fixtures::node(node, "zone-c").set("spec.unschedulable", true),
@@ -65,7 +65,7 @@ void setUpLostNode(Sandbox& sandbox)
 
 const bool lostNodeRegistered = registerScene(
     {.name = "lost-node",
-     .description = "Node node-9 is lost, with two members of TiDB cluster shipping/parcels and a local disk.",
+     .description = "Node node-9 is lost, with two members of TiDB cluster maps/tiles and a local disk.",
      .standIns = withNodes({}),
      .setUp = setUpLostNode});
 
