@@ -79,12 +79,19 @@ public:
 
     Result<QByteArrayView> nextBlock()
     {
-        const la_ssize_t length = m_hasEntry && !failure ? archive_read_data(m_archive, m_block.data(), blockSize) : 0;
-        if (length < 0)
+        const void* data = nullptr;
+        size_t length = 0;
+        if (m_hasEntry && !failure && hasMembers()) {
+            m_block.resize(blockSize);
+            const la_ssize_t read = archive_read_data(m_archive, m_block.data(), blockSize);
+            return read < 0 ? fail() : Result<QByteArrayView>(QByteArrayView(m_block).first(read));
+        }
+        // A plain file passes through without a copy.
+        la_int64_t offset = 0;
+        if (m_hasEntry && !failure && archive_read_data_block(m_archive, &data, &length, &offset) < 0)
             fail();
-        if (failure)
-            return *failure;
-        return QByteArrayView(m_block).first(length);
+        return failure ? *failure
+                       : Result<QByteArrayView>(QByteArrayView(static_cast<const char*>(data), qsizetype(length)));
     }
 
     const QString name;
@@ -105,20 +112,21 @@ private:
         return block->size();
     }
 
-    void fail()
+    Error fail()
     {
         const QString cause = QString::fromUtf8(archive_error_string(m_archive));
         failure = failure.value_or(Error{Error::Kind::Input,
                                          {},
                                          u"the archive is cut off, damaged or encrypted (%1)"_s.arg(cause),
                                          u"Copy it again, or unpack it and give the folder."_s});
+        return *failure;
     }
 
     Blocks m_packed;
     archive* m_archive = archive_read_new();
     archive_entry* m_entry = nullptr;
     bool m_hasEntry = false;
-    QByteArray m_block{blockSize, Qt::Uninitialized};
+    QByteArray m_block;
 };
 
 Files::Files(const QStringList& paths)

@@ -25,6 +25,12 @@ public:
     /// False at the end.
     bool readMore();
     void drop(size_t length) { m_position += length; }
+    /// For text that is known to hold no line break, and so need not be searched for one.
+    void dropWithinLine(size_t length)
+    {
+        lineNumber();
+        m_counted = m_position += length;
+    }
     /// How much was dropped in all.
     size_t offset() const { return m_erased + m_position; }
     /// The next line with its line break, which only the last one can lack. It is not dropped.

@@ -17,6 +17,13 @@ bool isLineEnd(int byte)
     return byte == '\n' || byte == '\r';
 }
 
+/// Of the text within a string, up to a byte that may end it or escape another.
+size_t plainLength(std::string_view text)
+{
+    const auto matters = [](char byte) { return byte == '"' || byte == '\\' || isLineEnd(byte); };
+    return size_t(std::ranges::find_if(text, matters) - text.begin());
+}
+
 /// Finds where values end by their brackets and quotes alone, and leaves all other checks to the parser.
 class JsonSplitter {
 public:
@@ -108,7 +115,7 @@ private:
         const std::string_view line = ahead(ahead(length).find_last_not_of(", \t\r") + 1);
         if (length < longestQuickLine && line.ends_with('}')) {
             if (const Result<JsonView> json = m_parser.parse(line)) {
-                m_input.drop(line.size());
+                m_input.dropWithinLine(line.size());
                 give(Piece::Kind::Value, *json);
                 return true;
             }
@@ -209,6 +216,7 @@ private:
             } else if (inString) {
                 if (byte == '\\' && (at(length) == '"' || at(length) == '\\'))
                     ++length;
+                length += plainLength(m_input.held().substr(length));
             } else if (byte == '{' || byte == '[') {
                 if (++depth == 2 && byte == '[' && seeksList
                     && std::ranges::count(m_layout.listKeys, ahead(stringEnd).substr(stringStart)) > 0)

@@ -202,6 +202,7 @@ class TestAuditFormats : public QObject {
             console.append({"1740823200004", asText(event.json)});
         }
         row("gcloud logging read", yaml);
+        row("gcloud's YAML with carriage returns alone", QByteArray(yaml).replace('\n', '\r'));
         row("aws logs tail", tail);
         row("aws logs tail --format json", prettyTail);
         row("aws logs --output text", text);
@@ -231,6 +232,7 @@ class TestAuditFormats : public QObject {
             cells.last() = QDateTime::fromString(cells.last(), Qt::ISODate).toString("M/d/yyyy, h:mm:ss.zzz AP");
         table.first().last() = "RequestReceivedTime [UTC]";
         row("the Azure portal", asCsv(table));
+        row("columns renamed by hand", asCsv(table).replace("AuditId", "AUDITID").replace("ObjectRef", "Object ref"));
     }
 
     static void damageRows(const QByteArray& lines, const QByteArray& pretty)
