@@ -151,6 +151,7 @@ private slots:
             QFAIL(qPrintable(gap.describe()));
         QVERIFY2(notesOf(state).contains(note) && notesOf(state).contains("Skipped") != note.isEmpty(),
                  qPrintable(notesOf(state)));
+        QVERIFY(wordingOf(state).contains("FATAL cannot open the lock file"));
         QVERIFY(replay::looksLikeClusterFile(path));
     }
 
