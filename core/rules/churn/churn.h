@@ -20,6 +20,11 @@ struct ChurnDetail : Detail {
 /// How changes at these times, oldest first, are spaced.
 QString describeRhythm(const QList<Time>& times);
 
+/// When changes at these times have stopped, as the next is well overdue.
+Time endOfRhythm(const QList<Time>& times);
+/// Older changes make no fight and no movement.
+constexpr Duration churnMemory = 15min;
+
 /// Fields that two writers keep taking from each other.
 struct Fight {
     struct Field {
@@ -35,6 +40,16 @@ struct Fight {
 /// clears by itself.
 Fight findFight(const History& history, const QStringList& ignored, const QStringList& stripped,
                 const QStringList& passing, Time now);
+
+/// An address or a port that keeps changing, or an object that keeps being made again.
+struct Movement {
+    QList<qsizetype> changes; ///< the places in the history of the moves; empty if it stays where it is
+    QList<Fight::Field> fields;
+    int remade = 0;
+    bool neverReturns = false; ///< the values are new each time, so it is no tug between two
+    Time over;
+};
+Movement findMovement(const History& history, const QStringList& ignored, Time now);
 
 bool isStatusField(const QString& path);
 

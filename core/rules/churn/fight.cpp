@@ -6,8 +6,6 @@ namespace tidewatch {
 namespace {
 
 constexpr int returnsOfAFight = 2;
-constexpr Duration fightMemory = 15min;
-constexpr Duration shortestTruce = 15s;
 // A controller answers within moments. A person who toggles a key does not.
 constexpr Duration promptAnswer = 10s;
 
@@ -49,17 +47,25 @@ int countReturns(const QList<Move>& moves)
     return returns;
 }
 
-/// A fight has ended once its next move is well overdue.
 Time endOfFight(const QList<Move>& moves)
 {
-    constexpr qsizetype recentMoves = 8;
-    Duration longestGap{};
-    for (qsizetype index = std::max<qsizetype>(1, moves.size() - recentMoves); index < moves.size(); ++index)
-        longestGap = std::max(longestGap, moves[index].change->seen - moves[index - 1].change->seen);
-    return moves.last().change->seen + std::max(shortestTruce, longestGap * 5 / 2);
+    QList<Time> times;
+    for (const Move& move : moves)
+        times.append(move.change->seen);
+    return endOfRhythm(times);
 }
 
 } // namespace
+
+Time endOfRhythm(const QList<Time>& times)
+{
+    constexpr qsizetype recentChanges = 8;
+    constexpr Duration shortestTruce = 15s;
+    Duration longestGap{};
+    for (qsizetype index = std::max<qsizetype>(1, times.size() - recentChanges); index < times.size(); ++index)
+        longestGap = std::max(longestGap, times[index] - times[index - 1]);
+    return times.last() + std::max(shortestTruce, longestGap * 5 / 2);
+}
 
 bool isStatusField(const QString& path)
 {
@@ -73,7 +79,7 @@ Fight findFight(const History& history, const QStringList& ignored, const QStrin
     for (qsizetype index = 0; index < history.changes.size(); ++index) {
         const Change& change = history.changes.at(index);
         for (const FieldChange& field : change.fields) {
-            if (now - change.seen <= fightMemory && !ignored.contains(field.path))
+            if (now - change.seen <= churnMemory && !ignored.contains(field.path))
                 movesByField[field.path].append({index, &change, &field});
         }
     }

@@ -70,7 +70,8 @@ struct Suspect {
 /// An owner that writes the whole object as it wants it drops the fields that others have set.
 Suspect owningRemover(const ChurnSubject& subject)
 {
-    const OwnerRef* owner = subject.object.controller();
+    const OwnerRef* owner
+        = subject.object.owners.size() == 1 ? &subject.object.owners.first() : subject.object.controller();
     const auto isNameless = [](const Change& change) { return change.compared && change.writer.isEmpty(); };
     if (!owner || std::ranges::none_of(subject.history.changes, isNameless))
         return {};
@@ -79,11 +80,11 @@ Suspect owningRemover(const ChurnSubject& subject)
     const std::optional<FieldOwner> creator
         = json ? findFieldOwner(*json, {"metadata", "ownerReferences"}) : std::nullopt;
     // Kubernetes' own controllers leave others' fields alone.
-    if (!creator || creator->manager == "kube-controller-manager"_L1)
+    if (creator && creator->manager == "kube-controller-manager"_L1)
         return {};
     Suspect suspect{.name = owner->kind + u' ' + owner->name};
     for (const Change& change : subject.history.changes) {
-        if (change.writer == creator->manager) {
+        if (creator && change.writer == creator->manager) {
             suspect.name = change.writer;
         } else if (!change.writer.isEmpty()) {
             for (const FieldChange& field : change.fields) {
@@ -99,7 +100,8 @@ Writer writerOf(const ChurnSubject& subject, const Change& change, const QList<S
 {
     if (!change.writer.isEmpty())
         return {change.writer};
-    if (std::ranges::none_of(change.fields, [](const FieldChange& field) { return field.after.isEmpty(); }))
+    if (change.remade
+        || std::ranges::none_of(change.fields, [](const FieldChange& field) { return field.after.isEmpty(); }))
         return {u"unknown writer"_s, true};
     if (subject.contested) {
         const auto owner = std::ranges::find(subject.contested->writers, true, &Writer::inferred);
@@ -200,11 +202,64 @@ Finding fightFinding(const ChurnSubject& subject, const ChurnDetail& detail, con
         finding.advice = subject.contested->advice;
         finding.actions = subject.contested->actions;
         finding.related = subject.contested->related;
+        finding.cause = subject.contested->link();
     } else {
         finding.advice
             = u"Every round wakes each controller that watches this object. Give the field one owner: set the same value in both writers' configuration, or tell one of them to leave it alone."_s;
     }
     return finding;
+}
+
+Finding movingFinding(const ChurnSubject& subject, const ChurnDetail& detail, const Movement& movement)
+{
+    Finding finding = churnFinding(subject, detail, movement.changes, Verdict::Moving, Severity::Warning);
+    const Object& object = subject.object;
+    QStringList paths;
+    for (const Fight::Field& field : movement.fields) {
+        finding.fields.append({field.path, changedValue(field.values.at(1)), changedValue(field.values.at(0))});
+        finding.evidence << u"%1 has been %2, newest first."_s.arg(field.path, listed(field.values, 3));
+        paths << field.path;
+    }
+    const QString name = object.resource->apiKind + u' ' + object.name;
+    const OwnerRef* owner = object.controller();
+    const QString where
+        = owner ? u"the log of the operator of %1 %2"_s.arg(owner->kind, owner->name) : u"its writer's log"_s;
+    if (movement.remade > 1) {
+        const bool newAddress = paths.contains("spec.clusterIP"_L1);
+        finding.summary = u"%1 keeps being deleted and made again%2."_s.arg(
+            name, newAddress ? u", each time with a new address"_s : QString());
+        finding.advice = u"%1Read %2 for the difference that it tries to mend so. It is often a field that cannot be "
+                         "changed, or one that a webhook or the server fills in."_s.arg(
+                             newAddress ? u"Clients lose their connections each time. "_s : QString(), where);
+    } else {
+        finding.summary
+            = u"%1 keeps moving: %2 changed %3 times."_s.arg(name, listed(paths, 2)).arg(movement.changes.size());
+        finding.advice = u"Clients that know the old value lose the Service each time. Set a fixed value where the "
+                         "Service is declared, and read %1 for why it writes."_s.arg(where);
+    }
+    if (subject.history.deleted)
+        finding.evidence << u"It does not exist at this moment."_s;
+    return finding;
+}
+
+/// The owner that stripped the fields was reconfigured, strips nothing by its new spec, and has removed nothing since.
+bool hasOwnerGivenWay(const Snapshot& snapshot, const ChurnSubject& subject, const Fight& fight)
+{
+    // A pass that began with the old spec may end a moment after the change.
+    constexpr Duration lastPass = 2s;
+    const OwnerRef* owner = subject.object.controller();
+    if (!owner || subject.contested || subject.object.resource->kind != Kind::Service)
+        return false;
+    std::optional<Time> removed;
+    for (const qsizetype place : fight.changes) {
+        if (const Change& change = subject.history.changes.at(place); change.writer.isEmpty())
+            removed = change.seen;
+    }
+    const auto history = snapshot.history({owner->kind, subject.object.ns, owner->name, owner->uid, owner->group});
+    const auto isSpec = [](const FieldChange& field) { return field.path.startsWith("spec."_L1); };
+    return removed && history && std::ranges::any_of(history->changes, [&](const Change& change) {
+               return change.seen + lastPass >= *removed && std::ranges::any_of(change.fields, isSpec);
+           });
 }
 
 std::optional<Finding> rateFinding(const ChurnSubject& subject, const ChurnDetail& detail,
@@ -255,13 +310,8 @@ const Finding* contestedFindingOf(const QList<Finding>& findings, const Object& 
 
 QStringList operatorManagersOf(const Object& object, const PartReport& report)
 {
-    if (object.resource->kind != Kind::Service)
-        return {};
-    for (const auto& diff : report.detailsOf<services::ServiceDiff>()) {
-        if (diff->service.uid == object.uid)
-            return diff->operatorManagers;
-    }
-    return {};
+    const auto diff = object.resource->kind == Kind::Service ? services::diffOf(report, object) : nullptr;
+    return diff ? diff->operatorManagers : QStringList();
 }
 
 /// An empty entry mutes the whole object.
@@ -286,8 +336,15 @@ std::optional<Finding> judgeChurn(const Snapshot& snapshot, const ChurnSubject& 
     for (const Operator* candidate : snapshot.catalogue().operators())
         passing += candidate->profile().passingFields;
     const Fight fight = findFight(subject.history, subject.mutedFields, stripped, passing, now);
-    if (fight.fields.isEmpty())
-        return rateFinding(subject, detail, fight.settled, now);
+    const Movement movement = findMovement(subject.history, subject.mutedFields, now);
+    if (movement.neverReturns || (!movement.changes.isEmpty() && fight.fields.isEmpty())) {
+        report.recheckAt(movement.over);
+        return movingFinding(subject, detail, movement);
+    }
+    if (subject.history.deleted)
+        return std::nullopt;
+    if (fight.fields.isEmpty() || hasOwnerGivenWay(snapshot, subject, fight))
+        return rateFinding(subject, detail, fight.settled + fight.changes, now);
     report.recheckAt(fight.over);
     return fightFinding(subject, detail, fight);
 }
@@ -298,7 +355,7 @@ void findWriteChurn(const RuleInput& input, PartReport& report)
 {
     const QList<Finding> earlier = report.findings;
     for (const auto& history : input.snapshot.histories(input.ns)) {
-        const ObjectPtr object = input.snapshot.find(history->object);
+        const ObjectPtr object = history->deleted ? history->deleted : input.snapshot.find(history->object);
         if (!object || history->changes.isEmpty())
             continue;
         const ChurnSubject subject{*object, *history, contestedFindingOf(earlier, *object),

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/domain/finding.h"
-#include "core/domain/rule_settings.h"
-#include "core/mirror/snapshot.h"
+#include "core/domain/rule.h"
 #include "core/rules/services/comparison.h"
 
 namespace tidewatch::services {
@@ -24,6 +22,9 @@ struct ServiceDiff : Detail {
     /// Set where these records alone showed that nothing is wrong: the Service and its owner.
     QList<ObjectPtr> settledBy;
 };
+
+/// Null unless the Service has been compared in this report.
+std::shared_ptr<const ServiceDiff> diffOf(const PartReport& report, const Object& service);
 
 /// `diff` with its rows, which would cost more memory than all else if each healthy Service kept them.
 std::shared_ptr<const ServiceDiff> withFields(const std::shared_ptr<const ServiceDiff>& diff, const Snapshot& snapshot,
