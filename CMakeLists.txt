@@ -22,7 +22,7 @@ include(CTest)
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Core DBus Gui Widgets Svg)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Core DBus Gui Sql Svg Widgets)
 find_package(CURL 7.84 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)

@@ -14,7 +14,7 @@ enum class Exit {
     Unfinished = 4,
 };
 
-enum class Output { Table, Json, Markdown, Html };
+enum class Output { Table, Json, Markdown, Html, Csv };
 
 struct Invocation {
     const QCommandLineParser& flags;
@@ -39,6 +39,8 @@ struct Command {
 Command scanCommand();
 Command explainCommand();
 Command drainCheckCommand();
+Command storageCommand();
+Command timelineCommand();
 Command fixCommand();
 Command auditCommand();
 Command recordCommand();

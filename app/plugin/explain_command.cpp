@@ -5,13 +5,19 @@
 #include "app/plugin/scanning.h"
 #include "app/plugin/waiting.h"
 #include "core/report/story.h"
+#include "core/report/timeline_report.h"
 
 #include <algorithm>
 
 namespace tidewatch::plugin {
 namespace {
 
-Result<Story> askForStory(const ObjectRef& named, SessionOptions options)
+struct Explained {
+    Story story;
+    State state;
+};
+
+Result<Explained> askForStory(const ObjectRef& named, SessionOptions options)
 {
     options.watch = false;
     Session session(options);
@@ -29,20 +35,20 @@ Result<Story> askForStory(const ObjectRef& named, SessionOptions options)
         session.ask(&viewer, storyOf(session.state(), *subject).questions());
         waitForAnswers(session);
     }
-    return storyOf(session.state(), *subject);
+    return Explained{storyOf(session.state(), *subject), session.state()};
 }
 
-Result<Story> readStory(const ObjectRef& named, const SessionOptions& given)
+Result<Explained> readStory(const ObjectRef& named, const SessionOptions& given)
 {
     const Result<SessionOptions> narrowed = narrowedTo(named, given);
     if (!narrowed)
         return narrowed.error();
-    Result<Story> story = askForStory(named, *narrowed);
+    Result<Explained> explained = askForStory(named, *narrowed);
     // What holds the disk that a claim waits for may be in any namespace.
-    if (story && narrowed->namespaces != given.namespaces
-        && std::ranges::count(story->report.findings, Rule::StarvedClaim, &Finding::rule) > 0)
+    if (explained && narrowed->namespaces != given.namespaces
+        && std::ranges::count(explained->story.report.findings, Rule::StarvedClaim, &Finding::rule) > 0)
         return askForStory(named, given);
-    return story;
+    return explained;
 }
 
 Exit explain(const Invocation& invocation)
@@ -55,17 +61,20 @@ Exit explain(const Invocation& invocation)
     const Result<std::optional<Severity>> failOn = failOnFrom(invocation.flags);
     if (!failOn)
         return fail(failOn.error());
-    const Result<Story> story = readStory(*named, invocation.session);
-    if (!story)
-        return fail(story.error());
+    const Result<Explained> explained = readStory(*named, invocation.session);
+    if (!explained)
+        return fail(explained.error());
 
-    if (invocation.output == Output::Json)
-        out().json(toJson(*story));
-    else if (invocation.output == Output::Markdown)
-        out().document(toMarkdown(*story));
-    else
-        printStory(*story);
-    return failsGate(story->report, *failOn) ? Exit::Findings : Exit::Ok;
+    const auto& [story, state] = *explained;
+    if (invocation.output == Output::Json) {
+        out().json(toJson(story));
+    } else if (invocation.output == Output::Markdown) {
+        const timeline::Query lastDay = timeline::lastDayOf(story.subject, isDatabase(story.subject), state.now());
+        out().document(toMarkdown(story, timeline::excerptOf(state, lastDay)));
+    } else {
+        printStory(story);
+    }
+    return failsGate(story.report, *failOn) ? Exit::Findings : Exit::Ok;
 }
 
 } // namespace

@@ -13,8 +13,11 @@
 namespace tidewatch::plugin {
 namespace {
 
-constexpr Named<Output> outputNames[]
-    = {{Output::Table, "table"}, {Output::Json, "json"}, {Output::Markdown, "markdown"}, {Output::Html, "html"}};
+constexpr Named<Output> outputNames[] = {{Output::Table, "table"},
+                                         {Output::Json, "json"},
+                                         {Output::Markdown, "markdown"},
+                                         {Output::Html, "html"},
+                                         {Output::Csv, "csv"}};
 
 QStringList outputsOf(const Command& command)
 {
@@ -125,7 +128,7 @@ Exit runCommand(const Command& command, const Manual& manual, const QStringList&
     }
 
     const QStringList operands = parser.positionalArguments().mid(1);
-    if (operands.isEmpty() != command.syntax.isEmpty())
+    if (operands.isEmpty() != command.syntax.isEmpty() && !command.syntax.startsWith(u'['))
         return misused(
             u"%1 takes %2."_s.arg(command.name, command.syntax.isEmpty() ? u"no arguments"_s : command.syntax));
     const std::optional<Output> output
@@ -150,8 +153,9 @@ QList<QCommandLineOption> everyOption(const Manual& manual)
 
 Exit dispatch(const QStringList& typed)
 {
-    const QList<Command> commands{scanCommand(),  explainCommand(), drainCheckCommand(), fixCommand(),
-                                  auditCommand(), recordCommand(),  journalCommand()};
+    const QList<Command> commands{scanCommand(),    explainCommand(),  drainCheckCommand(),
+                                  storageCommand(), timelineCommand(), fixCommand(),
+                                  auditCommand(),   recordCommand(),   journalCommand()};
     const Manual manual = pluginManual(commands);
     if (printedFromManual(manual, typed))
         return Exit::Ok;

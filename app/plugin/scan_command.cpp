@@ -23,10 +23,10 @@ Result<ScanLimits> scanLimitsFrom(const Invocation& invocation)
 void printIn(Output output, const Reports& reports)
 {
     switch (output) {
-    case Output::Table: return printReports(reports);
     case Output::Json: return out().json(toJson(reports));
     case Output::Markdown: return out().document(toMarkdown(reports));
     case Output::Html: return out().document(toHtml(reports));
+    default: return printReports(reports);
     }
 }
 

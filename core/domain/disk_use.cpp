@@ -55,7 +55,24 @@ DiskFacts diskFactsOf(const Snapshot& snapshot, const Claim& claim)
                                     pastOfClaims(claim.ns, "available"_L1).in(snapshot, {claim.name}));
     if (const std::optional<DiskUse> use = facts.history ? latestUse(*facts.history) : std::nullopt)
         facts.readings.append(*use);
+    if (const Answer<DiskHistory> recalled = recalledUseOf(claim.ref()).in(snapshot);
+        recalled && !facts.history && !recalled->samples.isEmpty())
+        facts.history = *recalled;
     return facts;
+}
+
+TypedKey<DiskHistory> recalledUseOf(const ObjectRef& claim)
+{
+    static const Source timeline{.name = "timeline"};
+    return {{&timeline, claim.ns, claim.name, claim.uid}};
+}
+
+KeptAnswerPtr recalledAnswer(const DiskHistory& history)
+{
+    auto answer = std::make_shared<KeptAnswer>();
+    answer->status = {.state = Coverage::State::Live, .time = history.time};
+    answer->value = std::make_shared<const DiskHistory>(history);
+    return answer;
 }
 
 std::optional<MemberLoad> memberLoadOf(const Snapshot& snapshot, const QString& ns, const QString& pod)

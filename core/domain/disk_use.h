@@ -1,12 +1,11 @@
 #pragma once
 
 #include "core/sources/disk_figures.h"
+#include "core/sources/source.h"
 
 namespace tidewatch {
 
-class Snapshot;
 struct Claim;
-struct Question;
 struct ServicePort;
 
 /// All that the sources have said of one claim's disk.
@@ -16,6 +15,10 @@ struct DiskFacts {
     std::optional<DiskHistory> history;
 };
 DiskFacts diskFactsOf(const Snapshot& snapshot, const Claim& claim);
+
+/// Where the samples that the timeline has kept of a claim stand in a snapshot.
+TypedKey<DiskHistory> recalledUseOf(const ObjectRef& claim);
+KeptAnswerPtr recalledAnswer(const DiskHistory& history);
 
 /// What a database itself says of one member.
 struct MemberLoad {

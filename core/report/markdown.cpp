@@ -1,6 +1,8 @@
 #include "core/base/text.h"
 #include "core/report/markup.h"
+#include "core/report/storage.h"
 #include "core/report/story.h"
+#include "core/report/timeline_report.h"
 
 #include <QRegularExpression>
 
@@ -162,10 +164,33 @@ QString toMarkdown(const Reports& reports)
     return markup.document();
 }
 
-QString toMarkdown(const Story& story)
+QString toMarkdown(const Story& story, const timeline::Excerpt& past)
 {
     report::MarkdownMarkup markup;
     report::writeStory(markup, story);
+    report::writeExcerpt(markup, past, 2, u"The last day"_s);
+    return markup.document();
+}
+
+QString toMarkdown(const timeline::Excerpt& excerpt, const QString& title)
+{
+    report::MarkdownMarkup markup;
+    report::writeExcerpt(markup, excerpt, 1, title);
+    return markup.document();
+}
+
+QString toMarkdown(const QList<QStringList>& volumesInWords, const QStringList& remarks)
+{
+    QList<report::TableRow> rows;
+    for (const QStringList& words : volumesInWords.mid(1)) {
+        report::TableRow& row = rows.emplace_back();
+        for (const QString& word : words)
+            row.append(report::Text{word});
+    }
+    report::MarkdownMarkup markup;
+    markup.heading(1, {{u"Storage"_s}});
+    markup.table(volumesInWords.first(), rows);
+    markup.bullets(remarks);
     return markup.document();
 }
 

@@ -4,6 +4,7 @@
 #include "core/rules/inquiry.h"
 #include "core/session/cluster_origin.h"
 #include "core/session/file_origin.h"
+#include "core/timeline/samples.h"
 
 namespace tidewatch {
 
@@ -97,7 +98,7 @@ QStringList Engine::analyze(Store& store, State& state)
     }
     const kube::Stopwatch stopwatch;
     QStringList changedParts;
-    do {
+    for (bool again = true; again;) {
         const DirtyParts dirty = store.takeDirtyParts();
         state.snapshot = store.snapshot();
         const QStringList parts = std::exchange(m_rerunAll, false) || dirty.all
@@ -106,7 +107,9 @@ QStringList Engine::analyze(Store& store, State& state)
         for (const QString& ns : parts)
             passOnQuestions(ns, state.snapshot);
         changedParts += parts;
-    } while (m_origin->answerAtOnce());
+        again = m_origin->answerAtOnce();
+        again |= timeline::recallPastUse(store, state.connection, m_analyzer.reports(), parts);
+    }
     if (!changedParts.isEmpty())
         qCInfo(timingLog) << "the rules took" << stopwatch.elapsed().count() << "ms, for parts:" << changedParts.size();
     state.parts = m_analyzer.reports();

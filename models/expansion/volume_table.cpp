@@ -92,6 +92,29 @@ Cell volumeSizeCell(const VolumeRow& row)
     return Cell::ranked(double(sizes.capacity.bytes()), sizes.capacity.describe() + growth);
 }
 
+/// Among equals, what fills first comes first.
+Cell volumeStateCell(const VolumeRow& row)
+{
+    Cell cell = row.state();
+    cell.rank = cell.rank.value_or(0) + (row.outlook ? row.outlook->urgency() / 100 : 0.5);
+    return cell;
+}
+
+Cell volumeUseCell(const VolumeRow& row)
+{
+    if (!row.progress)
+        return {};
+    Cell cell = Cell::muted(u"unknown"_s);
+    cell.rank = std::numeric_limits<double>::max();
+    if (const disks::OutlookPtr& outlook = row.outlook) {
+        cell = Cell::ranked(outlook->urgency(), u"%1%"_s.arg(qRound(outlook->share() * 100)));
+        cell.note = outlook->fullAt ? u"full in "_s + disks::describeTimeLeft(*outlook->fullAt - outlook->use.time)
+                                    : QString();
+    }
+    cell.drawn = row.progress->sizes.goal().bytes() - row.progress->sizes.capacity.bytes();
+    return cell;
+}
+
 Cell volumeStagesCell(const VolumeRow& row)
 {
     if (!row.progress || row.progress->stage == Stage::Done)
@@ -128,15 +151,18 @@ QList<VolumeRow> volumeRows(const PartReport& report)
     QList<VolumeRow> rows;
     QHash<QString, const Finding*> byClaim;
     for (const Finding& finding : report.findings) {
-        if (finding.rule == Rule::StuckExpansion)
+        if (finding.rule == Rule::StuckExpansion
+            || (finding.rule == Rule::DiskSpace && !byClaim.contains(finding.object.name)))
             byClaim.insert(finding.object.name, &finding);
         else if (finding.rule == Rule::LeftoverHelper)
             rows.append({.finding = finding});
     }
+    const auto outlooks = disks::outlooksIn(report);
     for (const auto& group : report.detailsOf<expansion::VolumeGroup>()) {
         for (const expansion::ClaimProgress& progress : group->claims) {
             const Finding* finding = byClaim.value(progress.claim.name);
-            rows.append({group, &progress, finding ? std::optional(*finding) : std::nullopt});
+            rows.append({group, &progress, finding ? std::optional(*finding) : std::nullopt,
+                         outlooks.value(progress.claim.name)});
         }
     }
     return rows;
@@ -149,9 +175,10 @@ TableSpec<VolumeRow> volumeTable()
         .key = [](const VolumeRow& row) { return row.object().kind + u'/' + row.object().path(); },
         .object = &VolumeRow::object,
         .columns = {
-            {u"State"_s, &VolumeRow::state},
+            {u"State"_s, volumeStateCell},
             {u"Claim"_s, [](const VolumeRow& row) { return Cell::strong(row.object().name); }, Fit::Rest},
             {u"Size"_s, volumeSizeCell, Fit::Contents, 140},
+            {u"Used"_s, volumeUseCell, Fit::Contents, 270},
             {u"Waiting for"_s, volumeStagesCell, Fit::Contents, 140},
             {u"Since"_s, volumeAgeCell, Fit::Number},
         },

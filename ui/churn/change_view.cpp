@@ -1,7 +1,8 @@
 #include "ui/churn/change_view.h"
 
-#include "ui/churn/churn_graph.h"
+#include "ui/kit/field_changes.h"
 #include "ui/widgets/layout.h"
+#include "ui/widgets/time_axis.h"
 
 namespace tidewatch {
 
@@ -48,19 +49,7 @@ void ChangeView::showFields(const Change& change)
                 ? u"Nothing moved but resourceVersion and managedFields."_s
                 : u"This is the first change that was seen, so there is no earlier copy to compare it with."_s));
     }
-    const auto shown = [](const QString& json) { return json.isEmpty() ? u"absent"_s : json; };
-    for (const FieldChange& field : change.fields) {
-        auto* row = new QWidget;
-        auto* line = hbox(space::medium, row);
-        line->addWidget(new Label(field.path, TextStyle::Code), 3, Qt::AlignTop);
-        line->addWidget(new Label(u"− "_s + shown(field.before), TextStyle::Code,
-                                  field.before.isEmpty() ? Ink::Muted : Ink::Critical),
-                        2, Qt::AlignTop);
-        line->addWidget(
-            new Label(u"+ "_s + shown(field.after), TextStyle::Code, field.after.isEmpty() ? Ink::Muted : Ink::Good), 2,
-            Qt::AlignTop);
-        m_fields->addWidget(row);
-    }
+    addFieldChanges(m_fields, change.fields);
 }
 
 } // namespace tidewatch

@@ -1,8 +1,8 @@
 #include "ui/churn/churn_graph.h"
 
 #include "ui/widgets/theme.h"
+#include "ui/widgets/time_axis.h"
 
-#include <QDateTime>
 #include <QHelpEvent>
 #include <QKeyEvent>
 #include <QToolTip>
@@ -16,12 +16,6 @@ constexpr int graphTop = 18;
 constexpr int axisHeight = 22;
 
 } // namespace
-
-QString clockTime(Time time, bool withMilliseconds)
-{
-    return QDateTime::fromMSecsSinceEpoch(time.time_since_epoch().count())
-        .toString(withMilliseconds ? u"HH:mm:ss.zzz" : u"HH:mm:ss");
-}
 
 ChurnGraph::ChurnGraph(QWidget* parent)
     : QWidget(parent)
@@ -47,6 +41,12 @@ void ChurnGraph::present(const std::shared_ptr<const ChurnDetail>& detail, const
     update();
 }
 
+void ChurnGraph::setPast(const timeline::Excerpt& past)
+{
+    m_past = past;
+    update();
+}
+
 qsizetype ChurnGraph::currentChange() const
 {
     const auto picked = std::ranges::find(changes(), m_pickedVersion, &Change::resourceVersion);
@@ -65,7 +65,8 @@ ChurnGraph::Span ChurnGraph::span() const
         length *= 2;
     // A young watch fills the graph from the left, instead of leaving most of it unwatched.
     const Duration margin = length / 50;
-    const Time from = std::max(m_now - length, m_detail->coverage.watchedSince.value_or(Time()) - margin);
+    const Time known = std::min(m_detail->coverage.watchedSince.value_or(Time()), m_past.keptSince.value_or(m_now));
+    const Time from = std::max(m_now - length, known - margin);
     return {from, from + length + margin};
 }
 

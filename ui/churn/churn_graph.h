@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/rules/churn/churn.h"
+#include "core/timeline/excerpt.h"
 
 #include <QWidget>
 
@@ -17,6 +18,8 @@ public:
 
     /// `fixes` are the times at which a fix for this object was written.
     void present(const std::shared_ptr<const ChurnDetail>& detail, const QList<Time>& fixes, Time now);
+    /// The object's timeline, for the time before this watch.
+    void setPast(const timeline::Excerpt& past);
     /// A place in the history: the one picked, else the newest.
     qsizetype currentChange() const;
     void step(int changes);
@@ -53,20 +56,18 @@ private:
     void zoomAround(Time anchor, double factor);
 
     void paintLanes(QPainter& painter) const;
-    void paintAxis(QPainter& painter) const;
-    void paintUnwatched(QPainter& painter) const;
+    void paintEarlierRuns(QPainter& painter) const;
+    void paintOutages(QPainter& painter) const;
     void paintFixes(QPainter& painter) const;
     void paintChanges(QPainter& painter) const;
 
     std::shared_ptr<const ChurnDetail> m_detail;
     QList<Time> m_fixes;
+    timeline::Excerpt m_past;
     Time m_now;
     std::optional<Span> m_zoomed;
     QString m_pickedVersion;
     std::optional<qsizetype> m_hovered;
 };
-
-/// "14:03:07.250", on this machine's clock face.
-QString clockTime(Time time, bool withMilliseconds);
 
 } // namespace tidewatch

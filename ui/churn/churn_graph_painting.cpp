@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "ui/churn/churn_graph.h"
 #include "ui/widgets/theme.h"
+#include "ui/widgets/time_axis.h"
 
 #include <QPainter>
 
@@ -10,19 +11,6 @@ namespace {
 QColor laneColor(int lane)
 {
     return colors().series.at(lane % colors().series.size());
-}
-
-Duration tickDistance(Duration length, double width)
-{
-    constexpr double narrowestLabel = 110;
-    const Duration least = std::chrono::ceil<Duration>(length * narrowestLabel / std::max(width, narrowestLabel));
-    for (const Duration distance :
-         std::initializer_list<Duration>{2ms, 5ms, 10ms, 20ms, 50ms, 100ms, 200ms, 500ms, 1s,    2s,
-                                         5s,  10s, 15s,  30s,  1min, 2min,  5min,  10min, 30min, 1h}) {
-        if (distance >= least)
-            return distance;
-    }
-    return std::chrono::ceil<std::chrono::hours>(least);
 }
 
 } // namespace
@@ -37,11 +25,11 @@ void ChurnGraph::paintEvent(QPaintEvent*)
     painter.setBrush(colors().sunken);
     painter.drawRoundedRect(plot().adjusted(0.5, 0.5, -0.5, -0.5), cornerRadius, cornerRadius);
     paintLanes(painter);
-    painter.setFont(fontOf(TextStyle::Small));
-    paintAxis(painter);
+    paintTimeAxis(painter, plot(), span().from, span().until);
     paintFixes(painter);
     painter.setClipRect(plot().adjusted(1, 1, -1, -1));
-    paintUnwatched(painter);
+    paintOutages(painter);
+    paintEarlierRuns(painter);
     paintChanges(painter);
 }
 
@@ -66,39 +54,41 @@ void ChurnGraph::paintLanes(QPainter& painter) const
     }
 }
 
-void ChurnGraph::paintAxis(QPainter& painter) const
-{
-    const Span shown = span();
-    const Duration distance = tickDistance(shown.length(), plot().width());
-    for (Time tick((shown.from.time_since_epoch() / distance + 1) * distance); tick < shown.until; tick += distance) {
-        const double x = qRound(xOf(tick)) + 0.5;
-        painter.setPen(colors().border);
-        painter.drawLine(QLineF(x, plot().top(), x, plot().bottom() + space::tight));
-        const QString text = clockTime(tick, distance < 1s);
-        const double half = painter.fontMetrics().horizontalAdvance(text) / 2.0;
-        painter.setPen(colors().muted);
-        if (x + half < width())
-            painter.drawText(QPointF(x - half, height() - space::tight), text);
-    }
-}
-
-void ChurnGraph::paintUnwatched(QPainter& painter) const
+void ChurnGraph::paintOutages(QPainter& painter) const
 {
     QList<Coverage::Outage> outages = m_detail->coverage.outages;
-    if (m_detail->coverage.watchedSince)
-        outages.prepend({span().from, m_detail->coverage.watchedSince});
+    if (const std::optional<Time> since = m_detail->coverage.watchedSince)
+        outages.prepend({span().from, std::min(*since, m_past.keptSince.value_or(*since))});
+    for (const timeline::Entry& entry : m_past.entries) {
+        if (entry.type == timeline::Entry::Type::Gap)
+            outages.append({entry.start, entry.end});
+    }
     for (const Coverage::Outage& outage : std::as_const(outages)) {
         const double left = std::max(plot().left(), xOf(outage.from));
         const double right = std::min(plot().right(), xOf(outage.until.value_or(m_now)));
-        if (right <= left)
+        paintUnwatched(painter, QRectF(left, plot().top(), right - left, plot().height()));
+    }
+}
+
+// The timeline keeps a run of changes as one entry, so each is a bar and not a row of dots.
+void ChurnGraph::paintEarlierRuns(QPainter& painter) const
+{
+    const Time first = changes().first().seen;
+    for (const timeline::Entry& entry : m_past.entries) {
+        if (entry.type != timeline::Entry::Type::Change || entry.withinGap || entry.start >= first - 1s
+            || entry.end < span().from)
             continue;
-        const QRectF area(left, plot().top(), right - left, plot().height());
-        painter.fillRect(area, colors().surface);
-        painter.fillRect(area, QBrush(colors().border, Qt::BDiagPattern));
-        const QString text = u"not watched"_s;
-        painter.setPen(colors().muted);
-        if (painter.fontMetrics().horizontalAdvance(text) + space::small < area.width())
-            painter.drawText(area, Qt::AlignCenter, text);
+        const double left = std::max(plot().left(), xOf(entry.start));
+        const QRectF bar(left - 2, plot().top() + space::small,
+                         std::min(plot().right(), xOf(std::min(entry.end, first))) - left + 4,
+                         plot().height() - space::large);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(washed(colors().accent, 0.25));
+        painter.drawRoundedRect(bar, 2, 2);
+        const QString text = entry.end < first ? counted(entry.count, u"change"_s) : u"the same changes"_s;
+        painter.setPen(colors().text);
+        if (painter.fontMetrics().horizontalAdvance(text) + space::small < bar.width())
+            painter.drawText(bar, Qt::AlignCenter, text);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "models/churn/churn_table.h"
 #include "ui/kit/table_page.h"
+#include "ui/kit/timeline_reader.h"
 
 class QMenu;
 
@@ -46,6 +47,7 @@ private:
     ChangeView* m_change;
     AuditPanel* m_audit;
     JournalReader* m_journal;
+    TimelineReader m_past;
     bool m_hasAuditLog = false;
 };
 

@@ -119,8 +119,8 @@ void ClaimsPage::updatePart(const QString& part, const PartReport& report)
 
 void ClaimsPage::partsUpdated()
 {
-    if (m_model->commit())
-        m_space->setSpace(m_model->spaceByClass());
+    if (m_model->commit() || m_space->prices() != host().settings().prices)
+        m_space->setSpace(m_model->spaceByClass(), host().settings().prices);
     showGrace();
 }
 

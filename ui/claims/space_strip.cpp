@@ -55,7 +55,7 @@ QString describeClassSpace(const ClassSpace& space)
     return parts.isEmpty() ? u"No leftovers"_s : parts.join(u" · ");
 }
 
-QWidget* classCard(const ClassSpace& space)
+QWidget* classCard(const ClassSpace& space, const Prices& prices)
 {
     auto* title = hbox();
     title->addWidget(
@@ -75,6 +75,12 @@ QWidget* classCard(const ClassSpace& space)
     card->body()->addLayout(title);
     card->body()->addWidget(new SpaceBar(space));
     card->body()->addWidget(amounts);
+    if (const qint64 bytes = (space.safe + space.review).bytes(); bytes > 0 && prices.contains(space.storageClass)) {
+        const double cost = double(bytes) / double(1 << 30) * prices.value(space.storageClass);
+        card->body()->addWidget(
+            (new Label(u"What is not on hold costs %1 a month"_s.arg(cost, 0, 'f', 2), TextStyle::Body, Ink::Muted))
+                ->oneLine());
+    }
     return card;
 }
 
@@ -87,14 +93,16 @@ SpaceStrip::SpaceStrip(QWidget* parent)
     hide();
 }
 
-void SpaceStrip::setSpace(const QList<ClassSpace>& classes)
+void SpaceStrip::setSpace(const QList<ClassSpace>& classes, const Prices& prices)
 {
-    if (std::exchange(m_classes, classes) == classes)
+    if (m_classes == classes && m_prices == prices)
         return;
+    m_classes = classes;
+    m_prices = prices;
     auto* line = static_cast<QBoxLayout*>(layout());
     clearLayout(line);
     for (const ClassSpace& space : classes.mid(0, mostClassCards))
-        line->addWidget(classCard(space), 1);
+        line->addWidget(classCard(space, prices), 1);
     if (classes.size() > mostClassCards) {
         QStringList others;
         for (const ClassSpace& space : classes.mid(mostClassCards))

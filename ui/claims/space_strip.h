@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/report/prices.h"
 #include "models/claims/claims_model.h"
 
 #include <QWidget>
@@ -11,10 +12,12 @@ class SpaceStrip : public QWidget {
 public:
     explicit SpaceStrip(QWidget* parent = nullptr);
 
-    void setSpace(const QList<ClassSpace>& classes);
+    void setSpace(const QList<ClassSpace>& classes, const Prices& prices);
+    const Prices& prices() const { return m_prices; }
 
 private:
     QList<ClassSpace> m_classes;
+    Prices m_prices;
 };
 
 } // namespace tidewatch

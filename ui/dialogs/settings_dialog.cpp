@@ -1,6 +1,7 @@
 #include "ui/dialogs/settings_dialog.h"
 
 #include "core/base/text.h"
+#include "core/timeline/database.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
@@ -52,6 +53,11 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     , m_otherResources(
           settingField("otherResources", m_settings.otherResources.join(", "), u"configmaps, widgets.example.com"_s))
     , m_extraPath(settingField("extraPath", m_settings.extraPath, {}))
+    , m_prices(settingField("prices", asTexts(m_settings.prices).join(", "), u"gp3=0.08, io2=0.125"_s))
+    , m_limits(loadTimelineLimits() ? *loadTimelineLimits() : TimelineLimits())
+    , m_keepsTimeline(new QCheckBox(u"Keep a timeline for"_s))
+    , m_days(settingField("days", QString::number(m_limits.days), {}))
+    , m_mebibytes(settingField("mebibytes", QString::number(m_limits.mebibytes), {}))
     , m_problem(new Notice)
 {
     setWindowTitle(u"Settings"_s);
@@ -72,6 +78,8 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     addSetting(grid, u"Notifications"_s, m_notify, {});
     addSetting(grid, u"Grace period"_s, m_grace,
                u"How long a retired claim is held before it counts as safe to delete."_s);
+    addSetting(grid, u"Prices"_s, m_prices, u"What one GiB of each StorageClass costs a month, for the Claims page."_s);
+    addSetting(grid, u"Timeline"_s, makeTimeline(), {});
     addSetting(grid, u"Helper image"_s, m_helperImage,
                u"For the pod that mounts a volume once, to finish its expansion."_s);
     addSetting(grid, u"Helm"_s, m_helm, u"This reads each release's Secret, and keeps only the Service from it."_s);
@@ -94,7 +102,7 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addWidget(scrolling(content), 1);
     lines->addWidget(dialogFooter(this, save));
-    resize(680, std::min(m_mutes.isEmpty() ? 550 : 640, parent->height() - 40));
+    resize(680, std::min(m_mutes.isEmpty() ? 670 : 760, parent->height() - 40));
 }
 
 QWidget* SettingsDialog::makeMutes()
@@ -125,6 +133,48 @@ QWidget* SettingsDialog::makeMutes()
     return whole;
 }
 
+QWidget* SettingsDialog::makeTimeline()
+{
+    m_keepsTimeline->setObjectName("keepsTimeline");
+    m_keepsTimeline->setChecked(m_limits.enabled);
+    auto* clear = new Button(u"Clear…"_s);
+    clear->setObjectName("clearTimeline");
+    connect(clear, &Button::clicked, this, [this, clear, asked = false]() mutable {
+        // What is deleted cannot be watched again, so it takes a second click.
+        asked = !asked;
+        clear->setText(asked ? u"Clear all"_s : u"Clear…"_s);
+        clear->setRole(asked ? Button::Role::Danger : Button::Role::Normal);
+        if (asked)
+            return m_problem->set(Tone::Warning, {}, u"Clear all deletes the timeline of every cluster, at once."_s);
+        const Result<> cleared = timeline::clearTimeline();
+        m_problem->set(cleared ? Tone::Good : Tone::Critical, {},
+                       cleared ? u"The timeline is cleared."_s : cleared.error().message());
+    });
+
+    auto* whole = new QWidget;
+    auto* line = hbox(space::small, whole);
+    line->addWidget(m_keepsTimeline);
+    for (const auto& [field, unit] : {std::pair(m_days, u"days, in"_s), {m_mebibytes, u"MiB"_s}}) {
+        field->setFixedWidth(60);
+        field->setAccessibleName(u"Timeline "_s + field->objectName());
+        line->addWidget(field);
+        line->addWidget((new Label(unit))->oneLine());
+    }
+    line->addStretch(1);
+    line->addWidget(clear);
+    return whole;
+}
+
+Result<> SettingsDialog::saveTimeline()
+{
+    const TimelineLimits limits{m_keepsTimeline->isChecked(), m_days->text().toInt(), m_mebibytes->text().toInt()};
+    if (std::min(limits.days, limits.mebibytes) < 1 || std::max(limits.days, limits.mebibytes) > TimelineLimits::most)
+        return Error{Error::Kind::Input,
+                     {},
+                     u"The timeline's days and MiB are whole numbers from 1 to %1."_s.arg(TimelineLimits::most)};
+    return limits == m_limits ? Result<>() : saveTimelineLimits(limits);
+}
+
 void SettingsDialog::accept()
 {
     const std::optional<Duration> grace = parseDuration(m_grace->text().trimmed());
@@ -133,6 +183,11 @@ void SettingsDialog::accept()
         m_grace->setFocus();
         return;
     }
+    const Result<Prices> prices
+        = parsePrices(m_prices->text().replace(u", "_s, u" "_s).split(u' ', Qt::SkipEmptyParts));
+    if (const Result<> saved = prices ? saveTimeline() : prices.error(); !saved)
+        return m_problem->set(Tone::Critical, {}, saved.error().message());
+    m_settings.prices = *prices;
     m_settings.theme = ThemeChoice(m_theme->currentIndex());
     m_settings.notifies = m_notify->isChecked();
     m_settings.rules = {*grace, m_helm->isChecked(), m_mutes};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/preferences/timeline_limits.h"
 #include "ui/kit/settings.h"
 
 #include <QDialog>
@@ -23,6 +24,8 @@ public:
 
 private:
     QWidget* makeMutes();
+    QWidget* makeTimeline();
+    Result<> saveTimeline();
 
     Settings m_settings;
     QList<Mute> m_mutes;
@@ -33,6 +36,11 @@ private:
     QCheckBox* m_helm;
     QLineEdit* m_otherResources;
     QLineEdit* m_extraPath;
+    QLineEdit* m_prices;
+    TimelineLimits m_limits;
+    QCheckBox* m_keepsTimeline;
+    QLineEdit* m_days;
+    QLineEdit* m_mebibytes;
     Notice* m_problem;
 };
 

@@ -1,11 +1,15 @@
 #include "ui/expansion/expansions_page.h"
 
 #include "core/mirror/records/event.h"
+#include "core/session/session.h"
 #include "ui/expansion/size_picture.h"
+#include "ui/expansion/use_picture.h"
 #include "ui/kit/finding_view.h"
 #include "ui/widgets/label.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
+
+#include <QPainter>
 
 namespace tidewatch {
 namespace {
@@ -29,7 +33,7 @@ Explanation explainVolumeRow(const VolumeRow& row)
             explanation.related = {row.group->sizing->owner};
     }
     // The operation has a box of its own, beside the sizes.
-    if (row.finding && progress.operationLine)
+    if (row.finding && row.finding->rule == Rule::StuckExpansion && progress.operationLine)
         explanation.evidence.removeAt(*progress.operationLine);
     // As the only button under a stuck claim, it would read as the cure.
     const bool misleads = explanation.offers.isEmpty() && progress.stage != expansion::Stage::Done;
@@ -38,38 +42,68 @@ Explanation explainVolumeRow(const VolumeRow& row)
     return explanation;
 }
 
+void paintUseCell(QPainter& painter, const QRect& box, const VolumeRow& row, const Cell& cell)
+{
+    constexpr int barWidth = 96;
+    const expansion::Sizes& sizes = row.progress->sizes;
+    paintUseBar(painter, QRectF(box.left(), box.center().y() - 4, barWidth, 10), row.outlook, sizes.capacity,
+                sizes.goal());
+    painter.setFont(fontOf(TextStyle::Body));
+    painter.setPen(row.outlook ? colors().text : colors().muted);
+    painter.drawText(box.adjusted(barWidth + space::small, 0, 0, 0), Qt::AlignVCenter,
+                     cell.note.isEmpty() ? cell.text : cell.text + ", " + cell.note);
+}
+
 } // namespace
 
 ExpansionsPage::ExpansionsPage(PageHost& host)
-    : TablePage(view, host, {Rule::StuckExpansion, Rule::LeftoverHelper})
+    : TablePage(view, host, {Rule::StuckExpansion, Rule::LeftoverHelper, Rule::DiskSpace})
     , m_rows(new KeyedModel(volumeTable(), this))
     , m_detail(new FindingView(host))
     , m_picture(new QWidget)
+    , m_use(new UsePicture)
     , m_sizes(new SizePicture)
     , m_operation(new Notice)
     , m_events(vbox(space::small))
 {
     m_operation->setObjectName("operation");
     auto* lines = vbox(space::large, m_picture);
+    lines->addWidget(m_use);
     lines->addWidget(m_sizes);
     lines->addWidget(m_operation);
     lines->addLayout(m_events);
     m_detail->setPicture(m_picture, FindingView::Placement::Beside);
     setUp({.model = m_rows,
            .detail = m_detail,
-           .purpose = u"Why a volume has not grown, and the step that completes it"_s,
+           .purpose = u"Which volume fills next, and why one has not grown"_s,
            .emptyTitle = u"No claim is bound to a volume"_s,
            .emptyText = u"Bound claims show here with their sizes, by cluster and component."_s,
            .objectsIn = [](const PartReport& report) { return objectsOf(volumeTable(), volumeRows(report)); },
            .large = true});
 
+    table()->setColumnPainter(useColumn, [this](QPainter& painter, const QRect& box, const QModelIndex& index) {
+        if (const VolumeRow* row = m_rows->rowAt(index); row && row->progress)
+            paintUseCell(painter, box, *row, RowModel::cellAt(index));
+    });
     showCurrentEachSecond(); // "stuck for 20 s"
 }
 
 Picture ExpansionsPage::makePicture(PageHost& host)
 {
+    auto* picture = new QWidget;
     auto* sizes = new SizePicture;
-    const auto draw = [&host, sizes](const Finding& finding, Explanation&) {
+    auto* use = new UsePicture;
+    auto* lines = vbox(0, picture);
+    lines->addWidget(use);
+    lines->addWidget(sizes);
+    const auto draw = [&host, sizes, use](const Finding& finding, Explanation&) {
+        const auto outlook = std::dynamic_pointer_cast<const disks::Outlook>(finding.detail);
+        use->setVisible(outlook != nullptr);
+        sizes->setVisible(!outlook);
+        if (outlook) {
+            use->present(outlook, host.state().now());
+            return true;
+        }
         const std::shared_ptr<const PartReport> report = host.state().parts.value(finding.object.ns);
         for (const VolumeRow& row :
              report&& finding.rule == Rule::StuckExpansion ? volumeRows(*report) : QList<VolumeRow>()) {
@@ -80,7 +114,7 @@ Picture ExpansionsPage::makePicture(PageHost& host)
         }
         return false;
     };
-    return {sizes, FindingView::Placement::Left, draw};
+    return {picture, FindingView::Placement::Left, draw};
 }
 
 void ExpansionsPage::updatePart(const QString& part, const PartReport& report)
@@ -95,9 +129,37 @@ void ExpansionsPage::showCurrent()
     m_picture->setVisible(row && row->progress);
     if (!row || !row->progress)
         return;
+    lookAtVolumes();
+    m_use->present(row->outlook, host().state().now());
+    m_sizes->setVisible(row->progress->cause != expansion::Cause::Settled);
     m_sizes->present(*row->progress, row->state().tone, host().state().now());
     showOperation(row->group->operation);
     showEvents(row->object());
+}
+
+// More than the rows in sight, so that what fills first can come to the top. One claim stands for its database.
+void ExpansionsPage::lookAtVolumes()
+{
+    constexpr qsizetype mostGroups = 60;
+    QMap<QString, ObjectRef> claims;
+    for (QModelIndex index = table()->indexAt({0, 0}); index.isValid() && claims.size() < mostGroups;
+         index = table()->indexBelow(index)) {
+        if (const VolumeRow* row = m_rows->rowAt(index); row && row->group) {
+            const std::optional<Sizing>& sizing = row->group->sizing;
+            const QString group
+                = sizing && sizing->rollout != Sizing::Rollout::Never ? sizing->key() : row->object().name;
+            claims.insert(row->object().ns + u'/' + group, row->object());
+        }
+    }
+    if (Session* session = host().session(); session && isVisible())
+        session->lookAt(this, claims.values());
+}
+
+void ExpansionsPage::hideEvent(QHideEvent* event)
+{
+    TablePage::hideEvent(event);
+    if (Session* session = host().session())
+        session->lookAt(this, {});
 }
 
 void ExpansionsPage::showOperation(const std::optional<SizeOperation>& operation)

@@ -29,6 +29,7 @@ void SessionLink::reconnect()
     endSession({.context = m_contexts.current});
     m_started = localNow();
     m_session = std::make_unique<Session>(m_options);
+    m_keeper = std::make_unique<TimelineKeeper>(*m_session);
     connect(session(), &Session::updated, this, &SessionLink::follow);
     connect(session(), &Session::otherResourceRefused, this, &SessionLink::otherResourceRefused);
     connect(session(), &Session::loginOutput, this, [this](const QString& text) {
@@ -75,6 +76,7 @@ void SessionLink::endSession(const Connection& shown)
 {
     emit sessionEnding();
     const QStringList gone = m_state.parts.keys();
+    m_keeper.reset();
     m_session.reset();
     m_state = {shown};
     if (m_options.readsFiles())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/session.h"
+#include "core/session/timeline_keeper.h"
 
 namespace tidewatch {
 
@@ -35,6 +35,8 @@ public:
     bool usesLoginPlugin() const { return m_usesLoginPlugin; }
     /// Since the session began.
     Duration age() const { return localNow() - m_started; }
+    /// Why its timeline is not being kept.
+    std::optional<Error> timelineProblem() const { return m_keeper ? m_keeper->problem() : std::nullopt; }
     bool isReadOnly() const { return m_options.readOnly; }
 
     // Each of these ends the session, and all but cancel() start another.
@@ -63,6 +65,7 @@ private:
     SessionOptions m_options;
     kube::ContextList m_contexts;
     std::unique_ptr<Session> m_session;
+    std::unique_ptr<TimelineKeeper> m_keeper;
     State m_state;
     bool m_hasData = false;
     QStringList m_namespaces;

@@ -85,6 +85,10 @@ Result<Settings> loadSettings(const QString& path)
     settings.extraPath = file.value("extraPath").toString();
     settings.geometry = QByteArray::fromBase64(file.value("geometry").toByteArray());
     settings.notifies = file.value("notify").toString() == "true"_L1;
+    const Result<Prices> prices = parsePrices(file.value("prices").toStringList());
+    if (!prices)
+        return unusableSettings(path, prices.error().detail);
+    settings.prices = *prices;
     return settings;
 }
 
@@ -106,6 +110,10 @@ Result<> saveSettings(const Settings& settings, const QString& path)
         file.setValue("notify", true);
     else
         file.remove("notify");
+    if (settings.prices.isEmpty())
+        file.remove("prices");
+    else
+        file.setValue("prices", asTexts(settings.prices));
     writeMutes(file, settings.rules.mutes);
     file.sync();
     if (file.status() == QSettings::AccessError)

@@ -2,6 +2,7 @@
 
 #include "core/base/result.h"
 #include "core/domain/rule_settings.h"
+#include "core/report/prices.h"
 #include "ui/widgets/theme.h"
 
 namespace tidewatch {
@@ -17,6 +18,7 @@ struct Settings {
     QString extraPath;          ///< searched for login plugins before PATH
     QByteArray geometry;
     bool notifies = false; ///< of a new critical finding or a finished fix
+    Prices prices;
 
     friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -6,6 +6,7 @@
 #include "ui/kit/row_actions.h"
 #include "ui/widgets/context_color.h"
 #include "ui/widgets/notice.h"
+#include "ui/widgets/time_axis.h"
 
 #include <QStackedWidget>
 
@@ -199,9 +200,25 @@ void ProblemsPage::showCurrent()
     Explanation explanation = explainProblem(*row, spansContexts());
     if (const auto* detail = row->finding.detailAs<MemberLog>())
         quoteLog(explanation, detail->log, m_rowHost.state().snapshot);
+    addChangesBefore(row->finding, explanation);
     FindingView* pane = drawPicture(row->finding, explanation);
     pane->present(explanation);
     m_details->setCurrentWidget(pane);
+}
+
+void ProblemsPage::addChangesBefore(const Finding& finding, Explanation& explanation)
+{
+    const State& state = m_rowHost.state();
+    const std::optional<ObjectRef> database = clusterOf(state, finding.object);
+    if (!database)
+        return;
+    m_past.read(database->uid, state, timeline::lastDayOf(*database, true, state.now()));
+    for (const timeline::Entry& entry :
+         timeline::shortlyBefore(m_past.excerpt().value_or(timeline::Excerpt()).entries, finding, *database)) {
+        explanation.evidence.append(u"Shortly before, at %1, on %2%3: %4"_s.arg(
+            clockTime(entry.time(), false), entry.object.name,
+            entry.writer.isEmpty() ? QString() : " by " + entry.writer, entry.describe()));
+    }
 }
 
 QList<RowAction> ProblemsPage::rowActions()

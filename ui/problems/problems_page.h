@@ -3,6 +3,7 @@
 #include "models/problems/problems_model.h"
 #include "ui/kit/finding_view.h"
 #include "ui/kit/table_page.h"
+#include "ui/kit/timeline_reader.h"
 #include "ui/problems/context_host.h"
 
 class QStackedWidget;
@@ -44,6 +45,7 @@ private:
     void follow(const SessionLink& link, const QStringList& changedParts);
     void select(const SessionLink& link, const Finding& finding);
     void describeEmptiness(const QStringList& blindSpots);
+    void addChangesBefore(const Finding& finding, Explanation& explanation);
     void makePanes();
     FindingView* drawPicture(const Finding& finding, Explanation& explanation);
 
@@ -53,6 +55,7 @@ private:
     FindingView* m_plain;
     Notice* m_blindSpots;
     QList<Pane> m_panes;
+    TimelineReader m_past;
     QSet<const SessionLink*> m_loaded;
 };
 

@@ -9,6 +9,7 @@
 #include "ui/nodes/nodes_page.h"
 #include "ui/problems/problems_page.h"
 #include "ui/services/services_page.h"
+#include "ui/timeline/timeline_page.h"
 
 namespace tidewatch {
 
@@ -24,6 +25,7 @@ QList<PageKind> allPages()
         pageKind<ChurnPage>(),
         pageKind<ExpansionsPage>(),
         pageKind<ClaimsPage>(),
+        pageKind<TimelinePage>(),
         pageKind<JournalPage>(),
     };
     // clang-format on
