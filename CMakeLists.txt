@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Tidewatch VERSION 0.1.0 LANGUAGES CXX)
+project(Tidewatch VERSION 0.2.0 LANGUAGES CXX)
 
 option(TIDEWATCH_WERROR "Treat compiler warnings as errors" OFF)
 option(TIDEWATCH_FUZZ "Build the libFuzzer programs; needs clang" OFF)

@@ -7,6 +7,8 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QDir>
+#include <QFontDatabase>
 
 #include <algorithm>
 #include <cstdio>
@@ -130,6 +132,10 @@ int main(int argc, char** argv)
 
     const QApplication application(argc, argv);
     QGuiApplication::setDesktopFileName(u"tidewatch"_s);
+    // An archive brings its fonts.
+    for (const QFileInfo& font :
+         QDir(QCoreApplication::applicationDirPath() + "/../share/tidewatch/fonts").entryInfoList(QDir::Files))
+        QFontDatabase::addApplicationFont(font.filePath());
     MainWindow window(*options);
     window.show();
     // The window then ends in order, and a fix that is running cleans up.

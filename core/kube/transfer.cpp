@@ -6,13 +6,30 @@
 #include <QFile>
 
 namespace tidewatch::kube {
+namespace {
+
+// The place that is built into libcurl is that of the distribution that built it, and an archive runs on any.
+QString systemAuthorities()
+{
+    if (!qEnvironmentVariableIsEmpty("SSL_CERT_FILE"))
+        return qEnvironmentVariable("SSL_CERT_FILE");
+    for (const char* path :
+         {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+          "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+        if (QFile::exists(path))
+            return path;
+    }
+    return {};
+}
+
+} // namespace
 
 bool offersHttp2()
 {
     // When one stream's buffer fills, libcurl 7.88 pauses the whole connection, keeps the rest of what it has read and
     // sets no timer. A loop that waits on sockets then never wakes, which looks like a quiet cluster. Four streams are
-    // enough. The pausing went in 8.1.0, and the margin is for the releases in which that rewrite settled.
-    return curl_version_info(CURLVERSION_NOW)->version_num >= CURL_VERSION_BITS(8, 5, 0)
+    // enough. The pausing went in 8.1.0.
+    return curl_version_info(CURLVERSION_NOW)->version_num >= CURL_VERSION_BITS(8, 1, 0)
         && qEnvironmentVariableIsEmpty("DISABLE_HTTP2");
 }
 
@@ -118,10 +135,7 @@ void Transfer::setProxyTls()
     set(CURLOPT_PROXY_SSLVERSION, long(CURL_SSLVERSION_TLSv1_2));
     set(CURLOPT_PROXY_SSL_VERIFYPEER, m_access.insecure ? 0L : 1L);
     set(CURLOPT_PROXY_SSL_VERIFYHOST, m_access.insecure ? 0L : 2L);
-    const char* builtIn = nullptr;
-    curl_easy_getinfo(m_easy, CURLINFO_CAINFO, &builtIn);
-    QFile system(qEnvironmentVariableIsEmpty("SSL_CERT_FILE") ? QFile::decodeName(builtIn)
-                                                              : qEnvironmentVariable("SSL_CERT_FILE"));
+    QFile system(systemAuthorities());
     const QByteArray roots = system.exists() && system.open(QIODevice::ReadOnly) ? system.readAll() : QByteArray();
     if (!credential.authority.isEmpty() || !roots.isEmpty())
         setBlob(CURLOPT_PROXY_CAINFO_BLOB, credential.authority + '\n' + roots);
@@ -146,7 +160,7 @@ void Transfer::setTls()
         // Not null, which from libcurl 8.21 means the built-in folder. Nothing can ever be found under this path.
         set(CURLOPT_CAPATH, "/dev/null");
     } else {
-        if (const QByteArray file = qgetenv("SSL_CERT_FILE"); !file.isEmpty())
+        if (const QByteArray file = QFile::encodeName(systemAuthorities()); !file.isEmpty())
             set(CURLOPT_CAINFO, file.constData());
         if (const QByteArray folder = qgetenv("SSL_CERT_DIR"); !folder.isEmpty())
             set(CURLOPT_CAPATH, folder.constData());
