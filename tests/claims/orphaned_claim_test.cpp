@@ -163,7 +163,7 @@ private slots:
             Snapshot snapshot = whole;
             for (const Resource* resource : standardCatalogue().resources()) {
                 if (resource->need == Resource::Need::Required
-                    && !leftoverKinds(whole.catalogue()).contains(resource->kind))
+                    && !kindsReadBy(whole.catalogue(), {Rule::OrphanedClaim}).contains(resource->kind))
                     snapshot = withGap(snapshot, resource->kind, Coverage::State::Stale);
             }
             QCOMPARE(findingAbout(Rule::OrphanedClaim, row.claim, snapshot).value().evidence,

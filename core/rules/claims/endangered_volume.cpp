@@ -88,4 +88,8 @@ void findEndangeredVolumes(const RuleInput& input, PartReport& report)
     }
 }
 
+const DeclaredRule endangeredVolumeRule({.run = findEndangeredVolumes,
+                                         .gives = {Rule::EndangeredVolume},
+                                         .reads = {Kind::Claim, Kind::Volume}});
+
 } // namespace tidewatch

@@ -97,11 +97,10 @@ void Leftover::askForMore(PartReport& report) const
         report.recheckAt(*changesAt);
 }
 
-QList<Kind> leftoverKinds(const Catalogue& catalogue)
+QList<Kind> leftoverKinds()
 {
-    return catalogue.kindsAbout(Topic::Claims)
-        + QList{Kind::Claim,       Kind::Volume,   Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::Pod,
-                Kind::StatefulSet, Kind::Workload, Kind::Service,          Kind::Custom,         Kind::ForeignClone};
+    return {Kind::Claim,       Kind::Volume,   Kind::VolumeAttachment, Kind::VolumeSnapshot, Kind::Pod,
+            Kind::StatefulSet, Kind::Workload, Kind::Service,          Kind::Custom,         Kind::ForeignClone};
 }
 
 const Volume* volumeLeftBy(const Snapshot& snapshot, const ObjectRef& claim)

@@ -47,7 +47,7 @@ struct Leftover : Detail {
 using LeftoverPtr = std::shared_ptr<const Leftover>;
 
 /// Every kind that a check of a claim or of a volume reads.
-QList<Kind> leftoverKinds(const Catalogue& catalogue);
+QList<Kind> leftoverKinds();
 
 /// The volume that is, or was, bound to this very claim.
 const Volume* volumeLeftBy(const Snapshot& snapshot, const ObjectRef& claim);

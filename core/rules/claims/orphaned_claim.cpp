@@ -121,4 +121,7 @@ void findOrphanedClaims(const RuleInput& input, PartReport& report)
     }
 }
 
+const DeclaredRule orphanedClaimRule(
+    {.run = findOrphanedClaims, .gives = {Rule::OrphanedClaim}, .reads = leftoverKinds(), .topics = {Topic::Claims}});
+
 } // namespace tidewatch

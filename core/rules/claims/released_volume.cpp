@@ -194,4 +194,7 @@ void findReleasedVolumes(const RuleInput& input, PartReport& report)
     }
 }
 
+const DeclaredRule releasedVolumeRule(
+    {.run = findReleasedVolumes, .gives = {Rule::ReleasedVolume}, .reads = leftoverKinds(), .topics = {Topic::Claims}});
+
 } // namespace tidewatch

@@ -261,4 +261,9 @@ void findStarvedClaims(const RuleInput& input, PartReport& report)
     }
 }
 
+const DeclaredRule starvedClaimRule({.run = findStarvedClaims,
+                                     .gives = {Rule::StarvedClaim},
+                                     .reads = {Kind::Claim, Kind::Volume, Kind::StorageClass},
+                                     .reach = RegisteredRule::Reach::Estate});
+
 } // namespace tidewatch

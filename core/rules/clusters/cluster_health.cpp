@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
+#include "core/domain/rule.h"
 #include "core/rules/clusters/membership.h"
 
 #include <algorithm>
@@ -142,5 +143,8 @@ void findUnhealthyClusters(const RuleInput& input, PartReport& report)
             report.findings.append(healthFinding(cluster, causes.at(index)));
     }
 }
+
+const DeclaredRule
+    clusterHealthRule({.run = findUnhealthyClusters, .gives = {Rule::ClusterHealth}, .stage = RuleStage::Health});
 
 } // namespace tidewatch

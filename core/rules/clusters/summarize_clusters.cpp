@@ -22,4 +22,10 @@ void summarizeClusters(const RuleInput& input, PartReport& report)
     std::ranges::stable_sort(report.clusters, {}, [](const auto& cluster) { return cluster->object.name; });
 }
 
+const DeclaredRule clusterSummaryRule({.run = summarizeClusters,
+                                       .gives = {Rule::ClusterHealth},
+                                       .reads = {Kind::Pod, Kind::StatefulSet, Kind::Claim},
+                                       .topics = {Topic::Health},
+                                       .stage = RuleStage::Summaries});
+
 } // namespace tidewatch

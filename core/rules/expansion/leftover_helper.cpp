@@ -38,4 +38,8 @@ void findLeftoverHelpers(const RuleInput& input, PartReport& report)
     }
 }
 
+const DeclaredRule leftoverHelperRule({.run = findLeftoverHelpers,
+                                       .gives = {Rule::LeftoverHelper},
+                                       .reads = {Kind::Pod, Kind::Claim}});
+
 } // namespace tidewatch

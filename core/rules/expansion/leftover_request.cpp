@@ -71,4 +71,7 @@ void findLeftoverRequests(const RuleInput& input, PartReport& report)
     }
 }
 
+const DeclaredRule
+    leftoverRequestRule({.run = findLeftoverRequests, .gives = {Rule::LeftoverHelper}, .reads = {Kind::Pod}});
+
 } // namespace tidewatch

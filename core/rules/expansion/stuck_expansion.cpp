@@ -157,4 +157,10 @@ void findStuckExpansions(const RuleInput& input, PartReport& report)
     }
 }
 
+const DeclaredRule stuckExpansionRule({.run = findStuckExpansions,
+                                       .gives = {Rule::StuckExpansion},
+                                       .reads
+                                       = {Kind::Claim, Kind::Pod, Kind::Volume, Kind::StorageClass, Kind::StatefulSet},
+                                       .topics = {Topic::Sizes}});
+
 } // namespace tidewatch

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/operator.h"
+#include "core/domain/rule.h"
 #include "core/rules/services/verdicts.h"
 
 namespace tidewatch {
@@ -102,4 +103,9 @@ QString spokenValue(const Field& field, const QJsonValue& value)
 }
 
 } // namespace services
+const DeclaredRule serviceComparisonRule({.run = checkServices,
+                                          .gives = {Rule::ServiceBlocked, Rule::ServiceDrift},
+                                          .reads = {Kind::Service},
+                                          .topics = {Topic::Services}});
+
 } // namespace tidewatch
