@@ -51,7 +51,7 @@ Report reportOf(const State& state)
     QList<Question> asked;
     for (const QList<Question>& questions : state.questions)
         asked += questions;
-    report.notes = notesOn(asked, state.snapshot);
+    report.notes = notesOn(state.snapshot.notes()) + notesOn(asked, state.snapshot);
     report.findings = allFindings(state.parts);
     for (const auto& part : state.parts)
         addClusters(state.snapshot, *part, report);
