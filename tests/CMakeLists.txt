@@ -68,7 +68,7 @@ tidewatch_suite(plugin)
 tidewatch_suite(real)
 add_dependencies(test-real kubectl-tidewatch)
 # Beside real programs, one scenario takes minutes.
-set_tests_properties(real/kubeblocks real/random_steps real/tidb_claims real/tidb_growth real/tidb_services
+set_tests_properties(real/cloudnative_pg real/kubeblocks real/random_steps real/tidb_claims real/tidb_growth real/tidb_services
     real/tidb_v2 PROPERTIES TIMEOUT 3600 ENVIRONMENT QTEST_FUNCTION_TIMEOUT=3000000)
 tidewatch_suite(models tidewatch-models)
 tidewatch_suite(window tidewatch-ui)

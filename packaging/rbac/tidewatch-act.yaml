@@ -16,6 +16,10 @@ rules:
   - apiGroups: [apps.kubeblocks.io]
     resources: [clusters]
     verbs: [patch]
+  # set-size. The status is for the switchover before a primary restarts.
+  - apiGroups: [postgresql.cnpg.io]
+    resources: [clusters, clusters/status]
+    verbs: [patch]
   # restore-fields patches. The update is only ever a dry run, which takes the same right as a real one.
   - apiGroups: [""]
     resources: [services]

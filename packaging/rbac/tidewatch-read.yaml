@@ -51,3 +51,6 @@ rules:
   - apiGroups: [workloads.kubeblocks.io]
     resources: [instancesets]
     verbs: *read
+  - apiGroups: [postgresql.cnpg.io]
+    resources: [clusters]
+    verbs: *read

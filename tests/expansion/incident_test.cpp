@@ -95,27 +95,6 @@ private slots:
         QCOMPARE(m_incident.writes(), "");
     }
 
-    void aClaimWhoseOwnerWaitsIsMountedOnANodeOfTheSchedulersChoice()
-    {
-        const QJsonObject owner{{"apiVersion", "postgresql.cnpg.io/v1"},
-                                {"kind", "Cluster"},
-                                {"name", "pg"},
-                                {"uid", "pg"},
-                                {"controller", true}};
-        fixtures::Estate estate = fixtures::bound(
-            fixtures::claim("postgres", "pg-3", "20Gi").set("metadata.ownerReferences", QJsonArray{owner}));
-        fixtures::awaitNodeResize(estate, "pg-3", "30Gi", 1h);
-        estate.edit("PersistentVolumeClaim", "pg-3")
-            .append("status.conditions", fixtures::condition("Resizing", true, fixtures::ago(1h)));
-        TIDEWATCH_VERIFY_OK(m_sandbox.create(estate));
-
-        const LiveClaim claim{m_sandbox, "postgres", "pg-3"};
-        const PluginRun run = claim.fix("mount-once");
-        TIDEWATCH_EXITS(run, 0);
-        QCOMPARE(claim.writes(), helperCameAndWent(claim));
-        QCOMPARE(claim.capacity(), "30Gi");
-    }
-
     void theHelperIsAdmittedUnderRestrictedAndAQuota()
     {
         const LiveClaim claim = unmountedIn("strict");

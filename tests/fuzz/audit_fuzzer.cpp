@@ -1,6 +1,6 @@
 #include "core/audit/log_reader.h"
-#include "tests/fuzz/fuzzers.h"
 #include "core/operators/catalogue.h"
+#include "tests/fuzz/fuzzers.h"
 
 namespace tidewatch::fuzz {
 namespace {

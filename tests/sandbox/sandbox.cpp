@@ -181,7 +181,8 @@ void Sandbox::installInitialCrds()
     installCrds(*m_connection, api(),
                 crdsOf("kubeblocks", kubeBlocksCrds(m_options.kubeBlocks))
                     + crdsOf("tidb-operator", tidbCrds(m_options.crds == Crds::OldTidb)) + crdsOf("metallb", {})
-                    + crdsOf("tidb-operator-v2", tidbV2Crds()) + documentsOf(snapshotCrds()));
+                    + crdsOf("cloudnative-pg", {}) + crdsOf("tidb-operator-v2", tidbV2Crds())
+                    + documentsOf(snapshotCrds()));
 }
 
 Api Sandbox::apiWithToken(const QString& token, const QString& userAgent) const

@@ -1,34 +1,35 @@
 #pragma once
 
-#include "core/domain/cluster_summary.h"
 #include "core/domain/operator.h"
-#include "core/domain/roster.h"
-#include "core/domain/sizing.h"
-#include "core/domain/standing.h"
 
-namespace tidewatch {
+namespace tidewatch::cloudnative_pg {
 
-/// Only its wait for a resize is known. For all else its objects count as those of an unknown operator.
+/// A PostgreSQL primary and its replicas.
 class CloudNativePgOperator : public Operator {
 public:
-    CloudNativePgOperator()
-        : Operator({})
-    {
-    }
+    CloudNativePgOperator();
 
-    bool recognizes(const Object&) const override { return false; }
-    QList<QVersionNumber> releases(const Snapshot&, const Object&) const override { return {}; }
-    QList<ClusterSummary> clusters(const Snapshot&, const QString&, Time) const override { return {}; }
-    PendingChanges pendingChanges(const Snapshot&, const ClusterSummary&) const override { return {}; }
-    std::optional<Backlog> backlogBehind(const Snapshot&, const Object&) const override { return std::nullopt; }
-    std::optional<Standing> claimStanding(const Snapshot&, const Claim&) const override { return std::nullopt; }
-    std::optional<Standing> volumeStanding(const Snapshot&, const Volume&) const override { return std::nullopt; }
+    const Runbook* runbook() const override;
+
+    bool recognizes(const Object& object) const override;
+    QList<QVersionNumber> releases(const Snapshot& snapshot, const Object& object) const override;
+    QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
+    PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const override;
+    std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const override;
+
+    std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,
+                                                        const QJsonObject& liveSpec) const override;
+
+    std::optional<Standing> claimStanding(const Snapshot& snapshot, const Claim& claim) const override;
+    std::optional<Standing> volumeStanding(const Snapshot& snapshot, const Volume& volume) const override;
     QList<Kind> workloadKinds() const override { return {}; }
+    /// Its backups go to object stores and volume snapshots.
     bool backsUpTo(const Claim&) const override { return false; }
-    std::optional<Sizing> sizing(const Snapshot&, const Claim&) const override { return std::nullopt; }
-    std::optional<SizeControl> sizeControl(const Snapshot&, const Claim&) const override { return std::nullopt; }
+
+    std::optional<Sizing> sizing(const Snapshot& snapshot, const Claim& claim) const override;
+    std::optional<SizeControl> sizeControl(const Snapshot& snapshot, const Claim& claim) const override;
     std::optional<bool> awaitsResize(const Snapshot& snapshot, const Claim& claim) const override;
-    std::optional<Roster> roster(const Snapshot&, const Pod&) const override { return std::nullopt; }
+    std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;
 };
 
-} // namespace tidewatch
+} // namespace tidewatch::cloudnative_pg

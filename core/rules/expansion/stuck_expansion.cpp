@@ -1,5 +1,4 @@
 #include "core/base/text.h"
-#include "core/domain/operator.h"
 #include "core/domain/roster.h"
 #include "core/domain/rule.h"
 #include "core/rules/expansion/volume_group.h"
@@ -103,10 +102,6 @@ ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Di
                            .inService = !diagnosis.sizing || diagnosis.sizing->inService};
     if (diagnosis.cause == Cause::Settled)
         return progress;
-    // Whether its owner wants pods at all is in that owner's metadata.
-    if (askOperators(&Operator::awaitsResize, input.snapshot, *diagnosis.claim).has_value()
-        && diagnosis.users.mounting.isEmpty() && !report.surveys.contains(Kind::Custom))
-        report.surveys.append(Kind::Custom);
     const Explanation text = explain(input.snapshot, family, diagnosis, input.now);
     progress.summary = text.summary;
     const std::optional<Verdict> verdict = diagnosis.verdict(input.now);
