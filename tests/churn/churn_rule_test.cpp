@@ -122,6 +122,8 @@ private slots:
                 .verdict(),
             "none");
         row("two writers with two values", afterWrites(web, 4, 1s, pool, toggle, {"left", "right"}), "fight");
+        row("one request written into a status",
+            afterWrites(pod, 4, 1s, "status.reason", toggle, {"own", "own", "guest", "own"}), "none");
         row("two writers in a status", afterWrites(pod, 4, 1s, "status.reason", toggle, {"left", "right"}), "fight");
         row("two writers that never go back", afterWrites(web, 6, 1s, pool, counter, {"left", "right"}), "none");
         row("one writer that toggles is no fight", afterWrites(web, 6, 1s, pool, toggle), "none");

@@ -1,6 +1,9 @@
 #include "core/rules/churn/churn.h"
 
+#include <QHash>
 #include <QSet>
+
+#include <algorithm>
 
 namespace tidewatch {
 namespace {
@@ -17,13 +20,13 @@ struct Move {
 
 bool hasTwoSides(const QString& path, const QList<Move>& moves, bool stripped, bool passing)
 {
-    QSet<QString> named;
+    QHash<QString, int> movesByWriter;
     bool removerAnswered = false;
     for (qsizetype index = 0; index < moves.size(); ++index) {
         const Change& change = *moves[index].change;
         if (change.writer.isEmpty())
             continue;
-        named.insert(change.writer);
+        ++movesByWriter[change.writer];
         if (index > 0 && moves[index - 1].change->writer.isEmpty() && moves[index - 1].field->after.isEmpty()) {
             const Time removed = moves[index - 1].change->seen;
             const bool removedPromptly = index > 1 && removed - moves[index - 2].change->seen <= promptAnswer;
@@ -33,7 +36,9 @@ bool hasTwoSides(const QString& path, const QList<Move>& moves, bool stripped, b
     // Within a status, the one controller adds and drops fields all the time, so there both sides need a name.
     // A load balancer's address is meant to stay.
     const bool restless = (isStatusField(path) && !path.startsWith("status.loadBalancer."_L1)) || passing;
-    return named.size() >= 2 || (removerAnswered && !restless);
+    // And a single write from outside is a request to that controller, as for a switchover.
+    const auto sides = std::ranges::count_if(movesByWriter, [restless](int count) { return !restless || count > 1; });
+    return sides >= 2 || (removerAnswered && !restless);
 }
 
 int countReturns(const QList<Move>& moves)
