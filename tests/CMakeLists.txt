@@ -10,7 +10,7 @@ target_link_libraries(tidewatch-fixtures PUBLIC Qt6::Core)
 # Stand-ins and scenes register themselves, and a static library would drop them as unused.
 add_library(tidewatch-sandbox-lib OBJECT)
 tidewatch_sources(tidewatch-sandbox-lib ${CMAKE_CURRENT_SOURCE_DIR}/sandbox)
-target_link_libraries(tidewatch-sandbox-lib PUBLIC tidewatch-fixtures Qt6::Network CURL::libcurl ZLIB::ZLIB)
+target_link_libraries(tidewatch-sandbox-lib PUBLIC tidewatch-fixtures Qt6::Network CURL::libcurl yaml-cpp ZLIB::ZLIB)
 
 add_executable(tidewatch-sandbox)
 tidewatch_sources(tidewatch-sandbox ${CMAKE_CURRENT_SOURCE_DIR}/sandbox_program)

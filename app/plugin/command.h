@@ -14,7 +14,7 @@ enum class Exit {
     Unfinished = 4,
 };
 
-enum class Output { Table, Json, Markdown, Html, Csv };
+enum class Output { Table, Json, Markdown, Html, Csv, Patch };
 
 struct Invocation {
     const QCommandLineParser& flags;

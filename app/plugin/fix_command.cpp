@@ -1,6 +1,7 @@
 #include "app/common/interrupts.h"
 #include "app/plugin/fix_choice.h"
 #include "app/plugin/fix_output.h"
+#include "app/plugin/fix_patch.h"
 #include "app/plugin/fix_target.h"
 #include "app/plugin/waiting.h"
 #include "core/actions/planning.h"
@@ -172,6 +173,7 @@ Exit fix(const Invocation& invocation)
             .finish({Outcome::Kind::Refused, whyFilesTakeNoActions() + u" Run it without --from."_s});
     SessionOptions options = invocation.session;
     options.probes = options.rules.helmBaselines;
+    options.readOnly |= invocation.output == Output::Patch;
     Session session(options);
     if (const Result<> loaded = waitUntilLoaded(session); !loaded)
         return fail(loaded.error());
@@ -201,6 +203,8 @@ Exit fix(const Invocation& invocation)
     FixOutput output(invocation.output, session.state().connection, chosen ? chosen->target : request.target);
     if (!chosen)
         return output.finish(std::get<Outcome>(choice));
+    if (invocation.output == Output::Patch)
+        return printPatch(session, *chosen);
     return carryOut(session, *chosen, request.target, invocation.flags, output);
 }
 
@@ -242,11 +246,14 @@ Command fixCommand()
                     "  kubectl tidewatch fix pvc/data-db-3 -n shop --action delete-claim --release-volume --dry-run\n"
                     "  # Let Tidewatch find the object among those of a database\n"
                     "  kubectl tidewatch fix tc/db -n shop --action rolling-restart\n"
+                    "  # The change to commit, where Argo CD or Flux would undo it\n"
+                    "  kubectl tidewatch fix pvc/data-db-0 -n shop --action set-size --size 200Gi -o patch\n"
                     "  # From a script\n"
                     "  kubectl tidewatch fix pvc/data-db-0 -n shop --action mount-once --confirm data-db-0",
         .options = fixFlags(),
         .run = fix,
-        .choices = {{"action", actionIds()}}};
+        .choices = {{"action", actionIds()}},
+        .outputs = {Output::Table, Output::Json, Output::Patch}};
 }
 
 } // namespace tidewatch::plugin

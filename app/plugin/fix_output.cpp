@@ -1,6 +1,7 @@
 #include "app/plugin/fix_output.h"
 
 #include "core/base/names.h"
+#include "core/domain/object_edit.h"
 #include "core/report/report.h"
 
 #include <QJsonDocument>
@@ -46,10 +47,18 @@ Exit exitFor(Outcome::Kind kind)
 
 FixOutput::FixOutput(Output output, const Connection& connection, const ObjectRef& target)
     : m_output(output)
-    , m_console(output == Output::Json ? err() : out())
-    , m_document{{"schema", reportSchema},       {"context", connection.context}, {"server", connection.server},
-                 {"object", toJson(target)},     {"action", QJsonValue()},        {"title", ""},
-                 {"consequences", QJsonArray()}, {"irreversible", QJsonArray()},  {"undo", ""}}
+    , m_console(output == Output::Table ? out() : err())
+    , m_document{{"schema", reportSchema},
+                 {"context", connection.context},
+                 {"server", connection.server},
+                 {"object", toJson(target)},
+                 {"action", QJsonValue()},
+                 {"title", ""},
+                 {"consequences", QJsonArray()},
+                 {"irreversible", QJsonArray()},
+                 {"undo", ""},
+                 {"deployer", ""},
+                 {"patch", ""}}
 {
 }
 
@@ -63,6 +72,9 @@ void FixOutput::showPlan(const Preview& preview)
     m_document["consequences"] = QJsonArray::fromStringList(plan.consequences);
     m_document["irreversible"] = QJsonArray::fromStringList(plan.irreversible);
     m_document["undo"] = preview.undoCommand;
+    const QString patch = ObjectEdit::keptIn(plan.memo).value_or(ObjectEdit()).patch;
+    m_document["deployer"] = plan.deployer;
+    m_document["patch"] = patch;
 
     m_console.paragraph("", {plan.title, Style::Bold});
     m_console.print({"Context ", {preview.context, Style::Bold}, {"  " + preview.server, Style::Dim}});
@@ -85,6 +97,13 @@ void FixOutput::showPlan(const Preview& preview)
     if (!preview.undoCommand.isEmpty()) {
         m_console.paragraph("  ", "To take it back afterwards:");
         m_console.print({"    ", {preview.undoCommand, Style::Green}});
+    }
+    if (!plan.deployer.isEmpty() && !patch.isEmpty()) {
+        m_console.paragraph(
+            "  ",
+            {plan.certainRevert.isEmpty() ? "For the patch to commit:" : "To make it last, commit this patch instead:",
+             Style::Bold});
+        m_console.print({"    ", {preview.command + " -o patch", Style::Green}});
     }
     m_console.print();
 }

@@ -13,11 +13,9 @@
 namespace tidewatch::plugin {
 namespace {
 
-constexpr Named<Output> outputNames[] = {{Output::Table, "table"},
-                                         {Output::Json, "json"},
-                                         {Output::Markdown, "markdown"},
-                                         {Output::Html, "html"},
-                                         {Output::Csv, "csv"}};
+constexpr Named<Output> outputNames[]
+    = {{Output::Table, "table"}, {Output::Json, "json"}, {Output::Markdown, "markdown"},
+       {Output::Html, "html"},   {Output::Csv, "csv"},   {Output::Patch, "patch"}};
 
 QStringList outputsOf(const Command& command)
 {

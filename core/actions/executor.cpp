@@ -69,7 +69,7 @@ Outcome Executor::planAndExecute()
 
 std::variant<Preview, Outcome> Executor::propose(const PlanInput& input)
 {
-    Result<Plan> plan = draftPlan(input);
+    Result<Plan> plan = draftPlan(input, &m_source);
     if (!plan)
         return outcomeWithoutWrite(plan.error());
     if (plan->steps.isEmpty()) {
@@ -231,6 +231,8 @@ Outcome Executor::checkAndRun(const Plan& confirmed, JournalWriter& journal)
         emit stepChanged(first, {Checking, reading});
     }
 
+    if (const Result<Snapshot> asked = m_source.askAboutDeployers(confirmed, m_link.view().mirror); !asked)
+        return endedBeforeSteps(asked.error());
     const Result<PlanInput> input = m_source.readForWrite();
     if (!input)
         return endedBeforeSteps(input.error());

@@ -1,6 +1,7 @@
 #include "core/actions/planning.h"
 
 #include "core/actions/claims/steps.h"
+#include "core/actions/gitops/deployed.h"
 #include "core/actions/journal.h"
 #include "core/actions/released_changes.h"
 #include "core/actions/take_back.h"
@@ -115,6 +116,8 @@ PlanInput PlanSource::inputFrom(Facts facts)
     for (ObjectRef& other : m_request.others)
         pinUid(other, snapshot);
     m_sources.putInto(snapshot);
+    for (const auto& [key, answer] : std::as_const(m_deployerAnswers))
+        snapshot.setAnswer(key.ns, key.name(), key.version, answer);
 
     const ClusterLink::View view = m_link.view();
     m_snapshot = snapshot;
@@ -128,6 +131,27 @@ PlanInput PlanSource::readMirror(const QList<JournalRun>& journal)
     PlanInput input = mirrorInput(m_link.view(), m_request, homeNamespace(), journal);
     m_sources.putInto(input.snapshot);
     return input;
+}
+
+Result<Snapshot> PlanSource::askAboutDeployers(const Plan& plan, Snapshot snapshot)
+{
+    m_deployerAnswers.clear();
+    while (true) {
+        QList<Question> due = gitops::questionsAbout(plan.writes(), snapshot);
+        due.removeIf([this](const Question& question) {
+            return std::ranges::count(m_deployerAnswers, question.key, &DeployerAnswer::first) > 0;
+        });
+        if (due.isEmpty())
+            return snapshot;
+        const Result<ClusterLink::Replies> replies = m_link.ask(due, [this] { return m_control.isCancelled(); });
+        if (!replies)
+            return replies.error();
+        for (qsizetype index = 0; index < due.size(); ++index) {
+            const auto& [key, answer] = m_deployerAnswers.emplace_back(
+                due[index].key, due[index].answerFrom(replies->at(index), m_link.view().now));
+            snapshot.setAnswer(key.ns, key.name(), key.version, answer);
+        }
+    }
 }
 
 Result<> PlanSource::requireRights(const QList<Right>& rights)
@@ -176,7 +200,7 @@ PlanInput mirrorInput(const ClusterLink::View& view, const ActionRequest& reques
     return {request, view.mirror, findings, view.now, view.settings, journal};
 }
 
-Result<Plan> draftPlan(const PlanInput& input)
+Result<Plan> draftPlan(const PlanInput& input, PlanSource* source)
 {
     const std::optional<RegisteredAction> action = findAction(input.snapshot, input.request.action);
     if (!action)
@@ -194,6 +218,10 @@ Result<Plan> draftPlan(const PlanInput& input)
         return known.error();
     if (const Result<> told = addReleasedChanges(*plan, input); !told)
         return told.error();
+    const Result<Snapshot> informed = source ? source->askAboutDeployers(*plan, input.snapshot) : input.snapshot;
+    if (!informed)
+        return informed.error();
+    gitops::addDeployers(*plan, input.request.action, *informed);
     if (!input.mayLease)
         dropLease(*plan);
     if (plan->confirmation.isEmpty())

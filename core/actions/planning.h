@@ -30,12 +30,16 @@ public:
     void doWithoutLease() { m_mayLease = false; }
     /// The same from the mirror: good enough to wait on, never to write on.
     PlanInput readMirror(const QList<JournalRun>& journal);
+    /// Asks afresh who deploys what the plan writes. The answers enter `snapshot`, and every later read.
+    Result<Snapshot> askAboutDeployers(const Plan& plan, Snapshot snapshot);
     /// For every step at once, so that no plan stops half-way for a right.
     Result<> requireRights(const QList<Right>& rights);
     /// Returns the server's warnings.
     Result<QString> dryRun(const Step& step);
 
 private:
+    using DeployerAnswer = std::pair<SourceKey, KeptAnswerPtr>;
+
     Result<PlanInput> readFresh(bool forWrite);
     PlanInput inputFrom(Facts facts);
     Result<Facts> facts();
@@ -52,6 +56,7 @@ private:
     std::unique_ptr<ClusterLink::Reading> m_reading;
     QList<JournalRun> m_runs;
     SourcesForPlan m_sources{m_link};
+    QList<DeployerAnswer> m_deployerAnswers;
     Snapshot m_snapshot; ///< these two are those of the last input
     PartReports m_reports;
     QDeadlineTimer m_expiry;
@@ -63,7 +68,8 @@ QString homeOfTarget(const ObjectRef& target, const Snapshot& mirror);
 PlanInput mirrorInput(const ClusterLink::View& view, const ActionRequest& request, const QString& home,
                       const QList<JournalRun>& journal);
 /// Runs the action's planner, and refuses a plan that rests on a gap. It may lack a consent, so it is only to be shown.
-Result<Plan> draftPlan(const PlanInput& input);
+/// With a `source`, it first asks that about the deployers of what it writes.
+Result<Plan> draftPlan(const PlanInput& input, PlanSource* source = nullptr);
 /// The same, and refuses one that lacks a consent.
 Result<Plan> makePlan(const PlanInput& input);
 /// For a user who may not hold the plan's Lease.

@@ -1,7 +1,12 @@
 #include "core/actions/step_runner.h"
 
 #include "core/actions/write_gate.h"
+#include "core/domain/object_edit.h"
 #include "core/mirror/history.h"
+
+#include <QJsonDocument>
+
+#include <algorithm>
 
 namespace tidewatch {
 namespace {
@@ -19,6 +24,15 @@ QString stepsSentence(const QString& lead, const QStringList& titles)
     constexpr qsizetype mostNamed = 6;
     const QString more = titles.size() > mostNamed ? u"; and %1 more"_s.arg(titles.size() - mostNamed) : QString();
     return u"%1: %2%3."_s.arg(lead, titles.mid(0, mostNamed).join(u"; "), more);
+}
+
+bool isUndoneAlready(const Plan& plan, const kube::Write& write, const Snapshot& mirror)
+{
+    const std::optional<ObjectEdit> edit = ObjectEdit::keptIn(plan.memo);
+    const ObjectPtr object = edit && edit->object == write.target ? mirror.find(write.target) : nullptr;
+    const QJsonObject live = object ? QJsonDocument::fromJson(object->json.unpacked()).object() : QJsonObject();
+    return edit && !live.isEmpty()
+        && std::ranges::all_of(edit->fields, [&](const FieldEdit& field) { return field.hasGoneBackIn(live); });
 }
 
 } // namespace
@@ -289,6 +303,10 @@ Result<Progress> StepRunner::observe(const Sent& sent)
                 return progress;
             if (progress.state == Progress::State::Waiting)
                 awaited = progress.note;
+            // A deployer can be quicker than a look at the mirror, and there is then nothing to wait for.
+            if (sent.doubt.isEmpty() && mirrorShowsWrite(view.mirror, sent)
+                && isUndoneAlready(m_plan, step().write, view.mirror))
+                return refusal(u"The change was undone at once. %1"_s.arg(m_plan.certainRevert).trimmed());
         }
         report(StepStatus::State::Waiting, sent.doubt + awaited);
         if (const auto error = interruption(sent.doubt + awaited))

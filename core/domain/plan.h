@@ -120,6 +120,10 @@ struct Plan {
     std::optional<Lease> lease;
     Released released;
     QList<Need> needs;
+    /// A sentence, where it would be worse to have the change undone than never to make it.
+    QString harmIfUndone;
+    QString deployer;      ///< of the object that it patches: "Argo CD application shop"
+    QString certainRevert; ///< sentences, if that will undo the change by itself
 
     /// A planner says this whether or not the request has the consent. The executor enforces it.
     void require(Consent consent, const QString& reason);

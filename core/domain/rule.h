@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/domain/finding.h"
+#include "core/domain/journal_run.h"
 #include "core/domain/rule_settings.h"
 #include "core/sources/source.h"
 
@@ -51,6 +51,8 @@ struct RuleInput {
     const PartReports& estate;
     /// What the rules said of `ns` the last time, if they have run. It may only save work, never change a result.
     const PartReport* earlier = nullptr;
+    /// This cluster's fixes that have ended, oldest first.
+    QList<JournalRun> pastFixes;
 };
 
 /// A pure function. It adds to `report`, which holds what the rules before it said of the same namespace.

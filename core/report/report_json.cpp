@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/object_edit.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -160,22 +161,26 @@ QJsonObject toJson(const Finding& finding, const QStringList& connection)
                            {"title", offer.title},
                            {"flags", QJsonArray::fromStringList(optionFlags(offer.consented()))}};
     };
-    return {{"rule", toString(finding.rule)},
-            {"verdict", toString(finding.verdict)},
-            {"severity", toString(finding.severity)},
-            {"object", toJson(finding.object)},
-            {"summary", finding.summary},
-            {"evidence", QJsonArray::fromStringList(finding.evidence)},
-            {"advice", finding.advice},
-            {"steps", jsonArrayOf(finding.steps, step)},
-            {"cause",
-             cause ? QJsonValue(QJsonObject{{"rule", toString(cause->rule)}, {"object", toJson(cause->object)}})
-                   : QJsonValue()},
-            {"fields", jsonArrayOf(finding.fields, field)},
-            {"writers", jsonArrayOf(finding.writers, writer)},
-            {"count", finding.count},
-            {"related", jsonArrayOf(finding.related, [](const ObjectRef& object) { return toJson(object); })},
-            {"actions", jsonArrayOf(finding.actions, action)}};
+    QJsonObject json{{"rule", toString(finding.rule)},
+                     {"verdict", toString(finding.verdict)},
+                     {"severity", toString(finding.severity)},
+                     {"object", toJson(finding.object)},
+                     {"summary", finding.summary},
+                     {"evidence", QJsonArray::fromStringList(finding.evidence)},
+                     {"advice", finding.advice},
+                     {"steps", jsonArrayOf(finding.steps, step)},
+                     {"cause",
+                      cause
+                          ? QJsonValue(QJsonObject{{"rule", toString(cause->rule)}, {"object", toJson(cause->object)}})
+                          : QJsonValue()},
+                     {"fields", jsonArrayOf(finding.fields, field)},
+                     {"writers", jsonArrayOf(finding.writers, writer)},
+                     {"count", finding.count},
+                     {"related", jsonArrayOf(finding.related, [](const ObjectRef& object) { return toJson(object); })},
+                     {"actions", jsonArrayOf(finding.actions, action)}};
+    if (const auto* patch = finding.detailAs<PatchForGit>())
+        json["patch"] = patch->yaml;
+    return json;
 }
 
 QJsonObject toJson(const ObjectRef& object)

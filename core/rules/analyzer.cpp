@@ -45,7 +45,7 @@ QStringList Analyzer::update(const Snapshot& snapshot, const QSet<QString>& chan
     const auto runLocalRules = [&](const QString& ns) -> std::shared_ptr<const PartReport> {
         if (!ns.isEmpty() && !snapshot.hasNamespace(ns))
             return nullptr;
-        return runRules({snapshot, ns, now, settings, none, m_local.value(ns).get()}, {}, false);
+        return runRules({snapshot, ns, now, settings, none, m_local.value(ns).get(), m_pastFixes}, {}, false);
     };
     // Rules are pure and a snapshot never changes, so many parts can use several cores. A few are not worth a thread.
     constexpr qsizetype manyParts = 64;
@@ -72,7 +72,7 @@ QStringList Analyzer::update(const Snapshot& snapshot, const QSet<QString>& chan
     QStringList replaced;
     for (const QString& ns : std::as_const(due)) {
         if (const auto local = m_local.value(ns))
-            m_reports[ns] = runRules({snapshot, ns, now, settings, m_local}, *local, true);
+            m_reports[ns] = runRules({snapshot, ns, now, settings, m_local, nullptr, m_pastFixes}, *local, true);
         else if (m_reports.remove(ns) == 0)
             continue;
         replaced.append(ns);

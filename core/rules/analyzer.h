@@ -13,6 +13,8 @@ public:
     QStringList update(const Snapshot& snapshot, const QSet<QString>& changedParts, Time now,
                        const RuleSettings& settings);
     QStringList updateAll(const Snapshot& snapshot, Time now, const RuleSettings& settings);
+    /// They count from the next run of each part.
+    void setPastFixes(const QList<JournalRun>& runs) { m_pastFixes = runs; }
 
     const PartReports& reports() const { return m_reports; }
 
@@ -20,6 +22,7 @@ private:
     PartReports m_local; ///< before the estate rules
     PartReports m_reports;
     Time m_latest;
+    QList<JournalRun> m_pastFixes;
 };
 
 PartReports analyze(const Snapshot& snapshot, Time now, const RuleSettings& settings = {});

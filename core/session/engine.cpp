@@ -33,6 +33,12 @@ State Engine::latestState() const
 void Engine::start()
 {
     m_origin->start();
+    // Another program may be the one that makes a fix.
+    m_journalTimer.callOnTimeout(this, [this] {
+        if (m_pastFixes.isOutOfDate())
+            schedule(0ms);
+    });
+    m_journalTimer.start(1s);
     publish();
 }
 
@@ -99,7 +105,9 @@ QStringList Engine::analyze(Store& store, State& state)
     const kube::Stopwatch stopwatch;
     QStringList changedParts;
     for (bool again = true; again;) {
-        const DirtyParts dirty = store.takeDirtyParts();
+        DirtyParts dirty = store.takeDirtyParts();
+        dirty.parts += m_pastFixes.update(state.connection.cluster);
+        m_analyzer.setPastFixes(m_pastFixes.runs());
         state.snapshot = store.snapshot();
         const QStringList parts = std::exchange(m_rerunAll, false) || dirty.all
             ? m_analyzer.updateAll(state.snapshot, state.now(), m_options.rules)

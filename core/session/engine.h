@@ -3,6 +3,7 @@
 #include "core/actions/write_gate.h"
 #include "core/rules/analyzer.h"
 #include "core/session/origin.h"
+#include "core/session/past_fixes.h"
 #include "core/session/session.h"
 
 #include <QPromise>
@@ -55,6 +56,8 @@ private:
     std::map<quint64, kube::CallPtr> m_calls;
     quint64 m_nextCall = 0;
     Analyzer m_analyzer;
+    PastFixes m_pastFixes;
+    QTimer m_journalTimer{this};
     Interest m_interest;
     quint64 m_serial = 0;
     quint64 m_servedSerial = 0;

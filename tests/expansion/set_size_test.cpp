@@ -175,16 +175,10 @@ private slots:
         planRow("PD has no such limit", tidb.cluster("spec.pd.limits.storage", "10Gi").about("pd-db-pd-0"),
                 sizeRequest("20Gi"), "TidbCluster db /spec/pd/requests/storage=20Gi");
 
-        planRow("Argo CD",
-                tidb.cluster("metadata.annotations[argocd.argoproj.io/tracking-id]",
-                             "stores:pingcap.com/TidbCluster:shop/db"),
-                sizeRequest("200Gi"), tikvSize, "deployed by Argo CD application stores. Set 200Gi there too");
-        planRow("Flux", tidb.cluster("metadata.labels[kustomize.toolkit.fluxcd.io/name]", "apps"), sizeRequest("200Gi"),
-                tikvSize, "Flux Kustomization apps");
         const QString request = "PersistentVolumeClaim data /spec/resources/requests/storage=30Gi";
         const Situation bare = Situation::bareClaim();
         planRow("Helm", bare.claim("metadata.annotations[meta.helm.sh/release-name]", "app"), sizeRequest("30Gi"),
-                request, "Claim data is deployed by Helm release app");
+                request, "data is deployed by Helm release app");
 
         const Situation broker = bare.claim("metadata.labels[brokers.example.com/cluster]", "events");
         const Situation operated

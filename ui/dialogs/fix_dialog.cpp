@@ -1,5 +1,6 @@
 #include "ui/dialogs/fix_dialog.h"
 
+#include "core/domain/object_edit.h"
 #include "core/session/fix.h"
 #include "core/session/session.h"
 #include "ui/dialogs/fix_options.h"
@@ -169,6 +170,7 @@ QWidget* FixDialog::makeFooter()
     m_progress = (new Label({}, TextStyle::Body, Ink::Muted))->oneLine();
     line->addWidget(m_progress, 1);
     line->addStretch();
+    m_copyPatch = addNamedButton(line, "copyPatch", u"Copy as a patch"_s)->copying([this] { return m_patch; });
     m_dismiss = addNamedButton(line, "dismiss", {});
     m_confirm = addNamedButton(line, "confirm", confirmingVerb(Plan::Danger::Harmless));
     m_dismiss->setDefault(true);
@@ -198,6 +200,7 @@ void FixDialog::plan()
     m_fix.reset();
     m_outcome.reset();
     m_lacking.clear();
+    m_patch.clear();
     m_plan = nullptr;
     clearLayout(m_planSlot);
     m_name->clear();
@@ -231,7 +234,12 @@ void FixDialog::review(const Preview& preview)
         m_title->setText(plan.title);
     m_nameWanted->setText(m_confirmation);
     m_confirm->setText(confirmingVerb(plan.danger));
-    m_confirm->setRole(m_needsName ? Button::Role::Danger : Button::Role::Primary);
+    m_patch = ObjectEdit::keptIn(plan.memo).value_or(ObjectEdit()).patch;
+    const bool patchComesFirst = !m_patch.isEmpty() && !plan.certainRevert.isEmpty();
+    m_copyPatch->setRole(patchComesFirst ? Button::Role::Primary : Button::Role::Normal);
+    m_confirm->setRole(m_needsName           ? Button::Role::Danger
+                           : patchComesFirst ? Button::Role::Normal
+                                             : Button::Role::Primary);
     m_plan = new PlanView(preview);
     m_planSlot->addWidget(m_plan);
     // Otherwise the fix ends by itself, and says why.
@@ -312,6 +320,7 @@ void FixDialog::enter(Stage stage)
     m_planning->setVisible(stage == Stage::Planning);
     m_busy->setVisible(stage == Stage::Planning || running);
     m_nameLine->setVisible(stage == Stage::Review && m_needsName);
+    m_copyPatch->setVisible(!m_patch.isEmpty() && !running);
     m_stop->setVisible(running);
     m_progress->setVisible(running && m_stepCount > 1);
     m_pause->setVisible(running && m_stepCount > 1);

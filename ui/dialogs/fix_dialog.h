@@ -80,6 +80,7 @@ private:
     Stage m_stage = Stage::Planning;
     std::optional<Outcome> m_outcome;
     QString m_confirmation;
+    QString m_patch;
     bool m_needsName = true;
     QList<Plan::Need> m_lacking;
     qsizetype m_stepCount = 0;
@@ -100,6 +101,7 @@ private:
     Button* m_pause = nullptr;
     Button* m_stop = nullptr;
     Button* m_again = nullptr;
+    Button* m_copyPatch = nullptr;
     Button* m_dismiss = nullptr;
     Button* m_confirm = nullptr;
 };

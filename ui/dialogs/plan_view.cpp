@@ -1,5 +1,6 @@
 #include "ui/dialogs/plan_view.h"
 
+#include "core/domain/object_edit.h"
 #include "ui/widgets/code_box.h"
 #include "ui/widgets/notice.h"
 #include "ui/widgets/step_card.h"
@@ -44,14 +45,24 @@ PlanView::PlanView(const Preview& preview, QWidget* parent)
         m_forReview.append(part);
     };
 
+    const ObjectEdit edit = ObjectEdit::keptIn(preview.plan.memo).value_or(ObjectEdit());
+    QStringList consequences = preview.plan.consequences;
+    if (consequences.removeOne(preview.plan.certainRevert)) {
+        auto* warning = new Notice;
+        warning->set(Tone::Warning, u"A change that is made here will be undone"_s,
+                     (preview.plan.certainRevert + u' ' + edit.whyNoPatch).trimmed());
+        addForReview(warning);
+        if (!edit.patch.isEmpty())
+            addForReview(section(u"The patch to commit"_s, new CodeBox(edit.patch, 10)));
+    }
     if (!preview.plan.irreversible.isEmpty()) {
         auto* warning = new Notice;
         warning->setObjectName("irreversible");
         warning->set(Tone::Critical, u"This cannot be undone"_s, preview.plan.irreversible.join(u'\n'));
         addForReview(warning);
     }
-    if (!preview.plan.consequences.isEmpty())
-        addForReview(section(u"What will happen"_s, bulletList(preview.plan.consequences)));
+    if (!consequences.isEmpty())
+        addForReview(section(u"What will happen"_s, bulletList(consequences)));
     if (!preview.steps.isEmpty()) {
         lines->addWidget(section(u"Steps"_s, makeSteps(preview.steps)));
         addForReview(section(u"The same fix as a command"_s, new CodeBox(preview.command)));

@@ -1,5 +1,6 @@
 #include "ui/kit/finding_view.h"
 
+#include "core/domain/object_edit.h"
 #include "core/report/report.h"
 #include "core/session/fix_rights.h"
 #include "models/clusters/cluster_row.h"
@@ -194,6 +195,8 @@ void FindingView::rebuildWords()
     const bool linkedGoLeft = m_placement == Placement::Left && m_shown.steps.size() > 2;
     if (!m_shown.linked.isEmpty() && !linkedGoLeft)
         add(m_rightWords, m_shown.linkedTitle, makeLinked());
+    if (const auto* patch = m_shown.finding ? m_shown.finding->detailAs<PatchForGit>() : nullptr)
+        add(m_rightWords, u"The patch to commit"_s, new CodeBox(patch->yaml));
     if (!m_shown.evidence.isEmpty())
         add(facts, u"How we know"_s, bulletList(m_shown.evidence));
     if (!m_shown.log.isEmpty())

@@ -3,7 +3,6 @@
 #include "core/domain/operator.h"
 #include "core/domain/unknown_operator.h"
 #include "core/mirror/records/volume.h"
-#include "core/rules/services/writers.h"
 
 namespace tidewatch {
 namespace expansion {
@@ -206,18 +205,6 @@ QStringList effectsOfOwner(const Target& target, const Resize& resize)
     return lines;
 }
 
-/// What would put the old size back into the object that is written.
-QStringList effectsOfDeployer(const Snapshot& snapshot, const Resize& resize, const Claim& claim)
-{
-    const ObjectPtr written = snapshot.find(resize.control ? resize.sizing.owner : claim.ref());
-    const std::optional<QString> deployer = written ? services::deployerOf(*written) : std::nullopt;
-    if (!deployer)
-        return {};
-    return {
-        u"%1 is deployed by %2. Set %3 there too, or it may put %4 back, which disks that have grown cannot follow."_s
-            .arg(capitalized(resize.holder()), *deployer, resize.size.toString(), resize.present.toString())};
-}
-
 /// Once the volume has followed, only the journal tells a repeated command from one that asks for no growth.
 bool wasSetBefore(const PlanInput& input, const Claim& claim)
 {
@@ -258,12 +245,13 @@ Result<Plan> planSetSize(const PlanInput& input)
     Plan plan{.title = u"Set the size in %1 to %2"_s.arg(resize->holder(), size.toString()),
               .reads = target->reads + QList{Kind::StorageClass},
               .steps = {sizeStep(*resize, target->claim())},
-              .consequences = risks + effectsOnClaims(input.snapshot, *resize) + effectsOfOwner(*target, *resize)
-                  + effectsOfDeployer(input.snapshot, *resize, target->claim()),
+              .consequences = risks + effectsOnClaims(input.snapshot, *resize) + effectsOfOwner(*target, *resize),
               .irreversible = QStringList{u"A volume that has grown can never shrink."_s} + tooLarge,
               .result = u"%1 now asks for %2. The volumes grow in the background."_s.arg(capitalized(resize->holder()),
                                                                                          size.toString())
                   + overshoot};
+    plan.harmIfUndone
+        = u"Disks that have grown cannot follow a size that goes back to %1."_s.arg(resize->present.toString());
     for (const QString& risk : risks)
         plan.require(consent::risk, risk);
     const QString unchecked = resize->control ? resize->control->unchecked : QString();

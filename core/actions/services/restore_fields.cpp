@@ -214,8 +214,6 @@ Result<Plan> planRestoreFields(const PlanInput& input)
                      u"Restoring Service %1 %2, and someone may have moved traffic on purpose."_s.arg(service.name,
                                                                                                       listed(risks)));
     }
-    if (const std::optional<QString> deployer = deployerOf(service))
-        plan.consequences << u"If the edit was meant, the lasting fix is in %1."_s.arg(*deployer);
     return plan;
 }
 

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/deployer.h"
 #include "core/rules/services/verdicts.h"
 #include "core/rules/services/writers.h"
 
@@ -33,9 +34,10 @@ void advise(Finding& finding, const Inspection& inspection)
         finding.advice = u"%1 has no setting for this. Only a new Service can have the value that it wants, and "
                          "making one changes the address that clients use."_s.arg(baseline.title);
     } else {
+        const std::optional<Deployer> deployer = deployerOf(*inspection.service);
         finding.advice = u"Put the live value in %1, or leave the field out. Do not delete the Service to change it: "
                          "that changes its addresses, and can destroy its load balancer."_s.arg(
-                             deployerOf(*inspection.service).value_or(u"the manifest"_s));
+                             deployer ? deployer->title() : u"the manifest"_s);
     }
 }
 

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/deployer.h"
 #include "core/rules/services/verdicts.h"
 #include "core/rules/services/writers.h"
 
@@ -78,8 +79,9 @@ QString adviceOnEdit(const Inspection& inspection)
         return u"Restore the declared values. If the change was meant, it can last only in %1, or in a Service of "
                "your own: the operator may undo it at any write."_s.arg(baseline.title);
     }
-    if (const std::optional<QString> deployer = deployerOf(*inspection.service))
-        return u"Restore the declared values. If the change was meant, the lasting fix is in %1."_s.arg(*deployer);
+    if (const std::optional<Deployer> deployer = deployerOf(*inspection.service))
+        return u"Restore the declared values. If the change was meant, the lasting fix is in %1."_s.arg(
+            deployer->title());
     return u"Restore the declared values. If the change was meant, put it in the manifest and apply that."_s;
 }
 

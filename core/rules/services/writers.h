@@ -38,7 +38,4 @@ private:
     QList<Entry> m_entries;
 };
 
-/// The tool that deploys the object from somewhere else, and would undo a change made here: "Argo CD application shop".
-std::optional<QString> deployerOf(const Object& object);
-
 } // namespace tidewatch::services

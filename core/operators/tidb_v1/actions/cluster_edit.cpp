@@ -1,7 +1,5 @@
 #include "core/operators/tidb_v1/actions/cluster_edit.h"
 
-#include "core/rules/services/writers.h"
-
 #include <QJsonDocument>
 
 namespace tidewatch::services {
@@ -29,10 +27,6 @@ Plan planClusterEdit(const Service& service, const TidbCluster& cluster, std::op
     const std::optional<QJsonObject> block = tidbServiceBlock(cluster);
     const kube::Patch guard = kube::Patch().test(tidbServicePointer, block ? QJsonValue(*block) : QJsonValue());
     plan.steps.append({.write = {.target = cluster.ref(), .patch = guard}});
-    if (const std::optional<QString> deployer = deployerOf(cluster)) {
-        plan.consequences << u"TidbCluster %1 is deployed by %2. Make the same change there, or it may be undone."_s
-                                 .arg(cluster.name, *deployer);
-    }
     return plan;
 }
 
