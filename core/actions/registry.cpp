@@ -23,6 +23,9 @@ Result<Plan> planDeleteClaim(const PlanInput& input);
 Result<Plan> planRestoreClaim(const PlanInput& input);
 Result<Plan> planReleaseVolume(const PlanInput& input);
 
+// Clusters
+Result<Plan> planRestoreReplicas(const PlanInput& input);
+
 std::optional<RegisteredAction> findAction(const Snapshot& snapshot, Action action)
 {
     QList<RegisteredAction> actions{
@@ -41,6 +44,9 @@ std::optional<RegisteredAction> findAction(const Snapshot& snapshot, Action acti
         {Action::DeleteClaim, planDeleteClaim},
         {Action::RestoreClaim, planRestoreClaim, true},
         {Action::ReleaseVolume, planReleaseVolume},
+
+        // Clusters
+        {Action::RestoreReplicas, planRestoreReplicas, true},
     };
     for (const Operator* candidate : snapshot.catalogue().operators())
         actions += candidate->actions();

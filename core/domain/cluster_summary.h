@@ -81,6 +81,7 @@ struct ComponentSummary {
     /// Set by some operators, while some member may not run it yet. Compare by health::isOfVersion().
     QString wantedVersion;
     QString advice;         ///< sentences on what its health calls for, beyond looking at the members that are away
+    QString drainObstacle;  ///< a clause: why the data of a member that leaves has nowhere to go
     bool isSharded = false; ///< each `group` of its members stands or falls alone
 };
 

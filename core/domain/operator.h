@@ -13,6 +13,7 @@ struct Claim;
 struct ClusterSummary;
 struct DiskFacts;
 struct Finding;
+struct Gate;
 struct MemberLoad;
 struct PendingChanges;
 struct Pod;
@@ -67,6 +68,8 @@ public:
     virtual QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const = 0;
     /// For one of those: where its spec differs from what runs.
     virtual PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const = 0;
+    /// What each change to it that is under way waits for. By default in general terms, from its pending changes.
+    virtual QList<Gate> gates(const Snapshot& snapshot, const ClusterSummary& database, Time now) const;
     /// Set if this object holds its work on a database up.
     virtual std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const = 0;
 

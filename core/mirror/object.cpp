@@ -94,6 +94,16 @@ QList<Condition> decodeConditions(const JsonView& conditions)
     });
 }
 
+std::optional<Time> lastSpecWrite(const JsonView& object, std::string_view except)
+{
+    std::optional<Time> newest;
+    for (const JsonView& entry : object["metadata"]["managedFields"].items()) {
+        if (entry["fieldsV1"]["f:spec"] && entry["manager"].utf8() != except)
+            newest = std::max(newest, entry["time"].time());
+    }
+    return newest;
+}
+
 std::optional<FieldOwner> findFieldOwner(const JsonView& object, const std::vector<std::string_view>& path)
 {
     std::optional<FieldOwner> newest;

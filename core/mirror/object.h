@@ -86,5 +86,7 @@ bool isLastApplied(QStringView annotation);
 QList<Condition> decodeConditions(const JsonView& conditions);
 /// The newest entry that owns the field at `path`, or a list or map that holds it whole.
 std::optional<FieldOwner> findFieldOwner(const JsonView& object, const std::vector<std::string_view>& path);
+/// The last write by a manager of any part of its spec, other than `except`. Removing a field leaves no such trace.
+std::optional<Time> lastSpecWrite(const JsonView& object, std::string_view except = {});
 
 } // namespace tidewatch

@@ -4,11 +4,11 @@ kind: ClusterRole
 metadata:
   name: tidewatch-act
 rules:
-  # declare-in-cluster, unmanage-service, enable-reclaim, set-size
+  # declare-in-cluster, unmanage-service, enable-reclaim, set-size, restore-replicas, recover-failover
   - apiGroups: [pingcap.com]
     resources: [tidbclusters]
     verbs: [patch]
-  # set-size
+  # set-size, restore-replicas
   - apiGroups: [core.pingcap.com]
     resources: [pdgroups, schedulergroups, schedulinggroups, ticdcgroups, tidbgroups, tiflashgroups, tikvgroups,
                 tiproxygroups, tsogroups]

@@ -32,7 +32,10 @@ rules:
     resources: [volumesnapshotclasses, volumesnapshots]
     verbs: *read
   - apiGroups: [pingcap.com]
-    resources: [tidbclusters]
+    resources: [backups, backupschedules, tidbclusters]
+    verbs: *read
+  - apiGroups: [br.pingcap.com]
+    resources: [backups]
     verbs: *read
   - apiGroups: [apps.pingcap.com]
     resources: [statefulsets]

@@ -158,8 +158,15 @@ QList<HealthCase> tidbV2Cases()
                       QJsonArray{condition("Suspended", false, ago(2min), "Unsuspended", "it is resuming")});
              makeStarting(e, "sql-tidb-a1k7qx");
          }),
-         "changing: TiDB is being scaled out, 1 of 2 done; sql-tidb-a1k7qx has been unready for 2 minutes",
+         "changing: TiDB is being resumed, 1 of 2 done; sql-tidb-a1k7qx has been unready for 2 minutes",
          {}},
+        {"an upgrade starts the new TiDB first", v2([](Estate& e) {
+             e += tidbV2Member(e.edit("TiDBGroup", "sql")
+                                   .set("spec.template.spec.version", "v8.5.3")
+                                   .merge("status", {{"updateRevision", "new"}, {"updatedReplicas", 1}}),
+                               2);
+         }),
+         "changing: TiDB is being upgraded to v8.5.3, 1 of 2 done", whole},
         {"a change that the operator has yet to see",
          v2([](Estate& e) { e.edit("TiDBGroup", "sql").set("metadata.generation", 2); }),
          "changing: the operator has yet to apply the latest change to TiDB",

@@ -90,6 +90,7 @@ std::shared_ptr<Object> StatefulSet::decode(const JsonView& json)
     set->serviceName = spec["serviceName"].text();
     set->claimTemplates = spec["volumeClaimTemplates"].map(decodeClaimTemplate);
     set->claimTemplatesOwner = findFieldOwner(json, {"spec", "volumeClaimTemplates"});
+    set->specWritten = lastSpecWrite(json);
     set->namedClaims = claimsNamedIn(spec["template"]["spec"]);
     set->containers = spec["template"]["spec"]["containers"].map([](const JsonView& container) {
         return ContainerTemplate{container["name"].text(), container["image"].text(),

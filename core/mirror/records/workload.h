@@ -53,6 +53,7 @@ struct StatefulSet : Object {
     QString serviceName;
     QList<ClaimTemplate> claimTemplates;
     std::optional<FieldOwner> claimTemplatesOwner;
+    std::optional<Time> specWritten;
     QStringList namedClaims; ///< those in its pod template
     QList<ContainerTemplate> containers;
     bool deletesScaledClaims = false;

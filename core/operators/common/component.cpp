@@ -127,6 +127,7 @@ std::optional<QString> whyNoDrain(const ComponentSummary& component, const Compo
 std::optional<Fault> judgeDrains(ComponentSummary& component, const ComponentEvidence& evidence)
 {
     const std::optional<QString> obstacle = whyNoDrain(component, evidence);
+    component.drainObstacle = obstacle.value_or(QString());
     std::optional<Fault> stall;
     for (MemberSummary& member : component.members) {
         if (!member.drainingSince)

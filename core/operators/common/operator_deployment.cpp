@@ -11,7 +11,8 @@ namespace {
 /// The only arguments of TiDB Operator that a rule reads.
 QJsonValue excerptOfArguments(std::string_view member, const JsonView& arguments, const QString&)
 {
-    static const QRegularExpression scope(uR"(\A--?(cluster-scoped|selector)=[-\w./=!,() ]*\z)"_s);
+    static const QRegularExpression scope(
+        uR"(\A--?(cluster-scoped|selector|auto-failover|\w+-failover-period|detect-node-failure)=[-\w./=!,() ]*\z)"_s);
     if (member != "command" && member != "args")
         return {};
     QStringList flags = arguments.texts().filter(scope);

@@ -13,6 +13,7 @@ public:
     QList<QVersionNumber> releases(const Snapshot& snapshot, const Object& object) const override;
     QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
     PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const override;
+    QList<Gate> gates(const Snapshot& snapshot, const ClusterSummary& database, Time now) const override;
     std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const override;
 
     bool isServiceOf(const Object& service, const ObjectRef& database) const override;

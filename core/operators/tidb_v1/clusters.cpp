@@ -56,7 +56,7 @@ public:
         evidence.peersUp = int(std::ranges::count_if(m_component.peers, [this](const TidbComponent::Member& peer) {
             return m_doubt || peer.healthy || peer.state == "Offline"_L1;
         }));
-        evidence.copies = copies();
+        evidence.copies = tidb_v1::copiesOf(m_survey.snapshot, m_cluster);
         evidence.drainDeadline = m_survey.now - health::patience;
         evidence.drainRemedy
             = u"Raise replicas again. That alone does not cancel the removal, so also run \"store cancel-delete\" for the store in pd-ctl, before it becomes Tombstone."_s;
@@ -87,13 +87,6 @@ private:
                                          return pod && pod->isServing() && !pod->isBetweenCrashes(m_survey.now);
                                      })
             > m_wanted.size() / 2;
-    }
-
-    /// PD decides, and a heterogeneous cluster uses that of another.
-    int copies() const
-    {
-        const TidbCluster* joined = m_cluster.joins ? m_survey.snapshot.find<TidbCluster>(*m_cluster.joins) : nullptr;
-        return (joined ? joined : &m_cluster)->maxReplicas.value_or(defaultMaxReplicas);
     }
 
     /// Being created, or resumed after a suspension: a status with no members is then no cause for doubt.

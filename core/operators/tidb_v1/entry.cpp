@@ -1,6 +1,7 @@
 #include "core/operators/tidb_v1/entry.h"
 
 #include "core/mirror/records/workload.h"
+#include "core/operators/common/backup_records.h"
 #include "core/operators/common/operator_deployment.h"
 #include "core/operators/tidb_v1/operator.h"
 #include "core/operators/tidb_v1/records/tidb_cluster.h"
@@ -19,13 +20,19 @@ CatalogueEntry entry()
          .shortName = "tc"},
         {StatefulSet::kind, "apps.pingcap.com", "statefulsets", "StatefulSet", {"v1"}},
         OperatorDeployment::resourceOfAll(),
+        TidbBackup::resourceIn(u"pingcap.com"_s),
+        Resource{TidbBackupSchedule::kind, "pingcap.com", "backupschedules", "BackupSchedule", {"v1alpha1"}}.noted(
+            u"TiDB's backup schedules are not checked"_s),
     };
     return {
         .answers = &answers,
         .resources = resources,
-        .annotations = {"tidb.pingcap.com/pod-name", "tidb.pingcap.com/pvc-defer-deleting"},
-        .otherKinds
-        = {"Backup", "BackupSchedule", "DMCluster", "Restore", "TidbDashboard", "TidbInitializer", "TidbMonitor"},
+        .annotations
+        = {"tidb.pingcap.com/pod-name", "tidb.pingcap.com/pvc-defer-deleting",
+           "app.kubernetes.io/auto-failure-recovery", "tidb.pingcap.com/pd-check-", "tidb.pingcap.com/tikv-check-",
+           "tidb.pingcap.com/pd-min-ready", "tidb.pingcap.com/tikv-min-ready", "tidb.pingcap.com/tidb-min-ready",
+           "tidb.pingcap.com/tiflash-min-ready"},
+        .otherKinds = {"DMCluster", "Restore", "TidbDashboard", "TidbInitializer", "TidbMonitor"},
     };
 }
 

@@ -1,9 +1,13 @@
 #include "core/operators/tidb_v1/facts.h"
 
 #include "core/domain/image.h"
+#include "core/domain/kubectl.h"
 #include "core/domain/ordinal.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/operator_deployment.h"
+#include "core/operators/common/pd_config.h"
+
+#include <QJsonDocument>
 
 #include <algorithm>
 
@@ -158,6 +162,29 @@ Installation installationOf(const Snapshot& snapshot, const TidbCluster& cluster
     if (!candidates.isEmpty() && snapshot.isKnown(OperatorDeployment::kind, {}))
         installation.running = !running.isEmpty();
     return installation;
+}
+
+QString operatorFlag(const Snapshot& snapshot, const TidbCluster& cluster, const QString& name)
+{
+    for (const OperatorDeployment* deployment : snapshot.all<OperatorDeployment>()) {
+        if (deployment->readyReplicas > 0 && mayManage(*deployment, cluster))
+            return flagValue(*deployment, name);
+    }
+    return {};
+}
+
+int copiesOf(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    const TidbCluster* joined = cluster.joins ? snapshot.find<TidbCluster>(*cluster.joins) : nullptr;
+    return (joined ? joined : &cluster)->maxReplicas.value_or(defaultMaxReplicas);
+}
+
+QString commandToSet(const TidbCluster& cluster, const TidbComponent& component, const QString& field,
+                     const QJsonValue& value)
+{
+    const QJsonObject patch{{"spec", QJsonObject{{component.name(), QJsonObject{{field, value}}}}}};
+    const QString body = QString::fromUtf8(QJsonDocument(patch).toJson(QJsonDocument::Compact));
+    return kubectl(cluster.ns, {"patch", "tc", cluster.name, "--type=merge", "-p", body});
 }
 
 QList<QVersionNumber> possibleReleases(const Snapshot& snapshot, const TidbCluster* cluster)

@@ -32,6 +32,13 @@ struct Installation {
     std::optional<bool> running; ///< unset where its Deployment cannot be seen, which is no evidence either way
 };
 Installation installationOf(const Snapshot& snapshot, const TidbCluster& cluster);
+/// The value of one of the operator's flags. Empty if it is not given, or the operator cannot be seen.
+QString operatorFlag(const Snapshot& snapshot, const TidbCluster& cluster, const QString& name);
+/// How many copies of each region its PD keeps, as far as a spec says. A heterogeneous cluster uses another's PD.
+int copiesOf(const Snapshot& snapshot, const TidbCluster& cluster);
+/// The kubectl command that sets one field of the component's spec.
+QString commandToSet(const TidbCluster& cluster, const TidbComponent& component, const QString& field,
+                     const QJsonValue& value);
 /// The release of each operator that may manage the cluster. For a cluster that is gone, of every one in sight.
 QList<QVersionNumber> possibleReleases(const Snapshot& snapshot, const TidbCluster* cluster);
 /// Whether a change to a volume makes the operator replace the members, and not modify their disks.

@@ -13,6 +13,7 @@ Result<Plan> planUnmanageService(const PlanInput& input);
 Result<Plan> planManageService(const PlanInput& input);
 } // namespace services
 Result<Plan> planEnableReclaim(const PlanInput& input);
+Result<Plan> planRecoverFailover(const PlanInput& input);
 
 TidbV1Operator::TidbV1Operator()
     : PdOperator({.id = u"tidb-v1"_s,
@@ -30,7 +31,8 @@ QList<RegisteredAction> TidbV1Operator::actions() const
     return {{Action::DeclareInCluster, services::planDeclareInCluster, true},
             {Action::UnmanageService, services::planUnmanageService, true},
             {Action::ManageService, services::planManageService},
-            {Action::EnableReclaim, planEnableReclaim}};
+            {Action::EnableReclaim, planEnableReclaim},
+            {Action::RecoverFailover, planRecoverFailover}};
 }
 
 bool TidbV1Operator::recognizes(const Object& object) const

@@ -2,6 +2,7 @@
 
 #include "core/domain/cluster_summary.h"
 #include "core/operators/tidb_v1/claims.h"
+#include "core/operators/tidb_v1/gates.h"
 #include "core/operators/tidb_v1/operator.h"
 #include "core/operators/tidb_v1/services.h"
 
@@ -72,6 +73,21 @@ std::optional<Backlog> backlogBehindClaim(const Snapshot& snapshot, const Claim&
     return backlogBehindGrowth(snapshot, claim);
 }
 
+/// What follows once the scale-in at which each pass ends has been called off.
+std::optional<Backlog> backlogBehindScaleIn(Snapshot snapshot, const TidbCluster& cluster)
+{
+    const auto restored = std::make_shared<TidbCluster>(cluster);
+    for (TidbComponent& component : restored->components) {
+        if (leavingOrdinals(snapshot, cluster, component).isEmpty())
+            continue;
+        component.replicas
+            = replicasToStay(component, *snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(component)));
+        snapshot.put(restored);
+        return backlogFrom(snapshot, *restored, component.type);
+    }
+    return std::nullopt;
+}
+
 std::optional<Backlog> backlogBehindService(const Snapshot& snapshot, const Service& service)
 {
     const TidbCluster* cluster = clusterOf(snapshot, service);
@@ -113,6 +129,8 @@ std::optional<Backlog> TidbV1Operator::backlogBehind(const Snapshot& snapshot, c
 {
     if (const auto* service = dynamic_cast<const Service*>(&fault))
         return tidb_v1::backlogBehindService(snapshot, *service);
+    if (const auto* cluster = dynamic_cast<const TidbCluster*>(&fault))
+        return tidb_v1::backlogBehindScaleIn(snapshot, *cluster);
     if (const auto* claim = dynamic_cast<const Claim*>(&fault))
         return tidb_v1::backlogBehindClaim(snapshot, *claim);
     return std::nullopt;

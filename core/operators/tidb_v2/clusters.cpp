@@ -61,7 +61,11 @@ public:
             summary.wantedVersion = version;
         if (role.duty != health::Duty::AnyOne)
             evidence.abstainers = neverJoined();
-        return health::judgeComponent(summary, evidence);
+        summary = health::judgeComponent(summary, evidence);
+        // A rollout starts a stateless member before it stops the one that it replaces.
+        if (std::ranges::any_of(m_groups, [](const TidbV2Group* group) { return tidb_v2::isRolling(*group); }))
+            summary.ready = std::min(summary.ready, summary.desired);
+        return summary;
     }
 
 private:
@@ -90,7 +94,7 @@ private:
     /// An image with a tag of its own differs from the version for good, and that is no upgrade.
     static bool isSettled(const TidbV2Group& group)
     {
-        return !isRolling(group) && group.observedGeneration >= group.generation;
+        return !tidb_v2::isRolling(group) && group.observedGeneration >= group.generation;
     }
 
     static void tallyVersions(const TidbV2Group& group, const ComponentSummary& part, health::VersionTally& versions)
@@ -99,12 +103,6 @@ private:
         for (const MemberSummary& member : part.members)
             versions.add(member.version.isEmpty() ? group.runningVersion : member.version,
                          isSettled(group) ? QString() : group.version);
-    }
-
-    static bool isRolling(const TidbV2Group& group)
-    {
-        return group.currentRevision != group.updateRevision
-            || (!group.runningVersion.isEmpty() && group.runningVersion != group.version);
     }
 
     static health::Testimony testimonyOf(const TidbV2Instance& instance)
@@ -119,16 +117,22 @@ private:
         return {Says::Unwell, u"unhealthy"_s, ready ? ready->since : std::nullopt};
     }
 
+    bool isResuming(const TidbV2Instance& instance) const
+    {
+        const Condition* suspended = findCondition(instance.conditions, u"Suspended"_s);
+        // It stays True until the first pod is made. The operator's first pass over an instance writes False too.
+        return suspended && !m_cluster.suspended && suspended->since
+            && (suspended->isTrue
+                    ? m_survey.isRecent(m_cluster.specWritten.value_or(Time()))
+                    : *suspended->since - instance.created > 1min && m_survey.isRecent(*suspended->since));
+    }
+
     health::Excuse excuseOf(const TidbV2Group& group, const TidbV2Instance& instance) const
     {
         const bool addedLater = instance.created - group.created > 1min || instance.conditions.isEmpty();
-        const Condition* suspended = findCondition(instance.conditions, u"Suspended"_s);
-        // The operator's first pass over an instance writes Suspended=False too.
-        const bool resumed = suspended && !suspended->isTrue && suspended->since
-            && *suspended->since - instance.created > 1min && m_survey.isRecent(*suspended->since);
-        if (isStarting(group) || resumed || (addedLater && m_survey.isRecent(instance.created)))
+        if (isStarting(group) || isResuming(instance) || (addedLater && m_survey.isRecent(instance.created)))
             return health::Excuse::Newcomer;
-        return !m_doubt && isRolling(group) ? health::Excuse::Restart : health::Excuse::None;
+        return !m_doubt && tidb_v2::isRolling(group) ? health::Excuse::Restart : health::Excuse::None;
     }
 
     MemberSummary memberOf(const TidbV2Group& group, const TidbV2Instance& instance) const
@@ -166,8 +170,14 @@ private:
     {
         if (isStarting(group) && part.desired > 0)
             return health::creationOf(part);
-        if (isRolling(group))
+        if (tidb_v2::isRolling(group))
             return health::rolloutOf(part, group.version, group.updatedReplicas);
+        const bool resumes = std::ranges::any_of(part.members, [this](const MemberSummary& member) {
+            return member.state == MemberState::Joining
+                && isResuming(*m_survey.snapshot.find<TidbV2Instance>(member.instance.value_or(ObjectRef())));
+        });
+        if (resumes)
+            return health::Change{part.title + " is being resumed", health::creationOf(part).progress};
         const bool scales = part.members.size() != part.desired;
         if (!scales && group.observedGeneration > 0 && group.observedGeneration < group.generation)
             return health::Change{u"the operator has yet to apply the latest change to %1"_s.arg(part.title)};

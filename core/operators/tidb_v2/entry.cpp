@@ -1,5 +1,6 @@
 #include "core/operators/tidb_v2/entry.h"
 
+#include "core/operators/common/backup_records.h"
 #include "core/operators/common/operator_deployment.h"
 #include "core/operators/tidb_v2/operator.h"
 #include "core/operators/tidb_v2/records/tidb_v2.h"
@@ -18,7 +19,7 @@ CatalogueEntry entry()
         resources.append(Resource{TidbV2Group::kind, group, lower + "groups", kind + "Group", versions});
         resources.append(Resource{TidbV2Instance::kind, group, plural, kind, versions});
     }
-    resources.append(OperatorDeployment::resourceOfAll());
+    resources += {OperatorDeployment::resourceOfAll(), TidbBackup::resourceIn(u"br.pingcap.com"_s)};
     return {&answers, resources};
 }
 

@@ -84,6 +84,12 @@ QList<const TidbV2Instance*> instancesOf(const Snapshot& snapshot, const TidbV2G
     return instances;
 }
 
+bool isRolling(const TidbV2Group& group)
+{
+    return group.currentRevision != group.updateRevision
+        || (!group.runningVersion.isEmpty() && group.runningVersion != group.version);
+}
+
 QString podName(const TidbV2Instance& instance)
 {
     return instance.name.section(u'-', 0, -2) + u'-' + instance.component() + u'-' + instance.name.section(u'-', -1);

@@ -24,6 +24,8 @@ QList<const TidbV2Group*> groupsOf(const Snapshot& snapshot, const TidbV2Cluster
 int copiesUnder(const QList<const TidbV2Group*>& groups);
 QList<const TidbV2Instance*> instancesOf(const Snapshot& snapshot, const TidbV2Group& group);
 
+/// Whether its instances are being given a new template or version.
+bool isRolling(const TidbV2Group& group);
 /// Instance `<group>-<suffix>` has the pod `<group>-<component>-<suffix>`.
 QString podName(const TidbV2Instance& instance);
 QString claimName(const TidbV2Instance& instance, const TidbV2Part::Storage& storage);

@@ -30,10 +30,18 @@ QList<QVersionNumber> TidbV2Operator::releases(const Snapshot& snapshot, const O
     return found;
 }
 
-// Each instance has a pass of its own, so nothing queues behind a Service or another member's claim.
-std::optional<Backlog> TidbV2Operator::backlogBehind(const Snapshot&, const Object&) const
+// Each instance has a pass of its own, so nothing queues behind a Service or another member's claim. A group may go on
+// to other changes once its scale-in has been called off.
+std::optional<Backlog> TidbV2Operator::backlogBehind(const Snapshot& snapshot, const Object& fault) const
 {
-    return std::nullopt;
+    if (fault.resource->kind != TidbV2Cluster::kind)
+        return std::nullopt;
+    const QList<ClusterSummary> all = clusters(snapshot, fault.ns, Time());
+    Backlog backlog{fault.ref(),
+                    pendingChanges(snapshot, *std::ranges::find(all, fault.ref(), &ClusterSummary::object))};
+    backlog.pending.changes.removeIf(
+        [](const PendingChange& change) { return change.type == PendingChange::Type::ScaleIn; });
+    return backlog;
 }
 
 bool TidbV2Operator::isServiceOf(const Object& service, const ObjectRef& database) const

@@ -12,7 +12,8 @@ std::optional<PendingChange> scalingOfGroup(const Snapshot& snapshot, const Tidb
 {
     const int running = int(tidb_v2::instancesOf(snapshot, group).size());
     const int wanted = group.deleting ? 0 : std::max(0, group.replicas);
-    if (running == wanted)
+    const bool surges = group.volumes.isEmpty() && running == wanted + 1 && tidb_v2::isRolling(group);
+    if (running == wanted || surges)
         return std::nullopt;
     return scaling({group.component(), title}, running, wanted,
                    group.volumes.isEmpty() ? Leaver::Stateless : Leaver::TakesClaims);

@@ -115,12 +115,14 @@ void decodeTidbStatus(const JsonView& status, TidbComponent& component)
     component.podsSeen = status["statefulSet"]["replicas"].count();
     component.replacingVolumes = status["volReplaceInProgress"].boolean();
     component.evictingLeaders = status["evictLeader"].textMap().keys();
+    component.failoverUid = status["failoverUID"].text();
     decodeTidbMembers(status, component);
     for (const JsonView::Member& entry : status[component.hasStores() ? "failureStores" : "failureMembers"].members()) {
         const JsonView failure = entry.value;
         component.failures.append({.id = failure[component.hasStores() ? "storeID" : "memberID"].text(),
                                    .pod = podOfHost(failure["podName"] ? failure["podName"].text() : entry.key()),
-                                   .memberDeleted = failure["memberDeleted"].boolean()});
+                                   .memberDeleted = failure["memberDeleted"].boolean(),
+                                   .since = failure["createdAt"].time()});
     }
 }
 
@@ -176,6 +178,11 @@ TidbComponent decodeTidbComponent(ComponentType type, const ComponentJson& json)
     component.image = decodeTidbImage(json.spec, component);
     component.resources = decodeComputeResources(json.spec);
     component.suspended = inherited("suspendAction")["suspendStatefulSet"].boolean();
+    component.updatesOnDelete = inherited("statefulSetUpdateStrategy").utf8() == "OnDelete";
+    component.evictLeaderTimeout = parseDuration(json.spec["evictLeaderTimeout"].text()).value_or(1500min);
+    component.maxFailoverCount = json.spec["maxFailoverCount"].count(3);
+    component.recoversAlways = json.spec["recoverFailover"].boolean();
+    component.recoverByUid = json.spec["failover"]["recoverByUID"].text();
     component.spareReplicas = json.spec["spareVolReplaceReplicas"].count(1);
     if (const JsonView service = json.spec["service"])
         component.service = service.toValue().toObject();
@@ -254,12 +261,12 @@ KindInfo TidbCluster::describe()
 {
     const QString recorded
         = "status spec.version spec.pvReclaimPolicy spec.cluster spec.services spec.labels spec.discovery.labels "
-          "spec.pd.mode spec.pdms.name"
+          "spec.pd.mode spec.pdms.name spec.statefulSetUpdateStrategy"
         + under(
               under("spec", "pd pdms tikv tidb tiflash tiproxy ticdc pump"),
               "image baseImage limits storageClassName storageClaims.storageClassName storageVolumes.storageClassName "
               "version service requests storageClaims.resources storageVolumes.name storageVolumes.storageSize "
-              "additionalVolumes.persistentVolumeClaim");
+              "additionalVolumes.persistentVolumeClaim statefulSetUpdateStrategy evictLeaderTimeout failover");
     return {.recorded = recorded,
             .excerpt = excerptOfPdConfig,
             .topics = {Topic::Health, Topic::Services, Topic::Claims, Topic::Sizes},
@@ -295,6 +302,8 @@ std::shared_ptr<Object> TidbCluster::decode(const JsonView& json)
     }
     cluster->discoveryLabels = spec["labels"].textMap();
     cluster->discoveryLabels.insert(spec["discovery"]["labels"].textMap());
+    // With no status subresource, each status that the operator writes renews its entry.
+    cluster->specWritten = lastSpecWrite(json, "tidb-controller-manager");
     cluster->specDigest = qHash(spec.toBytes());
     cluster->components = decodeTidbComponents(json);
     cluster->conditions = decodeConditions(json["status"]["conditions"]);

@@ -27,6 +27,7 @@ struct TidbComponent {
         QString id;
         QString pod;
         bool memberDeleted = false;
+        std::optional<Time> since;
     };
     struct Storage {
         QString claimTemplate; ///< "tikv", "data0", "tikv-raft"
@@ -50,6 +51,12 @@ struct TidbComponent {
     QList<int> deleteSlots;
     QStringList namedClaims; ///< those in its `additionalVolumes`
 
+    bool updatesOnDelete = false; ///< a person replaces its pods, and not the operator
+    Duration evictLeaderTimeout{};
+    int maxFailoverCount = 0;
+    bool recoversAlways = false; ///< `recoverFailover`
+    QString recoverByUid;
+
     bool hasStatus = false;
     Phase phase = Phase::Unset;
     bool synced = false; ///< TiDB and Pump never set it
@@ -59,6 +66,7 @@ struct TidbComponent {
     QList<Member> peers; ///< of other clusters that share this PD
     QList<Member> tombstones;
     QList<Failure> failures;
+    QString failoverUid;
     QStringList evictingLeaders; ///< pods
 
     /// The key in names and labels: "tikv".
@@ -86,8 +94,9 @@ struct TidbCluster : Object {
     bool acrossKubernetes = false;
     std::optional<ObjectRef> joins; ///< the cluster whose PD a heterogeneous one uses
     QString legacyPdServiceType;
-    StringMap discoveryLabels; ///< `spec.labels` and `spec.discovery.labels`
-    size_t specDigest = 0;     ///< changes with any field of the spec; it means nothing outside this process
+    StringMap discoveryLabels;       ///< `spec.labels` and `spec.discovery.labels`
+    std::optional<Time> specWritten; ///< by anyone but the operator
+    size_t specDigest = 0;           ///< changes with any field of the spec; it means nothing outside this process
     QList<TidbComponent> components;
     QList<Condition> conditions;
 

@@ -47,6 +47,7 @@ std::shared_ptr<Object> TidbV2Cluster::decode(const JsonView& json)
     cluster->paused = spec["paused"].boolean();
     cluster->suspended = spec["suspendAction"]["suspendCompute"].boolean();
     cluster->featureGates = spec["featureGates"].map([](const JsonView& gate) { return gate["name"].text(); });
+    cluster->specWritten = lastSpecWrite(json);
     cluster->observedGeneration = json["status"]["observedGeneration"].integer();
     cluster->conditions = decodeConditions(json["status"]["conditions"]);
     return cluster;
@@ -76,6 +77,7 @@ std::shared_ptr<Object> TidbV2Group::decode(const JsonView& json)
     decodeTidbV2Part(json, member, *group);
     group->replicas = json["spec"]["replicas"].count();
     group->maxReplicas = decodeMaxReplicas(member["config"]);
+    group->specWritten = lastSpecWrite(json);
     group->volumesOwner = findFieldOwner(json, {"spec", "template", "spec", "volumes"});
     for (const JsonView::Member& port : member["server"]["ports"].members()) {
         if (const JsonView number = port.value["port"])

@@ -12,6 +12,7 @@ struct TidbV2Cluster : Object {
     bool paused = false;
     bool suspended = false;
     QStringList featureGates;
+    std::optional<Time> specWritten;
     qint64 observedGeneration = 0;
     QList<Condition> conditions;
 
@@ -45,6 +46,7 @@ struct TidbV2Group : TidbV2Part {
     int replicas = 0;
     std::optional<int> maxReplicas; ///< the copies of each region, where a PDGroup's `config` states them
     std::optional<FieldOwner> volumesOwner;
+    std::optional<Time> specWritten;
     QMap<QString, int> ports;   ///< those overridden in the template's `server.ports`
     bool microservices = false; ///< a PDGroup's `mode` is `ms`
     int existingReplicas = 0;
