@@ -27,9 +27,10 @@ QStringList namesOfMembers(const QList<const MemberSummary*>& members)
 /// Weighs one database against the loss of some nodes.
 class DrainJudge {
 public:
-    DrainJudge(const Snapshot& snapshot, const QStringList& nodes, const QSet<QString>& unsteadyPods,
-               const std::shared_ptr<const ClusterSummary>& cluster)
+    DrainJudge(const Snapshot& snapshot, const QList<const Node*>& allNodes, const QStringList& nodes,
+               const QSet<QString>& unsteadyPods, const std::shared_ptr<const ClusterSummary>& cluster)
         : m_snapshot(snapshot)
+        , m_allNodes(allNodes)
         , m_nodes(nodes)
         , m_unsteadyPods(unsteadyPods)
         , m_cluster(*cluster)
@@ -137,7 +138,7 @@ private:
     {
         if (volume.nodeAffinity.isEmpty())
             return volume.source != Volume::Source::HostPath && volume.source != Volume::Source::Local;
-        return hostOf(volume).isEmpty() && std::ranges::any_of(m_snapshot.all<Node>(), [&](const Node* node) {
+        return hostOf(volume).isEmpty() && std::ranges::any_of(m_allNodes, [&](const Node* node) {
                    return node->ready && !node->cordoned && !m_nodes.contains(node->name) && canReach(*node, volume);
                });
     }
@@ -216,6 +217,7 @@ private:
     }
 
     const Snapshot& m_snapshot;
+    const QList<const Node*>& m_allNodes;
     const QStringList& m_nodes;
     const QSet<QString>& m_unsteadyPods;
     const ClusterSummary& m_cluster;
@@ -256,6 +258,7 @@ QString toString(DrainVerdict verdict)
 
 DrainCheck::DrainCheck(const Snapshot& snapshot, const PartReports& parts)
     : m_snapshot(snapshot)
+    , m_allNodes(snapshot.all<Node>())
     , m_gaps(gapsThatHideDatabases(snapshot))
 {
     for (const auto [ns, part] : parts.asKeyValueRange())
@@ -299,7 +302,7 @@ DrainAnswer DrainCheck::of(const QStringList& nodes) const
             if (judged.contains(cluster.get()))
                 continue;
             judged.insert(cluster.get());
-            answer.databases.append(DrainJudge(m_snapshot, nodes, m_unsteadyPods, cluster).judge());
+            answer.databases.append(DrainJudge(m_snapshot, m_allNodes, nodes, m_unsteadyPods, cluster).judge());
             answer.verdict = std::min(answer.verdict, answer.databases.last().verdict);
         }
     }

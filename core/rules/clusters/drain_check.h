@@ -7,6 +7,8 @@
 
 namespace tidewatch {
 
+struct Node;
+
 /// Worst first.
 enum class DrainVerdict { Outage, Unknown, Risky, Safe };
 QString toString(DrainVerdict verdict);
@@ -38,6 +40,7 @@ private:
     void addPart(const QString& ns, const PartReport& part);
 
     Snapshot m_snapshot;
+    QList<const Node*> m_allNodes;
     QHash<QString, QList<std::shared_ptr<const ClusterSummary>>> m_databasesByNode;
     QHash<QString, QStringList> m_strangersByNode; ///< pods with state, of no database that Tidewatch knows
     QSet<QString> m_unsteadyPods;                  ///< by UID
