@@ -8,7 +8,7 @@
 namespace tidewatch::replay {
 namespace {
 
-/// "pods", "storage-classes", "pvcs", "tidbclusters.example.com"
+/// "pods", "storage-classes", "pvcs", "clusters.example.com"
 bool namesResource(QString word, const Resource& resource)
 {
     word = word.section(u'.', 0, 0).remove(u'-');

@@ -15,7 +15,7 @@ QString verdictOf(const Story& story);
 TextTable memberTableOf(const Story& story);
 /// The latest events, oldest first.
 TextTable eventTableOf(const Story& story);
-/// "Log of db-tikv-1, container tikv, before its last restart"
+/// "Log of db-1, container mysql, before its last restart"
 QString titleOfLog(const LogOf& log);
 /// Enough of a log's end for a person to read.
 QStringList endOfLog(const Story::Log& log);

@@ -46,7 +46,7 @@ void readDetail(const QJsonObject& detail, Entry& entry);
 QList<Entry> shortlyBefore(const QList<Entry>& entries, const Finding& finding, const ObjectRef& database);
 /// A finding keeps this key whichever verdict it has, and when its object is made again.
 QString keyOf(const Finding& finding);
-/// "TidbCluster/db"
+/// "StatefulSet/db"
 QString kindAndName(const ObjectRef& object);
 
 } // namespace tidewatch::timeline
