@@ -363,6 +363,20 @@ private slots:
                 remake(e, "meta-pd-a0k7qx", 2h, "ImagePullBackOff");
             }),
             "start of PD");
+        const auto postgres = [](const QString& phase, Age age, const QString& waiting) {
+            return edited(postgresCluster() + postgresOperator(), [&](Estate& e) {
+                e.edit(postgresClusterKind, "pg")
+                    .set("status.phase", phase)
+                    .set("status.conditions", QJsonArray{condition("Ready", false, ago(3h))});
+                remake(e, "pg-3", age, waiting);
+            });
+        };
+        row("CloudNativePG: a rollout in progress", postgres("Upgrading cluster", 2min, "ContainerCreating"), "quiet");
+        row("CloudNativePG: its pod stays away", postgres("Upgrading cluster", 1h, "ImagePullBackOff"),
+            "upgrade of PostgreSQL | it waits for pg-3");
+        row("CloudNativePG: it waits for a person", postgres("Waiting for user action", 2h, {}), "quiet");
+        row("CloudNativePG: a member is down, and nothing changes",
+            postgres("Waiting for the instances to become active", 1h, "CrashLoopBackOff"), "quiet");
         row("KubeBlocks: a restart in progress", restartingKubeBlocks(2min, "ContainerCreating"), "quiet");
         row("KubeBlocks: its pod stays away", restartingKubeBlocks(1h, "CrashLoopBackOff"),
             "upgrade of mysql | it waits for orders-mysql-2 | describe opsrequest");
@@ -459,3 +473,4 @@ TIDEWATCH_TEST(StalledChangeTest)
 } // namespace tidewatch::testing::changes
 
 #include "stalled_change_test.moc"
+#include "tests/fixtures/cloudnative_pg.h"

@@ -15,6 +15,7 @@ public:
     QList<QVersionNumber> releases(const Snapshot& snapshot, const Object& object) const override;
     QList<ClusterSummary> clusters(const Snapshot& snapshot, const QString& ns, Time now) const override;
     PendingChanges pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const override;
+    QList<Gate> gates(const Snapshot& snapshot, const ClusterSummary& database, Time now) const override;
     std::optional<Backlog> backlogBehind(const Snapshot& snapshot, const Object& fault) const override;
 
     std::shared_ptr<services::Baseline> serviceBaseline(const Snapshot& snapshot, const Service& service,
