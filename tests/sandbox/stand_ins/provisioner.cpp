@@ -6,6 +6,8 @@
 namespace tidewatch::sandbox {
 namespace {
 
+constexpr char diskFinalizer[] = "external-provisioner.volume.kubernetes.io/finalizer";
+
 void provision(Pass& pass, const Manifest& claim)
 {
     const Manifest storageClass = pass.cache.find("StorageClass", {}, claim.text("spec.storageClassName"));
@@ -20,6 +22,24 @@ void provision(Pass& pass, const Manifest& claim)
         .set("spec.csi.volumeHandle", name)
         .set("spec.persistentVolumeReclaimPolicy", storageClass.at("reclaimPolicy"));
     pass.api.create(volume).orThrow();
+}
+
+// The finalizer keeps a bound volume under policy Delete until its disk is gone.
+void keepDiskFinalizer(Pass& pass, const Manifest& volume)
+{
+    if (volume.annotationValue("pv.kubernetes.io/provisioned-by") != fixtures::csiDriver
+        || pass.cast.contains("csi-provisioner"))
+        return;
+    QStringList finalizers = volume.at("metadata.finalizers").toVariant().toStringList();
+    const bool deletes = volume.text("spec.persistentVolumeReclaimPolicy") == "Delete";
+    const QString phase = volume.text("status.phase");
+    if (finalizers.contains(diskFinalizer) && (!deletes || (isTerminating(volume) && phase == "Released")))
+        finalizers.removeAll(diskFinalizer);
+    else if (!finalizers.contains(diskFinalizer) && deletes && phase == "Bound" && !isTerminating(volume))
+        finalizers.append(diskFinalizer);
+    else
+        return;
+    pass.api.update(Manifest(volume).set("metadata.finalizers", QJsonArray::fromStringList(finalizers))).orThrow();
 }
 
 Manifest wiped(const Manifest& volume)
@@ -61,6 +81,8 @@ public:
             if (volume.text("status.phase") == "Released"
                 && volume.text("spec.persistentVolumeReclaimPolicy") == "Delete" && !isTerminating(volume))
                 pass.attempt([&] { destroy(pass, volume); });
+            else
+                pass.attempt([&] { keepDiskFinalizer(pass, volume); });
         }
         m_published.removeIf([&pass](const QString& name) { return !remindScheduler(pass, name); });
         for (const QString& name : m_wiped.keys()) {

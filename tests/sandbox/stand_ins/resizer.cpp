@@ -36,7 +36,12 @@ void growDisk(Pass& pass, const Manifest& claim)
     if (bytesIn(size) > bytesIn(largestDisk))
         return refuseToGrow(pass, claim);
     pass.api.patch(volume, Manifest().set("spec.capacity.storage", size)).orThrow();
-    pass.api.patchStatus(claim, fixtures::nodeResizePending(size.toString(), conditionTimeFor(pass, claim))).orThrow();
+    // Resizing stays beside the newer condition until the kubelet clears both.
+    const QString since = conditionTimeFor(pass, claim);
+    const Manifest handedOver = fixtures::nodeResizePending(size.toString(), since);
+    const QJsonArray conditions{fixtures::condition("Resizing", true, since), handedOver.at("conditions[0]")};
+    pass.api.patchStatus(claim, Manifest(handedOver).set("conditions", conditions).json()).orThrow();
+    recordEvent(pass, claim, "Normal", "Resizing", "External resizer is resizing volume " + volume.name());
     recordEvent(pass, claim, "Normal", "FileSystemResizeRequired", "Require file system resize of volume on node");
 }
 
