@@ -54,6 +54,10 @@ private slots:
             sandbox::awaitSettled(take.sandbox(), cluster);
             keep(take, cluster, stores, "stores-scaled-in.json", "Tombstone");
 
+            const PluginRun deep = take.scan({"--deep"});
+            require(deep.json()["complete"].toBool() && !deep.json().contains("notes"),
+                    "PD to be read: " + deep.out.right(900));
+
             // With two of the other three away, the fourth store has nowhere to drain to.
             const Manifest leaving = take.api().get("Pod", "shop", "db-tikv-3");
             sandbox::crashContainer(take.sandbox(), "shop", "db-tikv-1");
@@ -67,6 +71,7 @@ private slots:
             sandbox::sendToLoopback("DELETE", pd + "store/" + QString::number(id));
             keep(take, cluster, "regions/check/down-peer", "down-peers.json", "down_peers");
             keep(take, cluster, stores, "stores-in-trouble.json", "Offline");
+            keep(take, cluster, "stores/progress?id=" + QString::number(id), "drain.json", "removing");
             keep(take, cluster, evictions, "evictions.json", "store-id-ranges");
             keep(take, cluster, "schedulers", "schedulers.json", "evict-leader-scheduler");
 

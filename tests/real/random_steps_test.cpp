@@ -143,7 +143,8 @@ private slots:
             require(!history.safeClaims.isEmpty(), "some retired claim to become safe");
         };
         TIDEWATCH_VERIFY_OK(Take::play(
-            {.standIns = sandbox::withNodes({"tidb-operator"}), .realVersions = {"tidb-operator-1.6"}}, scenario));
+            {.standIns = sandbox::withNodes({"tidb-operator"}), .period = 2s, .realVersions = {"tidb-operator-1.6"}},
+            scenario));
     }
 };
 

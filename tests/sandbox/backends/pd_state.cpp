@@ -114,6 +114,21 @@ HttpAnswer answerAboutOneStore(const PdState& pd, const QString& id)
     return {404, "\"[PD:core:ErrStoreNotFound]store " + id.toLatin1() + " not found\"\n"};
 }
 
+HttpAnswer answerAboutDrain(const PdState& pd, const QString& id)
+{
+    for (const PdStore& store : pd.stores) {
+        if (QString::number(store.id) == id && store.state == "Offline") {
+            return indented(QJsonObject{{"action", "removing"},
+                                        {"store_id", store.id},
+                                        {"progress", 0.25},
+                                        {"current_speed", 12.5},
+                                        {"left_seconds", 2400}});
+        }
+    }
+    return {404,
+            "\"[PD:progress:ErrProgressNotFound]no progress found for the given store ID: " + id.toLatin1() + "\"\n"};
+}
+
 QJsonObject peerOn(qint64 store, qint64 region)
 {
     return {{"role_name", "Voter"}, {"id", region * 1000 + store % 1000}, {"store_id", store}};
@@ -169,6 +184,8 @@ HttpAnswer answerOnceBootstrapped(const PdState& pd, const QString& topic, const
     }
     if (topic == "stores")
         return answerAboutStores(pd, query);
+    if (topic == "stores/progress")
+        return answerAboutDrain(pd, query.queryItemValue("id"));
     if (topic.startsWith("store/"))
         return answerAboutOneStore(pd, topic.section('/', 1));
     if (topic == "regions/check/down-peer" || topic == "regions/check/pending-peer")

@@ -16,7 +16,7 @@ constexpr std::chrono::seconds betweenStarts{6};
 
 // The lease outlasts the stalls of a loaded machine. A store is Disconnected after 20 seconds whatever is set here, and
 // upstream calls it Down after 30 minutes. The stores move their regions themselves, so PD schedules none.
-constexpr char pdSettings[] = R"(lease = 8
+constexpr char pdSettings[] = R"(lease = 20
 tso-update-physical-interval = "10s"
 tso-save-interval = "30s"
 [schedule]
