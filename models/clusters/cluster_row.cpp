@@ -103,6 +103,21 @@ const MemberSummary* ClusterRow::member(const QString& name) const
     return nullptr;
 }
 
+ClusterRow ClusterRow::withLoads(const State& state) const
+{
+    ClusterRow row{cluster, findings, {}, state.now()};
+    for (const ComponentSummary& component : cluster->components) {
+        for (const MemberSummary& member : component.members) {
+            const std::optional<MemberLoad> load = member.storeId.isEmpty()
+                ? std::nullopt
+                : memberLoadOf(state.snapshot, cluster->object.ns, member.name);
+            if (load)
+                row.loads.insert(member.name, *load);
+        }
+    }
+    return row;
+}
+
 const MemberSummary* ClusterRow::memberWith(const ObjectRef& object) const
 {
     const auto isIt = [&](const MemberClaim& claim) {

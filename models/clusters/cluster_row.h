@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/cluster_summary.h"
+#include "core/domain/disk_use.h"
 #include "core/domain/state.h"
 #include "models/keyed_model.h"
 
@@ -13,7 +14,11 @@ Tone toneOf(MemberState state);
 struct ClusterRow {
     std::shared_ptr<const ClusterSummary> cluster;
     QList<Finding> findings;
+    QHash<QString, MemberLoad> loads; ///< by member; empty until withLoads()
+    Time now;
 
+    /// With what the database itself has said of its members.
+    ClusterRow withLoads(const State& state) const;
     QList<Finding> findingsOf(const MemberSummary& member) const;
     /// The member that the object is the pod or a claim of; null for none.
     const MemberSummary* memberWith(const ObjectRef& object) const;

@@ -29,17 +29,30 @@ Tile tileOf(const ClusterRow& row, const MemberSummary& member, bool versionsDif
     else
         tile.status = capitalized(member.role);
 
+    const auto found = row.loads.constFind(member.name);
+    const MemberLoad* load = found == row.loads.cend() ? nullptr : &*found;
+    const std::optional<int> leaderCount = load ? load->leaders : member.leaderCount;
     const QString store = member.storeId.isEmpty() ? QString() : "store " + member.storeId;
     const QString leaders
-        = member.leaderCount && member.up && !versionsDiffer ? counted(*member.leaderCount, u"leader"_s) : QString();
+        = leaderCount && member.up && !versionsDiffer ? counted(*leaderCount, u"leader"_s) : QString();
     tile.work = dotted({serving ? QString() : member.role, store, leaders,
                         leaders.isEmpty() && member.up ? member.version : QString()});
-    tile.place = dotted(
-        {member.node,
-         member.claims.isEmpty() || (member.restarts > 0 && !serving) ? QString() : member.storage().describe(),
-         member.restarts > 0 ? counted(member.restarts, u"restart"_s) : QString()});
+    tile.fill = load ? diskFillOf(*load) : std::nullopt;
+    QString disk = member.claims.isEmpty() ? QString() : member.storage().describe();
+    const QString restarts = member.restarts > 0 ? counted(member.restarts, u"restart"_s) : QString();
+    if (tile.fill)
+        disk = u"%1% of %2"_s.arg(qRound(*tile.fill * 100)).arg(disk.isEmpty() ? u"its disk"_s : disk);
+    // A tile has no room for both.
+    tile.place = dotted({member.node, !serving && member.restarts > 0 ? QString() : disk, restarts});
 
-    QStringList tip{member.reason, dotted({serving ? member.role : QString(), tile.work}), tile.place};
+    QStringList tip{member.reason, dotted({serving ? member.role : QString(), tile.work}),
+                    dotted({member.node, disk, restarts})};
+    if (load) {
+        const Duration age = row.now - load->time;
+        tip.append(
+            u"%1. Source: %2, %3."_s.arg(counted(load->regions, u"region"_s), load->source,
+                                         age < 1min ? u"within the last minute"_s : describeDuration(age) + u" ago"_s));
+    }
     for (const Finding& finding : row.findingsOf(member)) {
         tile.worstFinding = tile.worstFinding.value_or(toneOf(finding.severity));
         tip.append(finding.summary);
@@ -125,6 +138,13 @@ QList<Lane> lanesOf(const ClusterRow& row, LaneGrouping grouping)
     for (const ComponentSummary& component : row.cluster->components)
         lanes.append(componentLane(row, component));
     return lanes;
+}
+
+std::optional<double> diskFillOf(const MemberLoad& load)
+{
+    if (!load.disk)
+        return std::nullopt;
+    return std::clamp(1 - double(load.disk->available) / double(load.disk->capacity), 0.0, 1.0);
 }
 
 QString shortNameOf(const ClusterSummary& cluster, const QString& member)

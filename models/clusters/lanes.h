@@ -13,9 +13,10 @@ struct Tile {
     QString group;
     MemberState state = MemberState::Unknown;
     bool leads = false;
-    QString status; ///< "Down", "Leader"; empty where the store says more
-    QString work;   ///< "store 104 · 412 leaders"
-    QString place;  ///< "node-2 · 100Gi · 3 restarts"
+    QString status;             ///< "Down", "Leader"; empty where the store says more
+    QString work;               ///< "store 104 · 412 leaders"
+    QString place;              ///< "node-2 · 100Gi · 3 restarts"
+    std::optional<double> fill; ///< the share of its disk that is in use
     std::optional<Tone> worstFinding;
     QString toolTip;
 
@@ -34,6 +35,8 @@ struct Lane {
 };
 
 QList<Lane> lanesOf(const ClusterRow& row, LaneGrouping grouping);
+/// The share in use, where the database has told it.
+std::optional<double> diskFillOf(const MemberLoad& load);
 /// For small tiles: each label names its component too, and the state of a member that does not serve.
 QList<Lane> compactLanesOf(const ClusterRow& row);
 /// The member's name without its cluster's.

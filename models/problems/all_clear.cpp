@@ -68,7 +68,7 @@ QString describeChecked(const QList<State>& states)
         if (const qsizetype count = countObjects(states, kind); count > 0)
             things.append(counted(count, noun));
     }
-    QStringList notes;
+    QStringList notes{u"How full disks are is asked only for what is in sight on Clusters or Expansions."_s};
     for (const State& state : states) {
         for (const Gap& gap : state.snapshot.notes())
             notes.append(gap.note());

@@ -97,8 +97,8 @@ private slots:
                  "| 430Gi"}));
         QVERIFY(driver.waitForText("Store 105 on invoices-tikv-4 has been Down for"));
         QVERIFY(driver.waitForText("PD tolerates 1 more failure."));
-        QVERIFY(driver.waitForText("Read the events and the last log of invoices-tikv-4."));
-        QCOMPARE(allFindings(driver.window().state().parts).size(), 1);
+        QVERIFY(driver.waitForText("Start with the finding on Pod invoices-tikv-4."));
+        QCOMPARE(allFindings(driver.window().state().parts).size(), 2);
         QVERIFY(!driver.find("finding:invoices"));
         driver.screenshot("clusters");
 
@@ -136,7 +136,7 @@ private slots:
         QVERIFY(driver.goTo("clusters"));
         QVERIFY(driver.waitForText("Start with the finding on Pod db-tikv-2."));
         QVERIFY(driver.click("finding:db-tikv-2"));
-        QVERIFY(driver.waitForText("Run \"store delete 103\" in pd-ctl"));
+        QVERIFY(driver.waitForText("pd-ctl store delete 103"));
         QCOMPARE(topologyOf(driver).selected(), "db-tikv-2");
         driver.screenshot("clusters-lost-node");
     }
@@ -200,6 +200,19 @@ private slots:
         QVERIFY(driver.waitUntil(
             [&] { return driver.find<QPlainTextEdit>("log")->toPlainText().endsWith("the last words"); }));
         QVERIFY(driver.find<QAbstractButton>("previousLog")->isChecked());
+        driver.screenshot("clusters-log");
+    }
+
+    void aStoresTileShowsHowFullItIs()
+    {
+        WindowDriver driver(m_sandbox.kubeconfig(), "accounts");
+        QVERIFY(driver.goTo("clusters") && driver.selectRow("users"));
+        const auto store = [&] { return topologyOf(driver).lanes().value(1).tiles.value(0); };
+        QVERIFY(driver.waitUntil([&] { return store().fill.has_value(); }));
+        QCOMPARE(store().place, "node-0 · 30% of 100Gi");
+        QVERIFY2(store().toolTip.contains("regions. Source: pd, "), qPrintable(store().toolTip));
+        QVERIFY(!topologyOf(driver).lanes().first().tiles.first().fill);
+        driver.screenshot("clusters-fill");
     }
 
     void membersCanBeGroupedByWhereTheyRun()

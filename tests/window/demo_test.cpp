@@ -41,9 +41,12 @@ private slots:
         TIDEWATCH_VERIFY_OK(m_demo.start({.scenes = sandbox::scenes().keys(), .period = 4s}));
     }
 
+    void cleanup() { qunsetenv("KUBECONFIG"); }
+
     void oneClickShowsTheCauseOfEachIncidentAndItsNextStep()
     {
-        WindowDriver driver(m_demo.kubeconfig());
+        qputenv("KUBECONFIG", m_demo.kubeconfig().toLocal8Bit()); // so that the commands in the pictures name no file
+        WindowDriver driver({});
         const std::tuple<QString, QString, QString> incidents[] = {
             {"carts-tidb", "Service blocked", "may not change"},
             {"ledger-tidb", "Service contested", "ledger-tidb"},

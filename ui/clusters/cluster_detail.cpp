@@ -126,7 +126,7 @@ void ClusterDetail::present(const ClusterRow& row)
         m_member.clear();
         m_scroll->verticalScrollBar()->setValue(0);
     }
-    m_row = row;
+    m_row = row.withLoads(m_host.state());
     if (!row.member(m_member))
         m_member.clear();
 

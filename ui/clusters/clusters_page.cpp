@@ -34,7 +34,8 @@ ClustersPage::ClustersPage(PageHost& host)
          .emptyText
          = u"Clusters of %1 show here as soon as they exist. The other pages check Services, churn and volumes without them."_s
                .arg(listed(operatorProducts(standardCatalogue()))),
-         .objectsIn = clustersOfPart});
+         .objectsIn = clustersOfPart,
+         .asksAboutAllInSight = true});
     table()->setColumnPainter(componentsColumn, [this](QPainter& painter, const QRect& box, const QModelIndex& index) {
         if (const ClusterRow* row = m_model->rowAt(index))
             paintReadiness(painter, box, *row->cluster);

@@ -17,7 +17,7 @@ QWidget* stepLine(qsizetype number, const QString& text, const QString& command)
     auto* words = vbox(space::tight);
     words->addWidget(new Label(text));
     if (!command.isEmpty()) {
-        auto* box = new CodeBox(command, 6);
+        auto* box = new CodeBox(command, 14);
         box->setObjectName(u"step%1"_s.arg(number));
         words->addWidget(box);
     }

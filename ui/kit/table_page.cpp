@@ -9,6 +9,7 @@
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
 
+#include <QScrollBar>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -88,8 +89,11 @@ void TablePage::setUp(const Parts& parts)
     setSummary(parts.purpose);
     showEmptyState();
     connect(m_table, &TableView::currentRowChanged, this, &TablePage::showCurrent);
-    connect(m_table, &TableView::currentRowChanged, this, &TablePage::lookAtCurrent);
+    connect(m_table, &TableView::currentRowChanged, this, &TablePage::lookAtRows);
     connect(m_table, &TableView::foldChanged, this, &TablePage::fitTable);
+    m_scrolled.setSingleShot(true);
+    m_scrolled.callOnTimeout(this, &TablePage::lookAtRows);
+    connect(m_table->verticalScrollBar(), &QScrollBar::valueChanged, this, [this] { m_scrolled.start(300ms); });
     m_table->setRowActions([this] { return rowActions(); });
 }
 
@@ -199,18 +203,26 @@ void TablePage::rowsChanged()
     fitTable();
     if (isVisible())
         showCurrent();
-    lookAtCurrent();
+    lookAtRows();
 }
 
-void TablePage::lookAtCurrent()
+void TablePage::lookAtRows()
 {
-    const ObjectRef object
-        = isVisible() && !spansContexts() ? RowModel::objectAt(m_table->currentIndex()) : ObjectRef();
-    if (std::exchange(m_lookedAt, object) == object && m_looking)
+    QList<ObjectRef> objects{RowModel::objectAt(m_table->currentIndex())};
+    QModelIndex row = m_parts.asksAboutAllInSight && isVisible() ? m_table->indexAt({}) : QModelIndex();
+    for (; row.isValid() && m_table->visualRect(row).top() < m_table->viewport()->height();
+         row = m_table->indexBelow(row))
+        objects.append(RowModel::objectAt(row));
+    objects.removeAll(ObjectRef());
+    if (!isVisible() || spansContexts())
+        objects.clear();
+    if (std::exchange(m_lookedAt, objects) == objects && m_looking)
         return;
-    m_looking = std::make_unique<QObject>();
-    if (Session* session = host().session(); session && !object.name.isEmpty())
-        session->lookAt(m_looking.get(), {object});
+    // The same viewer, so that what is still in sight is not asked anew.
+    if (!m_looking)
+        m_looking = std::make_unique<QObject>();
+    if (Session* session = host().session(); session && isVisible())
+        session->lookAt(m_looking.get(), objects);
 }
 
 void TablePage::setFilter(const QString& text)

@@ -40,6 +40,7 @@ protected:
         /// Optional. The objects that a part gives rows for, so that links to them work before those are filled in.
         std::function<QList<ObjectRef>(const PartReport&)> objectsIn;
         bool large = false; ///< it has a row for every object of a kind, and is filled only while it is in sight
+        bool asksAboutAllInSight = false; ///< the sources are asked about every row in sight, not just the current one
     };
 
     /// A gap in what those rules read gets a banner, and an empty table then promises nothing.
@@ -89,7 +90,7 @@ private:
     void showGaps();
     void showEmptyState();
     void fitTable();
-    void lookAtCurrent();
+    void lookAtRows();
 
     Parts m_parts{};
     QPointer<QObject> m_session;
@@ -97,8 +98,9 @@ private:
     QStringList m_batch;    ///< the changed parts that are being taken in
     QStringList m_waiting;  ///< those that changed since
     QTimer m_pacer;
-    ObjectRef m_lookedAt;
-    std::unique_ptr<QObject> m_looking; ///< the session asks its sources about that object for as long as this lives
+    QTimer m_scrolled;
+    QList<ObjectRef> m_lookedAt;
+    std::unique_ptr<QObject> m_looking; ///< the session asks its sources about those for as long as this lives
     QString m_filter;                   ///< a page out of sight applies it when it is shown
     QHash<QString, PageCount> m_counts;
     Tone m_emptyTone = Tone::Neutral;

@@ -96,6 +96,12 @@ void paintCard(QPainter& painter, const QRect& box, const Tile& tile)
         paintGlyph(painter, QRect(first.right() - 11, place.top(), 12, place.height()), *tile.worstFinding);
     }
     takeText(painter, place, tile.place, TextStyle::Small, colors().muted, Qt::ElideMiddle);
+    if (tile.fill) {
+        const QRect track(first.left(), box.bottom() - 4, first.width(), 2);
+        painter.fillRect(track, colors().border);
+        painter.fillRect(QRect(track.topLeft(), QSize(qRound(track.width() * *tile.fill), track.height())),
+                         colors().accent);
+    }
 }
 
 /// On the corners, where a small tile has no room for words.
