@@ -69,10 +69,8 @@ QString describeChecked(const QList<State>& states)
             things.append(counted(count, noun));
     }
     QStringList notes{u"How full disks are is asked only for what is in sight on Clusters or Expansions."_s};
-    for (const State& state : states) {
-        for (const Gap& gap : state.snapshot.notes())
-            notes.append(gap.note());
-    }
+    for (const State& state : states)
+        notes += notesOn(state.snapshot.notes());
     notes.removeDuplicates();
     return (QStringList{u"Checked %1, in %2."_s.arg(listed(things), describePlace(states))} + notes.mid(0, 4))
         .join(u"\n\n"_s);

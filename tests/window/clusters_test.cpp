@@ -346,6 +346,13 @@ private slots:
     void anOperatorInstalledLaterIsNoticed()
     {
         const fixtures::Manifest definition = sandbox::minimalCrd("core.pingcap.com", "Cluster", {"v1alpha1"});
+        // No operator runs that would let them go.
+        const auto dropFinalizers = [this](const fixtures::Estate& estate, const QString& name) {
+            return m_sandbox.api().patch(
+                estate.get("Cluster", name),
+                fixtures::Manifest(fixtures::jsonObject(R"({"metadata": {"finalizers": []}})")));
+        };
+        TIDEWATCH_VERIFY_OK(dropFinalizers(fixtures::tidbV2Cluster({.ns = "media", .name = "library"}), "library"));
         TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(definition));
         TIDEWATCH_EVENTUALLY(m_sandbox.api().get(definition).isEmpty());
         WindowDriver driver(m_sandbox.kubeconfig(), "late");
@@ -353,8 +360,10 @@ private slots:
         QVERIFY(driver.waitForText("No database clusters here"));
 
         TIDEWATCH_VERIFY_OK(m_sandbox.install(definition));
-        TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::tidbV2Cluster({.ns = "late", .groups = {}})));
+        const fixtures::Estate late = fixtures::tidbV2Cluster({.ns = "late", .name = "db", .groups = {}});
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(late));
         QVERIFY(driver.waitForText("It is being created, and has no groups yet."));
+        TIDEWATCH_VERIFY_OK(dropFinalizers(late, "db"));
         TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(definition));
         QVERIFY(driver.waitForText("No database clusters here"));
     }
