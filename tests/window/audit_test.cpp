@@ -1,4 +1,5 @@
 #include "tests/window/driver.h"
+#include "ui/churn/audit_loader.h"
 #include "ui/churn/audit_panel.h"
 #include "ui/widgets/layout.h"
 
@@ -8,7 +9,7 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QTemporaryDir>
-#include <QThread>
+#include <QThreadPool>
 
 namespace tidewatch::testing {
 
@@ -91,8 +92,9 @@ class AuditPanelTest : public QObject {
 
     bool waitForReaders() const
     {
-        const auto* panel = m_driver->find<AuditPanel>();
-        return m_driver->waitUntil([panel] { return !panel->findChild<QThread*>(); });
+        const auto* loader = m_driver->find<AuditPanel>()->findChild<AuditLoader*>();
+        return m_driver->waitUntil(
+            [loader] { return !loader->isReading() && loader->findChild<QThreadPool*>()->activeThreadCount() == 0; });
     }
 
 private slots:

@@ -2,62 +2,53 @@
 
 #include "core/operators/catalogue.h"
 
-#include <QThread>
+#include <QtConcurrentRun>
 
 #include <utility>
 
 namespace tidewatch {
+namespace {
 
-AuditLoader::~AuditLoader()
+void readLogsInto(QPromise<Result<AuditReport>>& promise, const QStringList& paths)
 {
-    cancel();
-    for (QThread* thread : findChildren<QThread*>())
-        thread->wait();
+    promise.addResult(readAuditLogs(standardCatalogue(), paths, [&promise](const AuditProgress& progress) {
+        // A live log grows while it is read.
+        const qint64 total = std::max(progress.bytesTotal, progress.bytesRead);
+        const int step = progress.bytesTotal > 0 ? int(progress.bytesRead * AuditLoader::progressSteps / total) : 0;
+        promise.setProgressValueAndText(std::max(step, 1), progress.path); // a zero would not be reported
+        return !promise.isCanceled();
+    }));
 }
+
+} // namespace
 
 void AuditLoader::start(const QStringList& paths)
 {
     cancel();
-    m_current = QThread::create([this, paths] { readOnThread(paths); });
-    m_current->setParent(this);
-    connect(m_current, &QThread::finished, m_current, &QObject::deleteLater);
-    m_current->start(QThread::LowPriority);
-}
-
-void AuditLoader::cancel()
-{
-    if (m_current)
-        m_current->requestInterruption();
-    m_current = nullptr;
-}
-
-void AuditLoader::readOnThread(const QStringList& paths)
-{
-    QThread* thread = QThread::currentThread();
-    // The thread's object lives on the GUI thread, and is deleted only after these calls have run.
-    const auto deliver = [this, thread](const auto& call) {
-        QMetaObject::invokeMethod(thread, [this, thread, call] {
-            if (thread == m_current)
-                call();
-        });
-    };
-
-    int lastStep = -1;
-    const auto report = readAuditLogs(standardCatalogue(), paths, [&](const AuditProgress& progress) {
-        // A live log grows while it is read.
-        const qint64 total = std::max(progress.bytesTotal, progress.bytesRead);
-        const int step = progress.bytesTotal > 0 ? int(progress.bytesRead * progressSteps / total) : 0;
-        if (std::exchange(lastStep, step) != step)
-            deliver([this, path = progress.path, step] { emit progressed(path, step); });
-        return !thread->isInterruptionRequested();
+    m_current = new QFutureWatcher<Result<AuditReport>>(this);
+    connect(m_current, &QFutureWatcherBase::progressValueChanged, this, [this](int step) {
+        if (step > 0)
+            emit progressed(m_current->progressText(), step);
     });
-    deliver([this, report] {
-        m_current = nullptr;
+    connect(m_current, &QFutureWatcherBase::finished, this, [this] {
+        const Result<AuditReport> report = m_current->result();
+        cancel();
         if (report)
             emit finished(*report);
         else
             emit failed(report.error());
     });
+    m_threads.setThreadPriority(QThread::LowPriority);
+    m_current->setFuture(QtConcurrent::run(&m_threads, readLogsInto, paths));
+}
+
+void AuditLoader::cancel()
+{
+    if (auto* watcher = std::exchange(m_current, nullptr)) {
+        watcher->disconnect(this);
+        watcher->cancel();
+        watcher->deleteLater();
+    }
 }
 
 } // namespace tidewatch

@@ -2,9 +2,8 @@
 
 #include "core/audit/audit.h"
 
-#include <QObject>
-
-class QThread;
+#include <QFutureWatcher>
+#include <QThreadPool>
 
 namespace tidewatch {
 
@@ -15,7 +14,7 @@ public:
     static constexpr int progressSteps = 1000;
 
     using QObject::QObject;
-    ~AuditLoader() override;
+    ~AuditLoader() override { cancel(); }
 
     void start(const QStringList& paths);
     void cancel();
@@ -27,9 +26,8 @@ signals:
     void failed(const tidewatch::Error& error);
 
 private:
-    void readOnThread(const QStringList& paths);
-
-    QThread* m_current = nullptr;
+    QThreadPool m_threads{this};
+    QFutureWatcher<Result<AuditReport>>* m_current = nullptr;
 };
 
 } // namespace tidewatch

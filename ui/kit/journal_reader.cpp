@@ -1,6 +1,9 @@
 #include "ui/kit/journal_reader.h"
 
+#include "core/base/futures.h"
+
 #include <QFileInfo>
+#include <QtConcurrentRun>
 
 #include <algorithm>
 
@@ -14,12 +17,6 @@ JournalReader::JournalReader(QObject* parent)
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, [this] { readSoon(100ms); });
     connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, [this] { readSoon(100ms); });
     readSoon(0ms);
-}
-
-JournalReader::~JournalReader()
-{
-    if (m_reading)
-        m_reading->wait();
 }
 
 void JournalReader::readSoon(Duration delay)
@@ -45,21 +42,18 @@ void JournalReader::watch()
 
 void JournalReader::read()
 {
-    if (m_reading)
+    if (std::exchange(m_reading, true))
         return readSoon(100ms);
     watch();
-    const auto result = std::make_shared<Result<JournalContents>>();
-    m_reading.reset(QThread::create([result, path = m_path] { *result = readJournal(path); }));
-    connect(m_reading.get(), &QThread::finished, this, [this, result] {
-        m_reading->wait();
-        m_reading.reset();
-        m_contents = *result;
+    const auto readAll = [path = m_path] { return readJournal(path); };
+    whenDone(QtConcurrent::run(&m_thread, readAll), this, [this](const Result<JournalContents>& contents) {
+        m_reading = false;
+        m_contents = contents;
         // A program that is killed writes no last line, so its run has to be asked after.
         if (m_contents && std::ranges::any_of(m_contents->runs, &JournalRun::running))
             readSoon(2s);
         emit changed();
     });
-    m_reading->start();
 }
 
 } // namespace tidewatch

@@ -3,7 +3,7 @@
 #include "core/actions/journal.h"
 
 #include <QFileSystemWatcher>
-#include <QThread>
+#include <QThreadPool>
 #include <QTimer>
 
 namespace tidewatch {
@@ -13,7 +13,6 @@ class JournalReader : public QObject {
     Q_OBJECT
 public:
     explicit JournalReader(QObject* parent = nullptr);
-    ~JournalReader() override;
 
     const Result<JournalContents>& contents() const { return m_contents; }
 
@@ -29,7 +28,8 @@ private:
     Result<JournalContents> m_contents;
     QFileSystemWatcher m_watcher;
     QTimer m_due;
-    std::unique_ptr<QThread> m_reading;
+    bool m_reading = false;
+    QThreadPool m_thread;
 };
 
 } // namespace tidewatch
