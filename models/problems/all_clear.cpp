@@ -68,7 +68,7 @@ QString describeChecked(const QList<State>& states)
         if (const qsizetype count = countObjects(states, kind); count > 0)
             things.append(counted(count, noun));
     }
-    QStringList notes{u"How full disks are is asked only for what is in sight on Clusters or Expansions."_s};
+    QStringList notes{u"Disk use is read only for the rows in sight on Clusters and Expansions."_s};
     for (const State& state : states)
         notes += notesOn(state.snapshot.notes());
     notes.removeDuplicates();
