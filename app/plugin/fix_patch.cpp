@@ -4,6 +4,7 @@
 #include "core/actions/journal.h"
 #include "core/base/text.h"
 #include "core/domain/object_edit.h"
+#include "core/mirror/records/claim.h"
 #include "core/session/fix.h"
 
 #include <QEventLoop>
@@ -41,9 +42,11 @@ Exit printPatch(Session& session, const ActionRequest& request)
     loop.exec();
 
     const Connection& connection = session.state().connection;
-    // A patch that a guard refuses today is as dangerous in Git, so the journal's stands in only for a settled fix.
+    // A patch that a guard refuses today is as dangerous in Git, so the journal's stands in only for a fix that has had
+    // its effect.
+    const auto* claim = session.state().snapshot.find<Claim>(request.target);
     const bool isSettled
-        = outcome.succeeded() || (request.action == Action::SetSize && outcome.kind == Outcome::Kind::Refused);
+        = outcome.succeeded() || (request.action == Action::SetSize && claim && claim->request == request.size);
     const std::optional<ObjectEdit> edit = plan ? ObjectEdit::keptIn(plan->memo)
         : isSettled                             ? editInJournal(request, connection.cluster)
                                                 : std::nullopt;

@@ -47,3 +47,10 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, patch, delete]
+  # A plan reads whether Argo CD or Flux will undo it.
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [get, list]
+  - apiGroups: [helm.toolkit.fluxcd.io, kustomize.toolkit.fluxcd.io, source.toolkit.fluxcd.io]
+    resources: [gitrepositories, helmreleases, kustomizations, ocirepositories]
+    verbs: [get]

@@ -193,6 +193,15 @@ private slots:
         QCOMPARE(flagsFor(planWith(false).needs), QStringList{"--release-volume"});
     }
 
+    void aStatusIsDeclaredNowhere()
+    {
+        const Snapshot snapshot = snapshotOfEstate(m_plain + m_tracked);
+        kube::Write write{.target = snapshot.find({"TidbCluster", "shop", "db", {}, "pingcap.com"})->ref()};
+        QVERIFY(!gitops::questionsAbout({write}, snapshot).isEmpty());
+        write.ofStatus = true;
+        QVERIFY(gitops::questionsAbout({write}, snapshot).isEmpty());
+    }
+
     void thePatchHoldsOnlyWhatChanges()
     {
         const auto editOf = [](const kube::Patch& patch, const QString& spec) {

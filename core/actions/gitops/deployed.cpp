@@ -67,8 +67,8 @@ Written examine(const kube::Write& write, const Snapshot& snapshot, QList<Questi
 {
     using enum kube::Write::Verb;
     const ObjectPtr object = write.verb == Patch || write.verb == Delete ? snapshot.find(write.target) : nullptr;
-    // Nobody deploys a member's pod, or the volume of a claim.
-    if (!object || object->resource->kind == Kind::Pod || object->resource->kind == Kind::Volume)
+    // Nobody deploys a status, a member's pod, or the volume of a claim.
+    if (!object || write.ofStatus || object->resource->kind == Kind::Pod || object->resource->kind == Kind::Volume)
         return {};
     const ObjectReader reader(snapshot, object->ref(), wanted);
     const Answer<QJsonObject> whole = write.verb == Patch ? reader.itself() : Answer<QJsonObject>();
