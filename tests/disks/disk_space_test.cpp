@@ -1,4 +1,5 @@
 #include "core/domain/disk_use.h"
+#include "core/mirror/records/claim.h"
 #include "core/report/storage.h"
 #include "tests/fixtures/tidb.h"
 #include "tests/sources/answering.h"
@@ -161,5 +162,4 @@ TIDEWATCH_TEST(DiskSpaceTest)
 
 } // namespace tidewatch::testing
 
-#include "core/mirror/records/claim.h"
 #include "disk_space_test.moc"

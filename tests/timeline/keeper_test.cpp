@@ -42,7 +42,7 @@ public:
     void reconnect()
     {
         snapshot = snapshotOfEstate(estate);
-        m_changes = {};
+        m_changes = ChangeRecorder();
     }
     State state() const
     {
