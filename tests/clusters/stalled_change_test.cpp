@@ -1,4 +1,5 @@
 #include "tests/clusters/change_cases.h"
+#include "tests/fixtures/cloudnative_pg.h"
 #include "tests/fixtures/kubeblocks.h"
 #include "tests/fixtures/tidb_v2.h"
 #include "tests/support/replays.h"
