@@ -5,6 +5,7 @@
 #include "tests/support/snapshots.h"
 
 #include <QTest>
+#include <algorithm>
 
 namespace tidewatch::testing::changes {
 
@@ -110,8 +111,10 @@ QString lossInRecording(const Estate& estate)
     ScratchFiles files;
     const QString recording = files.nextPath();
     ScriptedRecording(recording, estate).finish();
-    const QString recorded = wordingOf(stateOfFiles({{recording}}));
-    return recorded == wordingOf(snapshotOfEstate(estate)) ? QString() : recorded;
+    const QStringList recorded = wordingOf(stateOfFiles({{recording}})).split(u'\n');
+const QStringList live = wordingOf(snapshotOfEstate(estate)).split(u'\n');
+const auto [lost, kept] = std::ranges::mismatch(live, recorded);
+return lost == live.end() && kept == recorded.end() ? QString() : u"%1 became %2"_s.arg(live.value(lost - live.begin()).trimmed(), recorded.value(kept - recorded.begin()).trimmed());
 }
 
 } // namespace tidewatch::testing::changes

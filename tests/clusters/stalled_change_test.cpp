@@ -366,7 +366,7 @@ private slots:
             "start of PD");
         const auto postgres = [](const QString& phase, Age age, const QString& waiting) {
             return edited(postgresCluster() + postgresOperator(), [&](Estate& e) {
-                e.edit(postgresClusterKind, "pg")
+                e.edit("Cluster", "pg")
                     .set("status.phase", phase)
                     .set("status.conditions", QJsonArray{condition("Ready", false, ago(3h))});
                 remake(e, "pg-3", age, waiting);
