@@ -112,9 +112,12 @@ QString lossInRecording(const Estate& estate)
     const QString recording = files.nextPath();
     ScriptedRecording(recording, estate).finish();
     const QStringList recorded = wordingOf(stateOfFiles({{recording}})).split(u'\n');
-const QStringList live = wordingOf(snapshotOfEstate(estate)).split(u'\n');
-const auto [lost, kept] = std::ranges::mismatch(live, recorded);
-return lost == live.end() && kept == recorded.end() ? QString() : u"%1 became %2"_s.arg(live.value(lost - live.begin()).trimmed(), recorded.value(kept - recorded.begin()).trimmed());
+    const QStringList live = wordingOf(snapshotOfEstate(estate)).split(u'\n');
+    const auto [lost, kept] = std::ranges::mismatch(live, recorded);
+    return lost == live.end() && kept == recorded.end()
+        ? QString()
+        : u"%1 became %2"_s.arg(live.value(lost - live.begin()).trimmed(),
+                                recorded.value(kept - recorded.begin()).trimmed());
 }
 
 } // namespace tidewatch::testing::changes

@@ -266,6 +266,14 @@ private slots:
         row("a new store is starting", newStore(3min), "quiet");
         row("it never does", newStore(1h),
             "scale-out of TiKV in database db has stood still for | it waits for db-tikv-3");
+        row("a failover has emptied it",
+            edited(newStore(1h),
+                   [](Estate& e) {
+                       clusterIn(e).set("status.tikv.failureStores",
+                                        jsonObject(R"({"104": {"podName": "db-tikv-3"}})"));
+                       e.edit("StatefulSet", "db-tikv").set("spec.replicas", 5);
+                   }),
+            "quiet");
         row("an old member is down", underV1([](Estate& e) {
                 makeCrashing(e, "db-tikv-2");
                 makeCrashing(e, "db-tidb-1");

@@ -110,6 +110,7 @@ QString wordingOf(const State& state)
 {
     Report nameless = reportOf(state);
     nameless.context.clear();
+    nameless.connectionFlags.clear();
     const QJsonObject report = toJson(nameless);
     return QString::fromUtf8(QJsonDocument(QJsonArray{report["clusters"], report["findings"]}).toJson());
 }

@@ -138,7 +138,10 @@ std::optional<Gate> newcomerGate(const Turn& turn, Verdict change)
         const bool isNew = hasNeverJoined(turn, member)
             || (member.name == turn.summary.members.last().name
                 && hasBeenUnhealthySince(turn, member, turn.cluster.specWritten));
-        if (member.state != MemberState::Away || member.role == "failover"_L1 || !isNew)
+        // What a failover has added or emptied is told with that failover.
+        const bool ofFailover = member.role == "failover"_L1
+            || std::ranges::count(turn.component.failures, member.name, &TidbComponent::Failure::pod) > 0;
+        if (member.state != MemberState::Away || ofFailover || !isNew)
             continue;
         Underway underway = turn.underway(change);
         if (member.pod)
