@@ -52,7 +52,9 @@ private slots:
         row("scan -o ", "html json markdown table :4");
         row("journal --output ", "json table :4");
         row("scan --fail-on=w", "warning :4");
-        row("fix pvc/a --action re", "release-volume remove-helper restart-pod restore-claim restore-fields :4");
+        row("fix pvc/a --action re",
+            "recover-failover release-volume remove-helper restart-pod restore-claim restore-fields restore-replicas "
+            ":4");
         row("scan --context prod", "prod-eu prod-us :4");
         row("scan --kubeconfig no-such-file --context ", ":4");
         row("scan --kubeconfig ", ":0");

@@ -22,9 +22,10 @@ private slots:
         const auto scan = run("scan -o json");
         QCOMPARE(findingsIn(scan),
                  QStringList({"cluster-health degraded tickets < tickets-tikv-1",
-                              "cluster-health degraded tiles < tiles-tikv-3", "member-down disk-full tickets-tikv-1 < ",
-                              "member-down node tiles-tidb-1 < node-9", "member-down node tiles-tikv-3 < node-9",
-                              "node-trouble not-ready node-9 < "}));
+                              "cluster-health degraded tiles < tiles-tikv-3",
+                              "failover coming tickets < tickets-tikv-1", "failover coming tiles < tiles-tikv-3",
+                              "member-down disk-full tickets-tikv-1 < ", "member-down node tiles-tidb-1 < node-9",
+                              "member-down node tiles-tikv-3 < node-9", "node-trouble not-ready node-9 < "}));
         const QString removal = Manifest(scan.finding("member-down", "tiles-tikv-3")).text("steps[2].command");
         QVERIFY2(removal.endsWith("--context sandbox -n maps exec tiles-pd-0 -c pd -- /pd-ctl store delete 104"),
                  qPrintable(removal));
@@ -43,17 +44,17 @@ private slots:
         QTest::addColumn<QString>("ns");
         QTest::addColumn<int>("findings");
         QTest::newRow("tc") << "tc/tickets"
-                            << "support" << 2;
+                            << "support" << 3;
         QTest::newRow("cluster") << "cluster/tiles"
-                                 << "maps" << 4;
+                                 << "maps" << 5;
         QTest::newRow("pod") << "pod/tiles-tidb-1"
                              << "maps" << 3;
         QTest::newRow("node") << "node/node-9"
-                              << "maps" << 4;
+                              << "maps" << 5;
         QTest::newRow("pvc") << "pvc/tikv-tickets-tikv-1"
-                             << "support" << 2;
+                             << "support" << 3;
         QTest::newRow("pv") << "pv/pv-maps-tikv-tiles-tikv-3"
-                            << "maps" << 3;
+                            << "maps" << 4;
         QTest::newRow("svc") << "svc/tickets-pd"
                              << "support" << 0;
         QTest::newRow("a pod that is well") << "pod/tickets-pd-0"

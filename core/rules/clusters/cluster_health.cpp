@@ -8,6 +8,15 @@
 namespace tidewatch {
 namespace {
 
+bool isClaimOfMemberWithoutPod(const ObjectRef& claim, const ClusterSummary& cluster)
+{
+    return std::ranges::any_of(cluster.components, [&](const ComponentSummary& component) {
+        return std::ranges::any_of(component.members, [&](const MemberSummary& member) {
+            return member.lacksPod && std::ranges::count(member.claims, claim, &MemberClaim::object) > 0;
+        });
+    });
+}
+
 /// The nearer that a finding comes to explaining the health, the lower. Unset if it does not explain it.
 std::optional<int> rankAsCause(const Finding& finding, const ClusterSummary& cluster)
 {
@@ -16,6 +25,10 @@ std::optional<int> rankAsCause(const Finding& finding, const ClusterSummary& clu
         return 0;
     if (finding.rule == Rule::StalledChange)
         return 3;
+    // An operator may make no pod for a claim that is resizing, while the resize waits for a pod.
+    if (finding.verdict == Verdict::NoConsumer && finding.severity > Severity::Info
+        && isClaimOfMemberWithoutPod(finding.object, cluster))
+        return 2;
     if (finding.rule != Rule::MemberDown || cluster.health == Health::Unknown)
         return std::nullopt;
     for (const ComponentSummary& component : cluster.components) {
