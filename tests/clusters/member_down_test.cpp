@@ -313,7 +313,11 @@ private slots:
         QCOMPARE(incidents.size(), 2);
         QCOMPARE(incidents.first().cause->object.name, "db-pd-0");
         QCOMPARE(toString(incidents.first().severity), "critical");
-        QCOMPARE(incidents.first().effects.size(), 2);
+        QStringList effects;
+        for (const Finding* effect : incidents.first().effects)
+            effects.append(toString(effect->rule) + ' ' + effect->object.name);
+        effects.sort();
+        QCOMPARE(effects, QStringList({"cluster-health db", "member-down db-tidb-0", "service-unreachable db-tidb"}));
     }
 
     void aRecordingKeepsTheCause()
