@@ -153,7 +153,7 @@ private slots:
     {
         const QString policy = save("policy.yaml", "kind: Policy\n");
         drop(policy);
-        QVERIFY(m_driver->waitForText("policy.yaml: not an audit log: it is not JSON."));
+        QVERIFY(m_driver->waitForText("policy.yaml: not an audit log: it holds no audit event."));
         m_driver->screenshot("audit-error");
         drop(wastefulLog());
         QVERIFY(m_driver->waitForText("90 wasted writes"));
