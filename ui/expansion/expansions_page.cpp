@@ -2,6 +2,7 @@
 
 #include "core/mirror/records/event.h"
 #include "core/session/session.h"
+#include "core/sources/notes.h"
 #include "ui/expansion/size_picture.h"
 #include "ui/expansion/use_picture.h"
 #include "ui/kit/finding_view.h"
@@ -125,7 +126,12 @@ void ExpansionsPage::updatePart(const QString& part, const PartReport& report)
 void ExpansionsPage::showCurrent()
 {
     const VolumeRow* row = m_rows->rowAt(table()->currentIndex());
-    m_detail->present(row ? explainVolumeRow(*row) : Explanation());
+    Explanation explanation = row ? explainVolumeRow(*row) : Explanation();
+    // Why its use is unknown.
+    if (const State& state = host().state();
+        row && row->progress && !row->outlook && !state.connection.playback && state.unanswered == 0)
+        explanation.evidence += notesOn(state.questions.value(row->object().ns), state.snapshot);
+    m_detail->present(explanation);
     m_picture->setVisible(row && row->progress);
     if (!row || !row->progress)
         return;
