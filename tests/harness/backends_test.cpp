@@ -144,6 +144,7 @@ private slots:
              {"cluster", "members", "leader", "health", "config/replicate", "config/schedule", "schedulers"})
             row("pd-8.5.1/" + QString(topic).replace('/', '-') + ".json", pd + topic);
         row("pd-8.5.1/stores-in-trouble.json", pd + QString("stores?state=0&state=1&state=2"));
+        row("pd-8.5.1/drain.json", pd + QString("stores/progress?id=103"));
         row("pd-8.5.1/store-404.json", pd + QString("store/9999"));
         row("pd-8.5.1/down-peers.json", pd + QString("regions/check/down-peer"));
         row("pd-8.5.1/no-peers.json", pd + QString("regions/check/down-peer"), false);
@@ -169,6 +170,7 @@ private slots:
         m_sandbox.backends().editPd("shop", [inTrouble](PdState& state) {
             PdStore& store = state.storeOf("db-tikv-0");
             store.evicted = inTrouble;
+            state.storeOf("db-tikv-2").state = inTrouble ? "Offline" : "Up";
             store.downPeers = store.pendingPeers = inTrouble ? 1 : 0;
         });
         const QString sample = QTest::currentDataTag();

@@ -123,12 +123,12 @@ private slots:
             const Manifest pod = take.api().get("Pod", "shop", "db-tikv-1");
             take.api().patchStatus(pod, fixtures::asUnready(pod).map("status")).orThrow();
             sandbox::await("a failover", [&] { return sandbox::isReady(take.api().get("Pod", "shop", "db-tikv-3")); });
-            take.expect(
-                "failed over",
-                {"cluster degraded shop/db", "member-down not-ready shop/db-tikv-1", "released-volume review volume"});
+            take.expect("failed over",
+                        {"cluster degraded shop/db", "failover active shop/db", "member-down not-ready shop/db-tikv-1",
+                         "released-volume review volume"});
             take.api().remove(pod).orThrow();
             take.expect("recovered, and the extra store stays",
-                        {"cluster healthy shop/db", "released-volume review volume"});
+                        {"cluster healthy shop/db", "failover recoverable shop/db", "released-volume review volume"});
 
             take.api().remove(cluster).orThrow();
             take.expect("deleted", claims("review", 4) << "released-volume review volume");
