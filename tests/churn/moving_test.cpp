@@ -66,6 +66,18 @@ private slots:
         QCOMPARE(after(fixtures::pod("shop", "kv-0"), 5, remake), "none");
     }
 
+    void oneRemakingAddsNoTwoRatesUp()
+    {
+        const Round busyOnBothSides = [](ScriptedRecording& recording, Manifest& object, int round) {
+            for (int change = 0; change < 12; ++change) {
+                if (change == 6)
+                    remake(recording, object, round);
+                recording.change(object.annotate("step", QString::number(change)));
+            }
+        };
+        QCOMPARE(after(fixtures::statefulSet("shop", "kv", 0), 1, busyOnBothSides), "none");
+    }
+
     void anAddressThatChanges()
     {
         const Manifest web = fixtures::service("shop", "web").set("spec.ports[0].nodePort", 30000);

@@ -270,6 +270,13 @@ std::optional<Finding> rateFinding(const ChurnSubject& subject, const ChurnDetai
     QStringList bookkeeping;
     for (qsizetype place = 0; place < subject.history.changes.size(); ++place) {
         const Change& change = subject.history.changes.at(place);
+        // The rate is that of one object, not of its name.
+        if (change.remade) {
+            places.clear();
+            real.clear();
+            bookkeeping.clear();
+            continue;
+        }
         if (now - change.seen > rateWindow || settled.contains(place) || !countsAsChurn(subject, change))
             continue;
         places.append(place);
