@@ -44,6 +44,29 @@ const bool downStoreRegistered = registerScene({.name = "down-store",
                                                 .standIns = withNodes({"tidb-operator"}),
                                                 .setUp = setUpDownStore});
 
+// The fixture has no Services, and PD is read through this one.
+void addPdService(fixtures::Estate& estate)
+{
+    const Manifest group = estate.get("PDGroup", "meta");
+    const QJsonObject labels{{"pingcap.com/managed-by", "tidb-operator"},
+                             {"pingcap.com/cluster", group.at("spec.cluster.name")},
+                             {"pingcap.com/component", "pd"},
+                             {"pingcap.com/group", group.name()}};
+    Manifest service("v1", "Service", group.ns(), "meta-pd");
+    service.ownedBy(group)
+        .set("metadata.labels", labels)
+        .merge("spec", {{"selector", labels}, {"ipFamilyPolicy", "PreferDualStack"}});
+    for (const QString name : {"client", "peer"}) {
+        const int port = name == "client" ? pdClientPort : pdClientPort + 1;
+        service.append("spec.ports", Manifest(fixtures::servicePort(name, port)).set("targetPort", name).json());
+        for (const Manifest& pod : matching(estate.all("Pod"), labels)) {
+            estate.edit("Pod", pod.name())
+                .append("spec.containers[0].ports", QJsonObject{{"name", name}, {"containerPort", port}});
+        }
+    }
+    estate += fixtures::asServed(service);
+}
+
 // No stand-in plays operator v2, so the upgrade stays where it is: past PD and one store of three.
 void setUpUpgrade(Sandbox& sandbox)
 {
@@ -65,6 +88,7 @@ void setUpUpgrade(Sandbox& sandbox)
                 {"currentReplicas", 2}});
     estate.edit("TiDBGroup", "sql")
         .merge("status", {{"version", old.version}, {"updateRevision", "sql-5f6d8b7c44"}, {"updatedReplicas", 0}});
+    addPdService(estate);
     sandbox.create(fixtures::tidbV2Operator() + estate).orThrow();
 }
 
