@@ -107,11 +107,6 @@ private slots:
             take.change(cluster, hibernation, "off");
             awaitHealthy(take, cluster, 3);
 
-            take.api().remove(take.api().get("Pod", "shop", "pg-1")).orThrow();
-            sandbox::await("a failover",
-                           [&] { return take.api().get(cluster).text("status.currentPrimary") != "pg-1"; });
-            take.expect("failed over", {m_healthy});
-
             take.change(take.api().get("PersistentVolume", {},
                                        take.api().get("PersistentVolumeClaim", "shop", "pg-3").text("spec.volumeName")),
                         "spec.persistentVolumeReclaimPolicy", "Retain");

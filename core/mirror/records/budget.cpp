@@ -11,7 +11,8 @@ bool DisruptionBudget::covers(const Object& pod) const
 
 KindInfo DisruptionBudget::describe()
 {
-    return {.recorded = u"spec.selector spec.unhealthyPodEvictionPolicy"_s};
+    // The server takes from its status at each eviction and the controller gives back, which is no fight.
+    return {.recorded = u"spec.selector spec.unhealthyPodEvictionPolicy"_s, .hasHistory = false};
 }
 
 std::shared_ptr<Object> DisruptionBudget::decode(const JsonView& json)
