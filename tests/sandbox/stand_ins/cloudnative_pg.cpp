@@ -59,7 +59,7 @@ const bool cloudNativePgRegistered
     = registerStandIn<CloudNativePg>({.name = "cloudnative-pg",
                                       .user = "system:serviceaccount:cnpg-system:cnpg-manager",
                                       .userAgent = "manager/v0.0.0",
-                                      .wakesOn = {"Cluster", "Pod", "PersistentVolumeClaim"}});
+                                      .wakesOn = {fixtures::postgresClusterKind, "Pod", "PersistentVolumeClaim"}});
 
 } // namespace
 } // namespace tidewatch::sandbox

@@ -183,7 +183,7 @@ const bool postgresInstancesRegistered
     = registerStandIn<PostgresInstances>({.name = "postgres-instances",
                                           .user = "system:serviceaccount:cnpg-system:instance",
                                           .userAgent = "manager/v0.0.0",
-                                          .wakesOn = {"Cluster", "Pod", "Secret"}});
+                                          .wakesOn = {fixtures::postgresClusterKind, "Pod", "Secret"}});
 
 } // namespace
 } // namespace tidewatch::sandbox
