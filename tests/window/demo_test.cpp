@@ -48,15 +48,15 @@ private slots:
         qputenv("KUBECONFIG", m_demo.kubeconfig().toLocal8Bit()); // so that the commands in the pictures name no file
         WindowDriver driver({});
         const std::tuple<QString, QString, QString> incidents[] = {
+            {"tickets-tikv-1", "Disk full", "tickets-tikv-1"},
             {"carts-tidb", "Service blocked", "may not change"},
             {"ledger-tidb", "Service contested", "ledger-tidb"},
             {"data-polar-cn-0", "Resize: not mounted", "no container"},
             {"tikv-history-tikv-3", "Safe to delete", "was retired"},
             {"tikv-daily-tikv-3", "Waiting for space", "tikv-daily-tikv-3"},
-            {"node-9", "Node not ready", "shipping/parcels"},
+            {"node-9", "Node not ready", "maps/tiles"},
             {"parcels-tikv-2", "Image not pulled", "v8.5.20"},
             {"routes", "Failover recoverable", "routes"},
-            {"tickets-tikv-1", "support", "tickets-tikv-1"},
         };
         for (const auto& [name, problem, cause] : incidents) {
             QVERIFY(driver.selectRow(name, problem));

@@ -1,5 +1,6 @@
 #include "core/base/cron.h"
 #include "core/base/text.h"
+#include "core/domain/cluster_summary.h"
 #include "core/domain/gate.h"
 #include "core/domain/kubectl.h"
 #include "core/domain/rule.h"
@@ -216,8 +217,14 @@ void checkBackups(const RuleInput& input, PartReport& report)
     std::ranges::stable_sort(all, std::greater<>(), &TidbBackup::created);
     QList<Finding> findings;
     for (const TidbBackup* backup : std::as_const(all)) {
-        if (const std::optional<Finding> finding = judgeBackup(*backup, all, input.now, report))
-            findings.append(*finding);
+        std::optional<Finding> finding = judgeBackup(*backup, all, input.now, report);
+        if (!finding)
+            continue;
+        for (const std::shared_ptr<const ClusterSummary>& database : std::as_const(report.clusters)) {
+            if (database->object.name == backup->cluster && database->object.group.endsWith("pingcap.com"_L1))
+                finding->related.append(database->object);
+        }
+        findings.append(*finding);
     }
     // A schedule is overdue by the absence of a backup. Which groups another operator serves has no bearing on that.
     for (const TidbBackupSchedule* schedule : input.snapshot.all<TidbBackupSchedule>(input.ns)) {
