@@ -26,9 +26,6 @@ function(find_layer file)
     message(FATAL_ERROR "${file} is in no layer. Add its folder to ${CMAKE_CURRENT_LIST_FILE}.")
 endfunction()
 
-# Each is "FOLDER>INCLUDED FOLDER".
-file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/include-exceptions.txt exceptions)
-
 foreach(top core models ui app)
     file(GLOB_RECURSE files RELATIVE ${root} ${root}/${top}/*.h ${root}/${top}/*.cpp)
     foreach(file ${files})
@@ -39,8 +36,7 @@ foreach(top core models ui app)
         list(TRANSFORM lines REPLACE "^#include \"([^\"]*)\".*" "\\1")
         foreach(included ${lines})
             find_layer(${included})
-            if(rank GREATER_EQUAL own_rank AND NOT folder STREQUAL own_folder
-                AND NOT "${own_folder}>${folder}" IN_LIST exceptions)
+            if(rank GREATER_EQUAL own_rank AND NOT folder STREQUAL own_folder)
                 message(SEND_ERROR "${file} includes ${included}, but ${own_folder} is not above ${folder}.")
             endif()
         endforeach()
