@@ -2,6 +2,7 @@
 
 #include "app/plugin/fix_output.h"
 #include "core/actions/journal.h"
+#include "core/actions/planning.h"
 #include "core/base/text.h"
 #include "core/domain/object_edit.h"
 #include "core/mirror/records/claim.h"
@@ -25,6 +26,21 @@ std::optional<ObjectEdit> editInJournal(const ActionRequest& request, const Clus
     return latest;
 }
 
+/// An old fix's values must not be committed over newer ones.
+bool stillHolds(Session& session, const ObjectEdit& edit)
+{
+    QEventLoop loop;
+    bool holds = false;
+    session.readObject(edit.object, &loop, [&](const Result<QJsonObject>& live) {
+        holds = live && std::ranges::all_of(edit.fields, [&](const FieldEdit& field) {
+                    return field.valueIn(*live) == field.after;
+                });
+        loop.quit();
+    });
+    loop.exec();
+    return holds;
+}
+
 } // namespace
 
 Exit printPatch(Session& session, const ActionRequest& request)
@@ -45,11 +61,12 @@ Exit printPatch(Session& session, const ActionRequest& request)
     // A patch that a guard refuses today is as dangerous in Git, so the journal's stands in only for a fix that has had
     // its effect.
     const auto* claim = session.state().snapshot.find<Claim>(request.target);
-    const bool isSettled
-        = outcome.succeeded() || (request.action == Action::SetSize && claim && claim->request == request.size);
-    const std::optional<ObjectEdit> edit = plan ? ObjectEdit::keptIn(plan->memo)
-        : isSettled                             ? editInJournal(request, connection.cluster)
-                                                : std::nullopt;
+    const bool hasGrown = request.action == Action::SetSize && claim && claim->request == request.size;
+    std::optional<ObjectEdit> edit = plan ? ObjectEdit::keptIn(plan->memo)
+        : outcome.succeeded() || hasGrown ? editInJournal(request, connection.cluster)
+                                          : std::nullopt;
+    if (edit && !plan && !hasGrown && !stillHolds(session, *edit))
+        edit.reset();
     if (!edit || edit->patch.isEmpty()) {
         if (edit || plan)
             outcome.message = edit
@@ -60,6 +77,15 @@ Exit printPatch(Session& session, const ActionRequest& request)
         return FixOutput(Output::Patch, connection, request.target).finish(outcome);
     }
     if (plan) {
+        for (const Plan::Need& need : plan->lackingIn(request)) {
+            if (need.consent == consent::destruction)
+                return FixOutput(Output::Patch, connection, request.target)
+                    .finish({Outcome::Kind::Refused,
+                             u"%1 To print the patch all the same, add %2."_s.arg(need.reason,
+                                                                                  flagsFor({need}).join(u' '))});
+            if (!plan->consequences.contains(need.reason))
+                err().paragraph("  - ", need.reason);
+        }
         for (const QString& consequence : std::as_const(plan->consequences))
             err().paragraph("  - ", consequence);
         for (const QString& loss : std::as_const(plan->irreversible))

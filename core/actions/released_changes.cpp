@@ -38,9 +38,8 @@ bool destroysData(const PendingChange& change)
 bool bearsOn(const PendingChange& change, bool retired, Check::Id id)
 {
     using enum Check::Id;
-    // The operator moves a member's data elsewhere first, but knows of nobody else who wants the claim or its disk.
     if (change.type == PendingChange::Type::Replacement || !retired)
-        return id == Bound || id == OwnDisk || id == NoTemplate || id == NoCopy;
+        return concernsOthers(id);
     if (change.type == PendingChange::Type::ClaimDeletion && (id == NotWanted || id == Settled))
         return false;
     // The grace period is Tidewatch's own caution, and no sign that the data is wanted.

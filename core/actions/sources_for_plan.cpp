@@ -1,5 +1,6 @@
 #include "core/actions/sources_for_plan.h"
 
+#include "core/actions/released_changes.h"
 #include "core/rules/inquiry.h"
 
 namespace tidewatch {
@@ -22,10 +23,25 @@ QList<Question> questionsBehind(const ActionRequest& request, const QString& ns,
 {
     QList<Question> questions = report.questions;
     questions.removeIf([&](const Question& question) { return question.about.uid != request.target.uid; });
-    if (restsOnTheDatabase(request.action))
+    if (restsOnTheDatabase(request.action) || releasesDestruction(request, snapshot))
         questions += deepQuestions(snapshot, ns, report, {.inSight = QList{request.target} + request.others});
-    questions.removeIf([](const Question& question) { return !question.key.source->backsWrites; });
+    // Ending a failover also rests on the room that the stores have.
+    if (request.action != Action::RecoverFailover)
+        questions.removeIf([](const Question& question) { return !question.key.source->backsWrites; });
     return questions;
+}
+
+/// What PD has forbidden is not allowed by its falling silent, so within one fix its last word stands.
+KeptAnswerPtr answerForPlan(const Question& question, const Result<kube::Response>& reply, Time now,
+                            const KeptAnswerPtr& earlier)
+{
+    KeptAnswerPtr answer = question.answerFrom(reply, now, earlier);
+    const auto* request = std::get_if<kube::Request>(&question.request);
+    if (answer->value.has_value() || !earlier || !earlier->value.has_value() || !request || !request->relayed
+        || answer->status.failedWith(Error::Kind::Refused))
+        return answer;
+    return std::make_shared<const KeptAnswer>(
+        KeptAnswer{{Coverage::State::Stale, earlier->status.time, answer->status.error}, earlier->value, now});
 }
 
 } // namespace
@@ -62,10 +78,10 @@ Result<bool> SourcesForPlan::refresh(const ActionRequest& request, const QString
             const SourceKey& key = due[index].key;
             const Result<kube::Response>& reply = replies->at(index);
             const Duration rest = !reply ? pauseAfterSilence : allCame ? youngAnswer : 0ms;
-            m_known.insert_or_assign(key.name(),
-                                     Known{key,
-                                           due[index].answerFrom(reply, m_link.view().now, keptAnswer(snapshot, key)),
-                                           QDeadlineTimer(rest)});
+            m_known.insert_or_assign(
+                key.name(),
+                Known{key, answerForPlan(due[index], reply, m_link.view().now, keptAnswer(snapshot, key)),
+                      QDeadlineTimer(rest)});
             asked.insert(key.name());
         }
         m_expiry = allCame ? QDeadlineTimer(oldestAnswerAtWrite) : QDeadlineTimer(QDeadlineTimer::Forever);

@@ -8,7 +8,7 @@
 namespace tidewatch {
 
 /// Asks the sources that one fix rests on, and keeps their answers. A source that is silent holds nothing up for longer
-/// than its deadline, and what it said last stands for a few of its periods.
+/// than its deadline, and what it said last stands.
 class SourcesForPlan {
 public:
     explicit SourcesForPlan(ClusterLink& link)

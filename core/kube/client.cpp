@@ -52,6 +52,11 @@ bool Client::multiplexed() const
     return m_link->multiplexed();
 }
 
+bool Client::hasOpenStream() const
+{
+    return m_link->hasOpenStream();
+}
+
 void Client::cancelLogin()
 {
     m_link->credentials.cancelLogin();

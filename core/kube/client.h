@@ -51,6 +51,7 @@ public:
     [[nodiscard]] CallPtr stream(const Request& request, Duration limit, StreamHandlers handlers, Done done);
     /// Requests share a connection (HTTP/2), so an answer to one shows that the others are still connected.
     bool multiplexed() const;
+    bool hasOpenStream() const;
 
     /// Stops a running exec plugin. Requests then fail as Cancelled until retryLogin().
     void cancelLogin();
@@ -69,6 +70,8 @@ signals:
     void loginFinished();
     /// What made requests fail may be over: the server answers again, or the user asked for a new login.
     void worthRetrying();
+    /// A watch that matters was refused while others are open.
+    void watchesScarce();
 
 private:
     std::unique_ptr<Link> m_link;

@@ -43,10 +43,13 @@ private:
             m_failure = answer.error();
             return;
         }
-        ask(u"/version"_s, u"reading the server's version"_s, "gitVersion", [this](const Result<JsonView>& version) {
-            m_found.serverVersion = version ? (*version)["gitVersion"].text() : QString();
-        });
-        askAbout({}, u"v1"_s);
+        if (m_wanted({})) {
+            ask(u"/version"_s, u"reading the server's version"_s, "gitVersion",
+                [this](const Result<JsonView>& version) {
+                    m_found.serverVersion = version ? (*version)["gitVersion"].text() : QString();
+                });
+            askAbout({}, u"v1"_s);
+        }
         for (const JsonView& group : (*answer)["groups"].items()) {
             const QString name = group["name"].text();
             if (name.isEmpty() || !m_wanted(name))
@@ -110,7 +113,7 @@ private:
 CallPtr discover(Client& client, const QStringList& groups, std::function<void(Result<Discovery>)> done)
 {
     return discoverWhere(
-        client, [groups](const QString& group) { return groups.contains(group); }, std::move(done));
+        client, [groups](const QString& group) { return group.isEmpty() || groups.contains(group); }, std::move(done));
 }
 
 CallPtr discoverWhere(Client& client, std::function<bool(const QString&)> wanted,

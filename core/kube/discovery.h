@@ -17,7 +17,8 @@ struct Discovery {
 
 /// Asks about the core group and those of `groups` that exist. Fails only if the list of groups cannot be read.
 [[nodiscard]] CallPtr discover(Client& client, const QStringList& groups, std::function<void(Result<Discovery>)> done);
-/// The same for every group that `wanted` picks.
+/// The same for every group that `wanted` picks. The core group's name is empty, and the server's version comes with
+/// it.
 [[nodiscard]] CallPtr discoverWhere(Client& client, std::function<bool(const QString& group)> wanted,
                                     std::function<void(Result<Discovery>)> done);
 

@@ -138,6 +138,8 @@ void Exchange::answered(Answer answer)
         renewCredential();
         return;
     }
+    if (m_opened && answer.broke == Answer::Break::Timeout)
+        m_link->renewStreams();
     if (answer.code == 0)
         m_link->noteUnreachable();
     else if (answer.code / 100 == 2)

@@ -19,6 +19,9 @@ public:
     /// The server's path prefix, and then `target`.
     QString prefixed(const QString& target) const;
     void noteUnreachable() { m_unreachable = true; }
+    /// What killed one watch's connection in silence may have killed the others'.
+    void renewStreams() { m_reads.endStreams(); }
+    bool hasOpenStream() const { return m_reads.hasOpenStream(); }
 
     Duration clockOffset() const { return m_clockOffset; }
     std::optional<Time> lastContact() const { return m_lastContact; }

@@ -50,6 +50,20 @@ bool isListPage(const JsonView& page)
     return false;
 }
 
+/// A guess, made without parsing. The metadata comes first in a list of a built-in kind, and last in others.
+QString likelyContinueToken(QByteArrayView page)
+{
+    constexpr QByteArrayView key = R"("continue":")";
+    const qsizetype reach = std::min<qsizetype>(page.size(), 1024);
+    for (const QByteArrayView end : {page.first(reach), page.last(reach)}) {
+        if (const qsizetype place = end.lastIndexOf(key); place >= 0) {
+            const QByteArrayView rest = end.sliced(place + key.size());
+            return QString::fromLatin1(rest.first(std::max<qsizetype>(rest.indexOf('"'), 0)));
+        }
+    }
+    return {};
+}
+
 Duration upToTwice(Duration duration)
 {
     return duration + Duration(QRandomGenerator::global()->bounded(qint64(duration.count()) + 1));
@@ -63,7 +77,11 @@ public:
         , m_collection(std::move(collection))
         , m_follow(follow)
         , m_sink(sink)
+        , m_version(m_collection.heldVersion)
+        , m_mayRelyOnSink(!m_version.isEmpty())
     {
+        m_decode.setSingleShot(true);
+        m_decode.callOnTimeout(this, &Reflector::readWaitingPage);
         m_pause.setSingleShot(true);
         m_pause.callOnTimeout(this, &Reflector::proceed);
         m_catchUp.setSingleShot(true);
@@ -71,7 +89,9 @@ public:
         m_unanswered.setSingleShot(true);
         m_unanswered.callOnTimeout(this, &Reflector::shortenWatches);
         connect(&client, &Client::worthRetrying, this, &Reflector::hurry);
+        connect(&client, &Client::watchesScarce, this, &Reflector::makeRoom, Qt::QueuedConnection);
         connect(&client, &QObject::destroyed, &m_catchUp, &QTimer::stop);
+        connect(&client, &QObject::destroyed, &m_decode, &QTimer::stop);
         m_pause.start(0ms);
     }
 
@@ -80,11 +100,15 @@ private:
         int expiries = 0;
         QSet<QString> tokens;
         std::shared_ptr<JsonParser> parser;
+        std::optional<QByteArray> waitingPage;
+        QString askedAhead;                    ///< the token of the page after the waiting one
+        std::optional<Result<Response>> early; ///< the answer to that, if it overtook the reading
     };
     struct Watching {
         FrameSplitter frames;
         Stopwatch age;
         bool progressed = false;
+        bool open = false;
     };
 
     void proceed()
@@ -140,10 +164,29 @@ private:
 
     void pageArrived(const Result<Response>& response)
     {
-        if (response.failedWith(Error::Kind::Expired) && m_listing.expiries < 2)
+        if (m_listing.waitingPage) {
+            m_listing.early = response;
+        } else if (response.failedWith(Error::Kind::Expired) && m_listing.expiries < 2) {
             startList(m_listing.expiries + 1);
-        else if (const Result<> read = response ? readPage(response->body) : response.error(); !read)
+        } else if (!response) {
+            retryLater(response.error(), u"listing"_s);
+        } else {
+            // The server works on the next page while this one is decoded. The pause lets the request leave.
+            m_listing.waitingPage = response->body;
+            m_listing.askedAhead = likelyContinueToken(response->body);
+            if (m_listing.askedAhead.isEmpty() || m_listing.tokens.contains(m_listing.askedAhead))
+                return readWaitingPage();
+            requestPage(m_listing.askedAhead);
+            m_decode.start(1ms);
+        }
+    }
+
+    void readWaitingPage()
+    {
+        if (const Result<> read = readPage(*std::exchange(m_listing.waitingPage, {})); !read)
             retryLater(read.error(), u"listing"_s);
+        else if (const std::optional<Result<Response>> next = std::exchange(m_listing.early, {}))
+            pageArrived(*next);
     }
 
     Result<> readPage(const QByteArray& body)
@@ -163,9 +206,13 @@ private:
         for (const JsonView& item : (*page)["items"].items())
             m_sink.listItem(item);
         m_listing.tokens.insert(token);
+        if (token != m_listing.askedAhead) {
+            m_call.reset();
+            m_listing.early.reset();
+        }
         if (token.isEmpty())
             listed(version);
-        else
+        else if (token != m_listing.askedAhead)
             requestPage(token);
         return {};
     }
@@ -174,10 +221,13 @@ private:
     {
         m_interruption.reset();
         m_listing = {};
+        m_sink.reached(version);
         m_sink.listFinished();
         if (m_follow == Follow::ListOnce)
             return;
-        if (m_polls % pollsBetweenWatchAttempts != 0) {
+        // A collection that matters takes the first place that becomes free.
+        const bool waitsForPlace = m_crowdedOut && !m_collection.quiet;
+        if (m_polls % pollsBetweenWatchAttempts != 0 && !waitsForPlace) {
             poll();
             return;
         }
@@ -190,15 +240,59 @@ private:
         ++m_polls;
         m_failures = 0;
         m_version.clear();
-        m_pause.start(m_timings.poll);
+        m_pause.start(m_crowdedOut && m_collection.quiet ? m_timings.quietPoll : m_timings.poll);
         m_sink.polling();
+    }
+
+    /// A server in trouble ends the other watches too. A gateway with a limit keeps them.
+    bool isCrowdedOutBy(const Error& cause) const
+    {
+        return (cause.kind == Error::Kind::Throttled || cause.kind == Error::Kind::Server) && !m_watching.open
+            && m_client->hasOpenStream();
+    }
+
+    void makeRoom()
+    {
+        if (m_collection.quiet && m_watching.open)
+            giveUpWatch();
+    }
+
+    void giveUpWatch()
+    {
+        const bool firstTime = !std::exchange(m_crowdedOut, true);
+        m_call.reset();
+        m_watching.open = false;
+        m_unanswered.stop();
+        m_catchUp.stop();
+        m_sink.watching(false);
+        if (!m_collection.quiet)
+            emit m_client->watchesScarce();
+        if (!m_collection.quiet && firstTime) {
+            m_pause.start(m_timings.firstBackoff);
+        } else if (m_mayRelyOnSink) {
+            listAfterAll();
+        } else {
+            poll();
+            if (m_interruption)
+                m_pause.start(m_timings.firstBackoff);
+        }
+    }
+
+    void listAfterAll()
+    {
+        m_mayRelyOnSink = false;
+        m_version.clear();
+        m_call.reset();
+        m_unanswered.stop();
+        m_catchUp.stop();
+        m_pause.start(0ms);
     }
 
     void startWatch()
     {
-        const bool brief = m_headersHeld || !m_client->multiplexed();
-        const auto span
-            = std::chrono::ceil<std::chrono::seconds>(upToTwice(brief ? m_timings.briefWatch : m_timings.watch));
+        const bool brief = m_headersHeld || (!m_client->multiplexed() && !m_collection.quiet);
+        const Duration longer = m_client->multiplexed() ? m_timings.watch : m_timings.quietWatch;
+        const auto span = std::chrono::ceil<std::chrono::seconds>(upToTwice(brief ? m_timings.briefWatch : longer));
         if (!brief)
             m_unanswered.start(headerWait());
         Request watch = request(u"watching"_s);
@@ -207,9 +301,10 @@ private:
                         {u"allowWatchBookmarks"_s, u"true"_s},
                         {u"timeoutSeconds"_s, QString::number(span.count())}};
         m_watching = {};
-        StreamHandlers handlers{.opened = [this] { watchOpened(); },
-                                .received = [this](QByteArrayView bytes) { received(bytes); },
-                                .delayed = [this](const Error& cause) { interrupt(cause); }};
+        StreamHandlers handlers{
+            .opened = [this] { watchOpened(); },
+            .received = [this](QByteArrayView bytes) { received(bytes); },
+            .delayed = [this](const Error& cause) { isCrowdedOutBy(cause) ? giveUpWatch() : interrupt(cause); }};
         m_call = m_client->stream(watch, span + m_timings.watchGrace, std::move(handlers),
                                   [this](const Result<Response>& end) { watchEnded(end); });
     }
@@ -226,6 +321,8 @@ private:
     void watchOpened()
     {
         m_unanswered.stop();
+        m_watching.open = true;
+        m_crowdedOut = false;
         m_headersHeld = m_watching.age.elapsed() > headerWait();
         m_catchUp.start(m_timings.catchUp);
     }
@@ -233,7 +330,7 @@ private:
     // A 200 alone proves little: the refusal of an old version comes inside it.
     void caughtUp()
     {
-        const bool wasBehind = m_interruption || m_polls > 0;
+        const bool wasBehind = std::exchange(m_mayRelyOnSink, false) || m_interruption || m_polls > 0;
         m_interruption.reset();
         m_polls = 0;
         if (wasBehind)
@@ -272,13 +369,17 @@ private:
             m_sink.watchEvent(type == "DELETED" ? CollectionSink::Event::Deleted : CollectionSink::Event::Changed,
                               object);
         m_version = version;
+        m_sink.reached(version);
         m_watching.progressed = true;
         return {};
     }
 
     void watchEnded(const Result<Response>& end)
     {
+        if (!end && isCrowdedOutBy(end.error()))
+            return giveUpWatch();
         const Duration age = m_watching.age.elapsed();
+        m_watching.open = false;
         m_unanswered.stop();
         if (end && (m_watching.progressed || age >= 1s)) {
             if (age >= m_timings.briefWatch)
@@ -290,7 +391,10 @@ private:
                 caughtUp();
         } else if (end) {
             relistLater(strangeAnswer(u"a watch that ended at once"_s));
+        } else if (m_mayRelyOnSink) {
+            listAfterAll();
         } else if (end.failedWith(Error::Kind::Forbidden)) {
+            m_crowdedOut = false;
             poll();
         } else if (QList{Error::Kind::Expired, Error::Kind::NotFound, Error::Kind::Invalid}.contains(
                        end.error().kind)) {
@@ -310,6 +414,9 @@ private:
 
     void watchFailed(const Error& cause)
     {
+        m_watching.open = false;
+        if (m_mayRelyOnSink)
+            return listAfterAll();
         if (!m_interruption && m_watching.age.elapsed() >= m_timings.steadyWatch)
             m_failures = 0;
         retryLater(cause, u"watching"_s);
@@ -351,15 +458,18 @@ private:
     Follow m_follow;
     CollectionSink& m_sink;
 
-    QString m_version; ///< where a watch resumes; empty when a list must come first
+    QString m_version;    ///< where a watch resumes; empty when a list must come first
+    bool m_mayRelyOnSink; ///< until a watch from the held version has caught up, or has been refused
     Listing m_listing;
     Watching m_watching;
     std::optional<Error> m_interruption;
     int m_failures = 0;
     int m_polls = 0;
     bool m_headersHeld = false;
+    bool m_crowdedOut = false;
     CallPtr m_call;
     QTimer m_pause;
+    QTimer m_decode;
     QTimer m_catchUp;
     QTimer m_unanswered;
 };

@@ -11,6 +11,11 @@ struct Collection {
     QString labelSelector;
     QString fieldSelector;
     bool metadataOnly = false;
+    /// Its watch is renewed less often, and is given up where a gateway allows only so many.
+    bool quiet = false;
+    /// The sink already holds the collection as of this version. A watch from there takes the place of the first list,
+    /// and ends in resumed(); if it is refused, the list follows after all.
+    QString heldVersion;
 };
 
 /// Receives one collection. A JsonView is valid only during the call, and no call may destroy the reflector.
@@ -30,11 +35,13 @@ public:
     virtual void interrupted(const Error& cause) = 0;
     /// The watch runs again from where it stopped, with nothing lost.
     virtual void resumed() = 0;
-    /// Listing is allowed and watching is not: the reflector lists again every few seconds instead.
+    /// Listing is allowed and watching is not, or there are too many watches: the reflector keeps listing instead.
     /// It says so again after each list, and calls resumed() if watching becomes possible.
     virtual void polling() = 0;
     /// True once a watch has had the time to deliver its backlog; false when it has ended.
     virtual void watching(bool) { }
+    /// The sink has been told everything up to this version.
+    virtual void reached(const QString&) { }
 };
 
 enum class Follow {

@@ -17,14 +17,16 @@ struct Timings {
     Duration silence = 25s; ///< before asking whether the server is still there
     Duration probe = 15s;   ///< for the answer
 
-    Duration watch = 5min;     ///< and up to twice that, at random
-    Duration briefWatch = 15s; ///< likewise, where only its own end shows that a watch was connected
-    Duration watchGrace = 10s; ///< for the server to end a watch that is due
-    Duration catchUp = 500ms;  ///< for a resumed watch to deliver its backlog, or to be refused
+    Duration watch = 5min;      ///< and up to twice that, at random
+    Duration briefWatch = 15s;  ///< likewise, where only its own end shows that a watch was connected
+    Duration quietWatch = 2min; ///< in place of that for a quiet collection, which the others vouch for
+    Duration watchGrace = 10s;  ///< for the server to end a watch that is due
+    Duration catchUp = 500ms;   ///< for a resumed watch to deliver its backlog, or to be refused
     Duration firstBackoff = 800ms;
     Duration longestBackoff = 15s; ///< jitter adds up to as much again
     Duration steadyWatch = 30s;    ///< a watch that lasted this long resets the backoff
     Duration poll = 5s;
+    Duration quietPoll = 30s; ///< for a quiet collection that has given up its watch
 
     Duration rereadFiles = 1min; ///< tokens and certificates
     Duration login = 10min;      ///< for an exec plugin, which may be waiting for a person

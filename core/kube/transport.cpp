@@ -69,6 +69,11 @@ CallPtr Transport::start(Outgoing outgoing, Handlers handlers)
     return std::make_unique<Ticket>(this, m_lastId);
 }
 
+bool Transport::hasOpenStream() const
+{
+    return std::ranges::any_of(m_jobs, [](const auto& job) { return job.second.running && job.second.isOpenStream(); });
+}
+
 void Transport::reset(const Error& cause)
 {
     for (auto& [id, job] : m_jobs)

@@ -26,6 +26,7 @@ public:
 
     [[nodiscard]] CallPtr start(Outgoing outgoing, Handlers handlers);
     bool isBusy() const { return !m_jobs.empty(); }
+    bool hasOpenStream() const;
     /// Fails every transfer and drops every connection, so that no retry can land on a dead one.
     void reset(const Error& cause);
     /// Ends each open stream as if the server had.

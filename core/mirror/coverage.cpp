@@ -48,12 +48,16 @@ QStringList notesOn(const QList<Gap>& gaps)
     QStringList notes;
     QStringList unheld;
     QStringList lost;
+    QStringList polled;
     QSet<const Resource*> told;
     for (const Gap& gap : gaps) {
         if (told.contains(gap.resource))
             continue;
         told.insert(gap.resource);
-        if (gap.state == Coverage::State::Forbidden || gap.state == Coverage::State::Stale || !gap.message.isEmpty()) {
+        if (gap.state == Coverage::State::Live) {
+            polled.append(gap.resource->plural);
+        } else if (gap.state == Coverage::State::Forbidden || gap.state == Coverage::State::Stale
+                   || !gap.message.isEmpty()) {
             notes.append(gap.note());
         } else {
             unheld.append(gap.resource->qualifiedName());
@@ -65,6 +69,10 @@ QStringList notesOn(const QList<Gap>& gaps)
     lost.removeDuplicates();
     if (!unheld.isEmpty())
         notes.append(u"Not read: %1. So %2."_s.arg(unheld.join(u", "), lost.join(u"; ")));
+    polled.removeDuplicates();
+    if (!polled.isEmpty())
+        notes.append(u"The server or a gateway refuses to watch %1. They are listed again and again instead, so their "
+                     "changes can show half a minute late."_s.arg(listed(polled, 5)));
     return notes;
 }
 

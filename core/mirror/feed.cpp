@@ -3,12 +3,13 @@
 namespace tidewatch {
 
 Feed::Feed(kube::Client& client, Store& store, const Resource& resource, kube::ApiResource served, QString ns,
-           std::function<void()> changed)
+           bool quiet, std::function<void()> changed)
     : m_client(client)
     , m_store(store)
     , m_resource(resource)
     , m_served(std::move(served))
     , m_ns(std::move(ns))
+    , m_quiet(quiet)
     , m_changed(std::move(changed))
 {
     m_store.setCoverage(m_resource, m_ns, m_coverage);
@@ -18,10 +19,32 @@ void Feed::start(kube::Follow follow)
 {
     watching(false);
     m_sinceStart.restart();
+    m_started = m_listing = true;
+    m_reflector = kube::reflect(m_client, collection(), follow, *this);
+}
+
+void Feed::startFrom(const Feed& other, kube::Follow follow)
+{
+    m_store.replace(m_resource, m_ns, other.m_store.snapshot().collection(m_resource, m_ns));
+    m_started = true;
+    m_listTook = other.m_listTook;
+    m_sinceCurrent = other.m_sinceStart;
+    if (follow == kube::Follow::ListOnce)
+        return becomeLive();
+    m_sinceStart.restart();
     m_listing = true;
-    const QString& ns = m_resource.onlyIn.isEmpty() ? m_ns : m_resource.onlyIn;
-    m_reflector
-        = kube::reflect(m_client, {m_served, ns, m_resource.labelSelector, m_resource.fieldSelector}, follow, *this);
+    kube::Collection held = collection();
+    held.heldVersion = other.m_version;
+    m_reflector = kube::reflect(m_client, held, follow, *this);
+}
+
+kube::Collection Feed::collection() const
+{
+    return {.resource = m_served,
+            .ns = m_resource.onlyIn.isEmpty() ? m_ns : m_resource.onlyIn,
+            .labelSelector = m_resource.labelSelector,
+            .fieldSelector = m_resource.fieldSelector,
+            .quiet = m_quiet};
 }
 
 Feed::Ages Feed::ages() const
@@ -101,6 +124,7 @@ void Feed::interrupted(const Error& cause)
 void Feed::resumed()
 {
     m_coverage.polled = false;
+    m_listing = false;
     becomeLive();
 }
 

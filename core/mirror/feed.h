@@ -15,17 +15,21 @@ public:
     };
 
     /// `changed` runs after anything that touched the store. It must not destroy the feed.
-    Feed(kube::Client& client, Store& store, const Resource& resource, kube::ApiResource served, QString ns,
+    /// For `quiet`, see kube::Collection.
+    Feed(kube::Client& client, Store& store, const Resource& resource, kube::ApiResource served, QString ns, bool quiet,
          std::function<void()> changed);
 
     /// Until then it counts as loading. To call it again lists again.
     void start(kube::Follow follow);
+    /// The same without a list, from what another feed of the collection holds. A new watch from that one's version
+    /// brings whatever it may have missed.
+    void startFrom(const Feed& other, kube::Follow follow);
 
     const Resource& resource() const { return m_resource; }
     const kube::ApiResource& served() const { return m_served; }
     const QString& ns() const { return m_ns; }
     Coverage::State state() const { return m_coverage.state; }
-    bool isStarted() const { return m_reflector != nullptr; }
+    bool isStarted() const { return m_started; }
     bool isLoading() const { return state() == Coverage::State::Missing && !m_error; }
     /// The items so far of the latest list.
     qsizetype listed() const { return m_listed; }
@@ -47,7 +51,9 @@ private:
     void resumed() override;
     void polling() override;
     void watching(bool watched) override;
+    void reached(const QString& version) override { m_version = version; }
 
+    kube::Collection collection() const;
     void becomeLive();
     void publishCoverage();
 
@@ -56,6 +62,7 @@ private:
     const Resource& m_resource;
     kube::ApiResource m_served;
     QString m_ns;
+    bool m_quiet;
     std::function<void()> m_changed;
     QList<ObjectPtr> m_staged;
     qsizetype m_listed = 0;
@@ -64,6 +71,8 @@ private:
     kube::Stopwatch m_sinceStart;
     kube::Stopwatch m_sinceCurrent;
     Duration m_listTook{};
+    QString m_version;
+    bool m_started = false;
     bool m_listing = false;
     bool m_watched = false;
     quint64 m_changes = 0;

@@ -30,10 +30,13 @@ bool isWorthWaitingFor(const Feed& feed)
 
 } // namespace
 
-FreshRead::FreshRead(kube::Client& client, const Catalogue& catalogue, const FactsWanted& wanted)
+FreshRead::FreshRead(kube::Client& client, const Mirror& session, const FactsWanted& wanted)
     : m_wanted(wanted)
-    , m_mirror(client, catalogue,
-               {.namespaces = {wanted.ns}, .follow = wanted.forWrite ? kube::Follow::Watch : kube::Follow::ListOnce})
+    , m_mirror(client, session.snapshot().catalogue(),
+               {.namespaces = {wanted.ns},
+                .follow = wanted.forWrite ? kube::Follow::Watch : kube::Follow::ListOnce,
+                .guardsWrite = wanted.forWrite,
+                .elder = &session})
     , m_survey(client, m_mirror.store())
 {
     m_survey.want(wanted.ns, wanted.surveys);

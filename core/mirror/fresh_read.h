@@ -12,7 +12,8 @@ class FreshRead : public QObject {
 public:
     using Done = std::function<void(Result<Facts>)>;
 
-    FreshRead(kube::Client& client, const Catalogue& catalogue, const FactsWanted& wanted);
+    /// The long lists of cluster-scoped kinds come from `session`, which must outlive this, and a new watch.
+    FreshRead(kube::Client& client, const Mirror& session, const FactsWanted& wanted);
 
     /// Once the lists are in, this usually takes no request. `done` must not destroy this object.
     void askFacts(Done done);

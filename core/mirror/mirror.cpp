@@ -5,6 +5,7 @@ namespace {
 
 // Watching CRDs takes a right that many users lack, so new ones are found by asking again.
 constexpr Duration rediscoveryPeriod = 15s;
+constexpr int partialDiscoveriesInARow = 20;
 constexpr Duration reconnectPeriod = 4s;
 constexpr int listsAtOnce = 10;
 
@@ -54,11 +55,19 @@ void Mirror::setOtherResources(const QStringList& names)
     if (names == m_otherNames)
         return;
     m_otherNames = names;
+    m_partialDiscoveries = partialDiscoveriesInARow;
     discover();
 }
 
 void Mirror::discover()
 {
+    if (m_discovered && !m_discoveryError && m_partialDiscoveries < partialDiscoveriesInARow) {
+        const QStringList unsettled = unsettledGroups();
+        m_discovering = kube::discoverWhere(
+            m_client, [unsettled](const QString& group) { return unsettled.contains(group); },
+            [this, unsettled](const Result<kube::Discovery>& result) { discovered(result, unsettled); });
+        return;
+    }
     QStringList groups;
     for (const Resource* resource : snapshot().catalogue().resources())
         groups.append(resource->group);
@@ -67,10 +76,26 @@ void Mirror::discover()
     groups.removeDuplicates();
     groups.removeAll(QString());
     m_discovering
-        = kube::discover(m_client, groups, [this](const Result<kube::Discovery>& result) { discovered(result); });
+        = kube::discover(m_client, groups, [this](const Result<kube::Discovery>& result) { discovered(result, {}); });
 }
 
-void Mirror::discovered(const Result<kube::Discovery>& result)
+// Of a group whose resources all answer, discovery has nothing new to say.
+QStringList Mirror::unsettledGroups() const
+{
+    QStringList groups;
+    for (const Resource* resource : snapshot().catalogue().resources() + m_others) {
+        const Feed* feed = feedOf(*resource);
+        if (!feed || (feed->error() && feed->error()->kind == Error::Kind::NotFound))
+            groups.append(resource->group);
+    }
+    for (const QString& name : m_otherNames) {
+        if (!servedAs(name.section(u'.', 1), name.section(u'.', 0, 0), m_discovery.resources))
+            groups.append(name.section(u'.', 1));
+    }
+    return groups + m_discovery.failedGroups.keys();
+}
+
+void Mirror::discovered(const Result<kube::Discovery>& result, const std::optional<QStringList>& onlyGroups)
 {
     if (m_options.follow == kube::Follow::Watch)
         m_rediscovery.start(result ? rediscoveryPeriod : reconnectPeriod);
@@ -80,7 +105,13 @@ void Mirror::discovered(const Result<kube::Discovery>& result)
         return;
     }
 
-    m_discovery = *result;
+    const kube::Discovery before = std::exchange(m_discovery, *result);
+    m_partialDiscoveries = onlyGroups ? m_partialDiscoveries + 1 : 0;
+    if (onlyGroups) {
+        m_discovery.serverVersion = before.serverVersion;
+        std::ranges::copy_if(before.resources, std::back_inserter(m_discovery.resources),
+                             [&](const kube::ApiResource& known) { return !onlyGroups->contains(known.group); });
+    }
     m_discovered = true;
     m_discoveryError.reset();
     resolveOtherResources();
@@ -148,7 +179,11 @@ void Mirror::follow(const Resource& resource)
 
 void Mirror::addFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns)
 {
-    m_feeds.push_back(std::make_unique<Feed>(m_client, m_store, resource, served, ns, [this] { feedChanged(); }));
+    // An incident shows in these first.
+    static const QList<Kind> lively{Kind::Pod, Kind::Service, Kind::Claim, Kind::Volume, Kind::StatefulSet};
+    const bool quiet = !m_options.guardsWrite && !resource.kind->isDatabase && !lively.contains(resource.kind);
+    m_feeds.push_back(
+        std::make_unique<Feed>(m_client, m_store, resource, served, ns, quiet, [this] { feedChanged(); }));
 }
 
 // Someone who is watching sees the clusters' names first, so their lists do not compete with the large ones.
@@ -162,9 +197,22 @@ void Mirror::startDueFeeds()
         if (feed->isStarted() || (clustersOnly && !feed->resource().kind->isDatabase)
             || (takeTurns && underWay >= listsAtOnce))
             continue;
-        feed->start(m_options.follow);
+        start(*feed);
         ++underWay;
     }
+}
+
+void Mirror::start(Feed& feed) const
+{
+    // A short list costs less than waiting for a watch to catch up.
+    constexpr qsizetype longList = 500;
+    const Feed* elder = m_options.elder && feed.resource().scope == Resource::Scope::Cluster
+        ? m_options.elder->feedOf(feed.resource())
+        : nullptr;
+    if (elder && elder->expectsWatch() && elder->listed() > longList && elder->served() == feed.served())
+        feed.startFrom(*elder, m_options.follow);
+    else
+        feed.start(m_options.follow);
 }
 
 void Mirror::stopFeeds(const Resource& resource, const Coverage& coverage)

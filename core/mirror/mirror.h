@@ -17,6 +17,8 @@ public:
         kube::Follow follow = kube::Follow::Watch;
         StoreTap* tap = nullptr;        ///< must outlive the mirror
         bool sparesConnections = false; ///< over HTTP/1.1 the lists take turns, which saves a handshake for each
+        bool guardsWrite = false;       ///< no kind counts as quiet
+        const Mirror* elder = nullptr;  ///< its long lists of cluster-scoped kinds are taken over, and not read again
     };
 
     Mirror(kube::Client& client, const Catalogue& catalogue, Options options, QObject* parent = nullptr);
@@ -46,10 +48,12 @@ signals:
 
 private:
     void discover();
-    void discovered(const Result<kube::Discovery>& result);
+    QStringList unsettledGroups() const;
+    void discovered(const Result<kube::Discovery>& result, const std::optional<QStringList>& onlyGroups);
     void resolveOtherResources();
     void follow(const Resource& resource);
     void startDueFeeds();
+    void start(Feed& feed) const;
     void addFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns);
     void stopFeeds(const Resource& resource, const Coverage& coverage);
     void feedChanged();
@@ -61,6 +65,7 @@ private:
     Store m_store;
     kube::Discovery m_discovery;
     bool m_discovered = false;
+    int m_partialDiscoveries = 0;
     std::optional<Error> m_discoveryError;
     QStringList m_otherNames;
     QList<const Resource*> m_others;

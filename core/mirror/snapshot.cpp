@@ -286,6 +286,8 @@ QList<Gap> Snapshot::notes() const
     for (const Resource* resource : catalogue().resources()) {
         if (!resource->lostWithout.isEmpty())
             gaps += gapsInScope(*resource);
+        if (const Coverage known = coverage(*resource, d->scope.value(0)); known.polled && known.isKnown())
+            gaps.append({.resource = resource, .state = known.state});
     }
     return gaps;
 }

@@ -62,7 +62,7 @@ public:
         return awaitCluster<Facts>(m_engine, abandon,
                                    [read = m_read, wanted = m_wanted](LiveCluster& cluster, const auto& deliver) {
                                        if (!*read)
-                                           read->emplace(cluster.client, cluster.mirror.snapshot().catalogue(), wanted);
+                                           read->emplace(cluster.client, cluster.mirror, wanted);
                                        (*read)->askFacts(deliver);
                                        return Started();
                                    });

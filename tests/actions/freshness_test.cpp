@@ -67,6 +67,42 @@ private slots:
         QVERIFY2(m_bench.evicts(running, "web-0") == refusal.isEmpty(), qPrintable(running.message()));
         QVERIFY2(running.message().contains(refusal), qPrintable(running.message()));
     }
+
+    void aLongListOfVolumesIsReadOnceAndThenWatched_data()
+    {
+        QTest::addColumn<bool>("changesUnseen");
+        QTest::newRow("nothing changes") << false;
+        QTest::newRow("the session's watch misses that the claim's volume is gone") << true;
+    }
+    void aLongListOfVolumesIsReadOnceAndThenWatched()
+    {
+        QFETCH(bool, changesUnseen);
+        for (int number = 0; number < 510 && !changesUnseen; ++number)
+            TIDEWATCH_VERIFY_OK(m_bench.sandbox.api().create(
+                fixtures::volume(u"spare-%1"_s.arg(number)).remove("metadata.uid").remove("metadata.resourceVersion")));
+        m_bench.nextCase();
+        TIDEWATCH_VERIFY_OK(m_bench.sandbox.create(fixtures::tidbOperator()
+                                                   + fixtures::tidbCluster({.ns = m_bench.ns, .retiredTikv = {3}})));
+        Gateway gateway(m_bench.sandbox);
+        Session session(m_bench.options(gateway.kubeconfig));
+        RunningFix running(
+            session,
+            {.action = Action::DeleteClaim, .target = {"PersistentVolumeClaim", m_bench.ns, "tikv-db-tikv-3"}});
+        QVERIFY2(running.awaitPlan(), qPrintable(running.message()));
+        if (changesUnseen) {
+            TIDEWATCH_EVENTUALLY(gateway.breakWatches(sandbox::WatchFault::Silence, "/persistentvolumes\\?") == 1);
+            const fixtures::Manifest volume = m_bench.sandbox.api().get(
+                "PersistentVolume", {}, fixtures::volumeNameOf(m_bench.ns, "tikv-db-tikv-3"));
+            TIDEWATCH_VERIFY_OK(m_bench.sandbox.api().remove(volume));
+        }
+        running.confirm();
+        const auto deletes = [&] {
+            return gateway.requests("^DELETE").size() > 1 && !m_bench.sandbox.auditedWrites().summaries().isEmpty();
+        };
+        TIDEWATCH_EVENTUALLY(running.hasEnded() || deletes());
+        QVERIFY2(deletes() != changesUnseen, qPrintable(running.message()));
+        QCOMPARE(gateway.requests("/persistentvolumes\\?limit=500$").size(), 1);
+    }
 };
 
 TIDEWATCH_TEST(FreshnessTest)

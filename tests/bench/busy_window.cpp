@@ -88,17 +88,36 @@ int keepChanging(const Churn& churn)
     return sent;
 }
 
+struct BusyRun {
+    int sent = 0;
+    Manifest seen;
+    Seconds cpuPerChange{};
+    double mebibytes = 0;
+};
+
+BusyRun runBusy(const Server& server, bool keepsTimeline)
+{
+    writeFile(scratchFile(".config/tidewatch/timeline.ini"), keepsTimeline ? "" : "enabled=false
+");
+    const Churn churn(server);
+    Running window({built("tidewatch-bench-window"), server.kubeconfig(), QString::number(busySpan.count())});
+    window.untilItPrints("live");
+    const Seconds before = window.cpu();
+    BusyRun run{.sent = keepChanging(churn)};
+    run.seen = QJsonDocument::fromJson(window.lineAfter("busy ")).object();
+    run.cpuPerChange = (window.cpu() - before) / run.sent;
+    run.mebibytes = window.peakMebibytes();
+    churn.restore();
+    require(run.seen.number("stamps") > 0, "the window to show the changes");
+    return run;
+}
+
 } // namespace
 
 void measureBusyWindow(const Server& server)
 {
-    const Churn churn(server);
-    Running window({built("tidewatch-bench-window"), server.kubeconfig(), QString::number(busySpan.count())});
-    window.untilItPrints("live");
-    const int sent = keepChanging(churn);
-    const Manifest seen = QJsonDocument::fromJson(window.lineAfter("busy ")).object();
-    churn.restore();
-    require(seen.number("stamps") > 0, "the window to show the changes");
+    const BusyRun without = runBusy(server, false);
+    const auto [sent, seen, cpuPerChange, mebibytes] = runBusy(server, true);
 
     const std::chrono::milliseconds latest(seen.number("longestDelay"));
     const std::chrono::milliseconds stall(seen.number("longestStall"));
@@ -110,6 +129,11 @@ void measureBusyWindow(const Server& server)
                 "50 ms", stall < 50ms);
     printFigure("meanwhile, a thread that only sleeps",
                 "longest stall " + show(std::chrono::milliseconds(seen.number("longestIdleWait"))));
+    const double moreCpu = cpuPerChange / without.cpuPerChange - 1;
+    const double moreMemory = mebibytes / without.mebibytes - 1;
+    printTarget("what the timeline adds to that",
+                showShare(moreCpu) + " CPU for each change, " + showShare(moreMemory) + " memory", "a tenth",
+                moreCpu <= 0.1 && moreMemory <= 0.1);
 }
 
 } // namespace tidewatch::bench

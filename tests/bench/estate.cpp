@@ -40,10 +40,10 @@ fixtures::Estate sharedObjects()
     return fixtures::infrastructure() + fixtures::tidbOperator();
 }
 
-fixtures::Estate objectsOfCluster(int index)
+fixtures::Estate objectsOfCluster(int index, const QString& ns)
 {
     fixtures::Estate estate
-        = fixtures::tidbCluster({.ns = namespaceOfCluster(index),
+        = fixtures::tidbCluster({.ns = ns.isEmpty() ? namespaceOfCluster(index) : ns,
                                  .name = nameOfCluster(index),
                                  .tidb = 1,
                                  .retiredTikv = index % clustersPerLeftover == 0 ? QList{3} : QList<int>()});

@@ -13,6 +13,6 @@ QString nameOfCluster(int index);
 /// The nodes, the storage class and the operator.
 fixtures::Estate sharedObjects();
 /// A TidbCluster and all that it owns, with as much in each pod as the operator and the kubelet put there.
-fixtures::Estate objectsOfCluster(int index);
+fixtures::Estate objectsOfCluster(int index, const QString& ns = {});
 
 } // namespace tidewatch::bench

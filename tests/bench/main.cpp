@@ -21,6 +21,8 @@ const QList<Part>& parts()
 {
     static const QList<Part> all{{"scan", bench::measureScan},       {"window", bench::measureWindow},
                                  {"busy", bench::measureBusyWindow}, {"change", bench::measureOneChange},
+                                 {"shapes", bench::measureShapes},   {"one", bench::measureOneDatabase},
+                                 {"links", bench::measureLinks},     {"timeline", bench::measureTimeline},
                                  {"files", bench::measureFiles},     {"audit", bench::measureAudit}};
     return all;
 }

@@ -57,6 +57,22 @@ private:
     int m_changes = 0;
 };
 
+void measureChangeInCrowd(const Server& server)
+{
+    QList<Served> crowd = corpusOf(server);
+    for (Served& object : crowd) {
+        if (object.cluster >= 0)
+            object.json.replace(namespaceOfCluster(object.cluster).toUtf8(), "crowd");
+    }
+    Reconciler reconciler(crowd, server.clusters());
+    QList<Cost> costs;
+    for (const Served& object : std::as_const(crowd)) {
+        if (object.cluster == 1)
+            costs.append({reconciler.costOfChanging(object)});
+    }
+    printTarget("the same in a namespace of 1,000 clusters", show(median(costs).time), "1 s", median(costs).time <= 1s);
+}
+
 } // namespace
 
 void measureOneChange(const Server& server)
@@ -80,6 +96,7 @@ void measureOneChange(const Server& server)
                     .arg(show(median(worst->first).time), QString::number(few), show(median(worst->second).time),
                          QString::number(server.clusters())),
                 "1.25 times", growth(*worst) <= 1.25);
+    measureChangeInCrowd(server);
 }
 
 } // namespace tidewatch::bench

@@ -9,6 +9,10 @@ void measureScan(const Server& server);
 void measureWindow(const Server& server);
 void measureBusyWindow(const Server& server);
 void measureOneChange(const Server& server);
+void measureShapes(const Server& server);
+void measureOneDatabase(const Server& server);
+void measureLinks(const Server& server);
+void measureTimeline(const Server& server);
 void measureFiles(const Server& server);
 void measureAudit(const Server& server);
 

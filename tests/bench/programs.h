@@ -32,11 +32,11 @@ public:
     void letRun(Seconds span);
     /// Of one core, while it is left alone for `span`.
     double cpuShareOver(Seconds span);
+    Seconds cpu() const;
     double peakMebibytes() const;
 
 private:
     void readOutput();
-    Seconds cpu() const;
 
     QProcess m_process;
     int m_terminal = -1;

@@ -50,7 +50,7 @@ void measureScan(const Server& server)
     const double time = ours.time / costs[0].time;
     const double cpu = beside[1].cpu / beside[0].cpu;
     const double memory = beside[1].mebibytes / beside[0].mebibytes;
-    printTarget("its time", QString::number(time, 'f', 2) + " times the download", "1.3", time <= 1.3);
+    printTarget("its time", QString::number(time, 'f', 2) + " times the download", "1", time <= 1);
     printTarget("its CPU", showShare(cpu) + " of kubectl's", "a sixth", cpu <= 1.0 / 6);
     printTarget("its memory", showShare(memory) + " of kubectl's", "a sixth", memory <= 1.0 / 6);
 }

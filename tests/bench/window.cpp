@@ -65,10 +65,13 @@ void measureWindow(const Server& server)
     printTarget("its memory", showMemory(memory) + ", " + showShare(memory / k9s.mebibytes) + " of k9s's", "a fifth",
                 memory <= k9s.mebibytes / 5);
     printTarget("idle, connected", showShare(idle) + " of a core", "1%", idle < 0.01);
-    printFigure("its requests",
-                QString("%1 at start-up, %2 in an idle minute")
-                    .arg(whenLoaded - atLaunch)
-                    .arg(server.requestsSoFar() - whenLoaded));
+    // Long enough for every watch to be renewed.
+    constexpr int idleMinutes = 4;
+    window.letRun((idleMinutes - 1) * 1min);
+    const qint64 perMinute = (server.requestsSoFar() - whenLoaded) / idleMinutes;
+    printTarget("its requests",
+                QString("%1 at start-up, %2 in an idle minute").arg(whenLoaded - atLaunch).arg(perMinute), "40",
+                perMinute <= 40);
 }
 
 } // namespace tidewatch::bench

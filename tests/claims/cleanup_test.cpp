@@ -208,6 +208,8 @@ private slots:
     {
         const ScaledInCluster db(m_sandbox, {3, 4});
         TIDEWATCH_EXITS(3, db.run(db.claimFix("enable-reclaim")));
+        TIDEWATCH_EXITS(3, db.run(db.claimFix("enable-reclaim", {"-o", "patch"})));
+        TIDEWATCH_EXITS(0, db.run(db.claimFix("enable-reclaim", {"-o", "patch", "--release-volume"})));
         TIDEWATCH_EXITS(0, db.run(db.claimFix("enable-reclaim", {"--release-volume"})));
         QVERIFY(db.volume().isEmpty() && db.volume("tikv-db-tikv-4").isEmpty()
                 && !db.claim("tikv-db-tikv-2").isEmpty());

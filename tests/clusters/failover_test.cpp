@@ -155,6 +155,19 @@ private slots:
                "refused | --release-volume");
         addRow("and may be", planFor(with("spec.enablePVReclaim", true), {.releaseVolume = true}),
                "planned | destroys tikv-db-tikv-3");
+        addRow(
+            "unless a workload names it",
+            planFor(
+                failedOver([](Estate& e) {
+                    e.edit("TidbCluster", "db").set("spec.enablePVReclaim", true);
+                    e += deployment("shop", "export", "busybox")
+                             .set(
+                                 "spec.template.spec.volumes",
+                                 jsonArray(
+                                     R"([{"name": "data", "persistentVolumeClaim": {"claimName": "tikv-db-tikv-3"}}])"));
+                }),
+                {.releaseVolume = true}),
+            "refused | which is held | export");
         addRow("an untested operator", planFor(failedOver([](Estate& e) { e += tidbOperator("v1.9.0"); })),
                "refused | --accept-risk");
         addRow("requested already", planFor(with("spec.tikv.recoverFailover", true)), "nothing");

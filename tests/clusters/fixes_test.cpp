@@ -61,6 +61,15 @@ private slots:
             QCOMPARE(writes(), {"patch tidbclusters refused/db"});
         }
         QCOMPARE(live("refused").number("spec.tikv.replicas"), 3);
+
+        const auto patch = [this] {
+            return runPlugin(m_sandbox.kubeconfig(),
+                             {"fix", "tc/db", "-n", "refused", "--action", "restore-replicas", "-o", "patch"});
+        };
+        QVERIFY(patch().out.contains("replicas: 3"));
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(live("refused"), Manifest().set("spec.tikv.replicas", 6)));
+        const PluginRun outdated = patch();
+        QVERIFY2(outdated.exitCode == 3 && !outdated.out.contains("replicas: 3"), outdated.transcript());
     }
 
     void aStoreThatGoesOfflineMeanwhileStopsIt()

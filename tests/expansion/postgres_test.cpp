@@ -359,6 +359,9 @@ private slots:
         row("the operator is down", replica.with(fixtures::postgresOperator().remove("status.readyReplicas")),
             "refused", "no ready replica")
             << daring;
+        row("the operator cannot be seen", replica.lacking(cloudnative_pg::Installation::kind), "refused",
+            "cannot be seen")
+            << restart;
         row("its Cluster is stale", replica.lacking(clusters, Coverage::State::Stale), "refused", "out of date")
             << daring;
         row("its Cluster cannot be read", replica.lacking(clusters), "refused", "may not be listed") << daring;
@@ -369,6 +372,15 @@ private slots:
 
         const ActionRequest mount{.action = Action::MountOnce};
         row("the deadlock", deadlocked("1.27.3"), "create Pod", "no change is seen to wait") << mount;
+        const Situation shrunk = declaring(deadlocked("1.27.3"), "spec.instances", 1);
+        row("with a scale-in behind it", shrunk, "create Pod", "for good") << mount;
+        row("that destroys data",
+            shrunk.set("PersistentVolume", fixtures::volumeNameOf("shop", "pg-3"), "spec.persistentVolumeReclaimPolicy",
+                       "Delete"),
+            "refused", "destroy")
+            << mount;
+        row("with what is behind it unknown", deadlocked("1.27.3").lacking(clusters), "refused", "cannot be told")
+            << mount;
         row("with an upgrade behind it", declaring(deadlocked("1.27.3"), "spec.imageName", "example/postgresql:17.5"),
             "create Pod", "17.5")
             << mount;

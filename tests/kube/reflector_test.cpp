@@ -201,6 +201,46 @@ private slots:
         TIDEWATCH_EVENTUALLY(!store.interruptions.isEmpty() && isCurrent(store, "lone"));
     }
 
+    void oneSilentWatchRenewsTheQuietOnes()
+    {
+        Timings timings = quickTimings();
+        timings.briefWatch = timings.watchGrace = 2s;
+        timings.quietWatch = 1h;
+        FaultProxy proxy(m_server.gateway());
+        Client client(endpointOf(proxy), timings);
+        const Store lively(client, "lively");
+        const Store quiet(client, Collection{.resource = configMaps, .ns = "quiet", .quiet = true});
+        TIDEWATCH_EVENTUALLY(proxy.breakWatches(WatchFault::Silence, "quiet") == 1);
+        m_server.put("quiet", "unseen");
+        TIDEWATCH_EVENTUALLY(proxy.breakWatches(WatchFault::Silence, "lively") == 1);
+        TIDEWATCH_EVENTUALLY(isCurrent(quiet, "quiet"));
+        QCOMPARE(quiet.lists, 1);
+    }
+
+    void aHeldVersionIsWatchedOrElseListed_data()
+    {
+        QTest::addColumn<int>("refusal");
+        QTest::newRow("watched") << 0;
+        QTest::newRow("expired") << 410;
+        QTest::newRow("forbidden") << 403;
+    }
+    void aHeldVersionIsWatchedOrElseListed()
+    {
+        QFETCH(int, refusal);
+        const QString ns = u"held-%1"_s.arg(refusal);
+        m_server.put(ns, "old");
+        const QString version = m_server.freshList(ns).first().section(u'/', 1);
+        m_server.put(ns, "missed");
+        FaultProxy proxy(m_server.gateway());
+        if (refusal != 0)
+            proxy.inject("watch=true", Fault::status(refusal, "no"));
+        Client client(endpointOf(proxy), quickTimings());
+        const Store store(client, Collection{.resource = configMaps, .ns = ns, .heldVersion = version});
+        TIDEWATCH_EVENTUALLY(store.live && store.objects.contains("missed"));
+        QCOMPARE(store.lists, refusal == 0 ? 0 : 1);
+        QVERIFY(store.interruptions.isEmpty());
+    }
+
     void noticesAWatchThatIsNeverAnswered()
     {
         struct SilencingStore : Store {

@@ -119,6 +119,33 @@ private slots:
         QVERIFY(!pods.outages.isEmpty() && pods.outages.last().until);
     }
 
+    void aGatewayThatAllowsTenWatchesLosesNothing_data()
+    {
+        QTest::addColumn<int>("code");
+        QTest::newRow("too many requests") << 429;
+        QTest::newRow("unavailable") << 503;
+    }
+    void aGatewayThatAllowsTenWatchesLosesNothing()
+    {
+        QFETCH(int, code);
+        testing::Gateway gateway(m_sandbox);
+        gateway.limitWatches(10, sandbox::Fault::webPage(code));
+        const Session session({.connection = {.kubeconfig = gateway.kubeconfig}, .timings = {.quietPoll = 1s}});
+        const auto isPolled = [&](const QString& group, const QString& kind) {
+            return session.state().snapshot.coverage(*standardCatalogue().find(group, kind), {}).polled;
+        };
+        TIDEWATCH_EVENTUALLY(isIn(session, Connection::Phase::Live) && gapsOf(session).isEmpty()
+                             && notesOn(session.state().snapshot.notes()).join(u' ').contains("refuses to watch"));
+
+        const QString ns = u"crowded-%1"_s.arg(code);
+        TIDEWATCH_VERIFY_OK(m_sandbox.create({fixtures::pod(ns, "web-0"), fixtures::deployment(ns, "web", "nginx")}));
+        TIDEWATCH_EVENTUALLY(session.state().snapshot.find<Pod>(ns, "web-0")
+                             && !session.state().snapshot.objects(Kind::Workload, ns).isEmpty());
+        TIDEWATCH_EVENTUALLY(gapsOf(session).isEmpty() && !isPolled({}, "Pod") && !isPolled({}, "Service")
+                             && !isPolled({}, "PersistentVolumeClaim") && !isPolled({}, "PersistentVolume")
+                             && !isPolled("apps", "StatefulSet"));
+    }
+
     void anotherKindCanBeWatchedButNeverSecrets()
     {
         const Manifest map = Manifest("v1", "ConfigMap", "shop", "tuning").set("data.level", "0");

@@ -345,6 +345,12 @@ private slots:
                  qPrintable(note + fix.message()));
         QVERIFY(!isAsked("db-tikv-1"));
 
+        // Its silence does not take that back.
+        backends().misbehave(Backend::Pd, Misbehaviour::Malformed);
+        QTest::qWait(3000);
+        QVERIFY(!isAsked("db-tikv-1"));
+        backends().misbehave(Backend::Pd, Misbehaviour::None);
+
         backends().editPd("roll", [](PdState&) {});
         TIDEWATCH_EVENTUALLY(isAsked("db-tikv-1"));
     }

@@ -164,7 +164,7 @@ private slots:
     void aWarningOutlivesTheServersCopy()
     {
         Manifest event
-            = fixtures::eventAbout(m_cluster->estate.get("Pod", "db-pd-0"), "Warning", "Unhealthy", "probe failed");
+            = fixtures::eventAbout(m_cluster->estate.get("Pod", "db-pd-0"), "Warning", "FailedMount", "timed out");
         putObject(m_cluster->snapshot, event.json());
         QVERIFY(tick());
         const ObjectPtr repeated = putObject(m_cluster->snapshot, event.set("count", 7).json());
@@ -173,7 +173,7 @@ private slots:
         m_cluster->snapshot.remove(repeated);
         QVERIFY(tick());
         QCOMPARE(told({Entry::Type::Event}).size(), 1);
-        QVERIFY(told({Entry::Type::Event}).first().startsWith("db-pd-0|Unhealthy: probe failed (7 times"));
+        QVERIFY(told({Entry::Type::Event}).first().startsWith("db-pd-0|FailedMount: timed out (7 times"));
     }
 
     void whatDiffersAfterAGapIsEnteredWithinIt()

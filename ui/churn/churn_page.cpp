@@ -152,8 +152,9 @@ void ChurnPage::partsUpdated()
             polled.append(resource->plural);
     }
     polled.removeDuplicates();
-    setSummary(polled.isEmpty() ? QString()
-                                : u"You may not watch %1, so their changes are not counted"_s.arg(listed(polled, 3)));
+    setSummary(polled.isEmpty()
+                   ? QString()
+                   : u"Tidewatch cannot watch %1 here, so their changes are not counted"_s.arg(listed(polled, 3)));
 }
 
 void ChurnPage::showCurrent()

@@ -37,7 +37,7 @@ QList<Kind> volumeReads()
 QList<Kind> surveysFor(const ActionRequest& request, const Snapshot& mirror)
 {
     QList<Kind> kinds;
-    if (request.action == Action::DeleteClaim || request.action == Action::EnableReclaim
+    if (QList{Action::DeleteClaim, Action::EnableReclaim, Action::RecoverFailover}.contains(request.action)
         || releasesDestruction(request, mirror))
         kinds.append(Kind::ForeignClone);
     if (!QList{Action::DeleteClaim, Action::ReleaseVolume, Action::SetSize}.contains(request.action))

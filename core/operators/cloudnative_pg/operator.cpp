@@ -1,9 +1,33 @@
 #include "core/operators/cloudnative_pg/operator.h"
 
 #include "core/domain/cluster_summary.h"
+#include "core/mirror/records/volume.h"
 #include "core/operators/cloudnative_pg/facts.h"
 
 namespace tidewatch::cloudnative_pg {
+namespace {
+
+/// The operator removes first the instances that have no pod, then the newest, and never the primary.
+void nameLeavingClaims(const Snapshot& snapshot, const Cluster& cluster, PendingChange& scaleIn)
+{
+    QList<Instance> instances = instancesOf(snapshot, cluster);
+    const qsizetype leaving = instances.size() - cluster.instances;
+    instances.removeIf([&](const Instance& instance) { return instance.name == cluster.currentPrimary; });
+    std::ranges::reverse(instances);
+    // One that has no pod now may have one by then, so it counts in both ways.
+    for (qsizetype place = 0; place < instances.size(); ++place) {
+        for (const Claim* claim :
+             place < leaving || !instances[place].pod ? instances[place].claims : QList<const Claim*>()) {
+            scaleIn.claims.append(claim->ref());
+            const auto* volume = snapshot.find<Volume>({}, claim->volumeName);
+            if (!volume || volume->policy != ReclaimPolicy::Retain)
+                scaleIn.effect = PendingChange::Effect::DestroysData;
+        }
+    }
+    scaleIn.avertedBy = u"spec.instances to %1"_s.arg(scaleIn.from);
+}
+
+} // namespace
 
 CloudNativePgOperator::CloudNativePgOperator()
     : Operator(
@@ -33,6 +57,8 @@ PendingChanges CloudNativePgOperator::pendingChanges(const Snapshot& snapshot, c
     if (const int present = int(postgres.members.size()); present != cluster->instances)
         pending.changes.append(
             scaling({postgres.name, postgres.title}, present, cluster->instances, Leaver::TakesClaims));
+    if (postgres.members.size() > cluster->instances)
+        nameLeavingClaims(snapshot, *cluster, pending.changes.last());
     pending.changes += changesToMembers(snapshot, database);
     return pending;
 }
@@ -42,6 +68,9 @@ std::optional<Backlog> CloudNativePgOperator::backlogBehind(const Snapshot& snap
 {
     const auto* claim = dynamic_cast<const Claim*>(&fault);
     const Cluster* cluster = claim ? clusterOf(snapshot, *claim) : nullptr;
+    if (const auto gap
+        = claim && awaitsResize(snapshot, *claim) == true ? gapInClusters(snapshot, claim->ns) : std::nullopt)
+        return Backlog{.database = {u"Cluster"_s, claim->ns, claim->controller()->name}, .pending = {.gaps = {*gap}}};
     if (!cluster || awaitsResize(snapshot, *claim) != true
         || snapshot.find<Pod>(claim->ns, instanceOfClaim(cluster->name, claim->name)))
         return std::nullopt;

@@ -123,6 +123,9 @@ std::optional<Roster> CloudNativePgOperator::roster(const Snapshot& snapshot, co
         roster.members.append(memberOf(snapshot, *cluster, instance));
     for (const QString& reason : whyNoNewPod(snapshot, *cluster, instances, pod))
         roster.obstacles.append(u"nothing would create pod %1 again: %2"_s.arg(pod.name, reason));
+    if (!snapshot.isKnown(Installation::kind, {}))
+        roster.unchecked.append(
+            u"only CloudNativePG creates pod %1 again, and whether it runs cannot be seen"_s.arg(pod.name));
     if (cluster->isFenced(pod.name))
         roster.obstacles.append(u"instance %1 is fenced, and would not start"_s.arg(pod.name));
     if (cluster->currentPrimary.isEmpty())

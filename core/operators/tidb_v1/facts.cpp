@@ -6,6 +6,7 @@
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/operator_deployment.h"
 #include "core/operators/common/pd_config.h"
+#include "core/operators/tidb_v1/operator.h"
 
 #include <QJsonDocument>
 
@@ -175,6 +176,12 @@ QString operatorFlag(const Snapshot& snapshot, const TidbCluster& cluster, const
 
 int copiesOf(const Snapshot& snapshot, const TidbCluster& cluster)
 {
+    // The spec's value counts only until somebody sets another with pd-ctl.
+    if (snapshot.hasAnswers(cluster.ns)) {
+        const std::optional<pd::Address> address = TidbV1Operator().pdOf(snapshot, cluster.ref());
+        if (const Answer<int> copies = address ? pd::Pd(snapshot, *address).copies() : Answer<int>())
+            return *copies;
+    }
     const TidbCluster* joined = cluster.joins ? snapshot.find<TidbCluster>(*cluster.joins) : nullptr;
     return (joined ? joined : &cluster)->maxReplicas.value_or(defaultMaxReplicas);
 }

@@ -93,7 +93,7 @@ bool isIntact(const Turn& turn, int ordinal)
         && !(load && (load->state == "Offline"_L1 || load->state == "Tombstone"_L1));
 }
 
-std::optional<ReplicaReset> resetOf(const Turn& turn, const QList<int>& leaving)
+std::optional<ReplicaReset> resetOf(const Turn& turn, const QList<int>& leaving, bool refusalWasSeen)
 {
     const TidbComponent& component = turn.component;
     if (!component.deleteSlots.isEmpty() || !turn.set->deleteSlots.isEmpty()
@@ -111,10 +111,14 @@ std::optional<ReplicaReset> resetOf(const Turn& turn, const QList<int>& leaving)
         reset.premises.append({u"/status/%1/stores/%2/state"_s.arg(component.name(), store.id), store.state});
     for (const int ordinal : leaving) {
         const Pod* pod = turn.snapshot.find<Pod>(turn.cluster.ns, turn.cluster.podName(component, ordinal));
-        if (pod && pod->annotations.contains(u"tidb.pingcap.com/scale-in-time"_s))
-            reset.effects.append(
-                u"The operator had begun to move leaders off %1, and does not undo that. Remove its evict-leader-scheduler in PD."_s
-                    .arg(pod->name));
+        if (!pod || !pod->annotations.contains(u"tidb.pingcap.com/scale-in-time"_s))
+            continue;
+        // The operator has got past its own check, and may be removing the store now.
+        if (!refusalWasSeen)
+            return std::nullopt;
+        reset.effects.append(
+            u"The operator had begun to move leaders off %1, and does not undo that. Remove its evict-leader-scheduler in PD."_s
+                .arg(pod->name));
     }
     return reset;
 }
@@ -150,7 +154,7 @@ std::optional<Gate> scaleInGate(const Turn& turn)
     if (away && away->pod)
         gate.related = {*away->pod};
     gate.advice = away ? u"Bring %1 back, or put the replicas back."_s.arg(away->name) : u"Put the replicas back."_s;
-    gate.reset = resetOf(turn, leaving);
+    gate.reset = resetOf(turn, leaving, event != nullptr);
     if (!gate.reset) {
         gate.advice += u" First check in PD that no member that was to leave has been removed, or is being removed."_s;
         gate.steps = {{u"See what PD has."_s, turn.pdCtl({turn.component.hasStores() ? "store" : "member"})},

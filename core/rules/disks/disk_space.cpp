@@ -180,6 +180,7 @@ void findDisksFilling(const RuleInput& input, PartReport& report)
                         .detail = outlook};
         advise(input.snapshot, *claim, facts, *outlook, ceiling, finding);
         report.findings.append(finding);
+        report.recheckAt(input.now + 10s); // it says how old its figures are
     }
 }
 

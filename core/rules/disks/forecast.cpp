@@ -14,6 +14,11 @@ qint64 takenIn(const Sample& sample)
     return sample.capacity - sample.available;
 }
 
+double inDays(Duration span)
+{
+    return span / std::chrono::duration<double>(24h);
+}
+
 /// The lowest points of equal spans leave compaction's teeth out, and the median of the slopes between them a single
 /// step, such as an import or what a restart frees.
 std::optional<Trend> growthOver(const QList<Sample>& samples, Duration longest)
@@ -27,11 +32,14 @@ std::optional<Trend> growthOver(const QList<Sample>& samples, Duration longest)
 
     std::array<const Sample*, spans> troughs{};
     qint64 earlyPeak = 0;
+    qint64 largestDrop = 0;
+    qint64 before = 0;
     for (const Sample& sample : samples) {
         if (sample.time < start + (end - start) / 3)
             earlyPeak = std::max(earlyPeak, takenIn(sample));
         if (sample.time < start)
             continue;
+        largestDrop = std::max(largestDrop, std::exchange(before, takenIn(sample)) - takenIn(sample));
         const Sample*& trough
             = troughs[std::min(spans - 1, size_t((sample.time - start) * qint64(spans) / (end - start)))];
         if (!trough || takenIn(sample) < takenIn(*trough))
@@ -42,15 +50,16 @@ std::optional<Trend> growthOver(const QList<Sample>& samples, Duration longest)
 
     std::array<double, spans - 1> slopes{};
     for (size_t span = 1; span < spans; ++span) {
-        const double days
-            = double((troughs[span]->time - troughs[span - 1]->time).count()) / double(Duration(24h).count());
+        const double days = inDays(troughs[span]->time - troughs[span - 1]->time);
         slopes[span - 1] = double(takenIn(*troughs[span]) - takenIn(*troughs[span - 1])) / days;
     }
     const double latest = slopes.back();
     std::ranges::sort(slopes);
     const double median = slopes[slopes.size() / 2];
     const bool steady = median > 0 && latest > median / 3 && slopes[1] > median / 3;
-    return steady ? std::optional(Trend{median, end - start}) : std::nullopt;
+    // Two or three long teeth and a step can line up as if they were growth.
+    const bool dwarfsTeeth = median * inDays(end - start) > 4 * double(largestDrop);
+    return steady && dwarfsTeeth ? std::optional(Trend{median, end - start}) : std::nullopt;
 }
 
 } // namespace

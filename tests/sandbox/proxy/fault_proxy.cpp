@@ -29,6 +29,7 @@ struct FaultProxy::State {
     std::chrono::milliseconds skew{};
     std::chrono::milliseconds latency{};
     QList<std::function<void()>> heldAnswers;
+    std::function<std::optional<Fault>()> refuseWatch;
 
     std::optional<Fault> takeFault(const QString& line)
     {
@@ -91,6 +92,7 @@ public:
     }
 
     bool isOpenWatch() const { return m_upstream && m_streaming; }
+    bool holdsWatch() const { return m_upstream && m_watch; }
     const QString& line() const { return m_line; }
 
     void breakWatch(WatchFault fault)
@@ -132,11 +134,21 @@ private:
         m_state.acceptedEncoding = head.value("accept-encoding");
         m_fault = m_state.takeFault(m_line);
         m_watch = m_line.contains(u"watch=true");
+        if (m_watch && !m_fault && m_state.refuseWatch)
+            m_fault = m_state.refuseWatch();
         if (m_state.pageSize > 0)
             head.first[1].replace("limit=500", "limit=" + QByteArray::number(m_state.pageSize));
         if (m_fault && m_fault->kind == Fault::Kind::Answer)
             answerHere(*m_fault);
         else if (!m_fault || m_fault->kind != Fault::Kind::Hang)
+            forwardInTime(head, body);
+    }
+
+    void forwardInTime(const HttpHead& head, const QByteArray& body)
+    {
+        if (m_state.latency.count() == 0)
+            forward(head, body);
+        else
             QTimer::singleShot(m_state.latency, this, [this, head, body] { forward(head, body); });
     }
 
@@ -260,12 +272,13 @@ private:
     bool m_streaming = false;
 };
 
-QList<ProxiedConnection*> openWatchesOf(const LoopbackServer& server)
+QList<ProxiedConnection*> openWatchesOf(const LoopbackServer& server,
+                                        bool (ProxiedConnection::*counts)() const = &ProxiedConnection::isOpenWatch)
 {
     QList<ProxiedConnection*> watches;
     for (const QSslSocket* socket : server.sockets()) {
         for (QObject* child : socket->children()) {
-            if (auto* connection = dynamic_cast<ProxiedConnection*>(child); connection && connection->isOpenWatch())
+            if (auto* connection = dynamic_cast<ProxiedConnection*>(child); connection && (connection->*counts)())
                 watches.append(connection);
         }
     }
@@ -351,6 +364,16 @@ int FaultProxy::openWatches() const
     int count = 0;
     m_server.run([&] { count = int(openWatchesOf(m_server).size()); });
     return count;
+}
+
+void FaultProxy::limitWatches(int most, const Fault& refusal)
+{
+    m_server.run([&] {
+        m_state->refuseWatch = [this, most, refusal] {
+            const bool full = openWatchesOf(m_server, &ProxiedConnection::holdsWatch).size() >= most;
+            return full ? std::optional(refusal) : std::nullopt;
+        };
+    });
 }
 
 void FaultProxy::fragment(int bytes)

@@ -66,6 +66,8 @@ public:
     /// Applies to the watches that are open now and whose line matches, and returns their number.
     int breakWatches(WatchFault fault, const QString& pattern = {});
     int openWatches() const;
+    /// Answers a watch with `refusal` while so many are open.
+    void limitWatches(int most, const Fault& refusal);
     /// Sends answers in pieces of this many bytes; zero for whole.
     void fragment(int bytes);
     /// Asks the server for lists in pages of this many objects.

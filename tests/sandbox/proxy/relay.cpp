@@ -2,6 +2,7 @@
 
 #include <QSslCertificate>
 #include <QSslKey>
+#include <QTimer>
 #include <QtEndian>
 
 namespace tidewatch::sandbox {
@@ -10,6 +11,7 @@ using namespace Qt::StringLiterals;
 namespace {
 
 constexpr const char* silencedProperty = "silenced";
+constexpr const char* delayedProperty = "delayed";
 constexpr const char* greetedProperty = "greeted";
 
 /// The destination in a SOCKS5 request, which gives an IPv4 address or a name.
@@ -60,6 +62,29 @@ void Relay::cut()
     });
 }
 
+void Relay::slowDown(qint64 bitsPerSecond, std::chrono::milliseconds roundTrip)
+{
+    m_server.run([&] {
+        m_bitsPerSecond = bitsPerSecond;
+        m_roundTrip = roundTrip;
+    });
+}
+
+void Relay::deliverSlowly(QTcpSocket* client, const QByteArray& bytes)
+{
+    using namespace std::chrono;
+    const auto now = steady_clock::now();
+    m_lineFreeAt = std::max(m_lineFreeAt, now) + microseconds(bytes.size() * 8'000'000 / m_bitsPerSecond);
+    // Timers that are due together need not fire in order, so each takes the oldest piece.
+    auto pieces = client->property(delayedProperty).value<QByteArrayList>();
+    client->setProperty(delayedProperty, QVariant::fromValue(pieces << bytes));
+    QTimer::singleShot(ceil<milliseconds>(m_lineFreeAt - now) + m_roundTrip, Qt::PreciseTimer, client, [client] {
+        auto waiting = client->property(delayedProperty).value<QByteArrayList>();
+        client->write(waiting.takeFirst());
+        client->setProperty(delayedProperty, QVariant::fromValue(waiting));
+    });
+}
+
 void Relay::accept(QSslSocket* client)
 {
     client->setProperty(silencedProperty, m_silencingNew);
@@ -98,9 +123,14 @@ void Relay::join(QSslSocket* client, const QString& asked)
     m_connections.append(asked);
     QObject::disconnect(client, &QSslSocket::readyRead, client, nullptr);
     auto* upstream = new QTcpSocket(client);
-    const auto pass = [client, upstream](QTcpSocket* from, QTcpSocket* to) {
-        QObject::connect(from, &QTcpSocket::readyRead, upstream, [=] {
-            if (const QByteArray bytes = from->readAll(); !client->property(silencedProperty).toBool())
+    const auto pass = [this, client, upstream](QTcpSocket* from, QTcpSocket* to) {
+        QObject::connect(from, &QTcpSocket::readyRead, upstream, [=, this] {
+            const QByteArray bytes = from->readAll();
+            if (client->property(silencedProperty).toBool())
+                return;
+            if (to == client && m_bitsPerSecond > 0)
+                deliverSlowly(client, bytes);
+            else
                 to->write(bytes);
         });
     };

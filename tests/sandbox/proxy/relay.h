@@ -2,6 +2,8 @@
 
 #include "tests/sandbox/proxy/loopback_server.h"
 
+#include <chrono>
+
 namespace tidewatch::sandbox {
 
 /// Passes bytes to one port on loopback without reading them, so TLS and HTTP/2 go through untouched.
@@ -23,11 +25,14 @@ public:
     /// While on, the same goes for new connections.
     void silenceNewConnections(bool on);
     void cut();
+    /// All answers share so much bandwidth, and each piece arrives so much later.
+    void slowDown(qint64 bitsPerSecond, std::chrono::milliseconds roundTrip);
 
 private:
     void accept(QSslSocket* client);
     void negotiate(QSslSocket* client);
     void join(QSslSocket* client, const QString& asked);
+    void deliverSlowly(QTcpSocket* client, const QByteArray& bytes);
 
     quint16 m_upstreamPort;
     Protocol m_protocol;
@@ -35,6 +40,9 @@ private:
     QByteArray m_key;
     QStringList m_connections;
     bool m_silencingNew = false;
+    qint64 m_bitsPerSecond = 0;
+    std::chrono::milliseconds m_roundTrip{};
+    std::chrono::steady_clock::time_point m_lineFreeAt;
     LoopbackServer m_server;
 };
 

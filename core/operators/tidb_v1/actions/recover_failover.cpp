@@ -2,7 +2,7 @@
 #include "core/domain/operator.h"
 #include "core/domain/plan.h"
 #include "core/operators/tidb_v1/failover.h"
-#include "core/rules/claims/leftover.h"
+#include "core/rules/claims/checklist.h"
 
 #include <algorithm>
 
@@ -46,9 +46,11 @@ Step recoveryStep(const TidbCluster& cluster, const TidbComponent& component)
 }
 
 /// With `enablePVReclaim`, the operator destroys what the scale-in retires.
-Result<> describeClaims(Plan& plan, const Snapshot& snapshot, const TidbCluster& cluster,
-                        const TidbComponent& component, const QStringList& pods)
+Result<> describeClaims(Plan& plan, const PlanInput& input, const TidbCluster& cluster, const TidbComponent& component,
+                        const QStringList& pods)
 {
+    const Snapshot& snapshot = input.snapshot;
+    const ClaimInspector inspector(snapshot, cluster.ns, input.now, input.settings.grace);
     QStringList claims;
     for (const QString& pod : pods) {
         for (const TidbComponent::Storage& storage : component.storage) {
@@ -56,10 +58,13 @@ Result<> describeClaims(Plan& plan, const Snapshot& snapshot, const TidbCluster&
             if (!claim)
                 continue;
             claims.append(claim->name);
-            const auto* volume = cluster.enablePvReclaim ? snapshot.find<Volume>({}, claim->volumeName) : nullptr;
-            if (const Check own = volume ? diskIsItsOwn(snapshot, *volume) : Check::passed({}, {}); own.holds())
-                return refusal(u"The operator would then destroy claim %1, and %2."_s.arg(claim->name, own.fact),
-                               u"First set spec.enablePVReclaim to false."_s);
+            for (const Check& check :
+                 cluster.enablePvReclaim ? inspector.inspect(*claim).standing.checks : QList<Check>()) {
+                if (check.holds() && concernsOthers(check.id))
+                    return refusal(
+                        u"The operator would then destroy claim %1, which is held: %2."_s.arg(claim->name, check.fact),
+                        u"First set spec.enablePVReclaim to false."_s);
+            }
         }
     }
     if (claims.isEmpty())
@@ -75,12 +80,13 @@ Result<> describeClaims(Plan& plan, const Snapshot& snapshot, const TidbCluster&
     plan.irreversible << destruction;
     plan.require(consent::destruction, destruction);
     plan.danger = Plan::Danger::DestroysData;
-    plan.reads << Kind::Volume;
+    plan.reads << Kind::Volume << Kind::Workload << Kind::VolumeSnapshot;
     return {};
 }
 
-Result<Plan> recoveryPlan(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
+Result<Plan> recoveryPlan(const PlanInput& input, const TidbCluster& cluster, const TidbComponent& component)
 {
+    const Snapshot& snapshot = input.snapshot;
     const QString subject = u"the failover of %1 in %2"_s.arg(component.title(), cluster.name);
     // The operator would keep an early request, and act on it when nobody is watching.
     if (const std::optional<QString> absence = tidb_v1::whyNotBack(snapshot, cluster, component))
@@ -103,14 +109,14 @@ Result<Plan> recoveryPlan(const Snapshot& snapshot, const TidbCluster& cluster, 
                   listed(extra))},
               .result = u"The end of %1 is requested. The operator empties and removes %2 in the background."_s.arg(
                   subject, listed(extra))};
-    if (const Result<> described = describeClaims(plan, snapshot, cluster, component, extra); !described)
+    if (const Result<> described = describeClaims(plan, input, cluster, component, extra); !described)
         return described.error();
     if (const std::optional<QString> untested = untestedOperator(snapshot, cluster))
         plan.require(consent::risk, *untested + u", and may end a failover in another way."_s);
     return plan;
 }
 
-Result<Plan> planForComponents(const Snapshot& snapshot, const TidbCluster& cluster)
+Result<Plan> planForComponents(const PlanInput& input, const TidbCluster& cluster)
 {
     std::optional<Result<Plan>> refused;
     const TidbComponent* unaided = nullptr;
@@ -122,7 +128,7 @@ Result<Plan> planForComponents(const Snapshot& snapshot, const TidbCluster& clus
             continue;
         }
         // One at a time: the scale-in of the first holds the operator's pass up.
-        Result<Plan> plan = recoveryPlan(snapshot, cluster, component);
+        Result<Plan> plan = recoveryPlan(input, cluster, component);
         if (plan)
             return plan;
         refused = refused.value_or(plan);
@@ -145,7 +151,7 @@ Result<Plan> planRecoverFailover(const PlanInput& input)
     const QList<Kind> reads{TidbCluster::kind, Kind::Pod, Kind::StatefulSet, Kind::Service, Kind::Claim};
     if (const QList<Gap> gaps = input.snapshot.gaps(reads, cluster->ns); !gaps.isEmpty())
         return refusal(u"This cannot be planned safely: %1."_s.arg(gaps.first().describe()));
-    Result<Plan> plan = planForComponents(input.snapshot, *cluster);
+    Result<Plan> plan = planForComponents(input, *cluster);
     if (plan)
         plan->reads += reads;
     return plan;
