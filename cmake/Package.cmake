@@ -28,9 +28,8 @@ set(CPACK_PACKAGE_NAME tidewatch)
 set(CPACK_PACKAGE_CONTACT "Tidewatch" CACHE STRING "The package's maintainer, as Name <address>")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "console and kubectl plugin for databases on Kubernetes")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Tidewatch finds stuck Services, wasted writes, stalled volume expansions and
-leftover claims around TiDB, KubeBlocks and plain StatefulSets. For each it
-says what is wrong and how it knows, and carries out the fix once confirmed.
+    "Tidewatch says why a TiDB, KubeBlocks or CloudNativePG database is down, stuck
+or running out of disk, and how it knows. It carries out the safe fix once confirmed.
 It connects with a kubeconfig, and installs nothing in the cluster.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -56,7 +56,7 @@ QList<QCommandLineOption> sessionFlags()
          "NAME"},
         {{"A", "all-namespaces"}, "Look at all namespaces."},
         {"read-only", "Send no write at all, not even as a dry run."},
-        {"grace", "How long a retired claim is held before it is called safe (default 1h).", "DURATION"},
+        {"grace", "How long a retired PVC is held before it is called safe (default 1h).", "DURATION"},
         {"helm", "Compare Services with their Helm release. This reads the release's Secret."},
         {"also-watch", "Watch another resource for churn, such as configmaps; repeat for more.", "RESOURCE"},
         {"from",

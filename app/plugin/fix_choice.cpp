@@ -105,7 +105,7 @@ Outcome withoutOffer(const QString& subject, const QList<Finding>& findings, std
         return {Refused,
                 u"There is no action for %1. %2 %3"_s.arg(subject, findings.first().summary, findings.first().advice)};
     if (gaps.isEmpty())
-        return {AlreadyDone, u"No rule finds fault with %1."_s.arg(subject)};
+        return {AlreadyDone, u"Nothing is wrong with %1 that Tidewatch can see."_s.arg(subject)};
     return {Refused, u"There is no finding for %1%2."_s.arg(subject, blind)};
 }
 

@@ -242,7 +242,7 @@ Command fixCommand()
         .summary = "Show the plan for one object, dry-run it on the server, and carry it out once you type the name.",
         .examples = "  # Stop a Service from being rewritten; asks before it writes\n"
                     "  kubectl tidewatch fix svc/db-sql -n shop\n"
-                    "  # See what deleting a retired claim and destroying its data would do\n"
+                    "  # See what deleting a retired PVC and destroying its data would do\n"
                     "  kubectl tidewatch fix pvc/data-db-3 -n shop --action delete-claim --release-volume --dry-run\n"
                     "  # Let Tidewatch find the object among those of a database\n"
                     "  kubectl tidewatch fix tc/db -n shop --action rolling-restart\n"

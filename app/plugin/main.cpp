@@ -45,7 +45,7 @@ Manual pluginManual(const QList<Command>& commands)
         .title = "find and fix what is wrong with databases on Kubernetes",
         .program = {.name = "kubectl-tidewatch",
                     .summary = "Finds and fixes stuck Services, wasted writes, stalled volume expansions and leftover "
-                               "claims\nfor databases on Kubernetes.",
+                               "PVCs\nfor databases on Kubernetes.",
                     .options = own + sessionFlags()},
         .exitCodes
         = {{int(Exit::Ok), "ran, fixed, or nothing to do"},
@@ -58,6 +58,15 @@ Manual pluginManual(const QList<Command>& commands)
         manual.commands.append(usageOf(command));
     return manual;
 }
+
+constexpr char firstSteps[] = R"(
+
+Start with these:
+  kubectl tidewatch scan -A                       What is wrong, in every namespace?
+  kubectl tidewatch explain tc/NAME -n NAMESPACE  Why is this database down or stuck?
+  kubectl tidewatch fix tc/NAME -n NAMESPACE      Show the fix. It asks before it writes.
+
+Run "kubectl tidewatch --help" for all commands.)";
 
 void printLines(const Console& console, const QString& text)
 {
@@ -175,9 +184,12 @@ Exit dispatch(const QStringList& typed)
         return fail({.kind = Error::Kind::Input,
                      .detail = parsed ? u"There is no command \"%1\"."_s.arg(name) : anyCommand.errorText(),
                      .hint = u"See \"kubectl tidewatch --help\"."_s});
-    const bool asked = anyCommand.isSet("help") || name == "help";
-    printOverview(asked ? out() : err(), manual);
-    return asked ? Exit::Ok : Exit::CouldNotRun;
+    if (anyCommand.isSet("help") || name == "help") {
+        printOverview(out(), manual);
+        return Exit::Ok;
+    }
+    printLines(err(), manual.program.summary + firstSteps);
+    return Exit::CouldNotRun;
 }
 
 // Otherwise the next file or connection takes the number of a stream that was closed, and receives what is printed.

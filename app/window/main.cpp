@@ -44,7 +44,7 @@ Manual windowManual()
                        "tidewatch\n"
                        "# Open two contexts side by side\n"
                        "tidewatch --context prod --context staging\n"
-                       "# Look at the claims of one namespace, and send no write\n"
+                       "# Look at the PVCs of one namespace, and send no write\n"
                        "tidewatch --context prod -n shop --view claims --read-only",
            .options = own + sessionFlags(),
            .choices = {{"view", views}}},

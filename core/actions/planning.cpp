@@ -253,7 +253,7 @@ Result<> requireConsents(const Plan& plan, const ActionRequest& request)
     const QList<Plan::Need> lacking = plan.lackingIn(request);
     if (lacking.isEmpty())
         return {};
-    return refusal(reasonsOf(lacking), u"Going ahead takes %1."_s.arg(listed(flagsFor(lacking))));
+    return refusal(reasonsOf(lacking), u"To go ahead, add %1."_s.arg(listed(flagsFor(lacking))));
 }
 
 Result<Plan> makePlan(const PlanInput& input)
@@ -270,7 +270,7 @@ Result<> requireNoGaps(const Plan& plan, const Snapshot& snapshot)
         gaps.append(gap.describe());
     if (gaps.isEmpty())
         return {};
-    return refusal(u"This action rests on lists that are not at hand: %1."_s.arg(listed(gaps)));
+    return refusal(u"This fix cannot be checked, because %1."_s.arg(listed(gaps)));
 }
 
 std::optional<QString> planDifference(const Plan& confirmed, const Plan& current)

@@ -48,7 +48,7 @@ bool bearsOn(const PendingChange& change, bool retired, Check::Id id)
 
 Error heldClaimRefusal(const PendingChange& change, const ObjectRef& database, const Claim& claim, const Check& check)
 {
-    return refusal(u"The operator would then destroy claim %1, which is held: %2"_s.arg(claim.name, check.fact),
+    return refusal(u"The operator would then destroy PVC %1, which is held: %2"_s.arg(claim.name, check.fact),
                    u"First set %1 in %2 %3."_s.arg(change.avertedBy, database.kind, database.name));
 }
 
@@ -73,7 +73,7 @@ Result<QStringList> risksOf(const Backlog& backlog, const PlanInput& input)
             if (worst && worst->holds())
                 return heldClaimRefusal(change, backlog.database, claim, *worst);
             if (worst)
-                risks << u"Nothing proves that the data of claim %1 is unwanted: %2."_s.arg(claim.name, worst->fact);
+                risks << u"Nothing proves that the data of PVC %1 is unwanted: %2."_s.arg(claim.name, worst->fact);
             if (leftover.untested)
                 risks << *leftover.untested + u", so the checks may misread it."_s;
         }
@@ -100,8 +100,8 @@ Result<> addBacklog(Plan& plan, const Backlog& backlog, const PlanInput& input)
     const PendingChanges& pending = backlog.pending;
     if (!pending.gaps.isEmpty()) {
         return refusal(
-            u"This lets the operator carry out every change that waits in %1, and those cannot be told: %2."_s.arg(
-                database, listed(pending.gaps)));
+            u"This lets the operator carry out every change that waits in %1, and Tidewatch cannot see which those are: %2."_s
+                .arg(database, listed(pending.gaps)));
     }
     plan.consequences << (pending.changes.isEmpty()
                               ? u"The operator then goes on with %1, where no change is seen to wait."_s.arg(database)

@@ -36,7 +36,7 @@ const QList<ActionOption>& actionOptions()
          "Go ahead where nothing proves that it is safe. It never overrides a hold.",
          "I have read the risk, and accept it"},
         {&ActionRequest::snapshotFirst, "snapshot-first", "snapshotFirst",
-         "Take a snapshot, and delete the claim only once it is ready.",
+         "Take a snapshot, and delete the PVC only once it is ready.",
          "Take a snapshot first, and go on only when it is ready"},
         {&ActionRequest::size,
          "size",

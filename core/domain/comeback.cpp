@@ -45,10 +45,10 @@ std::optional<QString> placementObstacle(const Snapshot& snapshot, const Pod& po
             continue;
         const auto* volume = snapshot.find<Volume>({}, claim->volumeName);
         if (!volume)
-            return closed + u"volume %1 cannot be read to see whether it is tied there"_s.arg(claim->volumeName);
+            return closed + u"PV %1 cannot be read to see whether it is tied there"_s.arg(claim->volumeName);
         others.removeIf([volume](const Node* node) { return !canReach(*node, *volume); });
         if (others.isEmpty())
-            return closed + u"no other node that takes the pod can mount volume %1"_s.arg(volume->name);
+            return closed + u"no other node that takes the pod can mount PV %1"_s.arg(volume->name);
     }
     for (const Placement::Aversion& aversion : placement.aversions)
         removeShunned(others, snapshot, pod, aversion);

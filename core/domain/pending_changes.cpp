@@ -75,7 +75,7 @@ PendingChange scaling(const ComponentName& component, int from, int to, Leaver l
     if (change.irreversible)
         change.clause += u", which removes %1 for good"_s.arg(counted(from - to, u"member"_s));
     if (in && leaver == Leaver::TakesClaims) {
-        change.clause += ", with the claims";
+        change.clause += ", with the PVCs";
         change.effect = PendingChange::Effect::DeletesClaims;
     }
     return change;

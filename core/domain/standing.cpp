@@ -30,30 +30,31 @@ QString titleOf(const Check& check)
     };
     static constexpr Titles all[] = {
         {Id::Labels, "Labelled by its operator", "Not labelled by its operator", "Its labels are in doubt"},
-        {Id::Name, "Named as one member's claim", "Not one member's own claim", "Its member is not known"},
+        {Id::Name, "Named as one member's PVC", "Not one member's own PVC", "Its member is not known"},
         {Id::Cluster, "Its cluster is known", "Its cluster is gone or changed", "Its cluster is not known"},
         {Id::NoPod, "No pod names it", "A pod may use it", "A pod may name it"},
         {Id::NotWanted, "Its member is not wanted", "Its member is wanted", "Its member may be wanted"},
         {Id::OutsideSet, "Outside its StatefulSet", "A StatefulSet wants it", "A StatefulSet may want it"},
         {Id::Marked, "Retired by an operator", "Not retired by an operator", "Its retirement is in doubt"},
-        {Id::Settled, "The component is settled", "The component is not settled", "The component may be changing"},
+        {Id::Settled, "The component is not changing", "The component is changing", "The component may be changing"},
         {Id::Synced, "The status is up to date", "The status is out of date", "The status may be out of date"},
         {Id::NoMember, "Its member has left", "Its member has not left", "Its member may not have left"},
-        {Id::Tombstone, "No store is left on it", "Its store's end is not proved", "Its store's end is not known"},
-        {Id::AtRest, "The cluster is at rest", "The cluster is not at rest", "The cluster may be busy"},
-        {Id::Bound, "Bound to its own volume", "Not soundly bound", "Its volume is not known"},
-        {Id::SameDatabase, "Of the present database", "Of another database", "Its database is not known"},
+        {Id::Tombstone, "No store is left on it", "Its store is not seen as Tombstone",
+         "Its store's state is not known"},
+        {Id::AtRest, "The cluster is idle", "The cluster is busy", "The cluster may be busy"},
+        {Id::Bound, "Bound to its own volume", "Not bound to its own volume", "Its volume is not known"},
+        {Id::SameDatabase, "Belongs to this database", "Belongs to another database", "Its database is not known"},
         {Id::OwnDisk, "No other volume has its disk", "Another volume has its disk", "Its disk may be shared"},
         {Id::NoOperator, "No other operator has it", "Another operator may have it", "Other operators are not known"},
         {Id::NoTemplate, "No workload names it", "A workload names it", "A workload may name it"},
         {Id::NoCopy, "Not being copied", "A copy may need it", "A copy may be under way"},
         {Id::Detached, "Not attached to a node", "Attached to a node", "It may be attached"},
         {Id::NoOtherOwner, "Nothing else keeps it", "Something else keeps it", "Something else may keep it"},
-        {Id::Current, "Not being deleted", "Being deleted", "It may be being deleted"},
-        {Id::NotRestored, "Not brought back", "Brought back once", "It may have been brought back"},
+        {Id::Current, "Not being deleted", "Being deleted", "Its deletion is unknown"},
+        {Id::NotRestored, "Never restored", "Restored once", "It may have been restored"},
         {Id::Grace, "The grace period is over", "Within the grace period", "The grace period is not known"},
-        {Id::ClaimGone, "No claim names it", "A claim names it", "A claim may name it"},
-        {Id::NotReclaiming, "Not being reclaimed", "Due to be reclaimed", "It may be being reclaimed"},
+        {Id::ClaimGone, "No PVC names it", "A PVC names it", "A PVC may name it"},
+        {Id::NotReclaiming, "Not being reclaimed", "Due to be reclaimed", "Its reclaiming is unknown"},
     };
     const Titles& titles = *std::ranges::find(all, check.id, &Titles::id);
     if (check.answer == Check::Answer::Unknown)
@@ -102,10 +103,10 @@ Check outsideEverySet(const Snapshot& snapshot, const Claim& claim, const QStrin
         }
         if (ordinal && set->replicas == 0 && set->name != operatedSet) {
             return Check::failed(Check::Id::OutsideSet,
-                                 u"StatefulSet %1 is scaled to 0 and needs its claims to start again"_s.arg(set->name));
+                                 u"StatefulSet %1 is scaled to 0 and needs its PVCs to start again"_s.arg(set->name));
         }
     }
-    return Check::passed(Check::Id::OutsideSet, u"no StatefulSet wants a claim of this name"_s)
+    return Check::passed(Check::Id::OutsideSet, u"no StatefulSet wants a PVC of this name"_s)
         .given(snapshot, {Kind::StatefulSet}, claim.ns);
 }
 

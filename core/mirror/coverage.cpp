@@ -23,7 +23,7 @@ QString Gap::describe() const
     const bool clones = resource->kind == Kind::ForeignClone;
     if ((clones || resource->kind == Kind::Custom) && !message.isEmpty())
         return message;
-    const QString subject = clones ? u"the claims of other namespaces"_s
+    const QString subject = clones ? u"the PVCs of other namespaces"_s
                                    : resource->qualifiedName() + (ns.isEmpty() ? QString() : " in " + ns);
     switch (state) {
     case Coverage::State::Forbidden: return subject + " may not be listed";

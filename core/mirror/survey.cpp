@@ -261,7 +261,7 @@ Coverage Survey::coverageOfClones() const
     const bool noGrants = m_discovery && !m_discovery->failedGroups.contains(grantGroup)
         && std::ranges::count(m_discovery->resources, u"ReferenceGrant"_s, &kube::ApiResource::kind) == 0;
     if (error->kind != Error::Kind::Forbidden)
-        return {Coverage::State::Missing, u"the claims of other namespaces could not be read"_s};
+        return {Coverage::State::Missing, u"the PVCs of other namespaces could not be read"_s};
     if (noGrants)
         return {Coverage::State::NotServed};
     return {Coverage::State::Forbidden, u"the right to list persistentvolumeclaims in all namespaces is missing"_s};

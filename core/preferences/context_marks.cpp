@@ -28,7 +28,7 @@ constexpr Named<ContextColor> contextColorNames[] = {
 Error unusableMarks(const QString& cause)
 {
     return {Error::Kind::Input, u"reading "_s + contextMarksPath(), cause,
-            u"It says which contexts are read-only, so nothing is written to any until you mend or remove it."_s};
+            u"It says which contexts are read-only, so nothing is written to any until you fix or remove it."_s};
 }
 
 // Strict about `readOnly`, since a misspelt mark must not read as no mark.

@@ -15,7 +15,7 @@ Result<TimelineLimits> loadTimelineLimits(const QString& path)
     constexpr int most = TimelineLimits::most;
     const QSettings file(path, QSettings::IniFormat);
     const auto unusable = [&](const QString& cause) {
-        return Error{Error::Kind::Input, u"reading "_s + path, cause, u"Until it is mended, no timeline is kept."_s};
+        return Error{Error::Kind::Input, u"reading "_s + path, cause, u"Until it is fixed, no timeline is kept."_s};
     };
     const QStringList keys = file.allKeys();
     if (file.status() != QSettings::NoError)

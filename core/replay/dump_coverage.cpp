@@ -135,7 +135,7 @@ void inferCoverage(Store& store, const QList<ListContents>& lists, AbsentKinds a
     const Coverage::State unlisted = absent == AbsentKinds::Empty ? Coverage::State::Live : Coverage::State::Missing;
     store.setCoverage(surveyedResource(Kind::Custom), {}, {unlisted, u"a dump may lack some custom resources"_s});
     store.setCoverage(surveyedResource(Kind::ForeignClone), {},
-                      {unlisted, u"the dump may lack the claims of other namespaces"_s});
+                      {unlisted, u"the dump may lack the PVCs of other namespaces"_s});
     doubtUnlistedPods(store);
 }
 

@@ -86,7 +86,7 @@ Result<> RecordingReader::readHeader(const JsonView& header)
                                 {Coverage::State::NotInDump,
                                  resource->kind == Kind::Custom
                                      ? u"the recording holds no custom resources"_s
-                                     : u"the recording holds no claims of other namespaces"_s});
+                                     : u"the recording holds no PVCs of other namespaces"_s});
     }
     m_summary.context = header["context"].text();
     m_summary.server = header["server"].text();

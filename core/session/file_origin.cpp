@@ -60,7 +60,7 @@ Result<kube::CallPtr> FileOrigin::readEvents(const ObjectRef& object, const Deli
         return Error{
             .kind = Error::Kind::NotFound,
             .detail
-            = u"Only the events of claims, and some warnings of pods and volumes, are read from a file, if it holds them."_s};
+            = u"Only the events of PVCs, and some warnings of pods and volumes, are read from a file, if it holds them."_s};
     EventList events;
     for (const Event* event : eventsAbout(snapshot, object))
         events.append(std::static_pointer_cast<const Event>(snapshot.find(*event->resource, event->ns, event->name)));

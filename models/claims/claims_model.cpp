@@ -41,7 +41,7 @@ Cell claimClassCell(const ClaimRow& row)
 Cell claimStoryCell(const ClaimRow& row)
 {
     if (row.endangerment())
-        return {.text = u"Deleted while bound to claim "_s + row.finding.related.value(0).name};
+        return {.text = u"Deleted while bound to PVC "_s + row.finding.related.value(0).name};
     if (const Starvation* starvation = row.starvation()) {
         if (!starvation->shortage)
             return Cell::muted(u"Nothing shows that space is short"_s);
@@ -50,12 +50,12 @@ Cell claimStoryCell(const ClaimRow& row)
             : Cell{.text = u"Could take the space of "_s + firstAndMore(row.finding.related)};
     }
     if (!row.waiting.isEmpty())
-        return {.text = u"Would feed "_s + firstAndMore(row.waiting)};
+        return {.text = u"Its space would fit "_s + firstAndMore(row.waiting)};
     const Leftover& leftover = *row.leftover();
     if (!leftover.isClaim() && leftover.verdict != Verdict::Hold)
-        return Cell::muted(u"Holds the data of deleted claim "_s + row.finding.related.value(0).name);
+        return Cell::muted(u"Still has the data of deleted PVC "_s + row.finding.related.value(0).name);
     const Check* worst = leftover.worstCheck();
-    return Cell::muted(worst ? capitalized(worst->fact) : u"Retired by its operator; every check passed"_s);
+    return Cell::muted(worst ? capitalized(worst->fact) : u"Left by a scale-in; every check passed"_s);
 }
 
 Cell claimGroupHeading(const QList<ClaimRow>& members)
@@ -65,7 +65,7 @@ Cell claimGroupHeading(const QList<ClaimRow>& members)
         = std::ranges::count_if(members, [](const ClaimRow& row) { return row.starvation() != nullptr; });
     QStringList counts;
     if (starved > 0)
-        counts.append(counted(starved, u"claim"_s) + u" waiting"_s);
+        counts.append(counted(starved, u"PVC"_s) + u" waiting"_s);
     const auto endangered
         = std::ranges::count_if(members, [](const ClaimRow& row) { return row.endangerment() != nullptr; });
     if (endangered > 0)
@@ -83,7 +83,7 @@ TableSpec<ClaimRow> claimsTable()
         .key = [](const ClaimRow& row) { return row.finding.id(); },
         .object = [](const ClaimRow& row) { return row.finding.object; },
         .columns = {{u"Verdict"_s, claimVerdictCell},
-                    {u"Claim or volume"_s,
+                    {u"PVC or PV"_s,
                      [](const ClaimRow& row) {
                          return Cell::strong(row.finding.object.name,
                                              row.finding.object.ns.isEmpty() ? u"volume"_s : QString());

@@ -20,7 +20,7 @@ QString volumeGroupKey(const VolumeRow& row)
 QString volumeGroupTitle(const expansion::VolumeGroup& group)
 {
     if (!group.sizing)
-        return group.ns + " · other claims";
+        return group.ns + " · other PVCs";
     const Sizing& sizing = *group.sizing;
     QStringList parts{group.ns + u'/' + sizing.cluster, sizing.component, sizing.variant};
     if (sizing.claimTemplate != sizing.component.toLower())
@@ -77,7 +77,7 @@ Cell volumeHeading(const QList<VolumeRow>& rows)
     if (!first.group)
         return Cell::strong(first.object().ns + " · helper pods");
     const auto& operation = first.group->operation;
-    QString note = growthNote(*first.group).value_or(counted(rows.size(), u"claim"_s));
+    QString note = growthNote(*first.group).value_or(counted(rows.size(), u"PVC"_s));
     if (operation)
         note += u" · operation %1: %2"_s.arg(operation->object.name, operation->phase);
     return Cell::strong(volumeGroupTitle(*first.group), note);
@@ -176,7 +176,7 @@ TableSpec<VolumeRow> volumeTable()
         .object = &VolumeRow::object,
         .columns = {
             {u"State"_s, volumeStateCell},
-            {u"Claim"_s, [](const VolumeRow& row) { return Cell::strong(row.object().name); }, Fit::Rest},
+            {u"PVC"_s, [](const VolumeRow& row) { return Cell::strong(row.object().name); }, Fit::Rest},
             {u"Size"_s, volumeSizeCell, Fit::Contents, 140},
             {u"Used"_s, volumeUseCell, Fit::Contents, 270},
             {u"Waiting for"_s, volumeStagesCell, Fit::Contents, 140},

@@ -42,7 +42,7 @@ QString problemInWords(const Finding& finding)
         {Rule::DiskSpace, "Disk %1"},
         {Rule::OrphanedClaim, "Leftover: %1"},
         {Rule::ReleasedVolume, "Leftover: %1"},
-        {Rule::EndangeredVolume, "Volume %1"},
+        {Rule::EndangeredVolume, "PV %1"},
         {Rule::RevertedFix, "Fix %1"},
     };
     const QString usual = patterns.value(finding.rule, u"%1"_s).arg(toString(finding.verdict));

@@ -29,7 +29,7 @@ Cell differenceCell(const FieldDiff& row)
         {Difference::Undeclared, {Tone::Neutral, "Someone else added it, and the owner leaves it alone."}},
         {Difference::Pending, {Tone::Info, "The owner has yet to apply what it declares."}},
         {Difference::Edited, {Tone::Warning, "Someone changed a declared field."}},
-        {Difference::Contested, {Tone::Warning, "The owner removes this at every pass."}},
+        {Difference::Contested, {Tone::Warning, "The owner removes this at every sync."}},
         {Difference::Immutable,
          {Tone::Critical, "The owner's update would change this, and the server does not allow it."}},
     };
@@ -71,7 +71,7 @@ Cell ServiceRow::state() const
 {
     if (finding)
         return Cell::verdict(*finding);
-    return diff->baseline.isEmpty() ? Cell::status(Tone::Neutral, u"No baseline"_s)
+    return diff->baseline.isEmpty() ? Cell::status(Tone::Neutral, u"Not compared"_s)
                                     : Cell::status(Tone::Good, u"As declared"_s);
 }
 

@@ -72,7 +72,7 @@ private slots:
     {
         QTest::addColumn<bool>("changesUnseen");
         QTest::newRow("nothing changes") << false;
-        QTest::newRow("the session's watch misses that the claim's volume is gone") << true;
+        QTest::newRow("the session's watch misses that the PVC's volume is gone") << true;
     }
     void aLongListOfVolumesIsReadOnceAndThenWatched()
     {

@@ -134,7 +134,7 @@ private slots:
             QVERIFY2(m_fault.isEmpty(), qPrintable(u"Seed %1: %2"_s.arg(seed).arg(m_fault)));
         }
         qInfo("%u histories, %lld verdicts: %lld safe, %lld on wanted data (%lld of it marked), %lld caught only by "
-              "the re-read; %lld retired claims became safe",
+              "the re-read; %lld retired PVCs became safe",
               count, m_tally.verdicts, m_tally.safe, m_tally.wantedWithoutPod, m_tally.wantedThoughMarked,
               m_tally.caughtByRereading, m_tally.retired);
         // A model that never reached these would prove nothing.

@@ -84,9 +84,8 @@ private slots:
         const QList<Check> checks = finding.detailAs<Leftover>()->standing.checks;
         for (int number = 0; number < 13; ++number)
             QCOMPARE(checks.value(number), Check::passed(Check::Id(number), checks.value(number).fact));
-        QCOMPARE(
-            finding.summary,
-            "Claim tikv-db-tikv-3 was retired when cluster db scaled in, and still holds 100Gi of class standard.");
+        QCOMPARE(finding.summary,
+                 "PVC tikv-db-tikv-3 was retired when cluster db scaled in, and still holds 100Gi of class standard.");
         QCOMPARE(finding.related.first().name, retiredVolume);
     }
 

@@ -95,17 +95,17 @@ private slots:
             = [](const char* path, const QJsonValue& value) { return setOn(claimKind, "tikv-db-tikv-4", path, value); };
         const char* mark = "metadata.annotations[tidb.pingcap.com/pvc-defer-deleting]";
 
-        row("keep the data", "delete-claim", "keeps: delete claim");
-        row("the claim goes before the policy changes", "delete-claim release", "destroys: delete claim patch volume");
+        row("keep the data", "delete-claim", "keeps: delete PVC");
+        row("the PVC goes before the policy changes", "delete-claim release", "destroys: delete PVC patch volume");
         row("policy Delete needs the choice", "delete-claim risk", "refused: .*has reclaim policy Delete",
             m_policyDelete);
         row("so does the owner's policy", "delete-claim", "refused: .*pvReclaimPolicy",
             onCluster("spec.pvReclaimPolicy", "Delete"));
-        row("policy Delete takes one step", "delete-claim release", "destroys: delete claim", m_policyDelete);
+        row("policy Delete takes one step", "delete-claim release", "destroys: delete PVC", m_policyDelete);
         row("policy Recycle", "delete-claim release", "refused: .*Recycle",
             onVolume("spec.persistentVolumeReclaimPolicy", "Recycle"));
         row("review needs the risk accepted", "delete-claim release", "refused: .*needs a review", m_unmarked);
-        row("review with it", "delete-claim risk", "keeps: delete claim", m_unmarked);
+        row("review with it", "delete-claim risk", "keeps: delete PVC", m_unmarked);
         row("no flag overrides a hold", "delete-claim release risk", "refused: .*on hold",
             onCluster("spec.paused", true));
         row("in use", "delete-claim release risk", "refused: .*in use by pod debug",
@@ -113,10 +113,10 @@ private slots:
         row("re-created", "delete-claim risk", "refused: .*re-created",
             allOf({onClaim("metadata.uid", "new"), onVolume("spec.claimRef.uid", "new")}));
         row("deleted by someone else", "delete-claim release risk", "refused: .*no longer exists", gone);
-        row("a batch", "delete-claim release batch", "destroys: delete claim patch volume delete claim patch volume");
-        row("a batch takes only safe claims", "delete-claim risk batch", "refused: .*tikv-4 needs a review",
+        row("a batch", "delete-claim release batch", "destroys: delete PVC patch volume delete PVC patch volume");
+        row("a batch takes only safe PVCs", "delete-claim risk batch", "refused: .*tikv-4 needs a review",
             onOther(mark, QJsonValue::Undefined));
-        row("a snapshot first", "delete-claim snapshot", "keeps: create VolumeSnapshot delete claim", snapshots);
+        row("a snapshot first", "delete-claim snapshot", "keeps: create VolumeSnapshot delete PVC", snapshots);
         row("no class for that driver", "delete-claim snapshot", "refused: No snapshot",
             adding(snapshotClass("other", "other.example.com")));
 
@@ -135,7 +135,7 @@ private slots:
         row("a snapshot is never silently left out", "release-volume risk snapshot", "refused: .*snapshot",
             allOf({gone, snapshots}));
 
-        row("restore", "restore-claim", "keeps: patch volume create claim", gone);
+        row("restore", "restore-claim", "keeps: patch volume create PVC", gone);
         row("the name is taken", "restore-claim", "refused: .*is taken",
             allOf({gone, adding(fixtures::claim("shop", retiredClaim).set("metadata.uid", "new"))}));
         row("the operator would destroy it", "restore-claim", "refused: .*enablePVReclaim", allOf({gone, reclaiming}));
@@ -144,7 +144,7 @@ private slots:
         row("restored, but not bound", "restore-claim", "refused: .*has not bound it",
             allOf({onClaim("metadata.annotations[tidewatch/restored-at]", "now"), onClaim("status.phase", "Pending"),
                    onVolume("spec.claimRef.uid", ""), onVolume("status.phase", "Available")}));
-        row("restore into a suspended cluster", "restore-claim", "keeps: patch volume create claim",
+        row("restore into a suspended cluster", "restore-claim", "keeps: patch volume create PVC",
             allOf({gone, onCluster("status.tikv", QJsonObject{{"phase", "Suspend"}})}));
         row("reserved by someone else", "restore-claim", "refused: .*not Released",
             allOf({gone, onVolume("spec.claimRef.uid", ""), onVolume("status.phase", "Available")}));
@@ -153,18 +153,18 @@ private slots:
 
         const EstateEdit untested = adding(fixtures::tidbOperator("v1.9.0"));
         row("an untested operator", "delete-claim", "refused: .*1.9.0 is newer", untested);
-        row("with that risk accepted", "delete-claim risk batch", "keeps: delete claim delete claim", untested);
+        row("with that risk accepted", "delete-claim risk batch", "keeps: delete PVC delete PVC", untested);
         row("reclaim under it", "enable-reclaim release", "refused: .*1.9.0 is newer", untested);
         row("reclaim under it, accepted", "enable-reclaim release risk", "destroys: patch TidbCluster", untested);
-        row("restore under it", "restore-claim", "keeps: patch volume create claim", allOf({gone, untested}));
+        row("restore under it", "restore-claim", "keeps: patch volume create PVC", allOf({gone, untested}));
 
         row("reclaim", "enable-reclaim release", "destroys: patch TidbCluster");
         row("reclaim needs the choice", "enable-reclaim risk", "refused: .*destroys the data");
-        row("another claim is within its grace", "enable-reclaim release risk", "refused: .*tikv-4, which is not safe",
+        row("another PVC is within its grace", "enable-reclaim release risk", "refused: .*tikv-4, which is not safe",
             onOther(mark, fixtures::ago(1min)));
-        row("a marked claim is live", "enable-reclaim release", "refused: .*tikv-0.*a pod uses it",
+        row("a marked PVC is live", "enable-reclaim release", "refused: .*tikv-0.*a pod uses it",
             setOn(claimKind, "tikv-db-tikv-0", mark, fixtures::ago(9h)));
-        row("reclaim from a claim under review", "enable-reclaim release risk", "refused: .*is not one", m_unmarked);
+        row("reclaim from a PVC under review", "enable-reclaim release risk", "refused: .*is not one", m_unmarked);
         row("reclaim is on already", "enable-reclaim release", "nothing to do", reclaiming);
     }
     void guards()
@@ -190,8 +190,8 @@ private slots:
             = [&](const Estate& estate) { return makePlan(planInputOf(undo, snapshotOfEstate(estate), claimsNow())); };
         Estate estate = edited(m_released, deletingClaim("tikv-db-tikv-4")).remove(volumeKind, retiredVolume);
         const Result<Plan> plan = planned(estate);
-        expect(plan, "keeps: patch volume create claim");
-        QCOMPARE(plan->title, "Bring back claim tikv-db-tikv-4");
+        expect(plan, "keeps: patch volume create PVC");
+        QCOMPARE(plan->title, "Bring back PVC tikv-db-tikv-4");
         QVERIFY(plan->consequences.last().contains("pv-shop-tikv-db-tikv-3 is gone"));
         QVERIFY(plan->result.contains("pv-shop-tikv-db-tikv-3 is gone"));
         expect(planned(estate.remove(volumeKind, "pv-shop-tikv-db-tikv-4")), "refused: .*is gone");
@@ -224,7 +224,7 @@ private slots:
     {
         const auto journal = journalOf("delete-claim release batch", m_estate);
         expect(planOf("delete-claim release batch", m_released, journal),
-               "destroys: patch volume delete claim patch volume");
+               "destroys: patch volume delete PVC patch volume");
         expect(planOf("delete-claim", m_released, journal), "nothing to do");
         expect(planOf("delete-claim release snapshot", m_released, journal), "refused: .*no snapshot");
         expect(planOf("delete-claim release", edited(m_released, removing(volumeKind, retiredVolume)), journal),
@@ -232,7 +232,7 @@ private slots:
 
         const Estate reserved
             = edited(m_released, allOf({onVolume("spec.claimRef.uid", ""), onVolume("status.phase", "Available")}));
-        expect(planOf("restore-claim", reserved, journalOf("restore-claim", m_released)), "keeps: create claim");
+        expect(planOf("restore-claim", reserved, journalOf("restore-claim", m_released)), "keeps: create PVC");
     }
 
     void eachStepChecksAgain_data()
@@ -254,9 +254,9 @@ private slots:
         row("the owner's policy turned", "delete-claim", 0, State::Stop, onCluster("spec.pvReclaimPolicy", "Delete"));
         const EstateEdit twin = adding(fixtures::volume("twin").set("spec.csi.volumeHandle", retiredVolume));
         row("its disk got another volume", "delete-claim", 0, State::Stop, twin);
-        row("or did once the claim had gone", "delete-claim release", 1, State::Stop, allOf({deletingClaim(), twin}));
+        row("or did once the PVC had gone", "delete-claim release", 1, State::Stop, allOf({deletingClaim(), twin}));
         row("the operator was upgraded", "delete-claim", 0, State::Stop, adding(fixtures::tidbOperator("v1.9.0")));
-        row("the claim is still there", "delete-claim release", 1, State::Wait, {});
+        row("the PVC is still there", "delete-claim release", 1, State::Wait, {});
         row("the volume is Released", "delete-claim release", 1, State::Go, deletingClaim());
         row("someone else set policy Delete", "delete-claim release", 1, State::Wait,
             allOf({deletingClaim(), m_policyDelete}));
@@ -268,7 +268,7 @@ private slots:
             allOf({deletingClaim(), adding(fixtures::claim("shop", "rescue").set("spec.volumeName", retiredVolume))}));
         row("the snapshot is ready", "delete-claim snapshot", 1, State::Go, copied);
         row("the snapshot has vanished", "delete-claim snapshot", 1, State::Stop, {});
-        row("the snapshot still holds the claim", "delete-claim snapshot", 1, State::Wait,
+        row("the snapshot still holds the PVC", "delete-claim snapshot", 1, State::Wait,
             allOf({copied,
                    onClaim("metadata.finalizers[1]", "snapshot.storage.kubernetes.io/pvc-as-source-protection")}));
     }

@@ -60,7 +60,7 @@ class TestRaces : public QObject {
     {
         const Manifest old = db.claim();
         m_sandbox.api().remove(old).orThrow();
-        sandbox::await("the claim to go", [&] { return db.claim().isEmpty(); });
+        sandbox::await("the PVC to go", [&] { return db.claim().isEmpty(); });
         // Its twin passes every check too. Only the UID tells them apart.
         const Manifest twin = fixtures::claim(db.ns(), retiredClaim)
                                   .set("metadata.labels", old.at("metadata.labels"))
@@ -105,13 +105,13 @@ private slots:
         QTest::addColumn<int>("race");
         QTest::addColumn<bool>("release");
         QTest::addColumn<QString>("reason");
-        QTest::newRow("a pod takes the claim") << int(Race::PodTakesIt) << true << "pod debug";
+        QTest::newRow("a pod takes the PVC") << int(Race::PodTakesIt) << true << "pod debug";
         QTest::newRow("the cluster scales out") << int(Race::ScaledOut) << true << "includes ordinal 3";
-        QTest::newRow("the claim is re-created") << int(Race::Recreated) << true << "re-created";
+        QTest::newRow("the PVC is re-created") << int(Race::Recreated) << true << "re-created";
         QTest::newRow("the policy turns to Delete") << int(Race::PolicyTurns) << false << "would destroy its data";
         QTest::newRow("the same during a release") << int(Race::PolicyTurns) << true << "would be different";
         QTest::newRow("another namespace clones it")
-            << int(Race::ClonedElsewhere) << true << "its copy to claim default/";
+            << int(Race::ClonedElsewhere) << true << "its copy to PVC default/";
     }
     void aChangeAfterTheDryRunIsRefused()
     {

@@ -107,10 +107,10 @@ private slots:
         const EstateEdit gold = wanted("spec.volumeAttributesClassName", "gold");
         editRow("made by hand, two do not add up", "no-supply", "", allOf({byHand, large, more("b", "50Gi")}));
         editRow("another attributes class", "no-supply",
-                "it has no attributes class, and the claim has attributes class gold", allOf({spare, gold}));
+                "it has no attributes class, and the PVC has attributes class gold", allOf({spare, gold}));
         editRow("the same attributes class", "unlisted", "",
                 allOf({spare, gold, setOn(volumeKind, "spare", "spec.volumeAttributesClassName", "gold")}));
-        editRow("its pod waits for another claim", "unlisted", "",
+        editRow("its pod waits for another PVC", "unlisted", "",
                 allOf({byHand,
                        adding(Estate() + fixtures::volume("spare") + fixtures::claim("blog", "huge", "9Ti")
                               + fixtures::asUnschedulable(fixtures::pod("blog", "waiter", {"wanted", "huge"})))}));
@@ -190,7 +190,7 @@ private slots:
         const EstateEdit destroying = allOf({deleted, live("spec.persistentVolumeReclaimPolicy", "Delete")});
         editRow("not deleted", "unlisted", "", {});
         editRow("under Retain", "terminating warning", "under reclaim policy Retain the data stays", deleted);
-        editRow("it names the pod", "terminating warning", "Pod db-tikv-0 uses the claim", deleted);
+        editRow("it names the pod", "terminating warning", "Pod db-tikv-0 uses the PVC", deleted);
         editRow("under Delete", "terminating critical", "either destroyed or left behind", destroying);
         editRow(
             "with the provisioner's finalizer", "terminating critical", "Delete the disk is destroyed",
@@ -199,9 +199,9 @@ private slots:
                 destroying);
         editRow("the policy is the operator's", "terminating critical", "policy in TidbCluster db to Retain",
                 allOf({destroying, onCluster("spec.pvReclaimPolicy", "Delete")}));
-        editRow("its claim is going too", "terminating critical", "its last pod stops",
+        editRow("its PVC is going too", "terminating critical", "its last pod stops",
                 allOf({deleted, setOn(claimKind, "tikv-db-tikv-0", "metadata.deletionTimestamp", fixtures::ago(1h))}));
-        editRow("its claim has gone", "unlisted", "", allOf({deleted, removing(claimKind, "tikv-db-tikv-0")}));
+        editRow("its PVC has gone", "unlisted", "", allOf({deleted, removing(claimKind, "tikv-db-tikv-0")}));
         editRow("Released", "unlisted", "", allOf({deleted, live("status.phase", "Released")}));
     }
     void endangered()

@@ -38,7 +38,7 @@ private slots:
         const auto store = [](const char* state) {
             return onCluster("status.tikv.stores.104", QJsonObject{{"podName", "db-tikv-3"}, {"state", state}});
         };
-        editRow("its claim was deleted", both, "deleted claim shop/tikv-db-tikv-3", {});
+        editRow("its PVC was deleted", both, "deleted PVC shop/tikv-db-tikv-3", {});
         editRow("the name is in use again", both, "another UID", namesake);
         editRow("its namespace is gone", both, "only copy",
                 [](Estate& estate) { estate = estate.get(volumeKind, retiredVolume); });
@@ -47,7 +47,7 @@ private slots:
                 allOf({destroying, failed}));
         editRow("its store is Down", "hold restore-claim", "store 104, which is still part",
                 allOf({store("Down"), namesake}));
-        editRow("its store is Up, with no claim", "hold restore-claim", "Do not destroy", store("Up"));
+        editRow("its store is Up, with no PVC", "hold restore-claim", "Do not destroy", store("Up"));
         const char* kept = "hold restore-claim";
         const Manifest member = fixtures::pod("shop", "db-tikv-3", {retiredClaim});
         const EstateEdit copy = allOf({store("Up"), namesake, adding(member)});
@@ -72,14 +72,14 @@ private slots:
                 onCluster("status.tikv.failureStores.104.storeID", "104"));
         editRow("no store id, and its pod has a store", kept, "store of pod db-tikv-3",
                 allOf({unlabelled, store("Down")}));
-        editRow("no store id, and its pod has none", both, "deleted claim", unlabelled);
+        editRow("no store id, and its pod has none", both, "deleted PVC", unlabelled);
         editRow("the provisioner has yet to remove it", "hold", "waiting for disk.csi.example.com", destroying);
         editRow("it is being deleted", "hold", "being deleted",
                 onVolume("metadata.deletionTimestamp", fixtures::ago(1min)));
         editRow("still attached", "hold", "attached", adding(attachmentOf(retiredVolume)));
-        editRow("a claim asks for it", "hold", "claim rescue asks",
+        editRow("a PVC asks for it", "hold", "PVC rescue asks",
                 adding(fixtures::claim("shop", "rescue").set("spec.volumeName", retiredVolume)));
-        editRow("its claim still exists", "hold", "still exists", adding(fixtures::claim("shop", retiredClaim)));
+        editRow("its PVC still exists", "hold", "still exists", adding(fixtures::claim("shop", retiredClaim)));
         editRow("KubeBlocks is moving it", "hold", "KubeBlocks",
                 onVolume("metadata.labels[apps.kubeblocks.io/pvc-name]", "data-0"));
         editRow("KubeBlocks is rebuilding from it", "hold", "KubeBlocks",
@@ -94,11 +94,11 @@ private slots:
         const Estate orders = fixtures::kubeBlocksCluster();
         const Manifest web = fixtures::withStorage(fixtures::statefulSet("shop", "web", 1), "data");
         const Manifest kafka("kafka.strimzi.io/v1", "Kafka", "shop", "events");
-        editRow("a v2 instance runs on an empty claim", kept, "which still exists",
+        editRow("a v2 instance runs on an empty PVC", kept, "which still exists",
                 leftBy("data-store-tikv-" + fixtures::suffixOf(1), v2));
         editRow("its v2 instance is gone", both, "its instance is gone",
                 leftBy("data-store-tikv-" + fixtures::suffixOf(7), v2));
-        editRow("a KubeBlocks member runs on an empty claim", kept, "instance orders-mysql-1",
+        editRow("a KubeBlocks member runs on an empty PVC", kept, "instance orders-mysql-1",
                 leftBy("data-orders-mysql-1", orders));
         editRow("KubeBlocks has scaled in", both, "component mysql of cluster orders",
                 leftBy("data-orders-mysql-3", orders));
@@ -113,7 +113,7 @@ private slots:
         editRow("a claim template is no name", both, "after no custom resource", leftBy("events-web-0", kafka));
         const Manifest stopped = Manifest(web).set("spec.replicas", 0);
         editRow("its StatefulSet is stopped", kept, "scaled to 0", leftBy("data-web-0", stopped));
-        editRow("and gives its claims up", both, "deleted claim",
+        editRow("and gives its PVCs up", both, "deleted PVC",
                 leftBy("data-web-0",
                        Manifest(stopped).set("spec.persistentVolumeClaimRetentionPolicy.whenScaled", "Delete")));
         editRow("its KubeBlocks component is at zero", kept, "scaled to 0",
@@ -121,11 +121,11 @@ private slots:
                        setOn("Cluster", "orders", "spec.componentSpecs[0].replicas", 0)}));
         Manifest wiki = fixtures::deployment("shop", "wiki", "example/wiki:1");
         wiki.set("spec.template.spec.volumes[0].persistentVolumeClaim.claimName", "pages");
-        editRow("a Deployment misses its claim", kept, "named by Deployment wiki", leftBy("pages", wiki));
+        editRow("a Deployment misses its PVC", kept, "named by Deployment wiki", leftBy("pages", wiki));
         editRow("a pod does", kept, "named by pod editor", leftBy("pages", fixtures::pod("shop", "editor", {"pages"})));
-        editRow("the Deployment has a new claim", both, "another UID",
+        editRow("the Deployment has a new PVC", both, "another UID",
                 leftBy("pages", Estate(wiki) + fixtures::bound(fixtures::claim("shop", "pages"))));
-        editRow("only an old Job names it", both, "deleted claim",
+        editRow("only an old Job names it", both, "deleted PVC",
                 leftBy("pages", Manifest(wiki).set("apiVersion", "batch/v1").set("kind", "Job")));
         editRow("named after nothing", both, "after no custom resource", leftBy("data-eventsx-kafka-0", kafka));
         editRow("Available", "unlisted", "", onVolume("status.phase", "Available"));
@@ -186,7 +186,7 @@ private slots:
         editRow("a selector", "no-supply", "", wanted("spec.selector.matchLabels.disk", "ssd"));
         editRow("a class that does not exist", "no-supply", "No StorageClass fast",
                 wanted("spec.storageClassName", "fast"));
-        editRow("a held claim is no supply", "no-supply", "", onCluster("spec.paused", true));
+        editRow("a held PVC is no supply", "no-supply", "", onCluster("spec.paused", true));
         editRow("the grace period is running", "no-supply", "has 50 minutes left",
                 onClaim("metadata.annotations[tidb.pingcap.com/pvc-defer-deleting]", fixtures::ago(10min)));
         editRow("waiting for its first pod", "unlisted", "", noPod);

@@ -77,7 +77,7 @@ private slots:
         row("the status is frozen", storeDown([](Estate& e) { clusterIn(e).set("status.pd.phase", "Upgrade"); }),
             "quiet");
         row("PD loses its disk", unhealthy("pd", {"db-pd-1"}, 2min),
-            "in 3 minutes, and deletes that member with its claims");
+            "in 3 minutes, and deletes that member with its PVCs");
         row("PD without a quorum", unhealthy("pd", {"db-pd-1", "db-pd-2"}, 2min), "quiet");
         row("PD restarts in an upgrade", unhealthy("pd", {"db-pd-1"}, 2min, "Upgrade"), "quiet");
         row("and takes too long", unhealthy("pd", {"db-pd-1"}, 4min, "Upgrade"), "coming");
@@ -151,8 +151,7 @@ private slots:
         addRow("paused", planFor(with("spec.paused", true)), "refused");
         addRow("the status is stale", planFor(with("status.pd.synced", false)), "refused");
         addRow("pods cannot be read", planFor(failedOver(), {}, Kind::Pod), "refused");
-        addRow("the claim would be destroyed", planFor(with("spec.enablePVReclaim", true)),
-               "refused | --release-volume");
+        addRow("the PVC would be destroyed", planFor(with("spec.enablePVReclaim", true)), "refused | --release-volume");
         addRow("and may be", planFor(with("spec.enablePVReclaim", true), {.releaseVolume = true}),
                "planned | destroys tikv-db-tikv-3");
         addRow(

@@ -110,7 +110,7 @@ QList<HealthCase> kubeBlocksShapeCases()
          "healthy: both members are serving", "mysql 2/2"},
         {"an instance template with ordinals of its own", kb(useInstanceTemplate), healthy, "mysql 3/3"},
         {"1.1, flat ordinals", kb(useFlatOrdinals), healthy, "mysql 3/3"},
-        {"1.1, a flat ordinal is kept by its claim", kb([](Estate& e) {
+        {"1.1, a flat ordinal is kept by its PVC", kb([](Estate& e) {
              useFlatOrdinals(e);
              e.remove("Pod", "orders-mysql-5");
          }),

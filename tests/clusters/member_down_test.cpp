@@ -174,7 +174,7 @@ private slots:
             with(tidbCluster({.localVolumes = true}), "db-tikv-1", unscheduled("1 node(s) were unschedulable."))
                 + node("node-1").set("spec.unschedulable", true),
             "unschedulable", "ties it to node node-1, which is cordoned");
-        row("its claim is gone",
+        row("its PVC is gone",
             queue(unscheduled("persistentvolumeclaim \"data-queue-1\" not found."))
                 .remove("PersistentVolumeClaim", "data-queue-1"),
             "unschedulable", "its PVC data-queue-1 does not exist");

@@ -246,7 +246,7 @@ private slots:
             "quiet");
         row("PD set to 0", underV1([](Estate& e) { clusterIn(e).set("spec.pd.replicas", 0); }),
             "scale-in of PD | offers restore-replicas");
-        row("an unmarked claim is in the way",
+        row("an unmarked PVC is in the way",
             underV1(
                 [](Estate& e) {
                     scaleTikv(e, 4);
@@ -254,7 +254,7 @@ private slots:
                         .remove(u"metadata.annotations[%1]"_s.arg(tidbRetiredMark));
                 },
                 {.retiredTikv = {3}}),
-            "scale-out warning | claim tikv-db-tikv-3 is in the way | delete pvc tikv-db-tikv-3");
+            "scale-out warning | PVC tikv-db-tikv-3 is in the way | delete pvc tikv-db-tikv-3");
         row("a retired one is not",
             underV1(
                 [](Estate& e) {

@@ -24,7 +24,7 @@ private slots:
         verdictRow("only declared", declared, "not-mounted mount-once", "Container app mounts nothing");
         verdictRow("only declared, and re-created",
                    declared.pod("app", "metadata.creationTimestamp", fixtures::ago(1min)), "not-mounted mount-once");
-        verdictRow("a mount with the claim's name is another volume",
+        verdictRow("a mount with the PVC's name is another volume",
                    mounted.pod("app", "spec.containers[0].volumeMounts[0].name", "data"), "not-mounted mount-once",
                    "data at /var/lib/volume-0");
         verdictRow("a second pod mounts it", declared.with(second), "needs-restart restart-pod", "pod second");
@@ -101,7 +101,7 @@ private slots:
         verdictRow("and it was lowered a moment ago", working("30Gi", "2Ti", "ControllerResizeInfeasible", 2s),
                    "in-progress");
         verdictRow("lowered too late", working("30Gi", "900Gi", "ControllerResizeInProgress"), "failing",
-                   "began to grow the disk of claim data-web-0 to 900Gi");
+                   "began to grow the disk of PVC data-web-0 to 900Gi");
         verdictRow("lowering it further is no cure",
                    working("30Gi", "900Gi", "ControllerResizeInProgress").condition("ControllerResizeError", final),
                    "failing", "still working towards 900Gi");
@@ -164,7 +164,7 @@ private slots:
                    "needs-restart restart-pod");
         verdictRow("unread events may hide it", grown.with(own).lacking(Kind::Event),
                    "needs-restart restart-pod --accept-risk", "events cannot be read");
-        verdictRow("unless the claim would tell", Situation::statefulSet().diskGrown("30Gi").lacking(Kind::Event),
+        verdictRow("unless the PVC would tell", Situation::statefulSet().diskGrown("30Gi").lacking(Kind::Event),
                    "needs-restart restart-pod");
     }
     void podEvents() { checkVerdict(); }

@@ -154,7 +154,7 @@ private slots:
             "no ready replica");
         row("Clusters are stale", pg.lacking(clusters, Coverage::State::Stale), "unknown");
         row("pods cannot be read", pg.lacking(Kind::Pod), "unknown");
-        row("an unusable claim", declaring(pg, "status.unusablePVC", QJsonArray{"pg-3"}), "degraded", "pg-3");
+        row("an unusable PVC", declaring(pg, "status.unusablePVC", QJsonArray{"pg-3"}), "degraded", "pg-3");
         row("a scale-in", declaring(pg, "spec.instances", 2), "changing", "scaled in");
 
         const Situation raised = declaring(pg, "spec.instances", 4);
@@ -270,7 +270,7 @@ private slots:
     {
         addColumns();
         const Situation raised = declaring(postgres({.instances = 1}), "spec.storage.size", "30Gi");
-        row("only new claims get the size", declaring(raised, "spec.storage.resizeInUseVolumes", false),
+        row("only new PVCs get the size", declaring(raised, "spec.storage.resizeInUseVolumes", false),
             "not-requested pg-1", "resizeInUseVolumes");
         row("a full disk ends the pass", inPhase(raised, "Not enough disk space"), "not-requested pg-1",
             "full PVC yourself");

@@ -91,7 +91,7 @@ private slots:
         refused("upgrading", tikv.cluster("status.tikv.phase", "Upgrade"), "not in phase Normal");
         refused("no StatefulSet", tikv.without("StatefulSet", "db-tikv"), "no StatefulSet would create");
         refused("no TidbCluster", tikv.without("TidbCluster", "db"), "no single TidbCluster");
-        refused("the cleaner would take a marked claim",
+        refused("the cleaner would take a marked PVC",
                 tikv.cluster("spec.enablePVReclaim", true)
                     .claim("metadata.annotations[tidb.pingcap.com/pvc-defer-deleting]", now),
                 "destroy");
@@ -102,7 +102,7 @@ private slots:
                     .claim("status.phase", "Lost")
                     .without("PersistentVolume", "pv-shop-pd-db-pd-1")
                     .about("tikv-db-tikv-0"),
-                "stops at claim pd-db-pd-1");
+                "stops at PVC pd-db-pd-1");
         refused("pods are stale", tikv.lacking(Kind::Pod, Coverage::State::Stale), "pods");
 
         const Situation joining = tikv.cluster("spec.cluster", QJsonObject{{"name", "main"}, {"namespace", "far"}});
@@ -167,10 +167,10 @@ private slots:
                 .pod("web-0", "spec.volumes[1]",
                      fixtures::jsonObject(R"({"name": "log", "persistentVolumeClaim": {"claimName": "log"}})"));
         };
-        planRow("another of its claims is terminating",
+        planRow("another of its PVCs is terminating",
                 withSecond(fixtures::claim("shop", "log").set("metadata.deletionTimestamp", now)), riskyRestart,
-                "refused", "claim log has been deleted");
-        planRow("a claim that the pod owns",
+                "refused", "PVC log has been deleted");
+        planRow("a PVC that the pod owns",
                 withSecond(fixtures::claim("shop", "log").ownedBy(web.estate().get("Pod", "web-0"))), riskyRestart,
                 "refused", "deleted with it");
         planRow("a local disk on a cordoned node",

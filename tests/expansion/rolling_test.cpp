@@ -61,7 +61,7 @@ private slots:
         const Situation mysql = allGrown(Situation::kubeBlocks(), "data-orders-mysql-");
         const QString inOrder = "evict-leader db-tikv-0; evict-leader db-tikv-1; evict-leader db-tikv-2";
         planRow("queued members are included", tikv, rollRequest, inOrder, "stops at the first");
-        planRow("any claim of the component names it", tikv.about("tikv-db-tikv-2"), rollRequest, inOrder);
+        planRow("any PVC of the component names it", tikv.about("tikv-db-tikv-2"), rollRequest, inOrder);
         planRow("finished members are left alone",
                 raised.settledAt("200Gi", "200Gi").about("tikv-db-tikv-1").diskGrown("200Gi"), rollRequest,
                 "evict-leader db-tikv-1; evict-leader db-tikv-2");
@@ -75,7 +75,7 @@ private slots:
                 "orders-mysql-2 loses what is in its emptyDir");
         planRow("a member that is away goes first", mysql.unready("orders-mysql-2"), rollRequest,
                 "evict orders-mysql-2; evict orders-mysql-1; evict orders-mysql-0");
-        planRow("a failing claim is left out", mysql.about("data-orders-mysql-1").condition("NodeResizeError"),
+        planRow("a failing PVC is left out", mysql.about("data-orders-mysql-1").condition("NodeResizeError"),
                 rollRequest, "evict orders-mysql-2; evict orders-mysql-0", "would not finish data-orders-mysql-1");
         planRow("two are away", mysql.unready("orders-mysql-1").unready("orders-mysql-2"), rollRequest, "refused",
                 "is not Ready");

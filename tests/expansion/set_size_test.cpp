@@ -68,14 +68,14 @@ private slots:
         planRow("negative", tidb, sizeRequest("-200Gi"), "refused", "never shrink");
         planRow("a fraction of a byte", tidb, sizeRequest("1.1Ti"), "refused", "whole number of bytes");
         planRow("below a sibling", tidb.settledAt("100Gi", "300Gi").about("tikv-db-tikv-1"), sizeRequest("200Gi"),
-                "refused", "claim tikv-db-tikv-0 has");
+                "refused", "PVC tikv-db-tikv-0 has");
         planRow("up to a sibling", tidb.settledAt("150G", "200Gi").about("tikv-db-tikv-1"), sizeRequest("200Gi"),
                 tikvSize + "200Gi");
         planRow("the class forbids it", tidb.set("StorageClass", "standard", "allowVolumeExpansion", false),
                 sizeRequest("200Gi"), "refused", "does not allow expansion");
         planRow("a sibling has no class", tidb.claim("spec.storageClassName", "").about("tikv-db-tikv-1"),
-                sizeRequest("200Gi"), "refused", "no storage class");
-        planRow("a retired claim", tidb.about("tikv-db-tikv-3"), sizeRequest("200Gi"), "refused", "in service");
+                sizeRequest("200Gi"), "refused", "no StorageClass");
+        planRow("a retired PVC", tidb.about("tikv-db-tikv-3"), sizeRequest("200Gi"), "refused", "in service");
         planRow("paused", tidb.cluster("spec.paused", true), sizeRequest("200Gi"), "refused",
                 "would delete StatefulSet db-tikv");
         planRow("replacement is on", tidb.cluster("spec.enablePVCReplace", true), sizeRequest("200Gi"), "refused",
@@ -94,7 +94,7 @@ private slots:
                     .claim("status.phase", "Lost")
                     .without("PersistentVolume", "pv-shop-pd-db-pd-1")
                     .about("tikv-db-tikv-0"),
-                sizeRequest("200Gi"), tikvSize + "200Gi", "Claim pd-db-pd-1 has lost");
+                sizeRequest("200Gi"), tikvSize + "200Gi", "PVC pd-db-pd-1 has lost");
         planRow("its cluster is gone", tidb.without("TidbCluster", "db"), sizeRequest("200Gi"), "refused",
                 "no single TidbCluster");
         planRow("its cluster cannot be read", tidb.lacking(TidbCluster::kind), sizeRequest("200Gi"), "refused",
@@ -135,18 +135,18 @@ private slots:
                 "mysql-0 grows from 20Gi to 30Gi.\nThis restarts");
         planRow("KubeBlocks, lowered", mysql.requested("90Ti"), sizeRequest("30Gi"), "refused", "--accept-risk");
         planRow("KubeBlocks, lowered and accepted", mysql.requested("90Ti"), sizeRequest("30Gi", true), templateSize,
-                "may delete each claim");
+                "may delete each PVC");
         planRow("KubeBlocks, an operation runs",
                 mysql.with(fixtures::volumeExpansion(mysql.estate().get("Cluster", "orders"), "mysql", "25Gi")),
                 sizeRequest("30Gi"), templateSize, "will not succeed");
         planRow("KubeBlocks, its cluster is gone", mysql.without("Cluster", "orders"), sizeRequest("30Gi"), "refused",
                 "no Cluster declares");
 
-        planRow("a StatefulSet's claim", Situation::statefulSet(), sizeRequest("30Gi"),
-                "PersistentVolumeClaim data-web-0 /spec/resources/requests/storage=30Gi", "other claims keep");
-        planRow("a bare claim", Situation::bareClaim(), sizeRequest("30Gi"),
+        planRow("a StatefulSet's PVC", Situation::statefulSet(), sizeRequest("30Gi"),
+                "PersistentVolumeClaim data-web-0 /spec/resources/requests/storage=30Gi", "other PVCs keep");
+        planRow("a bare PVC", Situation::bareClaim(), sizeRequest("30Gi"),
                 "PersistentVolumeClaim data /spec/resources/requests/storage=30Gi", "never shrink");
-        planRow("a pending claim", Situation::bareClaim().claim("status.phase", "Pending"), sizeRequest("30Gi"),
+        planRow("a pending PVC", Situation::bareClaim().claim("status.phase", "Pending"), sizeRequest("30Gi"),
                 "refused", "not bound");
     }
     void plans() { checkPlan(); }
@@ -197,7 +197,7 @@ private slots:
         const Situation growing = mistyped("ControllerResizeInProgress");
         planRow("the resizer is at work", growing, sizeRequest("30Gi"), request, "grows from 20Gi to 900Gi");
         planRow("it was lowered before", growing.requested("30Gi"), sizeRequest("30Gi"), "nothing",
-                "already growing claim data to 900Gi");
+                "already growing PVC data to 900Gi");
         planRow("the driver has refused", mistyped("ControllerResizeInfeasible"), sizeRequest("30Gi"), request,
                 "grows from 20Gi to 30Gi");
         planRow(

@@ -18,13 +18,13 @@ private slots:
         verdictRow("20G is less than 20Gi", settled.requested("20G"), "none");
         verdictRow("20Gi is more than 20G", settled.settledAt("20G", "20G").requested("20Gi"), "no-resizer");
         verdictRow("another spelling of the same size", settled.requested("21474836480"), "none");
-        verdictRow("a template smaller than its claims", settled.settledAt("30Gi", "30Gi"), "none");
+        verdictRow("a template smaller than its PVCs", settled.settledAt("30Gi", "30Gi"), "none");
         verdictRow("not bound", asked.claim("status", QJsonObject{{"phase", "Pending"}}), "none");
         verdictRow("being deleted", grown.claim("metadata.deletionTimestamp", fixtures::ago(1min)), "none");
         verdictRow(
-            "never reached the claim",
+            "never reached the PVC",
             settled.set("StatefulSet", "web", "spec.volumeClaimTemplates[0].spec.resources.requests.storage", "30Gi"),
-            "not-requested set-size --size 30Gi", "to new claims only");
+            "not-requested set-size --size 30Gi", "to new PVCs only");
         verdictRow("nobody picked it up", asked.event("ExternalExpanding", "waiting for an external controller"),
                    "no-resizer", "driver disk.csi.example.com");
         verdictRow(
@@ -175,7 +175,7 @@ private slots:
                    asked.diskGrown("30Gi", 1s).pod("web-0", "spec.volumes[0].persistentVolumeClaim.readOnly", true),
                    "read-only");
         verdictRow("the size was put back", Situation::tidb().diskGrown("200Gi"), "needs-restart restart-pod",
-                   "its other claims will not follow");
+                   "its other PVCs will not follow");
     }
     void blockedAtOnce() { checkVerdict(); }
 
@@ -193,7 +193,7 @@ private slots:
             "queued behind a rounded size",
             healthy.cluster("spec.tikv.requests.storage", "200G").settledAt("200G", "187Gi").about("tikv-db-tikv-1"),
             "not-requested set-size --size 187Gi", "waits for exactly 200G");
-        verdictRow("a retired claim is not waited for", raised.about("tikv-db-tikv-3"), "none");
+        verdictRow("a retired PVC is not waited for", raised.about("tikv-db-tikv-3"), "none");
         verdictRow("the class forbids it", raised.set("StorageClass", "standard", "allowVolumeExpansion", absentField),
                    "not-expandable", "class standard does not allow");
         verdictRow("the class is gone", raised.without("StorageClass", "standard"), "not-expandable", "does not exist");
@@ -272,7 +272,7 @@ private slots:
                    grown.pod("web-0", "spec.containers[0].volumeMounts", absentField)
                        .lacking(Kind::Pod, Coverage::State::Stale),
                    "none");
-        verdictRow("the claim tells of an unreadable volume", grown.lacking(Kind::Volume), "needs-restart restart-pod",
+        verdictRow("the PVC tells of an unreadable volume", grown.lacking(Kind::Volume), "needs-restart restart-pod",
                    "the volume cannot be read");
         verdictRow("an error needs no pods", grown.condition("NodeResizeError", "bad").lacking(Kind::Pod), "failing");
     }

@@ -34,7 +34,7 @@ class VolumeTableTest : public QObject {
 private slots:
     void countsWhatHasGrown()
     {
-        QCOMPARE(shownOf(fixtures::infrastructure() + fixtures::tidbCluster()), "Settled, Settled: 3 claims");
+        QCOMPARE(shownOf(fixtures::infrastructure() + fixtures::tidbCluster()), "Settled, Settled: 3 PVCs");
         fixtures::Estate estate = raised();
         fixtures::awaitNodeResize(estate, firstClaim, "200Gi", 2s);
         QCOMPARE(shownOf(estate), "In progress, Queued: 0 of 3 done");

@@ -40,6 +40,14 @@ private slots:
         }
     }
 
+    void withNoCommandItSaysWhereToStart()
+    {
+        const auto run = testing::runPlugin({}, {});
+        QCOMPARE(run.exitCode, 2);
+        for (const QString command : {"scan", "explain", "fix"})
+            QVERIFY2(run.err.contains("  kubectl tidewatch " + command), run.transcript());
+    }
+
     void completions_data()
     {
         QTest::addColumn<QString>("expected");

@@ -97,7 +97,7 @@ private slots:
     {
         QFETCH_GLOBAL(QString, release);
         if (release != "kubeblocks-0.7")
-            QSKIP("This release has a retention policy for claims.");
+            QSKIP("This release has a retention policy for PVCs.");
         const auto scenario = [&](Take& take) {
             take.sandbox().create(fixtures::infrastructure()).orThrow();
             const Manifest cluster = sandbox::stageKubeBlocks(take.sandbox(), {});
@@ -111,7 +111,7 @@ private slots:
             take.record(release + "-scale-in");
             scale(2);
             take.expect("scaled in", {"cluster healthy shop/orders"});
-            require(take.api().list("PersistentVolumeClaim", "shop").size() == 2, "the claim to be gone");
+            require(take.api().list("PersistentVolumeClaim", "shop").size() == 2, "the PVC to be gone");
 
             // A component with no replicas counts as stopped, and keeps its data.
             scale(0);
@@ -131,7 +131,7 @@ private slots:
     {
         QFETCH_GLOBAL(QString, release);
         if (release == "kubeblocks-0.7")
-            QSKIP("This release has no retention policy for claims.");
+            QSKIP("This release has no retention policy for PVCs.");
         const auto scenario = [&](Take& take) {
             take.sandbox().create(fixtures::infrastructure()).orThrow();
             const Manifest cluster = sandbox::stageKubeBlocks(take.sandbox(), {});
@@ -154,10 +154,10 @@ private slots:
             take.expect("scaled in under Retain", {healthy, "orphaned-claim hold shop/data-orders-mysql-2"});
             scale(3, "Retain");
             take.expect("scaled out again", {healthy});
-            require(claim().uid() == before, "the member to have its old claim back");
+            require(claim().uid() == before, "the member to have its old PVC back");
             scale(2, "Delete");
             take.expect("scaled in under Delete", {healthy});
-            require(take.api().list("PersistentVolumeClaim", "shop").size() == 2, "the claim to be gone");
+            require(take.api().list("PersistentVolumeClaim", "shop").size() == 2, "the PVC to be gone");
         };
         TIDEWATCH_VERIFY_OK(
             Take::play({.standIns = sandbox::withNodes({"kubeblocks"}), .realVersions = {release}}, scenario));

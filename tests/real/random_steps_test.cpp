@@ -93,7 +93,7 @@ private:
             if (wantedDisks.contains(volume.uid()))
                 wantedClaims << volume.text("spec.claimRef.uid");
         }
-        require(wantedClaims.size() == wantedDisks.size(), "a claim for each of PD's stores");
+        require(wantedClaims.size() == wantedDisks.size(), "a PVC for each of PD's stores");
         for (const Manifest& member : askPd("members").items("members"))
             wantedClaims << m_take.api().get("PersistentVolumeClaim", "shop", "pd-" + member.text("name")).uid();
 
@@ -102,8 +102,7 @@ private:
             if (finding.text("verdict") != "safe")
                 continue;
             safeClaims.insert(finding.text("object.uid"));
-            require(!wantedClaims.contains(finding.text("object.uid")),
-                    "no wanted claim to be safe: " + finding.bytes());
+            require(!wantedClaims.contains(finding.text("object.uid")), "no wanted PVC to be safe: " + finding.bytes());
         }
         for (const QString& store : m_take.api().get(m_cluster).map("status.tikv.failureStores").keys())
             failedStores.insert(store);
@@ -138,9 +137,9 @@ private slots:
             RandomSteps history(take, seed);
             for (int step = 0; step < 50; ++step)
                 history.step();
-            qInfo("%d verdicts on unused claims, %lld claims safe, %lld stores failed over", history.verdicts,
+            qInfo("%d verdicts on unused PVCs, %lld PVCs safe, %lld stores failed over", history.verdicts,
                   qint64(history.safeClaims.size()), qint64(history.failedStores.size()));
-            require(!history.safeClaims.isEmpty(), "some retired claim to become safe");
+            require(!history.safeClaims.isEmpty(), "some retired PVC to become safe");
         };
         TIDEWATCH_VERIFY_OK(Take::play(
             {.standIns = sandbox::withNodes({"tidb-operator"}), .period = 2s, .realVersions = {"tidb-operator-1.6"}},

@@ -46,9 +46,9 @@ private slots:
             take.record(release + "-leftovers");
             take.expect("scaled in", starved + QStringList{"orphaned-claim safe archive/tikv-history-tikv-4"});
             take.fix("archive", claim, "--action delete-claim");
-            take.expect("claim deleted", starved + QStringList{"released-volume review volume"});
+            take.expect("PVC deleted", starved + QStringList{"released-volume review volume"});
             take.fix("archive", volume, "--action restore-claim");
-            take.expect("claim restored", starved + QStringList{"orphaned-claim review archive/tikv-history-tikv-4"});
+            take.expect("PVC restored", starved + QStringList{"orphaned-claim review archive/tikv-history-tikv-4"});
             take.fix("archive", claim, "--action delete-claim --accept-risk");
             take.fix("archive", volume, "--action release-volume --accept-risk");
             take.expect("volume released", others + QStringList{"cluster healthy reports/daily"});
@@ -70,7 +70,7 @@ private slots:
 
             take.change(cluster, "spec.tikv.replicas", 4);
             sandbox::awaitSettled(take.sandbox(), cluster);
-            require(claim().uid() != retired.uid(), "a new claim of the old name");
+            require(claim().uid() != retired.uid(), "a new PVC of the old name");
             take.setFlags({"--grace", "0"});
             take.expect("scaled out again", {"cluster healthy shop/db", "released-volume review volume"});
             take.fix("shop", "pv/" + retired.text("spec.volumeName"), "--action release-volume --accept-risk");

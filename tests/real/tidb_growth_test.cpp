@@ -36,7 +36,7 @@ private slots:
             take.fix("warehouse", "pvc/tikv-stock-tikv-1", "--action rolling-restart");
             take.expect("all have restarted", waiting(3));
             const fixtures::Manifest last = take.api().get("PersistentVolumeClaim", "warehouse", "tikv-stock-tikv-2");
-            require(last.text("status.capacity.storage") == "200Gi", "the last claim to have grown");
+            require(last.text("status.capacity.storage") == "200Gi", "the last PVC to have grown");
         };
         TIDEWATCH_VERIFY_OK(
             Take::play({.scenes = {"growing-tikv"}, .period = 2s, .realVersions = {release}}, scenario));

@@ -66,7 +66,7 @@ class RealTidbV2Test : public QObject {
     {
         take.change(stores, "spec.replicas", 3);
         take.expect("a store is leaving", {m_changing});
-        sandbox::await("the operator to delete a claim", [&] {
+        sandbox::await("the operator to delete a PVC", [&] {
             const QStringList lines = linesOf(take.scan());
             require(lines.filter(" safe ").isEmpty(), "nothing to be safe: " + lines.join(", "));
             return storeClaims(take).size() == 3;

@@ -208,7 +208,7 @@ private slots:
         const Snapshot snapshot
             = answered(snapshotFrom(helmService("shop", 1)), "service-helm", Error{Error::Kind::Forbidden}, withHelm);
         QCOMPARE(diffOf(snapshot, "web", withHelm).notes,
-                 {"Helm release shop gives no baseline: you may not list Secrets in shop."});
+                 {"Helm release shop cannot be compared with the Service: you may not list Secrets in shop."});
     }
 };
 

@@ -61,7 +61,7 @@ private slots:
         row("more servers", wanting(db, "tidb.replicas", 3), "scale-out tidb 2>3");
         row("fewer servers", wanting(db, "tidb.replicas", 1), "scale-in tidb 2>1");
         row("fewer stores", wanting(db, "tikv.replicas", 2), "scale-in tikv 3>2!");
-        row("a store over a retired claim", wanting(db, "tikv.replicas", 4),
+        row("a store over a retired PVC", wanting(db, "tikv.replicas", 4),
             "claim-deletion tikv x1!; scale-out tikv 3>4");
         row("a version", wanting(db, "tidb.version", "v9.0.0"), "version tidb v8.5.1>v9.0.0!");
         row("an upgrade that has reached the template alone",
@@ -132,7 +132,7 @@ private slots:
             QCOMPARE(plan ? QString() : plan.error().detail, "");
             QCOMPARE(plan->irreversible.size(), 3);
             QVERIFY(plan->irreversible[0].contains("upgrading TiDB from v8.5.1 to v9.0.0"));
-            QVERIFY(plan->irreversible[1].contains("destroying claim " + retiredClaim));
+            QVERIFY(plan->irreversible[1].contains("destroying PVC " + retiredClaim));
             QVERIFY(plan->irreversible[2].contains("growing 3 disks of TiKV from 100Gi to 200Gi"));
             QCOMPARE(plan->consequences.filter("scaling TiDB from 2 to 3").size(), 1);
             QCOMPARE(plan->consequences.filter("of PD"), QStringList());
@@ -223,13 +223,13 @@ private slots:
         const Estate cleaning = backloggedCluster();
         const Estate keeping = wanting(cleaning, "enablePVReclaim", false);
         row("nothing is destroyed", keeping, "");
-        row("a safe claim", cleaning, choice);
+        row("a safe PVC", cleaning, choice);
         row("its disk is shared", withTwinOf(retiredClaim, cleaning), twin);
         row("a mark and no proof",
             changed(cleaning, "PersistentVolumeClaim", retiredClaim,
                     [](Manifest& claim) { claim.label("tidb.pingcap.com/cluster-id", "1"); }),
             "--release-volume --accept-risk");
-        row("a marked claim that is live",
+        row("a marked PVC that is live",
             changed(cleaning, "PersistentVolumeClaim", "tikv-db-tikv-0",
                     [](Manifest& claim) { claim.annotate("tidb.pingcap.com/pvc-defer-deleting", fixtures::ago(5h)); }),
             "tikv-db-tikv-0, which is held");

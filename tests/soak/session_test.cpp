@@ -148,10 +148,10 @@ private:
         const bool settled = sandbox::waitUntil([&] {
             return m_gateway.pendingFaults() == 0 && isCurrent() && publishedSafe() == m_cluster.retiredUids();
         });
-        require(m_wronglySafe.isEmpty(), "A live claim was called safe: " + m_wronglySafe.values().join(u' '));
+        require(m_wronglySafe.isEmpty(), "A live PVC was called safe: " + m_wronglySafe.values().join(u' '));
         require(isCurrent() || settled,
                 "The mirror holds\n" + mirrored().join(u'\n') + "\nand the server\n" + expected.join(u'\n'));
-        require(settled, u"A fault was never met, or a retired claim is not called safe."_s);
+        require(settled, u"A fault was never met, or a retired PVC is not called safe."_s);
         m_mayBeSafe = m_cluster.retiredUids();
         ++comparisons;
     }
@@ -186,7 +186,7 @@ private:
         const bool laterPage = fault.code == 410 || m_random.bounded(2) == 0;
         m_gateway.inject(laterPage ? "/persistentvolumeclaims\\?.*continue=" : "/persistentvolumeclaims\\?limit",
                          fault);
-        sandbox::await("a watch of claims",
+        sandbox::await("a watch of PVCs",
                        [this] { return m_gateway.breakWatches(WatchFault::Expire, "/persistentvolumeclaims") > 0; });
         keepSomeRetired();
         faults += 2;
@@ -238,7 +238,7 @@ private:
         const int ordinal = anyOf(m_cluster.retiredOrdinals());
         m_gateway.breakWatches(WatchFault::Silence);
         m_cluster.revive(ordinal, m_hazards.draw(m_random).life);
-        require(deleteClaim(ordinal, 2min) != "done", u"A live claim was deleted."_s);
+        require(deleteClaim(ordinal, 2min) != "done", u"A live PVC was deleted."_s);
         m_gateway.inject("^GET /version", {Fault::Kind::Hang}, -1);
         m_gateway.inject("watch=true", Fault::webPage(502), -1);
         sandbox::await("the silence to show", [this] {

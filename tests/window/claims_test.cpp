@@ -34,8 +34,8 @@ private slots:
         WindowDriver user(m_sandbox.kubeconfig());
         QVERIFY(user.goTo("claims"));
         QVERIFY(user.waitForText("200Gi safe to free · 20Gi to review · 100Gi on hold"));
-        QVERIFY(user.waitForText("100Gi wanted by 1 claim"));
-        QVERIFY(user.selectRow("tikv-history-tikv-3", "Would feed reports/tikv-daily-tikv-3"));
+        QVERIFY(user.waitForText("100Gi wanted by 1 PVC"));
+        QVERIFY(user.selectRow("tikv-history-tikv-3", "Its space would fit reports/tikv-daily-tikv-3"));
         QVERIFY(user.waitForText("Store 104 is Tombstone"));
         user.screenshot("claims");
 
@@ -145,11 +145,10 @@ private slots:
         QVERIFY(user.selectRow("tikv-db-tikv-4", "Safe"));
         QVERIFY(user.click("deleteAllSafe") && user.waitForPlan());
         QVERIFY(!user.find("choose:tikv-db-tikv-5") && !user.find("choose:scratch"));
-        QVERIFY(user.click("choose:tikv-db-tikv-3")
-                && user.waitForText("Delete claim tikv-db-tikv-4 and keep the data"));
-        QVERIFY(user.click("choose:tikv-db-tikv-3") && user.waitForText("Delete 2 claims of db and keep the data"));
+        QVERIFY(user.click("choose:tikv-db-tikv-3") && user.waitForText("Delete PVC tikv-db-tikv-4 and keep the data"));
+        QVERIFY(user.click("choose:tikv-db-tikv-3") && user.waitForText("Delete 2 PVCs of db and keep the data"));
         // Ticked by keyboard, and the name typed to whatever has the focus, before the plan and after it.
-        for (const char* title : {"Delete claim tikv-db-tikv-4 and", "Delete 2 claims of db and"}) {
+        for (const char* title : {"Delete PVC tikv-db-tikv-4 and", "Delete 2 PVCs of db and"}) {
             user.find("choose:tikv-db-tikv-3")->setFocus();
             user.press(Qt::Key_Space);
             user.press(Qt::Key_Space);
@@ -164,7 +163,7 @@ private slots:
         QVERIFY(user.selectRow("pv-shop-tikv-db-tikv-4", "Review"));
 
         QVERIFY(user.goTo("journal"));
-        QVERIFY(user.selectRow("Delete 2 claims of db and keep the data"));
+        QVERIFY(user.selectRow("Delete 2 PVCs of db and keep the data"));
         QCOMPARE(user.fix(Action::RestoreClaim), "done");
         for (const QString name : {"tikv-db-tikv-3", "tikv-db-tikv-4"})
             QCOMPARE(claim("shop", name).text("status.phase"), "Bound");
@@ -178,9 +177,9 @@ private slots:
         WindowDriver user(m_sandbox.kubeconfig(), "till");
         QVERIFY(user.waitUntilLive() && user.goTo("claims"));
         TIDEWATCH_VERIFY_OK(m_sandbox.api().remove(m_sandbox.api().get("PersistentVolume", {}, "pv-till-data")));
-        QVERIFY(user.selectRow("pv-till-data", "Deleted while bound to claim data"));
+        QVERIFY(user.selectRow("pv-till-data", "Deleted while bound to PVC data"));
         QVERIFY(user.waitForText("under reclaim policy Retain the data stays")
-                && user.waitForText("Pod app uses the claim"));
+                && user.waitForText("Pod app uses the PVC"));
         QVERIFY(!user.find("release-volume"));
         user.screenshot("claims-endangered");
     }
@@ -203,7 +202,7 @@ private slots:
 
         WindowDriver user(m_sandbox.kubeconfig(), "lab");
         QVERIFY(user.waitUntilLive() && user.goTo("journal"));
-        QVERIFY(user.selectRow("Delete 2 claims of db and destroy the data", "Interrupted"));
+        QVERIFY(user.selectRow("Delete 2 PVCs of db and destroy the data", "Interrupted"));
         QVERIFY(!claim("lab", "tikv-db-tikv-4").isEmpty());
         QCOMPARE(user.fix(Action::DeleteClaim, "db 2"), "done");
         QVERIFY(volume("tikv-db-tikv-4").isEmpty());

@@ -290,7 +290,7 @@ private slots:
         WindowDriver driver(m_sandbox.kubeconfig(), "shrunk");
         QVERIFY(driver.goTo("clusters"));
         QVERIFY(clickTile(driver, "db-tikv-1"));
-        QVERIFY(driver.waitForText("db-tikv-1 is no longer a member, and has left 1 claim behind."));
+        QVERIFY(driver.waitForText("db-tikv-1 is no longer a member, and has left 1 PVC behind."));
         driver.screenshot("clusters-retired");
         QVERIFY(driver.click("finding:tikv-db-tikv-1"));
         QVERIFY(driver.waitUntil(

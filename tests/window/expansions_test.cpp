@@ -117,7 +117,7 @@ private slots:
         driver.screenshot("expansions-no-size");
         QVERIFY(driver.type("size", "200Gi"));
         driver.press(Qt::Key_Return);
-        QVERIFY(driver.waitForText("Claim tikv-stock-tikv-2 grows from 100Gi to 200Gi"));
+        QVERIFY(driver.waitForText("PVC tikv-stock-tikv-2 grows from 100Gi to 200Gi"));
         driver.screenshot("expansions-set-size");
         QVERIFY(driver.confirm(tikv.name));
         QCOMPARE(driver.waitForOutcome(), "done");

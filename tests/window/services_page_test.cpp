@@ -39,7 +39,7 @@ private slots:
         driver.screenshot("services");
         // A Service with nothing to compare hides two columns. That is not the user's choice of their widths.
         driver.window().resize(1280, 720);
-        QVERIFY(driver.selectRow("kubernetes", "No baseline") && driver.selectRow("carts-tidb", "Blocked"));
+        QVERIFY(driver.selectRow("kubernetes", "Not compared") && driver.selectRow("carts-tidb", "Blocked"));
         const auto* fields = driver.find<TableView>("fields");
         QVERIFY(fields->arrangement().widths.isEmpty());
         for (int column = 0; column < fields->header()->count(); ++column)
@@ -106,7 +106,7 @@ private slots:
         driver.screenshot("clusters-pending");
         QVERIFY(driver.goTo("services") && driver.selectRow("db-tidb", "Blocked"));
         QVERIFY(driver.review(Action::UnmanageService));
-        QVERIFY(driver.waitForText("The operator starts destroying claim tikv-db-tikv-3"));
+        QVERIFY(driver.waitForText("The operator starts destroying PVC tikv-db-tikv-3"));
         driver.screenshot("services-releases");
         QVERIFY(!driver.find("typedName") && !driver.find("confirm")->isEnabled());
         QVERIFY(driver.click("releaseVolume") && driver.waitForPlan());
@@ -190,7 +190,7 @@ private slots:
             m_sandbox.create(fixtures::service("charts", "web").annotate("meta.helm.sh/release-name", "shop")));
         WindowDriver driver(m_sandbox.kubeconfig(), "charts");
         QVERIFY(driver.goTo("services"));
-        QVERIFY(driver.selectRow("web", "No baseline"));
+        QVERIFY(driver.selectRow("web", "Not compared"));
         QVERIFY(driver.waitForText("reads only if you ask"));
         QVERIFY(driver.waitForText("spec.sessionAffinity"));
         driver.screenshot("services-no-baseline");

@@ -46,14 +46,13 @@ ClaimsPage::ClaimsPage(PageHost& host)
     m_batch->setObjectName("deleteAllSafe");
     m_detail->setPicture(m_picture, FindingView::Placement::Beside);
     m_detail->addTool(m_batch);
-    setUp(
-        {.model = m_model,
-         .detail = m_detail,
-         .purpose = u"Storage that no pod uses, and who is waiting for it"_s,
-         .emptyTitle = u"No leftover claims"_s,
-         .emptyText
-         = u"Claims that no pod uses, Released or endangered volumes, and claims that cannot get a volume show here."_s,
-         .objectsIn = claimSubjectsOf});
+    setUp({.model = m_model,
+           .detail = m_detail,
+           .purpose = u"Storage that no pod uses, and who is waiting for it"_s,
+           .emptyTitle = u"No leftover PVCs"_s,
+           .emptyText
+           = u"PVCs that no pod uses, Released or endangered volumes, and PVCs that cannot get a volume show here."_s,
+           .objectsIn = claimSubjectsOf});
     addAboveTable(m_space);
     addTool(makeGraceChooser());
 
@@ -87,7 +86,7 @@ QWidget* ClaimsPage::makeGraceChooser()
 {
     m_grace->setObjectName("grace");
     m_grace->setAccessibleName(u"Grace period"_s);
-    m_grace->setToolTip(u"How long a retired claim stays on hold after its operator marked it"_s);
+    m_grace->setToolTip(u"How long a retired PVC stays on hold after its operator marked it"_s);
     m_grace->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     connect(m_grace, &QComboBox::activated, this, [this](int index) {
         Settings settings = host().settings();
@@ -145,7 +144,7 @@ void ClaimsPage::showCurrent()
 
     const qsizetype companions = companionsOf(*row).size();
     m_batch->setText(u"Clean up all %1…"_s.arg(companions));
-    m_batch->setToolTip(plainToolTip(u"Delete the safe claims of %1 together"_s.arg(row->cluster)));
+    m_batch->setToolTip(plainToolTip(u"Delete the safe PVCs of %1 together"_s.arg(row->cluster)));
     m_batch->setVisible(companions > 1);
     m_batch->setEnabled(m_detail->allows(Action::DeleteClaim));
 }

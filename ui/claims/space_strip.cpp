@@ -63,9 +63,8 @@ QWidget* classCard(const ClassSpace& space, const Prices& prices)
         1);
     title->addStrut(badgeHeight);
     if (space.starvedClaims > 0)
-        title->addWidget(
-            new Badge(Tone::Warning,
-                      u"%1 wanted by %2"_s.arg(space.wanted.describe(), counted(space.starvedClaims, u"claim"_s))));
+        title->addWidget(new Badge(
+            Tone::Warning, u"%1 wanted by %2"_s.arg(space.wanted.describe(), counted(space.starvedClaims, u"PVC"_s))));
     Label* amounts = (new Label(describeClassSpace(space), TextStyle::Body, Ink::Muted))->oneLine();
     amounts->setObjectName("space:" + space.storageClass);
 

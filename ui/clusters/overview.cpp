@@ -70,7 +70,7 @@ QList<Overview::Line> Overview::pendingLines(const PendingChanges& pending)
         lines.append({Line::Form::Sentence,
                       heading,
                       {},
-                      u"Not every pending change can be told: %1."_s.arg(listed(pending.gaps)),
+                      u"There may be more pending changes: %1."_s.arg(listed(pending.gaps)),
                       Tone::Warning});
     }
     return lines;
@@ -178,7 +178,7 @@ void Overview::showMember(const ClusterRow& row, const MemberSummary& member)
                       {.kind = u"Node"_s, .name = member.node}});
     for (const MemberClaim& claim : member.claims) {
         const ObjectRef link = m_host.canReveal(claim.object) ? claim.object : ObjectRef();
-        lines.append({Line::Form::Link, u"Claims"_s, claim.object.name, claim.size.describe(), Tone::Neutral, link});
+        lines.append({Line::Form::Link, u"PVCs"_s, claim.object.name, claim.size.describe(), Tone::Neutral, link});
     }
     present(lines);
 }

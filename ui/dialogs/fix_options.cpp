@@ -70,7 +70,8 @@ QWidget* claimChooser(const ActionRequest& request, const State& state,
             return chosen.isEmpty() ? box->setChecked(true) : choose(chosen);
         });
     }
-    return section(u"Safe claims of "_s + safe.first().detailAs<Leftover>()->standing.cluster, list);
+    return section(u"PVCs that are safe to delete in cluster "_s + safe.first().detailAs<Leftover>()->standing.cluster,
+                   list);
 }
 
 /// A starved claim that this one's space would satisfy.
@@ -167,11 +168,10 @@ void FixOptions::addClaimChoices(const State& state)
         add(notice);
         const auto tell = [this, notice, path = waiting->path()] {
             if (m_request.releaseVolume)
-                notice->set(Tone::Info, {}, u"Claim %1 is waiting for this space."_s.arg(path));
+                notice->set(Tone::Info, {}, u"PVC %1 is waiting for this space."_s.arg(path));
             else
-                notice->set(
-                    Tone::Warning, u"Keeping the data frees nothing"_s,
-                    u"Claim %1 goes on waiting. To give it this space, choose to destroy the data."_s.arg(path));
+                notice->set(Tone::Warning, u"Keeping the data frees nothing"_s,
+                            u"PVC %1 goes on waiting. To give it this space, choose to destroy the data."_s.arg(path));
         };
         connect(this, &FixOptions::edited, this, tell);
         tell();
@@ -201,7 +201,7 @@ QWidget* FixOptions::makeControl(const ActionOption& option, bool ActionRequest:
 QWidget* FixOptions::makeKeepOrDestroy()
 {
     auto* choice = new QWidget;
-    auto* keep = new QRadioButton(u"Keep the data, so that the claim can be restored. This frees no space"_s);
+    auto* keep = new QRadioButton(u"Keep the data, so that the PVC can be restored. This frees no space"_s);
     auto* destroy = new QRadioButton(u"Destroy the data, and free its space"_s);
     keep->setObjectName("keepData");
     destroy->setObjectName(optionOf(consent::destruction).key);

@@ -27,8 +27,8 @@ Explanation explainVolumeRow(const VolumeRow& row)
 
     const expansion::ClaimProgress& progress = *row.progress;
     if (!row.finding) {
-        const QString settled = u"Claim %1 has %2, and nothing asks for more."_s.arg(
-            progress.claim.name, progress.sizes.capacity.describe());
+        const QString settled = u"PVC %1 has %2, and nothing asks for more."_s.arg(progress.claim.name,
+                                                                                   progress.sizes.capacity.describe());
         explanation.sentence = progress.summary.isEmpty() ? settled : progress.summary;
         if (row.group->sizing)
             explanation.related = {row.group->sizing->owner};
@@ -77,8 +77,8 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
     setUp({.model = m_rows,
            .detail = m_detail,
            .purpose = u"Which volume fills next, and why one has not grown"_s,
-           .emptyTitle = u"No claim is bound to a volume"_s,
-           .emptyText = u"Bound claims show here with their sizes, by cluster and component."_s,
+           .emptyTitle = u"No PVC is bound to a volume"_s,
+           .emptyText = u"Bound PVCs show here with their sizes, by cluster and component."_s,
            .objectsIn = [](const PartReport& report) { return objectsOf(volumeTable(), volumeRows(report)); },
            .large = true});
 

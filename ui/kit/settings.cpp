@@ -15,7 +15,7 @@ constexpr Named<ThemeChoice> themeNames[]
 Error unusableSettings(const QString& path, const QString& cause)
 {
     return {Error::Kind::Input, u"reading "_s + path, cause,
-            u"Mend or remove the file. Until then, changes to the settings are not saved."_s};
+            u"Fix or remove the file. Until then, changes to the settings are not saved."_s};
 }
 
 QList<Mute> readMutes(QSettings& file)

@@ -105,7 +105,7 @@ void ConnectionPage::presentFailure(const Connection& connection, const Error& e
             Tone::Info);
     case Error::Kind::Config:
         return say(u"file"_s, Tone::Critical, u"The kubeconfig cannot be used"_s,
-                   u"Mend it and try again, or pick another context or file."_s);
+                   u"Fix it and try again, or pick another context or file."_s);
     case Error::Kind::Credentials:
         return say(u"key"_s, Tone::Critical, u"Could not log in to "_s + connection.context,
                    u"Log in again as you would for kubectl, then try again."_s);

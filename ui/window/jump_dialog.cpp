@@ -74,7 +74,7 @@ JumpDialog::JumpDialog(QList<Jump> jumps, QWidget* parent)
     setAttribute(Qt::WA_DeleteOnClose);
     m_words->setObjectName("jump");
     m_words->setAccessibleName(u"Jump to"_s);
-    m_words->setPlaceholderText(u"A cluster, node, Service, claim, pod, context or command"_s);
+    m_words->setPlaceholderText(u"A cluster, node, Service, PVC, pod, context or command"_s);
     m_words->addAction(themedIcon(u"search"_s), QLineEdit::LeadingPosition);
     m_list->setObjectName("jumps");
     m_list->setAccessibleName(u"Matches"_s);

@@ -19,7 +19,7 @@ struct AgreedDeletion {
 Readiness stillAsAgreed(const PlanInput& fresh, const AgreedDeletion& agreed)
 {
     const auto stop = [&](const QString& change) {
-        return Readiness{Readiness::State::Stop, u"Claim %1 %2"_s.arg(agreed.claim.name, change)};
+        return Readiness{Readiness::State::Stop, u"PVC %1 %2"_s.arg(agreed.claim.name, change)};
     };
     const auto found = actionableClaim(fresh, agreed.claim);
     if (!found)
@@ -45,7 +45,7 @@ Readiness readyToDelete(const PlanInput& fresh, const AgreedDeletion& agreed)
                     u"VolumeSnapshot %1 is not ready to use"_s.arg(snapshotBefore(agreed.claim).name)};
         const ObjectPtr claim = fresh.snapshot.find(agreed.claim);
         if (claim && claim->finalizers.contains(u"snapshot.storage.kubernetes.io/pvc-as-source-protection"_s))
-            return {Readiness::State::Wait, u"Waiting for the snapshot controller to let go of the claim"_s};
+            return {Readiness::State::Wait, u"Waiting for the snapshot controller to let go of the PVC"_s};
     }
     return stillAsAgreed(fresh, agreed);
 }
@@ -55,23 +55,23 @@ Progress deletionProgress(const Snapshot& mirror, const AgreedDeletion& agreed)
     using State = Progress::State;
     if (const ObjectPtr claim = mirror.find(agreed.claim)) {
         if (!claim->deleting)
-            return {State::Waiting, u"Claim %1 is still there"_s.arg(claim->name)};
+            return {State::Waiting, u"PVC %1 is still there"_s.arg(claim->name)};
         const QString holders
             = claim->finalizers.isEmpty() ? QString() : u", which waits for "_s + listed(claim->finalizers);
-        return {State::Waiting, u"Claim %1 is being deleted"_s.arg(claim->name) + holders};
+        return {State::Waiting, u"PVC %1 is being deleted"_s.arg(claim->name) + holders};
     }
     if (agreed.policy == ReclaimPolicy::Delete) {
         Progress removal = removalProgress(mirror, agreed.volume, agreed.claim.uid);
         if (removal.state == State::Repeat)
-            removal = {State::Failed, removal.note + u" before its claim went. Ask again to release it"_s};
+            removal = {State::Failed, removal.note + u" before its PVC went. Run the fix again to destroy its data"_s};
         return removal;
     }
     const auto* volume = mirror.find<Volume>(agreed.volume);
     if (agreed.keepsData && (!volume || volume->policy != ReclaimPolicy::Retain))
         return {State::Failed,
-                u"Claim %1 is gone, but something else has taken volume %2 off policy Retain"_s.arg(
+                u"PVC %1 is gone, but something else has taken PV %2 off reclaim policy Retain"_s.arg(
                     agreed.claim.name, agreed.volume.name)};
-    return {State::Done, u"Claim %1 is gone"_s.arg(agreed.claim.name)};
+    return {State::Done, u"PVC %1 is gone"_s.arg(agreed.claim.name)};
 }
 
 Result<> checkDeletionGuards(Plan& plan, const ActionRequest& request, const Leftover& leftover)
@@ -80,21 +80,21 @@ Result<> checkDeletionGuards(Plan& plan, const ActionRequest& request, const Lef
     const Volume& volume = *leftover.volume;
     if (leftover.verdict != Verdict::Safe) {
         const Check* doubt = leftover.worstCheck();
-        const QString reason
-            = u"Claim %1 needs a review: %2"_s.arg(name, doubt ? doubt->fact : u"no operator has retired it"_s);
+        const QString reason = u"PVC %1 needs a review: %2"_s.arg(
+            name, doubt ? doubt->fact : u"no operator has marked it for deletion"_s);
         if (!request.others.isEmpty())
-            return refusal(reason, u"Only safe claims can be deleted together."_s);
+            return refusal(reason, u"Only safe PVCs can be deleted together."_s);
         plan.require(consent::risk, reason + u'.');
     }
     if (volume.policy != ReclaimPolicy::Retain && volume.policy != ReclaimPolicy::Delete)
-        return refusal(u"Volume %1 has reclaim policy %2, whose outcome cannot be followed"_s.arg(
-                           volume.name, toString(volume.policy)),
+        return refusal(u"PV %1 has reclaim policy %2, whose outcome cannot be followed"_s.arg(volume.name,
+                                                                                              toString(volume.policy)),
                        u"Set it to Retain first."_s);
     if (!leftover.keepsData()) {
         const QString cause = volume.policy == ReclaimPolicy::Retain
             ? u"the %1 of %2 is not Retain"_s.arg(leftover.standing.policyField, leftover.standing.cluster)
-            : u"volume %1 has reclaim policy Delete"_s.arg(volume.name);
-        plan.require(consent::destruction, u"Deleting claim %1 would destroy its data: %2."_s.arg(name, cause));
+            : u"PV %1 has reclaim policy Delete"_s.arg(volume.name);
+        plan.require(consent::destruction, u"Deleting PVC %1 would destroy its data: %2."_s.arg(name, cause));
     }
     return {};
 }
@@ -108,15 +108,16 @@ void explainDeletion(Plan& plan, const ActionRequest& request, const Leftover& l
     if (request.releaseVolume) {
         if (volume.policy == ReclaimPolicy::Delete)
             plan.consequences.append(
-                u"Volume %1 has reclaim policy Delete, so deleting the claim is the step that destroys its data."_s.arg(
+                u"PV %1 has reclaim policy Delete, so deleting the PVC is the step that destroys its data."_s.arg(
                     volume.name));
         return;
     }
-    plan.consequences.append(u"Volume %1 turns Released and keeps the data. It takes up %2 until you release it."_s.arg(
-        volume.name, volume.capacity.describe()));
+    plan.consequences.append(
+        u"PV %1 turns Released and keeps the data. It takes up %2 until you destroy the data."_s.arg(
+            volume.name, volume.capacity.describe()));
     if (leftover.standing.ownerReclaims == true) {
         plan.consequences.append(
-            u"%1 has %2 on: its operator may destroy the volume first, and the claim cannot be restored."_s.arg(
+            u"%1 has %2 on: its operator may destroy the volume first, and the PVC cannot be restored."_s.arg(
                 leftover.standing.cluster, leftover.standing.reclaimField));
     } else if (plan.undo) {
         plan.undo->others.append(volume.ref());
@@ -148,7 +149,7 @@ Result<> appendDeletion(Plan& plan, const PlanInput& input, const Leftover& left
     recordDeletion(plan, claim, leftover);
     const bool destroys = volume.policy == ReclaimPolicy::Delete;
     plan.steps.append(
-        {.title = u"Delete claim "_s + claim.name + (destroys ? u", which destroys its data"_s : QString()),
+        {.title = u"Delete PVC "_s + claim.name + (destroys ? u", which destroys its data"_s : QString()),
          .write = {.verb = kube::Write::Verb::Delete, .target = agreed.claim, .resourceVersion = agreed.claimVersion},
          .ready = [agreed](const PlanInput& fresh) { return readyToDelete(fresh, agreed); },
          .done = [agreed](const Snapshot& mirror, Time) { return deletionProgress(mirror, agreed); }});
@@ -165,13 +166,12 @@ Result<std::optional<QString>> appendRemainder(Plan& plan, const PlanInput& inpu
 {
     const Volume* volume = volumeLeftBy(input.snapshot, claim);
     if (!volume)
-        return std::optional(u"Claim %1 was deleted, and no volume names it any more."_s.arg(claim.name));
+        return std::optional(u"PVC %1 was deleted, and no volume names it any more."_s.arg(claim.name));
     if (!input.request.releaseVolume)
-        return std::optional(
-            u"Claim %1 is deleted already, and left volume %2 behind."_s.arg(claim.name, volume->name));
+        return std::optional(u"PVC %1 is deleted already, and left PV %2 behind."_s.arg(claim.name, volume->name));
     if (input.request.snapshotFirst && !isSnapshotReady(input.snapshot, claim))
-        return refusal(u"Claim %1 is gone, and has no snapshot that is ready to use"_s.arg(claim.name),
-                       u"Restore the claim to take one."_s);
+        return refusal(u"PVC %1 is gone, and has no snapshot that is ready to use"_s.arg(claim.name),
+                       u"Restore the PVC to take one."_s);
     return appendGuardedRelease(plan, input, *volume);
 }
 
@@ -197,8 +197,9 @@ QString deletionResult(const ActionRequest& request, const QString& subject)
     const bool several = !request.others.isEmpty();
     const QString deleted = capitalized(subject) + (several ? u" are deleted"_s : u" is deleted"_s);
     if (request.releaseVolume)
-        return deleted + (several ? u", and their volumes are released."_s : u", and its volume is released."_s);
-    return deleted + u". The data is kept: restore-claim brings it back, and release-volume frees the space."_s;
+        return deleted + (several ? u", and their data is destroyed."_s : u", and its data is destroyed."_s);
+    return deleted
+        + u". The data is kept: restore-claim brings it back, and release-volume destroys it and frees the space."_s;
 }
 
 } // namespace
@@ -212,10 +213,9 @@ Result<Plan> planDeleteClaim(const PlanInput& input)
     QStringList settled;
     for (const ObjectRef& claim : QList{request.target} + request.others) {
         if (claim.kind != u"PersistentVolumeClaim" || claim.ns != request.target.ns)
-            return refusal(
-                u"delete-claim takes claims of one namespace, and %1 is not one of them"_s.arg(claim.path()));
+            return refusal(u"delete-claim takes PVCs of one namespace, and %1 is not one of them"_s.arg(claim.path()));
         if (seen.contains(claim.name))
-            return refusal(u"Claim %1 is named twice"_s.arg(claim.name));
+            return refusal(u"PVC %1 is named twice"_s.arg(claim.name));
         seen.append(claim.name);
 
         if (const auto record = recordedDeletion(input.journal, claim.uid); record && !input.snapshot.find(claim)) {
@@ -244,11 +244,10 @@ Result<Plan> planDeleteClaim(const PlanInput& input)
     awaitEarlierReleases(plan);
     clusters.removeDuplicates();
     if (clusters.size() > 1)
-        return refusal(u"These claims belong to %1"_s.arg(listed(clusters)),
-                       u"Delete one cluster's claims at a time."_s);
+        return refusal(u"These PVCs belong to %1"_s.arg(listed(clusters)), u"Delete one cluster's PVCs at a time."_s);
 
-    const QString subject = seen.size() == 1 ? u"claim "_s + seen.first()
-                                             : u"%1 of %2"_s.arg(counted(seen.size(), u"claim"_s), clusters.first());
+    const QString subject = seen.size() == 1 ? u"PVC "_s + seen.first()
+                                             : u"%1 of %2"_s.arg(counted(seen.size(), u"PVC"_s), clusters.first());
     plan.title = u"Delete %1 and %2 the data"_s.arg(subject, request.releaseVolume ? u"destroy"_s : u"keep"_s);
     plan.result = plan.steps.isEmpty() ? settled.join(u' ') : deletionResult(request, subject);
     if (seen.size() > 1)

@@ -60,12 +60,12 @@ const Leftover* leftoverIn(const PlanInput& input, const ObjectRef& object)
 
 Result<const Leftover*> actionableClaim(const PlanInput& input, const ObjectRef& claim)
 {
-    const QString subject = u"Claim "_s + claim.name;
+    const QString subject = u"PVC "_s + claim.name;
     const auto* present = input.snapshot.find<Claim>(claim);
     if (!present) {
         return refusal(subject
                        + (input.snapshot.find<Claim>(claim.ns, claim.name)
-                              ? u" has been re-created, and is another claim now"_s
+                              ? u" has been re-created, and is another PVC now"_s
                               : u" no longer exists"_s));
     }
     if (const Leftover* leftover = leftoverIn(input, claim))
@@ -77,11 +77,11 @@ Result<const Leftover*> actionableClaim(const PlanInput& input, const ObjectRef&
 
 Result<const Leftover*> actionableVolume(const PlanInput& input, const Volume& volume)
 {
-    const QString subject = u"Volume "_s + volume.name;
+    const QString subject = u"PV "_s + volume.name;
     if (const Leftover* leftover = leftoverIn(input, volume.ref()))
         return unlessHeld(*leftover, subject);
     if (volume.claim && volume.phase == Volume::Phase::Bound)
-        return refusal(u"%1 is still bound to claim %2"_s.arg(subject, volume.claim->path()));
+        return refusal(u"%1 is still bound to PVC %2"_s.arg(subject, volume.claim->path()));
     return refusal(subject + u" is not Released"_s);
 }
 
@@ -91,7 +91,7 @@ Result<const Leftover*> restorableVolume(const PlanInput& input, const Volume& v
     if (!leftover)
         return actionableVolume(input, volume);
     if (const Check* obstacle = leftover->obstacleToRestoring())
-        return refusal(u"Volume %1 is on hold: %2"_s.arg(volume.name, obstacle->fact), u"No flag overrides a hold."_s);
+        return refusal(u"PV %1 is on hold: %2"_s.arg(volume.name, obstacle->fact), u"No flag overrides a hold."_s);
     return leftover;
 }
 
@@ -102,7 +102,7 @@ void warnOfUntestedOperator(Plan& plan, const Leftover& leftover)
     const QString warning = *leftover.untested + u", so the checks may misread it."_s;
     if (!plan.consequences.contains(warning))
         plan.consequences.append(warning);
-    plan.require(consent::risk, *leftover.untested + u", and may retire claims in another way."_s);
+    plan.require(consent::risk, *leftover.untested + u", and may retire PVCs in another way."_s);
 }
 
 Result<const Volume*> requestedVolume(const Snapshot& snapshot, const ObjectRef& target)
@@ -120,7 +120,7 @@ Result<> takesNoBatchOrSnapshot(const ActionRequest& request)
         return refusal(toString(request.action) + u" takes one object at a time"_s);
     if (request.snapshotFirst)
         return refusal(toString(request.action) + u" cannot take a snapshot first"_s,
-                       u"Only delete-claim can, while the claim exists."_s);
+                       u"Only delete-claim can, while the PVC exists."_s);
     return {};
 }
 

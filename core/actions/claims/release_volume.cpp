@@ -10,11 +10,11 @@ Readiness readyToRelease(const PlanInput& fresh, const ObjectRef& ref, const Obj
     using State = Readiness::State;
     const auto* volume = fresh.snapshot.find<Volume>(ref);
     if (!volume)
-        return {State::Skip, u"Volume %1 is gone already"_s.arg(ref.name)};
+        return {State::Skip, u"PV %1 is gone already"_s.arg(ref.name)};
     if (!volume->claim || volume->claim->uid != claim.uid)
-        return {State::Stop, u"Volume %1 has been given to another claim"_s.arg(ref.name)};
+        return {State::Stop, u"PV %1 has been given to another PVC"_s.arg(ref.name)};
     if (fresh.snapshot.find<Claim>(claim) || volume->phase == Volume::Phase::Bound)
-        return {State::Wait, u"Waiting for claim %1 to let go of its volume"_s.arg(claim.name)};
+        return {State::Wait, u"Waiting for PVC %1 to let go of its volume"_s.arg(claim.name)};
     // There is nothing to write, but the step is not over until the volume is gone.
     if (volume->policy == ReclaimPolicy::Delete) {
         const Progress removal = removalProgress(fresh.snapshot, ref, claim.uid);
@@ -22,7 +22,7 @@ Readiness readyToRelease(const PlanInput& fresh, const ObjectRef& ref, const Obj
     }
     if (fresh.request.snapshotFirst && !isSnapshotReady(fresh.snapshot, claim))
         return {State::Stop,
-                u"VolumeSnapshot %1 is no longer ready to use, so volume %2 keeps its data"_s.arg(
+                u"VolumeSnapshot %1 is no longer ready to use, so PV %2 keeps its data"_s.arg(
                     snapshotBefore(claim).name, ref.name)};
     const auto leftover = actionableVolume(fresh, *volume);
     if (!leftover)
@@ -38,34 +38,33 @@ Progress removalProgress(const Snapshot& mirror, const ObjectRef& ref, const QSt
     using State = Progress::State;
     const auto* volume = mirror.find<Volume>(ref);
     if (!volume)
-        return {State::Done, u"Volume %1 is gone"_s.arg(ref.name)};
+        return {State::Done, u"PV %1 is gone"_s.arg(ref.name)};
     if (!volume->claim || volume->claim->uid != claimUid)
-        return {State::Failed, u"Volume %1 was offered to another claim before it could be removed"_s.arg(ref.name)};
+        return {State::Failed, u"PV %1 was offered to another PVC before it could be removed"_s.arg(ref.name)};
     if (volume->policy == ReclaimPolicy::Retain)
-        return {State::Repeat, u"Something put volume %1 back under policy Retain"_s.arg(ref.name)};
+        return {State::Repeat, u"Something put PV %1 back under reclaim policy Retain"_s.arg(ref.name)};
     const QString remover = removerOf(*volume);
     if (remover.isEmpty()) {
         return {volume->phase == Volume::Phase::Failed ? State::Failed : State::Waiting,
-                u"No provisioner will remove volume %1, and its data is still there. %2"_s.arg(
+                u"No provisioner will remove PV %1, and its data is still there. %2"_s.arg(
                     ref.name, manualRemovalAdvice(*volume))};
     }
     if (const std::optional<StuckDeletion> stuck = whyDeletionIsStuck(mirror, *volume))
-        return {State::Waiting, u"Volume %1 is still there: %2. %3"_s.arg(ref.name, stuck->cause, stuck->advice)};
+        return {State::Waiting, u"PV %1 is still there: %2. %3"_s.arg(ref.name, stuck->cause, stuck->advice)};
     if (volume->phase == Volume::Phase::Failed)
-        return {State::Waiting, u"Removing volume %1 has failed so far: %2"_s.arg(ref.name, volume->message)};
+        return {State::Waiting, u"Removing PV %1 has failed so far: %2"_s.arg(ref.name, volume->message)};
     return {State::Waiting,
-            u"Waiting for %1 to remove volume %2; if it stays, check that this provisioner is running"_s.arg(remover,
-                                                                                                             ref.name)};
+            u"Waiting for %1 to remove PV %2; if it stays, check that this provisioner is running"_s.arg(remover,
+                                                                                                         ref.name)};
 }
 
 void warnOfDestruction(Plan& plan, const Volume& volume)
 {
     plan.danger = Plan::Danger::DestroysData;
-    plan.irreversible.append(
-        u"The data on volume %1 (%2) is destroyed."_s.arg(volume.name, volume.capacity.describe()));
+    plan.irreversible.append(u"The data on PV %1 (%2) is destroyed."_s.arg(volume.name, volume.capacity.describe()));
     if (removerOf(volume).isEmpty()) {
         plan.consequences.append(
-            u"No provisioner is known for volume %1, so it will probably turn Failed and keep its data. %2"_s.arg(
+            u"No provisioner is known for PV %1, so it will probably turn Failed and keep its data. %2"_s.arg(
                 volume.name, manualRemovalAdvice(volume)));
     }
 }
@@ -75,7 +74,7 @@ void appendRelease(Plan& plan, const Volume& volume)
 {
     const ObjectRef ref = volume.ref();
     const ObjectRef claim = volume.claim.value_or(ObjectRef());
-    Step step{.title = u"Release volume %1, which destroys its data"_s.arg(volume.name), .write = {.target = ref}};
+    Step step{.title = u"Have PV %1 deleted, which destroys its data"_s.arg(volume.name), .write = {.target = ref}};
     step.write.patch.test(claimUidPointer, claim.uid)
         .test(reclaimPolicyPointer, toString(volume.policy))
         .replace(reclaimPolicyPointer, toString(ReclaimPolicy::Delete));
@@ -91,17 +90,18 @@ Result<std::optional<QString>> appendGuardedRelease(Plan& plan, const PlanInput&
     const Leftover* leftover = leftoverIn(input, volume.ref());
     if (unbound && volume.policy == ReclaimPolicy::Delete) {
         if (const Check* sign = leftover ? leftover->signOfUse() : nullptr)
-            return refusal(u"Volume %1 is under policy Delete already, but %2"_s.arg(volume.name, sign->fact),
+            return refusal(u"PV %1 is under reclaim policy Delete already, but %2"_s.arg(volume.name, sign->fact),
                            u"Set its reclaim policy to Retain at once, or the data may be erased."_s);
         if (volume.phase == Volume::Phase::Failed || removerOf(volume).isEmpty())
-            return refusal(u"Volume %1 is under policy Delete already, but nothing has removed it"_s.arg(volume.name),
-                           leftover ? erasureAdvice(*leftover) : QString());
+            return refusal(
+                u"PV %1 is under reclaim policy Delete already, but nothing has removed it"_s.arg(volume.name),
+                leftover ? erasureAdvice(*leftover) : QString());
         plan.underWay = [earlier = plan.underWay, ref = volume.ref(),
                          claim = volume.claim.value_or(ObjectRef())](const Snapshot& mirror) {
             const Progress others = earlier ? earlier(mirror) : Progress{Progress::State::Done};
             return others.state == Progress::State::Done ? removalProgress(mirror, ref, claim.uid) : others;
         };
-        return std::optional(u"Volume %1 is released already, and is waiting for %2 to remove it."_s.arg(
+        return std::optional(u"PV %1 is marked for deletion already, and is waiting for %2 to remove it."_s.arg(
             volume.name, removerOf(volume)));
     }
     if (const auto releasable = actionableVolume(input, volume); !releasable)
@@ -111,13 +111,13 @@ Result<std::optional<QString>> appendGuardedRelease(Plan& plan, const PlanInput&
     const auto record = recordedDeletion(input.journal, claim.uid);
     if (record && record->provesSafe(volume)) {
         plan.consequences.append(
-            u"The journal shows that claim %1 had passed every check when it was deleted."_s.arg(claim.path()));
+            u"The journal shows that PVC %1 had passed every check when it was deleted."_s.arg(claim.path()));
     } else {
         plan.consequences.append(
-            u"Nothing proves that the data of claim %1 is unwanted. It may be the only copy."_s.arg(claim.path()));
+            u"Nothing proves that the data of PVC %1 is unwanted. It may be the only copy."_s.arg(claim.path()));
         plan.require(
             consent::risk,
-            u"The journal does not show that claim %1 was safe to delete, so volume %2 may hold the only copy of its data."_s
+            u"The journal does not show that PVC %1 was safe to delete, so PV %2 may hold the only copy of its data."_s
                 .arg(claim.path(), volume.name));
     }
     if (leftover)
@@ -133,17 +133,17 @@ Result<Plan> planReleaseVolume(const PlanInput& input)
     const Result<const Volume*> found = requestedVolume(input.snapshot, input.request.target);
     if (!found)
         return found.error();
-    Plan plan{.reads = volumeReads(), .result = u"Volume %1 is gone already."_s.arg(input.request.target.name)};
+    Plan plan{.reads = volumeReads(), .result = u"PV %1 is gone already."_s.arg(input.request.target.name)};
     const Volume* volume = *found;
     if (!volume)
         return plan;
     const auto needless = appendGuardedRelease(plan, input, *volume);
     if (!needless)
         return needless.error();
-    plan.title = u"Destroy the data on volume "_s + volume->name;
+    plan.title = u"Destroy the data on PV "_s + volume->name;
     plan.verdict = Verdict::Review;
     plan.result
-        = needless->value_or(u"Volume %1 is gone, which frees %2."_s.arg(volume->name, volume->capacity.describe()));
+        = needless->value_or(u"PV %1 is gone, which frees %2."_s.arg(volume->name, volume->capacity.describe()));
     return plan;
 }
 

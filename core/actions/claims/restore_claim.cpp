@@ -79,13 +79,13 @@ Result<Standing> checkRestoreGuards(const PlanInput& input, const Volume& volume
             return leftover.error();
     }
     if (input.snapshot.find<Claim>(claim.ns, claim.name))
-        return refusal(u"The name %1 is taken by another claim"_s.arg(claim.path()),
-                       u"The data stays on volume %1."_s.arg(volume.name));
+        return refusal(u"The name %1 is taken by another PVC"_s.arg(claim.path()),
+                       u"The data stays on PV %1."_s.arg(volume.name));
     const Standing standing = standingOfVolume(input.snapshot, volume);
     if (const auto held = std::ranges::find_if(standing.checks, &Check::holds); held != standing.checks.end())
-        return refusal(u"Volume %1 is on hold: %2"_s.arg(volume.name, held->fact));
+        return refusal(u"PV %1 is on hold: %2"_s.arg(volume.name, held->fact));
     if (standing.ownerReclaims == true) {
-        return refusal(u"%1 has %2 on, so its operator would destroy the restored claim and its data at once"_s.arg(
+        return refusal(u"%1 has %2 on, so its operator would destroy the restored PVC and its data at once"_s.arg(
                            standing.cluster, standing.reclaimField),
                        u"Set spec.%1 to false first."_s.arg(standing.reclaimField));
     }
@@ -97,7 +97,7 @@ std::function<Readiness(const PlanInput&)> stillRestorable(const Volume& volume,
     return [ref = volume.ref(), claim, reserved](const PlanInput& fresh) -> Readiness {
         const auto* now = fresh.snapshot.find<Volume>(ref);
         if (!now || (reserved ? !isReservedFor(*now, claim) : now->claim != claim))
-            return {Readiness::State::Stop, u"Volume %1 is gone, or has been given to another claim"_s.arg(ref.name)};
+            return {Readiness::State::Stop, u"PV %1 is gone, or has been given to another PVC"_s.arg(ref.name)};
         const auto guarded = checkRestoreGuards(fresh, *now, claim, reserved);
         return guarded ? Readiness() : Readiness{Readiness::State::Stop, guarded.error().detail};
     };
@@ -107,7 +107,7 @@ std::function<Readiness(const PlanInput&)> stillRestorable(const Volume& volume,
 // put a policy of Delete on a volume that is still Released.
 Step reservationStep(const Volume& volume, const ObjectRef& claim)
 {
-    Step step{.title = u"Reserve volume %1 for a new claim of the old name"_s.arg(volume.name),
+    Step step{.title = u"Reserve PV %1 for a new PVC of the old name"_s.arg(volume.name),
               .write = {.target = volume.ref()}};
     step.write.patch.test(claimUidPointer, claim.uid)
         .replace(
@@ -121,9 +121,9 @@ Step reservationStep(const Volume& volume, const ObjectRef& claim)
     step.done = [ref = volume.ref(), claim](const Snapshot& mirror, Time) -> Progress {
         const auto* now = mirror.find<Volume>(ref);
         if (!now)
-            return {Progress::State::Failed, u"Volume %1 is gone"_s.arg(ref.name)};
+            return {Progress::State::Failed, u"PV %1 is gone"_s.arg(ref.name)};
         if (now->claim && now->claim->uid == claim.uid)
-            return {Progress::State::Waiting, u"Waiting for volume %1 to be reserved"_s.arg(ref.name)};
+            return {Progress::State::Waiting, u"Waiting for PV %1 to be reserved"_s.arg(ref.name)};
         return {Progress::State::Done};
     };
     return step;
@@ -134,17 +134,16 @@ Progress bindingProgress(const Snapshot& mirror, const ObjectRef& claim, const O
     const auto* created = mirror.find<Claim>(claim.ns, claim.name);
     const auto* bound = mirror.find<Volume>(volume);
     if (!bound)
-        return {Progress::State::Failed, u"Volume %1 is gone"_s.arg(volume.name)};
+        return {Progress::State::Failed, u"PV %1 is gone"_s.arg(volume.name)};
     if (created && created->phase == Claim::Phase::Bound && bound->claim && bound->claim->uid == created->uid)
-        return {Progress::State::Done, u"Claim %1 is bound to volume %2"_s.arg(claim.name, volume.name)};
-    return {Progress::State::Waiting,
-            u"Waiting for Kubernetes to bind claim %1 to volume %2"_s.arg(claim.name, volume.name)};
+        return {Progress::State::Done, u"PVC %1 is bound to PV %2"_s.arg(claim.name, volume.name)};
+    return {Progress::State::Waiting, u"Waiting for Kubernetes to bind PVC %1 to PV %2"_s.arg(claim.name, volume.name)};
 }
 
 Step creationStep(const Volume& volume, ObjectRef claim, const DeletionRecord& former)
 {
     claim.uid.clear();
-    return {.title = u"Create claim %1, bound to that volume"_s.arg(claim.name),
+    return {.title = u"Create PVC %1, bound to that volume"_s.arg(claim.name),
             .write = {.verb = kube::Write::Verb::Create,
                       .target = claim,
                       .object = restoredClaim(former, volume, u"the time of sending"_s)},
@@ -159,18 +158,19 @@ void explainRestore(Plan& plan, const Snapshot& snapshot, const ObjectRef& claim
                     const Standing& standing)
 {
     plan.consequences.append(
-        u"Claim %1 comes back with a new UID and the annotation %2, so deleting it again takes a review."_s.arg(
+        u"PVC %1 comes back with a new UID and the annotation %2, so deleting it again takes a review."_s.arg(
             claim.name, restoredMark));
     if (former.claimUid.isEmpty())
         plan.consequences.append(
-            u"This journal has no record of the old claim, so the new one gets only the labels that its volume shows, and no mark of retirement."_s);
+            u"This journal has no record of the old PVC, so the new one gets only the labels that its volume shows, and no mark of retirement."_s);
     if (isMarkedRetired(snapshot, former.annotations))
         plan.consequences.append(
             u"It is marked as retired again, so the operator deletes it when %1 scales out over it."_s.arg(
                 standing.cluster));
     if (standing.enforcedPolicy.value_or(ReclaimPolicy::Retain) != ReclaimPolicy::Retain)
-        plan.consequences.append(u"The operator will take the volume off policy Retain, as the %1 of %2 asks."_s.arg(
-            standing.policyField, standing.cluster));
+        plan.consequences.append(
+            u"The operator will take the volume off reclaim policy Retain, as the %1 of %2 asks."_s.arg(
+                standing.policyField, standing.cluster));
 }
 
 Result<> appendRestore(Plan& plan, const PlanInput& input, const Volume& volume, const ObjectRef& claim)
@@ -183,8 +183,8 @@ Result<> appendRestore(Plan& plan, const PlanInput& input, const Volume& volume,
         plan.steps.append(reservationStep(volume, claim));
     DeletionRecord former = formerClaimOf(input, volume, claim);
     if (const QStringList lost = dropMasked(former.labels) + dropMasked(former.annotations); !lost.isEmpty())
-        plan.consequences.append(u"Claim %1 comes back without %2: the journal's key to that secret is lost."_s.arg(
-            claim.name, listed(lost)));
+        plan.consequences.append(
+            u"PVC %1 comes back without %2: the journal's key to that secret is lost."_s.arg(claim.name, listed(lost)));
     plan.steps.append(creationStep(volume, claim, former));
     explainRestore(plan, input.snapshot, claim, former, *standing);
 
@@ -202,18 +202,17 @@ Result<const Volume*> appendTarget(Plan& plan, const PlanInput& input, const Obj
         return found;
     const Volume* volume = *found;
     if (!volume)
-        return refusal(u"Volume %1 is gone, and its data with it"_s.arg(target.name));
+        return refusal(u"PV %1 is gone, and its data with it"_s.arg(target.name));
     if (!volume->claim)
-        return refusal(u"Volume %1 names no claim that could be brought back"_s.arg(volume->name));
+        return refusal(u"PV %1 names no PVC that could be brought back"_s.arg(volume->name));
     const ObjectRef claim = *volume->claim;
     const auto* present = input.snapshot.find<Claim>(claim);
     if (present && present->volumeName == volume->name && present->annotations.contains(restoredMark)) {
         if (bindingProgress(input.snapshot, claim, volume->ref()).state == Progress::State::Done)
             return volume;
         return refusal(
-            u"Claim %1 has been created again, but Kubernetes has not bound it to volume %2"_s.arg(claim.name,
-                                                                                                   volume->name),
-            u"The data stays on the volume. Read the claim's events, and check that kube-controller-manager is running."_s);
+            u"PVC %1 has been created again, but Kubernetes has not bound it to PV %2"_s.arg(claim.name, volume->name),
+            u"The data stays on the volume. Read the PVC's events, and check that kube-controller-manager is running."_s);
     }
     if (const Result<> added = appendRestore(plan, input, *volume, claim); !added)
         return added.error();
@@ -236,17 +235,17 @@ Result<Plan> planRestoreClaim(const PlanInput& input)
             continue;
         }
         names.append((*volume)->claim.value_or(ObjectRef()).name);
-        results.append(u"Claim %1 is back on volume %2."_s.arg(names.last(), (*volume)->name));
+        results.append(u"PVC %1 is back on PV %2."_s.arg(names.last(), (*volume)->name));
     }
     if (plan.steps.isEmpty() && !leftOut.isEmpty())
         return leftOut.first();
     if (names.removeDuplicates() > 0)
-        return refusal(u"Two of these volumes would bring back the same claim"_s);
+        return refusal(u"Two of these volumes would bring back the same PVC"_s);
     for (const Error& reason : std::as_const(leftOut)) {
-        plan.consequences.append(u"One claim does not come back. %1."_s.arg(reason.detail));
-        results.append(u"One claim did not come back. %1."_s.arg(reason.detail));
+        plan.consequences.append(u"One PVC does not come back. %1."_s.arg(reason.detail));
+        results.append(u"One PVC did not come back. %1."_s.arg(reason.detail));
     }
-    plan.title = (names.size() == 1 ? u"Bring back claim "_s : u"Bring back claims "_s) + listed(names);
+    plan.title = (names.size() == 1 ? u"Bring back PVC "_s : u"Bring back PVCs "_s) + listed(names);
     plan.result = results.join(u' ');
     return plan;
 }

@@ -45,13 +45,13 @@ Result<> appendSnapshot(Plan& plan, const PlanInput& input, const Leftover& left
     const VolumeSnapshotClass* snapshotClass = snapshotClassFor(input.snapshot, *leftover.volume);
     if (!snapshotClass) {
         const QList<Gap> gaps = input.snapshot.gaps({Kind::VolumeSnapshotClass}, {});
-        return refusal(u"No snapshot can be taken of claim %1: %2"_s.arg(
+        return refusal(u"No snapshot can be taken of PVC %1: %2"_s.arg(
             leftover.object.name,
             gaps.isEmpty() ? u"no VolumeSnapshotClass serves the driver of its volume"_s : gaps.first().describe()));
     }
     const QJsonObject spec{{"volumeSnapshotClassName", snapshotClass->name},
                            {"source", QJsonObject{{"persistentVolumeClaimName", leftover.object.name}}}};
-    plan.steps.append({.title = u"Take snapshot %1 of the claim"_s.arg(ref.name),
+    plan.steps.append({.title = u"Take snapshot %1 of the PVC"_s.arg(ref.name),
                        .write = {.verb = kube::Write::Verb::Create, .target = ref, .object = {{"spec", spec}}},
                        .ready = ready,
                        .done = [ref](const Snapshot& mirror, Time) { return snapshotProgress(mirror, ref); }});

@@ -14,12 +14,12 @@ std::optional<QString> volumeHazard(const Snapshot& snapshot, const Pod& pod)
         if (podVolume.claimName.isEmpty())
             continue;
         if (podVolume.source == PodVolume::Source::Ephemeral)
-            return u"claim %1 is ephemeral, and would be deleted with the pod"_s.arg(podVolume.claimName);
+            return u"PVC %1 is ephemeral, and would be deleted with the pod"_s.arg(podVolume.claimName);
         const auto* claim = snapshot.find<Claim>(pod.ns, podVolume.claimName);
         if (!claim || claim->deleting)
-            return u"claim %1 has been deleted, and only this pod still holds it in place"_s.arg(podVolume.claimName);
+            return u"PVC %1 has been deleted, and only this pod still holds it in place"_s.arg(podVolume.claimName);
         if (std::ranges::count(claim->owners, pod.uid, &OwnerRef::uid) > 0)
-            return u"claim %1 is owned by the pod, and would be deleted with it"_s.arg(claim->name);
+            return u"PVC %1 is owned by the pod, and would be deleted with it"_s.arg(claim->name);
     }
     return std::nullopt;
 }
@@ -62,25 +62,25 @@ void askOperator(Step& step, const Pod& pod, const Roster::Handover& handover, D
 /// Go once every disk has grown, and one of them still needs the restart.
 Readiness claimsReadiness(const Snapshot& snapshot, const MemberRestart& restart)
 {
-    Readiness readiness{Readiness::State::Skip, u"Its claims have grown without a restart."_s};
+    Readiness readiness{Readiness::State::Skip, u"Its PVCs have grown without a restart."_s};
     for (const MemberRestart::Growth& growth : restart.growths) {
         const auto* claim = snapshot.find<Claim>(growth.claim);
         if (!claim)
-            return {Readiness::State::Stop, u"Claim %1 is gone."_s.arg(growth.claim.name)};
+            return {Readiness::State::Stop, u"PVC %1 is gone."_s.arg(growth.claim.name)};
         if (claim->capacity >= growth.size)
             continue;
         const Diagnosis diagnosis = diagnoseAlone(snapshot, *claim);
         if (!leadsToRestart(diagnosis.cause) && diagnosis.cause != Cause::PodNotStarted
             && diagnosis.cause != Cause::NoPod)
             return {Readiness::State::Stop,
-                    u"A restart would no longer finish claim %1. Its finding says why."_s.arg(claim->name)};
+                    u"A restart would no longer finish PVC %1. Its finding says why."_s.arg(claim->name)};
         if (diagnosis.stage() == Stage::Request)
             readiness = {Readiness::State::Wait,
-                         u"Waiting for the operator to raise the request of claim %1."_s.arg(claim->name)};
+                         u"Waiting for the operator to raise the request of PVC %1."_s.arg(claim->name)};
         else if (diagnosis.stage() == Stage::Disk)
-            readiness = {Readiness::State::Wait, u"Waiting for the disk of claim %1 to grow."_s.arg(claim->name)};
+            readiness = {Readiness::State::Wait, u"Waiting for the disk of PVC %1 to grow."_s.arg(claim->name)};
         else if (diagnosis.cause != Cause::Mounted)
-            readiness = {Readiness::State::Wait, u"Waiting for a pod to mount claim %1."_s.arg(claim->name)};
+            readiness = {Readiness::State::Wait, u"Waiting for a pod to mount PVC %1."_s.arg(claim->name)};
         else if (readiness.state == Readiness::State::Skip)
             readiness = {};
     }
@@ -258,7 +258,7 @@ Result<> checkTurn(const Roster& roster, const Pod& pod, bool outOfTurn)
     if (!holdups.isEmpty() && !roster.mayGoOutOfTurn(pod.name))
         return notNow(
             pod, holdups,
-            u"Try again when every other member is back, and the operator is at rest. Accepting the risk does not override this."_s);
+            u"Try again when every other member is back, and the operator has no change under way. Accepting the risk does not override this."_s);
     const Roster::Member* member = roster.member(pod.name);
     if (!member)
         return notNow(pod, {roster.title + " no longer wants it, and would not replace it"});

@@ -27,13 +27,13 @@ Result<Plan> removalPlan(const PlanInput& input, const Pod& helper, const QStrin
             && run.request.target.name == claimName;
     });
     if (inUse)
-        return refusal(u"A mount-once of claim %1 is still running, and is using pod %2."_s.arg(claimName, helper.name),
+        return refusal(u"A mount-once of PVC %1 is still running, and is using pod %2."_s.arg(claimName, helper.name),
                        u"Let it finish, or cancel it. It removes the pod either way."_s);
     return Plan{.title = u"Remove helper pod %1"_s.arg(helper.name),
                 .reads = {Kind::Pod},
                 .steps = {removalStep(helper)},
                 .consequences
-                = {u"An earlier mount-once left pod %1 behind. Removing it does not touch claim %2 or its data."_s.arg(
+                = {u"An earlier mount-once left pod %1 behind. Removing it does not touch PVC %2 or its data."_s.arg(
                     helper.name, claimName)},
                 .result = u"Helper pod %1 is gone."_s.arg(helper.name)};
 }
@@ -45,7 +45,7 @@ std::optional<QString> objectionToAdmitted(const JsonView& pod, const QMap<QStri
         return u"Admission gives the helper an fsGroup, so mounting would change the owner of every file on the volume."_s;
     for (const JsonView& volume : pod["spec"]["volumes"].items()) {
         if (volume["persistentVolumeClaim"]["readOnly"].boolean())
-            return u"Admission makes the helper's claim read-only, so the node would not grow it."_s;
+            return u"Admission makes the helper's PVC read-only, so the node would not grow it."_s;
     }
     const StringMap labels = pod["metadata"]["labels"].textMap();
     for (const auto& [service, selector] : selectors.asKeyValueRange()) {
@@ -77,11 +77,11 @@ Result<QString> helperNode(const Snapshot& snapshot, const Diagnosis& diagnosis)
                volume && !volume->nodeAffinity.isEmpty() && snapshot.isKnown(Kind::Node, {})) {
         const QList<const Node*> nodes = nodesReaching(snapshot, *volume);
         if (nodes.isEmpty())
-            return refusal(u"No node can reach volume %1, so none could mount the claim."_s.arg(volume->name));
+            return refusal(u"No node can reach PV %1, so none could mount the PVC."_s.arg(volume->name));
         name = nodes.size() == 1 ? nodes.first()->name : QString();
     }
     if (const Node* node = snapshot.find<Node>({}, name); node && !node->ready)
-        return refusal(u"Node %1 is not Ready, so it would not mount the claim."_s.arg(node->name),
+        return refusal(u"Node %1 is not Ready, so it would not mount the PVC."_s.arg(node->name),
                        u"Try again when the node is back."_s);
     return name;
 }
@@ -92,14 +92,14 @@ Readiness stillUnmounted(const PlanInput& fresh, const QString& node)
     if (!target)
         return {Readiness::State::Stop, target.error().detail};
     if (target->diagnosis.stage() == Stage::Done)
-        return {Readiness::State::Skip, u"The claim has grown in the meantime."_s};
+        return {Readiness::State::Skip, u"The PVC has grown in the meantime."_s};
     if (!helperCures(target->diagnosis.cause))
-        return {Readiness::State::Stop, u"The pods that use the claim have changed."_s};
+        return {Readiness::State::Stop, u"The pods that use the PVC have changed."_s};
     const Result<QString> current = helperNode(fresh.snapshot, target->diagnosis);
     if (!current)
         return {Readiness::State::Stop, current.error().detail};
     if (*current != node)
-        return {Readiness::State::Stop, u"The claim would now be mounted on another node."_s};
+        return {Readiness::State::Stop, u"The PVC would now be mounted on another node."_s};
     return {};
 }
 
@@ -125,7 +125,7 @@ Step mountStep(const PlanInput& input, const Target& target, const QString& node
     for (const Service* service : input.snapshot.all<Service>(claim.ns))
         selectors.insert(service->name, service->selector);
     return {
-        .title = u"Mount claim %1 from helper pod %2"_s.arg(claim.name, helper.name),
+        .title = u"Mount PVC %1 from helper pod %2"_s.arg(claim.name, helper.name),
         .write = {.verb = kube::Write::Verb::Create,
                   .target = helper,
                   .object = helperManifest(claim, node, image, input.request.timeout)},
@@ -185,24 +185,24 @@ Result<Plan> planMountOnce(const PlanInput& input)
     Step mount = mountStep(input, *target, *node, image);
     mount.dependsOnEarlierSteps = !plan.steps.isEmpty();
     plan.steps.append(mount);
-    plan.title = u"Mount claim %1 once"_s.arg(claim.name);
+    plan.title = u"Mount PVC %1 once"_s.arg(claim.name);
     const bool declared = diagnosis.cause == Cause::NotMounted;
     plan.verdict = declared ? Verdict::NotMounted : Verdict::NoConsumer;
     plan.reads = target->reads + QList{Kind::Service};
     plan.consequences += {
-        u"A helper pod mounts the claim on %1, which makes the kubelet grow it from %2 to %3. %4"_s.arg(
+        u"A helper pod mounts the PVC on %1, which makes the kubelet grow it from %2 to %3. %4"_s.arg(
             node->isEmpty() ? u"a node that the scheduler picks"_s : u"node "_s + *node,
             diagnosis.sizes.capacity.describe(), diagnosis.nodeTarget().describe(),
             declared ? u"Pod %1 keeps running."_s.arg(diagnosis.users.declaring.first()->name)
                      : u"The operator can then make the member's own pod."_s),
         u"The helper runs `true` from image %1, unprivileged. The volume grows even if that image cannot be pulled."_s
             .arg(image),
-        u"The helper is removed when the claim has grown, and also after a timeout or if you cancel."_s,
+        u"The helper is removed when the PVC has grown, and also after a timeout or if you cancel."_s,
     };
     if (claim.volumeMode == VolumeMode::Filesystem)
         plan.consequences.append(
             u"Existing files are not changed. A disk that has never been mounted is formatted first."_s);
-    plan.result = u"Claim %1 has grown to %2."_s.arg(claim.name, diagnosis.nodeTarget().describe());
+    plan.result = u"PVC %1 has grown to %2."_s.arg(claim.name, diagnosis.nodeTarget().describe());
     return plan;
 }
 

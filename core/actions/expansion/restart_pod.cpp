@@ -27,11 +27,11 @@ Result<Plan> planRestartPod(const PlanInput& input)
     Plan plan = restartPlan(input, *target, roster, {*restart});
     plan.title = u"Restart pod %1"_s.arg(pod.name);
     plan.consequences.prepend(
-        u"Pod %1 is away until its replacement is Ready. Mounting claim %2 afresh grows it to %3."_s.arg(pod.name,
-                                                                                                         claim, size));
+        u"Pod %1 is away until its replacement is Ready. Mounting PVC %2 afresh grows it to %3."_s.arg(pod.name, claim,
+                                                                                                       size));
     if (const Roster::Member* member = roster.member(pod.name); member->leader)
         plan.consequences.insert(1, u"Pod %1 is the leader of %2."_s.arg(pod.name, roster.title));
-    plan.result = u"Pod %1 has restarted, and claim %2 has grown to %3."_s.arg(pod.name, claim, size);
+    plan.result = u"Pod %1 has restarted, and PVC %2 has grown to %3."_s.arg(pod.name, claim, size);
     return plan;
 }
 

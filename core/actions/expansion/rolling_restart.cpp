@@ -79,10 +79,10 @@ QStringList describeSchedule(const Schedule& schedule, bool anyOutOfTurn)
     };
     if (anyOutOfTurn)
         lines.last()
-            = u"Each waits until its disk has grown, and one that is not down also until every other member is healthy. The plan stops at the first whose claims do not grow."_s;
+            = u"Each waits until its disk has grown, and one that is not down also until every other member is healthy. The plan stops at the first whose PVCs do not grow."_s;
     const auto leader = std::ranges::find(schedule.turns, true, &Turn::leader);
     if (leader != schedule.turns.end() && leader + 1 != schedule.turns.end() && schedule.turns.last().queued)
-        lines.append(u"The leader cannot go last, because the operator grows the claims in the order of their pods."_s);
+        lines.append(u"The leader cannot go last, because the operator grows the PVCs in the order of their pods."_s);
     if (!schedule.leftOut.isEmpty())
         lines.append(
             u"A restart would not finish %1, which this plan leaves as it is."_s.arg(listed(schedule.leftOut)));

@@ -18,7 +18,7 @@ struct Resize {
     Sizing sizing;                      ///< of the operator, where there is `control`
     QList<Diagnosis> claims;
 
-    QString holder() const { return control ? sizing.ownerTitle() : "claim " + claims.first().claim->name; }
+    QString holder() const { return control ? sizing.ownerTitle() : "PVC " + claims.first().claim->name; }
     bool lowers(const Diagnosis& claim) const { return size < claim.sizes.request; }
     bool lowersAny() const
     {
@@ -37,10 +37,10 @@ Result<Resize> scopeOf(const Snapshot& snapshot, const Target& target, Quantity 
         return resize;
     }
     if (!resize.control->danger.isEmpty())
-        return refusal(u"The size of claim %1 cannot be set: %2."_s.arg(target.claim().name, resize.control->danger));
+        return refusal(u"The size of PVC %1 cannot be set: %2."_s.arg(target.claim().name, resize.control->danger));
     if (!diagnosis.sizing || !diagnosis.sizes.wanted)
-        return refusal(u"Claim %1 is not one that its operator keeps at a size."_s.arg(target.claim().name),
-                       u"Name the claim of a member that is in service."_s);
+        return refusal(u"PVC %1 is not one that its operator keeps at a size."_s.arg(target.claim().name),
+                       u"Name the PVC of a member that is in service."_s);
     resize.sizing = *diagnosis.sizing;
     resize.present = *diagnosis.sizes.wanted;
     resize.claims = target.family.members;
@@ -51,8 +51,8 @@ Result<Resize> scopeOf(const Snapshot& snapshot, const Target& target, Quantity 
 Error notAboveCapacity(const Diagnosis& claim, Quantity size)
 {
     const QString capacity = claim.sizes.capacity.describe();
-    return refusal(u"%1 is not above the %2 that claim %3 has, and volumes never shrink."_s.arg(
-                       size.toString(), capacity, claim.claim->name),
+    return refusal(u"%1 is not above the %2 that PVC %3 has, and volumes never shrink."_s.arg(size.toString(), capacity,
+                                                                                              claim.claim->name),
                    u"Choose a size above %1."_s.arg(capacity));
 }
 
@@ -64,13 +64,13 @@ Result<> checkClaim(const Snapshot& snapshot, const Resize& resize, const Diagno
         return notAboveCapacity(claim, resize.size);
     // With a driver that expands on the node only, the volume's size rises although nothing has grown.
     if (resize.lowers(claim) && sizes.volume > resize.size && claim.cause != Cause::NodeRefused) {
-        return refusal(u"The disk of claim %1 has already grown to %2, which a smaller request cannot undo."_s.arg(
+        return refusal(u"The disk of PVC %1 has already grown to %2, which a smaller request cannot undo."_s.arg(
                            name, sizes.volume.value_or(sizes.request).describe()),
                        u"Complete that expansion instead."_s);
     }
     if (const auto objection = classObjection(snapshot, *claim.claim);
         objection && resize.size > sizes.request && resize.size > sizes.capacity)
-        return refusal(u"Claim %1 cannot grow: %2."_s.arg(name, *objection),
+        return refusal(u"PVC %1 cannot grow: %2."_s.arg(name, *objection),
                        u"If its driver can grow volumes, set allowVolumeExpansion on the class."_s);
     return {};
 }
@@ -96,7 +96,7 @@ QStringList risksOfResize(const Snapshot& snapshot, const Resize& resize, const 
     if (!resize.control) {
         if (const std::optional<UnknownOperator> unknown = unknownOperatorOf(snapshot, claim))
             risks.append(
-                u"Claim %1 would be changed behind an operator's back: %2. An operator can fail for good on a claim that is larger than its own resource says, so set the size there if it has one."_s
+                u"PVC %1 would be changed behind an operator's back: %2. An operator can fail for good on a PVC that is larger than its own resource says, so set the size there if it has one."_s
                     .arg(claim.name, unknown->describe()));
         return risks;
     }
@@ -123,7 +123,7 @@ QStringList overshoots(const Resize& resize)
     for (const Diagnosis& claim : resize.claims) {
         if (const std::optional<Quantity> underWay = largerSizeUnderWay(*claim.claim, resize.size))
             lines.append(
-                u"The resizer is already growing claim %1 to %2, and goes on. It turns to %3 only if the driver refuses %2 for good."_s
+                u"The resizer is already growing PVC %1 to %2, and goes on. It turns to %3 only if the driver refuses %2 for good."_s
                     .arg(claim.claim->name, underWay->describe(), resize.size.describe()));
     }
     return lines;
@@ -165,19 +165,19 @@ QStringList effectsOnClaims(const Snapshot& snapshot, const Resize& resize)
         const QString size = largerSizeUnderWay(*claim.claim, resize.size).value_or(resize.size).describe();
         const auto control = askOperators(&Operator::sizeControl, snapshot, *claim.claim);
         if (claim.sizes.capacity < resize.size && control && !control->holdup.isEmpty()) {
-            lines.append(u"Claim %1 stays at %2 for now, and grows to %3 later."_s.arg(name, capacity, size));
+            lines.append(u"PVC %1 stays at %2 for now, and grows to %3 later."_s.arg(name, capacity, size));
             holdups.append(u"%1. %2"_s.arg(capitalized(control->holdup), control->remedy));
         } else if (claim.sizes.capacity < resize.size) {
-            lines.append(u"Claim %1 grows from %2 to %3."_s.arg(name, capacity, size));
+            lines.append(u"PVC %1 grows from %2 to %3."_s.arg(name, capacity, size));
         }
         if (resize.lowers(claim) && claim.sizes.volume > resize.size)
             lines.append(
-                u"This helps claim %1 only if its driver expands on the node alone. If not, its disk already has %2."_s
+                u"This helps PVC %1 only if its driver expands on the node alone. If not, its disk already has %2."_s
                     .arg(name, claim.sizes.volume.value_or(claim.sizes.request).describe()));
         const auto* volume = snapshot.find<Volume>({}, claim.claim->volumeName);
         if (volume && volume->source != Volume::Source::Csi && volume->source != Volume::Source::Other)
             lines.append(
-                u"Claim %1 has a local, hostPath or NFS volume, which Kubernetes has no resizer for."_s.arg(name));
+                u"PVC %1 has a local, hostPath or NFS volume, which Kubernetes has no resizer for."_s.arg(name));
     }
     holdups.removeDuplicates();
     lines += holdups;
@@ -192,7 +192,7 @@ QStringList effectsOfOwner(const Target& target, const Resize& resize)
     QStringList lines;
     if (!resize.control) {
         if (const auto& sizing = target.diagnosis.sizing)
-            lines.append(u"The template of %1 and its other claims keep their size."_s.arg(sizing->ownerTitle()));
+            lines.append(u"The template of %1 and its other PVCs keep their size."_s.arg(sizing->ownerTitle()));
         return lines;
     }
     if (resize.sizing.rollout == Sizing::Rollout::OneAtATime)

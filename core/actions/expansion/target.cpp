@@ -36,7 +36,7 @@ Result<Target> findTarget(const PlanInput& input)
     const auto* claim = input.snapshot.find<Claim>(wanted);
     if (!claim)
         return refusal(
-            u"%1 is for a claim, and there is no claim %2."_s.arg(toString(input.request.action), wanted.path()));
+            u"%1 is for a PVC, and there is no PVC %2."_s.arg(toString(input.request.action), wanted.path()));
     const QList<Kind> reads = kindsAround(input.snapshot, *claim);
     if (const Result<> known = requireKnown(input.snapshot, reads, claim->ns); !known)
         return known.error();
@@ -45,13 +45,13 @@ Result<Target> findTarget(const PlanInput& input)
             return Target{family, *diagnosis, reads};
     }
     return refusal(
-        u"Claim %1 is %2, so it cannot grow."_s.arg(claim->name, claim->deleting ? "being deleted" : "not bound"));
+        u"PVC %1 is %2, so it cannot grow."_s.arg(claim->name, claim->deleting ? "being deleted" : "not bound"));
 }
 
 Error wrongVerdict(const PlanInput& input, const Target& target, Verdict needed)
 {
     const QString rule
-        = u"%1 is only for a claim whose verdict is %2"_s.arg(toString(input.request.action), toString(needed));
+        = u"%1 is only for a PVC whose verdict is %2"_s.arg(toString(input.request.action), toString(needed));
     const Finding* finding = input.finding(Rule::StuckExpansion, target.claim().ref());
     if (!finding)
         return refusal(rule + u'.');
@@ -61,8 +61,8 @@ Error wrongVerdict(const PlanInput& input, const Target& target, Verdict needed)
 
 Plan alreadyGrown(const Target& target)
 {
-    Plan plan = alreadyDone(
-        u"Claim %1 already has %2."_s.arg(target.claim().name, target.diagnosis.sizes.capacity.describe()));
+    Plan plan
+        = alreadyDone(u"PVC %1 already has %2."_s.arg(target.claim().name, target.diagnosis.sizes.capacity.describe()));
     plan.reads = target.reads;
     return plan;
 }
@@ -71,16 +71,16 @@ Progress capacityReached(const Snapshot& mirror, const ObjectRef& claim, Quantit
 {
     const auto* live = mirror.find<Claim>(claim);
     if (!live)
-        return {Progress::State::Failed, u"Claim %1 is gone."_s.arg(claim.name)};
+        return {Progress::State::Failed, u"PVC %1 is gone."_s.arg(claim.name)};
     const Quantity capacity = live->capacity.value_or(Quantity());
     if (capacity >= size)
-        return {Progress::State::Done, u"Claim %1 has %2."_s.arg(claim.name, capacity.describe())};
+        return {Progress::State::Done, u"PVC %1 has %2."_s.arg(claim.name, capacity.describe())};
     const Condition* error = findCondition(live->conditions, u"NodeResizeError"_s);
     const QString why = error && error->isTrue ? u" The driver's error: \"%1\""_s.arg(error->message) : QString();
     if (live->resize == Claim::Resize::NodeInfeasible)
-        return {Progress::State::Failed, u"The node cannot grow claim %1."_s.arg(claim.name) + why};
+        return {Progress::State::Failed, u"The node cannot grow PVC %1."_s.arg(claim.name) + why};
     return {Progress::State::Waiting,
-            u"Waiting for claim %1 to go from %2 to %3."_s.arg(claim.name, capacity.describe(), size.describe()) + why};
+            u"Waiting for PVC %1 to go from %2 to %3."_s.arg(claim.name, capacity.describe(), size.describe()) + why};
 }
 
 } // namespace tidewatch::expansion

@@ -47,7 +47,7 @@ bool isMarkedFor(const Object& object, const QString& key, const QString& value)
 QString withinInterval(const QJsonValue& spec)
 {
     const std::optional<Duration> interval = parseDuration(spec["interval"_L1].toString());
-    return interval ? "within " + describeDuration(*interval) : u"at its next pass"_s;
+    return interval ? "within " + describeDuration(*interval) : u"at its next sync"_s;
 }
 
 QString placeOfKustomization(const QJsonObject& kustomization, const ObjectReader& reader)

@@ -28,7 +28,7 @@ std::optional<QString> whyWanted(const Snapshot& snapshot, const Cluster& cluste
     if (cluster.isFenced(instance))
         return u"instance %1 is fenced, which keeps its data as it is"_s.arg(instance);
     if (cluster.unusableClaims.contains(claim.name))
-        return u"Cluster %1 lists it as unusable, which only means that it does not fit with the other claims of %2"_s
+        return u"Cluster %1 lists it as unusable, which only means that it does not fit with the other PVCs of %2"_s
             .arg(cluster.name, instance);
     if (status == "initializing"_L1)
         return u"Cluster %1 is filling it for the new instance %2"_s.arg(cluster.name, instance);

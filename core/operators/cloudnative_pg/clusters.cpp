@@ -125,7 +125,7 @@ private:
                 u"The operator grows no PVC in this state, and does not fail over. Raise the request of the full PVC itself, and then the size in the Cluster. Delete no WAL file."_s};
         if (m_cluster.phase == Phase::Stuck)
             return health::Fault{m_cluster.describePhase(),
-                                 u"Until that is mended, the operator may neither replace a pod nor fail over."_s};
+                                 u"Until that is fixed, the operator may neither replace a pod nor fail over."_s};
         if (!m_cluster.unusableClaims.isEmpty() && !isRecent(unsettledSince()))
             return health::Fault{u"the operator cannot use PVC %1"_s.arg(listed(m_cluster.unusableClaims, 3)),
                                  u"Its instance lacks one of its PVCs, or the Cluster no longer declares this one."_s};

@@ -27,7 +27,7 @@ std::optional<QString> refusedGrowth(const Snapshot& snapshot, const Cluster& cl
     const auto* storageClass = snapshot.find<StorageClass>({}, claim.storageClass.value_or(QString()));
     if (storageClass && storageClass->allowsExpansion)
         return std::nullopt;
-    return u"the operator stops at PVC %1, whose storage class is not seen to allow growth"_s.arg(claim.name);
+    return u"the operator stops at PVC %1, whose StorageClass is not seen to allow growth"_s.arg(claim.name);
 }
 
 /// Clauses.

@@ -24,7 +24,7 @@ void findHoldup(const Snapshot& snapshot, const Cluster& cluster, SizeControl& c
         return holdUp(u"the operator grows no PVC while PostgreSQL is stopped for lack of space"_s,
                       u"Raise spec.resources.requests.storage of the full PVC yourself, to the size in the Cluster."_s);
     if (cluster.phase == Cluster::Phase::Stuck)
-        return holdUp(cluster.describePhase(), u"Mend that first."_s);
+        return holdUp(cluster.describePhase(), u"Fix that first."_s);
     if (cluster.isChangingPrimary())
         return holdUp(u"the primary of %1 is changing"_s.arg(cluster.name), u"Wait for the new primary."_s, true);
     for (const Instance& instance : instancesOf(snapshot, cluster)) {

@@ -73,11 +73,11 @@ Finding failureOf(const TidbBackup& backup, const Backups& all, Time now)
     }
     if (backup.isLog)
         finding.advice
-            = u"Mend the cause soon, and start or resume it: the changes that it has missed are kept only for a time."_s;
+            = u"Fix the cause soon, and start or resume it: the changes that it has missed are kept only for a time."_s;
     else if (backup.schedule().isEmpty())
-        finding.advice = u"The operator does not try again. Mend the cause, and create a new Backup."_s;
+        finding.advice = u"The operator does not try again. Fix the cause, and create a new Backup."_s;
     else
-        finding.advice = u"Mend the cause, or correct the template of BackupSchedule %1, before its next run."_s.arg(
+        finding.advice = u"Fix the cause, or correct the template of BackupSchedule %1, before its next run."_s.arg(
             backup.schedule());
     finding.steps = {stepToDescribe(u"Read its conditions and events."_s, backup.ref())};
     if (!invalid)
@@ -167,7 +167,7 @@ void explainSilence(Finding& finding, const TidbBackupSchedule& schedule, const 
     finding.related = {last->ref()};
     if (last->phase == "Failed"_L1 && findCondition(last->conditions, u"Scheduled"_s)) {
         finding.evidence.append(u"Failed backups count towards maxBackups, so they can push the last good one out."_s);
-        finding.advice = u"Mend what made Backup %1 fail."_s.arg(last->name);
+        finding.advice = u"Fix what made Backup %1 fail."_s.arg(last->name);
         return;
     }
     finding.evidence.append(u"It makes no Backup while %1 is unfinished%2."_s.arg(

@@ -107,7 +107,7 @@ std::optional<Fault> outageOf(const ComponentSummary& component, const Component
         outage.clause += "; " + away->reason;
     if (evidence.duty != Duty::AnyOne)
         outage.advice
-            = u"Bring the members back on their own disks, and delete none of their claims: without a quorum, an empty member cannot be rebuilt."_s;
+            = u"Bring the members back on their own disks, and delete none of their PVCs: without a quorum, an empty member cannot be rebuilt."_s;
     return outage;
 }
 

@@ -196,8 +196,7 @@ MemberSummary retiredMember(const Survey& survey, const QString& name, const QSt
     return {.name = name,
             .state = MemberState::Retired,
             .status = u"Retired"_s,
-            .reason
-            = u"%1 is no longer a member, and has left %2 behind"_s.arg(name, counted(claims.size(), u"claim"_s)),
+            .reason = u"%1 is no longer a member, and has left %2 behind"_s.arg(name, counted(claims.size(), u"PVC"_s)),
             .claims = existingClaims(survey, claims)};
 }
 

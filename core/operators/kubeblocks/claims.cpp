@@ -28,7 +28,7 @@ Check kubeBlocksComponentSettled(const kubeblocks::ReplicaGroup& group, const Ku
 {
     if (kubeblocks::isStopped(*group.cluster, *group.component) || group.component->replicas == 0)
         return Check::failed(Check::Id::Settled,
-                             u"component %1 is stopped and needs its claims to start again"_s.arg(group.name));
+                             u"component %1 is stopped and needs its PVCs to start again"_s.arg(group.name));
     if (set && (set->replicas == 0 || set->readyReplicas < set->replicas))
         return Check::failed(Check::Id::Settled, u"InstanceSet %1 lacks ready members"_s.arg(set->name));
     return Check::passed(Check::Id::Settled, u"component %1 is not stopped"_s.arg(group.name));
@@ -57,11 +57,10 @@ Check kubeBlocksClusterGone(const Claim& claim, const KubeBlocksInstanceSet* set
         return Check::failed(Check::Id::Cluster,
                              u"its cluster is gone, but InstanceSet %1 still exists"_s.arg(set->name));
     const bool halted = claim.annotations.contains(u"apps.kubeblocks.io/last-applied-cluster"_s);
-    return Check::unproven(
-        Check::Id::Cluster,
-        u"cluster %1 %2, so this may be the only copy of a database"_s.arg(
-            claim.instanceLabel(),
-            halted ? u"was deleted under Halt, which keeps its claims for recovery"_s : u"is gone"_s));
+    return Check::unproven(Check::Id::Cluster,
+                           u"cluster %1 %2, so this may be the only copy of a database"_s.arg(
+                               claim.instanceLabel(),
+                               halted ? u"was deleted under Halt, which keeps its PVCs for recovery"_s : u"is gone"_s));
 }
 
 // While KubeBlocks re-creates a claim or rebuilds an instance, a volume with live data is Released for a time.
@@ -148,7 +147,7 @@ std::optional<Standing> KubeBlocksOperator::claimStanding(const Snapshot& snapsh
     standing.checks += {
         outsideEverySet(snapshot, claim),
         Check::unproven(Check::Id::Marked,
-                        u"KubeBlocks deletes the claims that it retires, so this one was kept on purpose"_s),
+                        u"KubeBlocks deletes the PVCs that it retires, so this one was kept on purpose"_s),
     };
     return standing;
 }
@@ -161,7 +160,7 @@ std::optional<Standing> KubeBlocksOperator::volumeStanding(const Snapshot& snaps
             standing = Standing{.cluster = volume.instanceLabel()};
         standing->checks.append(
             Check::failed(Check::Id::NoOtherOwner,
-                          u"it carries %1, which KubeBlocks sets while it moves live data to a new claim"_s.arg(mark)));
+                          u"it carries %1, which KubeBlocks sets while it moves live data to a new PVC"_s.arg(mark)));
     }
     return standing;
 }

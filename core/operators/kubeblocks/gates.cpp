@@ -18,7 +18,7 @@ Gate policyGate(const KubeBlocksCluster& cluster)
         .patience = {},
         .evidence = {u"Kubernetes cannot take a deletion back. The database runs on until the policy is changed."_s},
         .advice
-        = u"If the deletion was a mistake, leave the policy and move the data to a new Cluster. Any other policy deletes the pods at once, and Delete and WipeOut the claims too."_s,
+        = u"If the deletion was a mistake, leave the policy and move the data to a new Cluster. Any other policy deletes the pods at once, and Delete and WipeOut the PVCs too."_s,
         .steps = {{u"Only if it is meant to go, change the policy."_s,
                    kubectl(cluster.ns, {"edit", kubectlName(cluster.ref())})}}};
 }

@@ -184,10 +184,10 @@ std::optional<SizeControl> KubeBlocksOperator::sizeControl(const Snapshot& snaps
         .pointer = place.pointer + "/spec/resources/requests/storage",
         .premises = {{u"/metadata/generation"_s, cluster.generation}},
         .loweringDeletes
-        = u"KubeBlocks may delete each claim whose request is lowered, and create it again on the same volume."_s};
+        = u"KubeBlocks may delete each PVC whose request is lowered, and create it again on the same volume."_s};
     if (place.overruledBy) {
         control.danger
-            = u"it takes its size from instance template %1, and KubeBlocks before 1.1 deletes a claim that asks for more than its component does. Set the size of component %2 instead, which grows this claim too"_s
+            = u"it takes its size from instance template %1, and KubeBlocks before 1.1 deletes a PVC that asks for more than its component does. Set the size of component %2 instead, which grows this PVC too"_s
                   .arg(place.variant, component.name);
     }
     if (kubeblocks::isOperatorDown(snapshot)) {

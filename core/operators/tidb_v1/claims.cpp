@@ -81,11 +81,11 @@ Check labelledAsMember(const Claim& claim, const Seat& seat)
     if (!hasBaseLabels(claim) || claim.instanceLabel() != seat.cluster->instance()
         || componentLabelOn(claim) != seat.component->name()) {
         return Check::unproven(Check::Id::Labels,
-                               u"it lacks the labels that the operator gives a %1 claim of %2"_s.arg(
+                               u"it lacks the labels that the operator gives a %1 PVC of %2"_s.arg(
                                    seat.component->title(), seat.cluster->name));
     }
     return Check::passed(Check::Id::Labels,
-                         u"it has the labels of a %1 claim of %2"_s.arg(seat.component->title(), seat.cluster->name));
+                         u"it has the labels of a %1 PVC of %2"_s.arg(seat.component->title(), seat.cluster->name));
 }
 
 Check namedAsMember(const Claim& claim, const Seat& seat)
@@ -106,7 +106,7 @@ Check markedAsRetired(const Claim& claim, const std::optional<Time>& retired)
     const QString component = componentLabelOn(claim);
     if (component == u"tiproxy" || component == u"tso" || component == u"scheduling")
         return Check::unproven(Check::Id::Marked,
-                               u"the operator marks no %1 claim, so someone else marked this one"_s.arg(component));
+                               u"the operator marks no %1 PVC, so someone else marked this one"_s.arg(component));
     return Check::passed(Check::Id::Marked, u"the operator marked it as retired at %1"_s.arg(formatTime(*retired)));
 }
 
@@ -289,9 +289,8 @@ std::optional<Standing> TidbV1Operator::volumeStanding(const Snapshot& snapshot,
         return std::nullopt;
 
     Standing standing{.cluster = volume.instanceLabel(), .pod = podNameOn(volume)};
-    Check known
-        = Check::unproven(Check::Id::Cluster,
-                          u"no TidbCluster has a claim of that name now, so this may be the only copy of a database"_s);
+    Check known = Check::unproven(
+        Check::Id::Cluster, u"no TidbCluster has a PVC of that name now, so this may be the only copy of a database"_s);
     for (const Seat& seat : seats) {
         fillInOwner(standing, *seat.cluster, seat.component->name());
         known

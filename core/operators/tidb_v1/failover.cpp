@@ -128,7 +128,7 @@ private:
         finding.verdict = Verdict::Coming;
         finding.summary = u"The operator fails over from %1 of database %2 %3, and %4."_s.arg(
             entry.pod, m_cluster.name, when,
-            m_isPd ? u"deletes that member with its claims"_s : u"adds a %1 pod"_s.arg(m_component.title()));
+            m_isPd ? u"deletes that member with its PVCs"_s : u"adds a %1 pod"_s.arg(m_component.title()));
         finding.evidence = {u"%1 has been %2 since %3, so the operator acts at %4."_s.arg(
             m_component.hasStores() ? u"Store "_s + entry.id : entry.pod,
             m_component.hasStores() ? entry.state : u"unhealthy"_s, formatTime(entry.since.value_or(Time())),
@@ -141,7 +141,7 @@ private:
         if (m_cluster.annotations.value(u"app.kubernetes.io/auto-failure-recovery"_s) == "true"_L1
             && operatorFlag(m_input.snapshot, m_cluster, u"detect-node-failure"_s) == "true"_L1)
             finding.evidence.append(
-                u"Automatic failure recovery is on: if the node is down, the operator also force-deletes the pod, and later its store and claims."_s);
+                u"Automatic failure recovery is on: if the node is down, the operator also force-deletes the pod, and later its store and PVCs."_s);
         finding.advice = u"Bring %1 back before then, or let the operator act."_s.arg(entry.pod);
         finding.steps = {
             {u"Only if the absence is planned: switch the failover of %1 off, and afterwards set the count back to %2."_s
@@ -155,14 +155,14 @@ private:
                         const std::optional<QString>& absence) const
     {
         const QString effect
-            = extra.isEmpty() ? u"is deleting that member with its claims"_s : u"has added "_s + listed(extra);
+            = extra.isEmpty() ? u"is deleting that member with its PVCs"_s : u"has added "_s + listed(extra);
         finding.summary = u"%1 of database %2 has failed over from %3: the operator %4."_s.arg(
             m_component.title(), m_cluster.name, listed(failed), effect);
         if (absence)
             finding.evidence.append(u"It cannot end while %1."_s.arg(*absence));
         if (m_isPd && !extra.isEmpty())
             finding.evidence.append(
-                u"The failed member and its claims were deleted, and its pod joins again with an empty disk."_s);
+                u"The failed member and its PVCs were deleted, and its pod joins again with an empty disk."_s);
         finding.advice = endsUnaided(m_component)
             ? u"Once every member is back, the operator removes the extra pods by itself."_s
             : u"Bring the store back, or replace it. The extra pods stay until you then end the failover with recover-failover."_s;

@@ -47,10 +47,10 @@ std::optional<Gate> gateBeforeTurn(const Turn& turn, Verdict change)
         const ObjectRef& fault = *pending.waitsFor;
         Gate gate = underway.gate(
             fault.kind == "Service"_L1
-                ? u"each of the operator's passes ends at Service %1, whose update is refused"_s.arg(fault.name)
-                : u"each of the operator's passes ends at claim %1, which has lost its volume"_s.arg(fault.name));
+                ? u"each of the operator's syncs ends at Service %1, whose update is refused"_s.arg(fault.name)
+                : u"each of the operator's syncs ends at PVC %1, which has lost its volume"_s.arg(fault.name));
         gate.related = {fault};
-        gate.advice = u"Mend %1 %2. The operator then goes on by itself."_s.arg(fault.kind, fault.name);
+        gate.advice = u"Fix %1 %2. The operator then goes on by itself."_s.arg(fault.kind, fault.name);
         return gate;
     }
     return std::nullopt;

@@ -36,7 +36,7 @@ PendingChange destructionOf(const Claim& claim, const QString& when)
 {
     return {.type = PendingChange::Type::Destruction,
             .component = componentKeyOn(claim),
-            .clause = u"destroying claim %1 and the data on its volume %2 (%3)%4"_s.arg(
+            .clause = u"destroying PVC %1 and the data on its PV %2 (%3)%4"_s.arg(
                 claim.name, claim.volumeName, claim.capacity.value_or(claim.request).describe(), when),
             .effect = PendingChange::Effect::DestroysData,
             .irreversible = true,
@@ -126,7 +126,7 @@ private:
         PendingChange change{
             .type = PendingChange::Type::Replacement,
             .component = m_name.key,
-            .clause = u"replacing the volumes of %1, which removes each member in turn and deletes its claims"_s.arg(
+            .clause = u"replacing the volumes of %1, which removes each member in turn and deletes its PVCs"_s.arg(
                 m_name.title),
             .effect = PendingChange::Effect::DeletesClaims,
             .irreversible = true};
@@ -198,7 +198,7 @@ QList<PendingChange> pendingReclaimPolicy(const Snapshot& snapshot, const TidbCl
     change.clause
         = u"setting the reclaim policy of %1 to %2"_s.arg(counted(change.claims.size(), u"volume"_s), change.to);
     if (wanted == ReclaimPolicy::Delete)
-        change.clause += ", so that deleting a claim destroys its data";
+        change.clause += ", so that deleting a PVC destroys its data";
     return {change};
 }
 
@@ -222,8 +222,8 @@ QList<PendingChange> pendingClaimDeletions(const Snapshot& snapshot, const TidbC
             PendingChange change = destructionOf(*claim, why);
             change.type = PendingChange::Type::ClaimDeletion;
             if (!mayLoseVolume(snapshot, cluster, *claim)) {
-                change.clause = u"deleting claim %1%2, which leaves volume %3 Released"_s.arg(claim->name, why,
-                                                                                              claim->volumeName);
+                change.clause
+                    = u"deleting PVC %1%2, which leaves PV %3 Released"_s.arg(claim->name, why, claim->volumeName);
                 change.effect = PendingChange::Effect::DeletesClaims;
             }
             changes.append(change);

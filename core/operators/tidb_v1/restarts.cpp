@@ -291,7 +291,7 @@ std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod
         roster.obstacles.append(u"no StatefulSet would create pod %1 again"_s.arg(pod.name));
     for (const QString& claim : claimsAwaitingCleaner(snapshot, cluster, pod))
         roster.obstacles.append(
-            u"claim %1 is marked as retired and enablePVReclaim is on, so the operator could destroy it while its pod is away"_s
+            u"PVC %1 is marked as retired and enablePVReclaim is on, so the operator could destroy it while its pod is away"_s
                 .arg(claim));
     if (cluster.deleting || cluster.recoveryMode)
         roster.obstacles.append(

@@ -149,7 +149,7 @@ std::optional<Gate> scaleInGate(const Turn& turn)
     gate.patience = {};
     if (event)
         gate.evidence.append(u"The operator's event says \"%1\"."_s.arg(event->message.trimmed()));
-    gate.evidence.append(u"Each of its passes ends there, so it changes no later component and grows no volume."_s);
+    gate.evidence.append(u"Each of its syncs ends there, so it changes no later component and grows no volume."_s);
     const MemberSummary* away = memberIn(turn.summary, MemberState::Away);
     if (away && away->pod)
         gate.related = {*away->pod};
@@ -175,22 +175,22 @@ std::optional<Gate> scaleOutGate(const Turn& turn)
         return turn.otherGate(Verdict::ScaleOut);
 
     Gate gate = turn.underway(Verdict::ScaleOut)
-                    .gate(u"claim %1 is in the way of the next pod, and is not marked as retired"_s.arg(name));
+                    .gate(u"PVC %1 is in the way of the next pod, and is not marked as retired"_s.arg(name));
     gate.patience = {};
     gate.related = {claim->ref()};
     gate.evidence
         = {u"The operator starts no store on a disk that it does not know to be empty, and says so only in its log."_s};
-    gate.advice = u"Find out whose data the claim holds. The operator goes on once the claim is gone."_s;
+    gate.advice = u"Find out whose data the PVC holds. The operator goes on once the PVC is gone."_s;
     gate.steps = {
-        stepToDescribe(u"See where the claim is from. A label store-id names the store that used it."_s, claim->ref())};
+        stepToDescribe(u"See where the PVC is from. A label store-id names the store that used it."_s, claim->ref())};
     // The operator puts its own policy back on the volume at each pass.
     const bool kept = turn.cluster.pvReclaimPolicy.value_or(ReclaimPolicy::Retain) == ReclaimPolicy::Retain;
     if (kept && !claim->volumeName.isEmpty())
-        gate.steps.append({u"Keep its data whatever happens to the claim."_s,
+        gate.steps.append({u"Keep its data whatever happens to the PVC."_s,
                            kubectl({},
                                    {"patch", "pv", claim->volumeName, "-p",
                                     R"({"spec":{"persistentVolumeReclaimPolicy":"Retain"}})"})});
-    gate.steps.append({u"Only if no store needs that data, delete the claim."_s
+    gate.steps.append({u"Only if no store needs that data, delete the PVC."_s
                            + (kept ? QString() : u" Under this cluster's pvReclaimPolicy that destroys the data."_s),
                        kubectl(claim->ns, {"delete", "pvc", name})});
     return gate;

@@ -52,7 +52,7 @@ Check componentSettled(const TidbComponent& component)
     const auto unsettled
         = [&](const QString& state) { return Check::failed(Check::Id::Settled, component.title() + u' ' + state); };
     if (component.suspended || component.phase == Phase::Suspend)
-        return unsettled(u"is suspended and needs its claims to resume"_s);
+        return unsettled(u"is suspended and needs its PVCs to resume"_s);
     if (component.replacingVolumes)
         return unsettled(u"is replacing its volumes"_s);
     if (component.phase == Phase::Scale)

@@ -40,10 +40,10 @@ void describeHoldUp(Finding& finding, const Inspection& inspection, const Snapsh
     }
     if (!later.isEmpty())
         stopped << "all syncing of " + listed(later, later.size());
-    stopped << u"the clean-up of claims"_s << u"volume expansion of every component"_s;
+    stopped << u"the clean-up of PVCs"_s << u"volume expansion of every component"_s;
     const bool now = finding.verdict == Verdict::Blocked;
-    finding.evidence << (now ? u"Each sync pass ends there, with no event or condition. That stops %1."_s
-                             : u"Each sync pass would then end there. That would stop %1."_s)
+    finding.evidence << (now ? u"Each sync ends there, with no event or condition. That stops %1."_s
+                             : u"Each sync would then end there. That would stop %1."_s)
                             .arg(stopped.join("; "));
     if (!now)
         return;

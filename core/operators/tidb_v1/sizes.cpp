@@ -31,18 +31,18 @@ void findModifierHoldup(const Snapshot& snapshot, const tidb_v1::Seat& seat, Siz
         control.remedy = u"Get the operator running again."_s;
     } else if (const auto block = tidb_v1::blockedSync(snapshot, cluster)) {
         control.holdup
-            = u"the operator's update of Service %1 is refused, which ends each pass before it reaches the volumes"_s
+            = u"the operator's update of Service %1 is refused, which ends each sync before it reaches the volumes"_s
                   .arg(block->service.name);
         control.remedy = u"Fix the service-blocked finding of Service %1 first."_s.arg(block->service.name);
         control.blocker = block->service;
     } else if (const Claim* lost = tidb_v1::claimThatStopsSync(snapshot, cluster)) {
         control.holdup
-            = u"claim %1 has lost its volume, which ends each of the operator's passes at its start"_s.arg(lost->name);
+            = u"PVC %1 has lost its volume, which ends each of the operator's syncs at its start"_s.arg(lost->name);
         control.remedy
-            = u"Bring back volume %1, or remove claim %2 if its member has left."_s.arg(lost->volumeName, lost->name);
+            = u"Bring back PV %1, or remove PVC %2 if its member has left."_s.arg(lost->volumeName, lost->name);
     } else if (component.replacingVolumes) {
         control.holdup = u"the operator is replacing the volumes of %1 instead"_s.arg(component.title());
-        control.remedy = u"Let the replacement finish; the new claims get the new size."_s;
+        control.remedy = u"Let the replacement finish; the new PVCs get the new size."_s;
     } else if (component.phase != TidbComponent::Phase::Normal) {
         control.holdup
             = u"%1 is not in phase Normal, and the operator resizes nothing until it is"_s.arg(component.title());
@@ -50,11 +50,11 @@ void findModifierHoldup(const Snapshot& snapshot, const tidb_v1::Seat& seat, Siz
     } else if (const auto busy = std::ranges::find_if(cluster.components, tidb_v1::isChanging);
                busy != cluster.components.end()) {
         control.holdup
-            = u"%1 is being scaled or upgraded, and each of the operator's passes ends there"_s.arg(busy->title());
+            = u"%1 is being scaled or upgraded, and each of the operator's syncs ends there"_s.arg(busy->title());
         control.remedy = u"Let that change finish."_s;
     } else if (snapshot.isKnown(Kind::Pod, cluster.ns) && !snapshot.find<Pod>(cluster.ns, pod)) {
         control.holdupPasses = true;
-        control.holdup = u"pod %1 does not exist, and the operator resizes only the claims of existing pods"_s.arg(pod);
+        control.holdup = u"pod %1 does not exist, and the operator resizes only the PVCs of existing pods"_s.arg(pod);
         control.remedy
             = u"Find out why StatefulSet %1 does not create the pod."_s.arg(cluster.statefulSetName(component));
     }

@@ -53,7 +53,7 @@ std::optional<QString> syncFault(const Snapshot& snapshot, const TidbCluster& cl
     if (installationOf(snapshot, cluster).running == false)
         return u"the operator has no ready replica"_s;
     if (const Claim* lost = claimThatStopsSync(snapshot, cluster))
-        return u"the operator's sync stops at claim %1, which has lost its volume"_s.arg(lost->name);
+        return u"the operator's sync stops at PVC %1, which has lost its volume"_s.arg(lost->name);
     if (const std::optional<SyncBlock> block = blockedSync(snapshot, cluster);
         block && block->component <= component.type)
         return u"the operator's sync stops at Service %1, whose update is refused"_s.arg(block->service.name);

@@ -21,7 +21,7 @@ Check v2ClusterAtRest(const TidbV2Cluster& cluster)
 {
     if (cluster.suspended)
         return Check::failed(Check::Id::AtRest,
-                             u"cluster %1 is suspended and needs its claims to resume"_s.arg(cluster.name));
+                             u"cluster %1 is suspended and needs its PVCs to resume"_s.arg(cluster.name));
     if (cluster.paused || cluster.deleting) {
         return Check::failed(
             Check::Id::AtRest,
@@ -55,7 +55,7 @@ std::optional<Standing> TidbV2Operator::claimStanding(const Snapshot& snapshot, 
         known.given(snapshot, {TidbV2Cluster::kind}, claim.ns),
         v2InstanceGone(snapshot, claim).given(snapshot, {TidbV2Instance::kind}, claim.ns),
         Check::unproven(Check::Id::Marked,
-                        u"TiDB Operator 2 deletes the claims that it retires, so someone kept this one"_s),
+                        u"TiDB Operator 2 deletes the PVCs that it retires, so someone kept this one"_s),
         outsideEverySet(snapshot, claim),
     };
     if (const std::optional<pd::Pd> pd = answeringPd(snapshot, standing.owner))

@@ -81,7 +81,7 @@ std::optional<QString> stalledPass(const Snapshot& snapshot, const TidbV2Instanc
         const auto* claim = snapshot.find<Claim>(instance.ns, tidb_v2::claimName(instance, storage));
         const QString name = claim ? claim->storageClass.value_or(QString()) : QString();
         if (!name.isEmpty() && !snapshot.find<StorageClass>({}, name))
-            return u"the operator stops at claim %1, whose storage class %2 does not exist"_s.arg(claim->name, name);
+            return u"the operator stops at PVC %1, whose StorageClass %2 does not exist"_s.arg(claim->name, name);
     }
     return std::nullopt;
 }

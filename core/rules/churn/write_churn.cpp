@@ -228,9 +228,10 @@ Finding movingFinding(const ChurnSubject& subject, const ChurnDetail& detail, co
         const bool newAddress = paths.contains("spec.clusterIP"_L1);
         finding.summary = u"%1 keeps being deleted and made again%2."_s.arg(
             name, newAddress ? u", each time with a new address"_s : QString());
-        finding.advice = u"%1Read %2 for the difference that it tries to mend so. It is often a field that cannot be "
-                         "changed, or one that a webhook or the server fills in."_s.arg(
-                             newAddress ? u"Clients lose their connections each time. "_s : QString(), where);
+        finding.advice
+            = u"%1Read %2 for the difference that it tries to remove that way. It is often a field that cannot be "
+              "changed, or one that a webhook or the server fills in."_s.arg(
+                  newAddress ? u"Clients lose their connections each time. "_s : QString(), where);
     } else {
         finding.summary
             = u"%1 keeps moving: %2 changed %3 times."_s.arg(name, listed(paths, 2)).arg(movement.changes.size());

@@ -40,17 +40,17 @@ Check boundToOwnVolume(const Snapshot& snapshot, const Claim& claim, const Volum
 {
     const auto broken = [](const QString& fact) { return Check::failed(Check::Id::Bound, fact); };
     if (claim.phase != Claim::Phase::Bound)
-        return broken(claim.phase == Claim::Phase::Lost ? u"it has lost volume "_s + claim.volumeName
+        return broken(claim.phase == Claim::Phase::Lost ? u"it has lost PV "_s + claim.volumeName
                                                         : u"it is not bound yet"_s);
     if (!volume) {
-        return Check::unknown(Check::Id::Bound, u"its volume %1 does not exist"_s.arg(claim.volumeName))
+        return Check::unknown(Check::Id::Bound, u"its PV %1 does not exist"_s.arg(claim.volumeName))
             .given(snapshot, {Kind::Volume}, {});
     }
     if (!volume->claim || volume->claim->uid != claim.uid)
-        return broken(u"volume %1 does not name this claim's UID"_s.arg(volume->name));
+        return broken(u"PV %1 does not name this PVC's UID"_s.arg(volume->name));
     if (volume->deleting)
-        return broken(u"volume %1 is being deleted, and would go with the claim"_s.arg(volume->name));
-    return Check::passed(Check::Id::Bound, u"volume %1 names this claim's UID"_s.arg(volume->name))
+        return broken(u"PV %1 is being deleted, and would go with the PVC"_s.arg(volume->name));
+    return Check::passed(Check::Id::Bound, u"PV %1 names this PVC's UID"_s.arg(volume->name))
         .given(snapshot, {Kind::Volume}, {});
 }
 
@@ -72,7 +72,7 @@ Check nothingElseKeeps(const Snapshot& snapshot, const Claim& claim)
     }
     if (std::ranges::any_of(snapshot.catalogue().operators(),
                             [&](const Operator* candidate) { return candidate->backsUpTo(claim); }))
-        return kept(u"it serves backups or restores, whose jobs mount it only while they run"_s);
+        return kept(u"it is used for backups or restores, whose jobs mount it only while they run"_s);
     return Check::passed(Check::Id::NoOtherOwner, u"it has no owner, foreign finalizer or request to keep it"_s);
 }
 
@@ -155,10 +155,10 @@ ClaimInspector::ClaimInspector(const Snapshot& snapshot, const QString& ns, Time
             m_copiedTo[copy->claimName].append(u"VolumeSnapshot "_s + copy->name);
     }
     for (const Claim* clone : snapshot.lookUpAnywhere<Claim>(Index::CloneSource, ns))
-        m_copiedTo[clone->dataSource.value_or(ObjectRef()).name].append(u"claim "_s + clone->ref().path());
+        m_copiedTo[clone->dataSource.value_or(ObjectRef()).name].append(u"PVC "_s + clone->ref().path());
     for (const ForeignClone* clone : snapshot.lookUp<ForeignClone>({}, Index::CloneSource, ns)) {
         if (!snapshot.isKnown(Kind::Claim, clone->ns) || !snapshot.find<Claim>(clone->ns, clone->name))
-            m_copiedTo[clone->source.name].append(u"claim "_s + clone->ref().path());
+            m_copiedTo[clone->source.name].append(u"PVC "_s + clone->ref().path());
     }
 }
 

@@ -24,7 +24,7 @@ QString rescueAdvice(const Volume& volume, const Standing& standing)
 {
     const QString name = shellQuoted(volume.name);
     QString advice
-        = u"A deletion cannot be called off. Do not remove the volume's finalizers, and do not delete its claim. "_s;
+        = u"A deletion cannot be called off. Do not remove the volume's finalizers, and do not delete its PVC. "_s;
     if (standing.owner && standing.enforcedPolicy.value_or(ReclaimPolicy::Retain) != ReclaimPolicy::Retain)
         advice
             += u"First set the reclaim policy in %1 %2 to Retain, because its operator puts that on the volume. "_s.arg(
@@ -52,7 +52,7 @@ Finding endangeredFinding(const Snapshot& snapshot, const Volume& volume, const 
         .severity = volume.policy == ReclaimPolicy::Retain && !claimIsGoing ? Severity::Warning : Severity::Critical,
         .object = volume.ref(),
         .summary
-        = u"Volume %1 was deleted while claim %2 is bound to it. It goes when that claim does, and under reclaim policy %3 %4."_s
+        = u"PV %1 was deleted while PVC %2 is bound to it. It goes when that PVC does, and under reclaim policy %3 %4."_s
               .arg(volume.name, claimRef.path(), toString(volume.policy), fateOf(volume)),
         .evidence = {u"It has been Terminating since %1, and only %2 keeps it."_s.arg(
             formatTime(volume.deleting.value_or(Time())), listed(volume.finalizers))},
@@ -62,10 +62,10 @@ Finding endangeredFinding(const Snapshot& snapshot, const Volume& volume, const 
     if (!volume.location.isEmpty())
         finding.evidence.append(u"Its disk is %1."_s.arg(volume.location));
     if (claimIsGoing)
-        finding.evidence.append(u"The claim is being deleted too, so both go as soon as its last pod stops."_s);
+        finding.evidence.append(u"The PVC is being deleted too, so both go as soon as its last pod stops."_s);
     for (const Pod* pod : snapshot.lookUp<Pod>(claimRef.ns, Index::ClaimName, claimRef.name)) {
         if (!pod->hasFinished()) {
-            finding.evidence.append(u"Pod %1 uses the claim."_s.arg(pod->name));
+            finding.evidence.append(u"Pod %1 uses the PVC."_s.arg(pod->name));
             finding.related.append(pod->ref());
         }
     }

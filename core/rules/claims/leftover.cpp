@@ -142,7 +142,7 @@ Check diskIsItsOwn(const Snapshot& snapshot, const Volume& volume)
     for (const Volume* twin : volumesSharingDisk(snapshot, volume))
         twins.append(describeTwin(*twin));
     if (!twins.isEmpty())
-        return Check::failed(Check::Id::OwnDisk, u"its storage is also that of volume "_s + listed(twins, 3));
+        return Check::failed(Check::Id::OwnDisk, u"its storage is also that of PV "_s + listed(twins, 3));
     return Check::passed(Check::Id::OwnDisk, u"no other volume names its disk, export or path"_s)
         .given(snapshot, {Kind::Volume}, {});
 }
@@ -183,7 +183,7 @@ QString manualRemovalAdvice(const Volume& volume)
     if (const QString node = volume.pinnedNode(); !node.isEmpty())
         place += u" on node "_s + node;
     return u"To free the space, erase %1 yourself, then delete PersistentVolume %2 and create it afresh. Do not just "
-           u"clear its claimRef: the next claim would get the old data."_s.arg(place, volume.name);
+           u"clear its claimRef: the next PVC would get the old data."_s.arg(place, volume.name);
 }
 
 } // namespace tidewatch

@@ -24,7 +24,7 @@ struct Leftover : Detail {
 
     bool isClaim() const { return object.kind == u"PersistentVolumeClaim"; }
     /// "claim shop/data-db-3"
-    QString describe() const { return (isClaim() ? u"claim "_s : u"volume "_s) + object.path(); }
+    QString describe() const { return (isClaim() ? u"PVC "_s : u"PV "_s) + object.path(); }
     /// The check that decides the verdict; null if all have passed.
     const Check* worstCheck() const;
     /// The check that shows that someone may still want the very data; null if none does.

@@ -18,13 +18,13 @@ void offerCleanup(Finding& finding, const Leftover& leftover)
     const QList<Consent> risk
         = leftover.verdict == Verdict::Review || leftover.untested ? QList{consent::risk} : QList<Consent>();
     if (leftover.keepsData())
-        finding.offer(Action::DeleteClaim, u"Delete the claim and keep its data"_s, risk);
+        finding.offer(Action::DeleteClaim, u"Delete the PVC and keep its data"_s, risk);
     else
-        finding.offer(Action::DeleteClaim, u"Delete the claim and destroy its data"_s,
+        finding.offer(Action::DeleteClaim, u"Delete the PVC and destroy its data"_s,
                       risk + QList{consent::destruction});
     if (leftover.verdict == Verdict::Safe && leftover.standing.ownerReclaims == false)
         finding.offer(Action::EnableReclaim,
-                      u"Let the operator destroy every retired claim of %1"_s.arg(leftover.standing.cluster),
+                      u"Let the operator destroy every retired PVC of %1"_s.arg(leftover.standing.cluster),
                       risk + QList{consent::destruction});
 }
 
@@ -40,35 +40,35 @@ QString safeClaimAdvice(const Leftover& leftover)
         return u"Its cluster has %1 on, so the operator should have destroyed it already: read its log."_s.arg(
             leftover.standing.reclaimField);
     if (!leftover.keepsData())
-        return u"Its volume is not kept under policy Retain, so deleting the claim destroys the data and frees the space."_s;
-    return u"Deleting the claim can be undone, and frees nothing yet. Releasing its volume, at once or later, destroys the data and frees the space."_s;
+        return u"Its volume is not kept under reclaim policy Retain, so deleting the PVC destroys the data and frees the space."_s;
+    return u"Deleting the PVC can be undone, and frees nothing yet. To free the space, destroy its data too, now or later."_s;
 }
 
 void explainOrphan(Finding& finding, const Claim& claim, const Leftover& leftover)
 {
     const Check* worst = leftover.worstCheck();
-    const QString reason = worst ? worst->fact : u"no operator has retired it"_s;
+    const QString reason = worst ? worst->fact : u"no operator has marked it for deletion"_s;
     if (claim.deleting) {
-        finding.summary = u"Claim %1 is being deleted: %2."_s.arg(claim.name, factOf(leftover, Check::Id::Current));
-        finding.advice = u"A deletion cannot be called off: the claim goes as soon as nothing holds it. "_s
+        finding.summary = u"PVC %1 is being deleted: %2."_s.arg(claim.name, factOf(leftover, Check::Id::Current));
+        finding.advice = u"A deletion cannot be called off: the PVC goes as soon as nothing holds it. "_s
             + (leftover.keepsData()
-                   ? u"Its volume is under policy Retain, so the data will stay."_s
-                   : u"To keep the data, make sure that its volume is under policy Retain before then."_s);
+                   ? u"Its volume is under reclaim policy Retain, so the data will stay."_s
+                   : u"To keep the data, make sure that its volume is under reclaim policy Retain before then."_s);
     } else if (leftover.verdict == Verdict::Safe) {
-        finding.summary = u"Claim %1 was retired when cluster %2 scaled in, and still holds %3."_s.arg(
+        finding.summary = u"PVC %1 was retired when cluster %2 scaled in, and still holds %3."_s.arg(
             claim.name, leftover.standing.cluster, leftover.describeSpace());
         finding.advice = safeClaimAdvice(leftover);
     } else if (leftover.verdict == Verdict::Review) {
-        finding.summary = u"No pod uses claim %1 (%2), but %3."_s.arg(claim.name, leftover.describeSpace(), reason);
+        finding.summary = u"No pod uses PVC %1 (%2), but %3."_s.arg(claim.name, leftover.describeSpace(), reason);
         finding.advice = u"Find out whether anyone still wants this data before you delete it."_s;
     } else if (leftover.graceEnds) {
-        finding.summary = u"Claim %1 is retired, and %2."_s.arg(claim.name, factOf(leftover, Check::Id::Grace));
+        finding.summary = u"PVC %1 is retired, and %2."_s.arg(claim.name, factOf(leftover, Check::Id::Grace));
         finding.advice = u"Wait until %1, or choose a shorter grace period."_s.arg(formatTime(*leftover.graceEnds));
     } else if (worst && worst->answer == Check::Answer::Unknown) {
-        finding.summary = u"Claim %1 could not be checked: %2."_s.arg(claim.name, reason);
+        finding.summary = u"PVC %1 could not be checked: %2."_s.arg(claim.name, reason);
         finding.advice = u"Leave it alone until every check can be made."_s;
     } else {
-        finding.summary = u"No pod runs with claim %1, but it may be needed: %2."_s.arg(claim.name, reason);
+        finding.summary = u"No pod runs with PVC %1, but it may be needed: %2."_s.arg(claim.name, reason);
         finding.advice = u"Leave it alone for as long as that is so."_s;
     }
     if (leftover.untested && leftover.verdict != Verdict::Hold)

@@ -14,15 +14,15 @@ namespace {
 Check noClaimNames(const Snapshot& snapshot, const Volume& volume, const ObjectRef& former, const Claim* suitor)
 {
     if (former.uid.isEmpty())
-        return Check::failed(Check::Id::ClaimGone, u"it is reserved for a claim named %1"_s.arg(former.name));
+        return Check::failed(Check::Id::ClaimGone, u"it is reserved for a PVC named %1"_s.arg(former.name));
     if (snapshot.find<Claim>(former))
-        return Check::failed(Check::Id::ClaimGone, u"its claim %1 still exists"_s.arg(former.name));
+        return Check::failed(Check::Id::ClaimGone, u"its PVC %1 still exists"_s.arg(former.name));
     if (suitor)
-        return Check::failed(Check::Id::ClaimGone, u"claim %1 asks for it by name"_s.arg(suitor->name));
+        return Check::failed(Check::Id::ClaimGone, u"PVC %1 asks for it by name"_s.arg(suitor->name));
     const QString fact = snapshot.find<Claim>(former.ns, former.name)
-        ? u"its claim is gone; the present %1 is another claim, with another UID and not bound to %2"_s.arg(former.name,
-                                                                                                            volume.name)
-        : u"its claim %1 is gone"_s.arg(former.name);
+        ? u"its PVC is gone; the present %1 is another PVC, with another UID and not bound to %2"_s.arg(former.name,
+                                                                                                        volume.name)
+        : u"its PVC %1 is gone"_s.arg(former.name);
     return Check::passed(Check::Id::ClaimGone, fact).given(snapshot, {Kind::Claim}, former.ns);
 }
 
@@ -74,7 +74,7 @@ void checkNeeds(Leftover& leftover, const Snapshot& snapshot, const ObjectRef& f
 {
     Check check = Check::passed(Check::Id::NotWanted, u"no member of a database or workload waits for its data"_s);
     if (const QStringList waiters = waitersFor(snapshot, former); !waiters.isEmpty())
-        check = Check::failed(Check::Id::NotWanted, u"its claim is missing, and is named by "_s + listed(waiters, 3));
+        check = Check::failed(Check::Id::NotWanted, u"its PVC is missing, and is named by "_s + listed(waiters, 3));
     for (const Need& need : leftover.standing.needs) {
         if (need.until && now >= *need.until)
             continue;
@@ -117,8 +117,8 @@ QString adviceOnWantedData(const Volume& volume, const Leftover& leftover, const
         return advice + u" Set its reclaim policy to Retain at once, or the data may be erased."_s;
     if (sign.id == Check::Id::OwnDisk)
         return advice
-            + u" To be rid of this PersistentVolume, delete the object alone: under policy Retain that leaves the disk as it is."_s;
-    return leftover.obstacleToRestoring() ? advice : advice + u" Restoring its claim gives the data back."_s;
+            + u" To be rid of this PersistentVolume, delete the object alone: under reclaim policy Retain that leaves the disk as it is."_s;
+    return leftover.obstacleToRestoring() ? advice : advice + u" Restoring its PVC gives the data back."_s;
 }
 
 QString releasedAdvice(const Volume& volume, const Leftover& leftover)
@@ -132,7 +132,7 @@ QString releasedAdvice(const Volume& volume, const Leftover& leftover)
         return u"If it stays, check that %1 is running, and read its log."_s.arg(removerOf(volume));
     if (leftover.verdict == Verdict::Hold)
         return u"Leave it alone for as long as that is so."_s;
-    return u"Restore the claim to get the data back, or release the volume to destroy the data and free the space."_s;
+    return u"Restore the PVC to get the data back, or destroy the data to free the space."_s;
 }
 
 Finding releasedFinding(const Snapshot& snapshot, const Volume& volume, const ObjectRef& former,
@@ -152,20 +152,19 @@ Finding releasedFinding(const Snapshot& snapshot, const Volume& volume, const Ob
     if (leftover->standing.owner)
         finding.related.append(*leftover->standing.owner);
     if (!leftover->obstacleToRestoring())
-        finding.offer(Action::RestoreClaim, u"Bring back claim %1"_s.arg(former.name));
+        finding.offer(Action::RestoreClaim, u"Bring back PVC %1"_s.arg(former.name));
     if (const std::optional<StuckDeletion> stuck = whyDeletionIsStuck(snapshot, volume); stuck && !sign) {
         finding.severity = Severity::Warning;
-        finding.summary = u"The deletion of volume %1, once of claim %2, is stuck: %3."_s.arg(
-            volume.name, former.path(), stuck->cause);
+        finding.summary = u"The deletion of PV %1, formerly of PVC %2, is stuck: %3."_s.arg(volume.name, former.path(),
+                                                                                            stuck->cause);
         finding.advice = stuck->advice;
         return finding;
     }
     if (const Check* worst = leftover->worstCheck(); worst && worst->holds()) {
-        finding.summary
-            = u"Volume %1, once of claim %2, is on hold: %3."_s.arg(volume.name, former.path(), worst->fact);
+        finding.summary = u"PV %1, formerly of PVC %2, is on hold: %3."_s.arg(volume.name, former.path(), worst->fact);
         return finding;
     }
-    finding.summary = u"Volume %1 is %2, and still holds the data of the deleted claim %3: %4."_s.arg(
+    finding.summary = u"PV %1 is %2, and still holds the data of the deleted PVC %3: %4."_s.arg(
         volume.name, volume.phase == Volume::Phase::Failed ? u"Failed"_s : u"Released"_s, former.path(),
         leftover->describeSpace());
     if (leftover->canBeFreed())

@@ -122,7 +122,7 @@ void explainWithoutSupply(Finding& finding, const Hunger& hunger, bool anyInGrac
             = u"Remove the cause that the error names: nothing shows that freeing space would help. The provisioner retries by itself, at worst 5 minutes later."_s;
     } else if (!hunger.shortage) {
         finding.summary += u", and nothing shows that space is short."_s;
-        finding.advice = u"Check that %1 is running, and read its log and the claim's events."_s.arg(
+        finding.advice = u"Check that %1 is running, and read its log and the PVC's events."_s.arg(
             hunger.provisioner.isEmpty() ? u"its provisioner"_s : u"provisioner "_s + hunger.provisioner);
     } else if (anyInGrace) {
         finding.summary += u", and no leftover can be freed for it yet."_s;
@@ -139,10 +139,10 @@ void explainWithoutSupply(Finding& finding, const Hunger& hunger, bool anyInGrac
 QString howToFree(const Leftover& leftover)
 {
     if (!leftover.isClaim())
-        return u"Release %1, if its data is unwanted."_s.arg(leftover.describe());
+        return u"Destroy the data on %1, if it is unwanted."_s.arg(leftover.describe());
     if (!leftover.keepsData())
         return u"Delete %1, if its data is unwanted: its volume goes with it."_s.arg(leftover.describe());
-    return u"Delete %1 and release its volume: deleting the claim alone frees nothing."_s.arg(leftover.describe());
+    return u"Delete %1 and destroy its data: deleting the PVC alone frees nothing."_s.arg(leftover.describe());
 }
 
 void explainSupply(Finding& finding, const Hunger& hunger, const Supply& supply)
@@ -186,7 +186,7 @@ Finding starvedFinding(const Hunger& hunger, const QList<LeftoverPtr>& leftovers
                     .verdict = supply.leftovers.isEmpty() ? Verdict::NoSupply : Verdict::Reclaimable,
                     .severity = hunger.stuckPod ? Severity::Critical : Severity::Warning,
                     .object = hunger.claim->ref(),
-                    .summary = u"Claim %1 is waiting for %2"_s.arg(hunger.claim->name, hunger.describeNeed()),
+                    .summary = u"PVC %1 is waiting for %2"_s.arg(hunger.claim->name, hunger.describeNeed()),
                     .evidence = signsOf(hunger, input.snapshot),
                     .detail = starvation};
     for (const LeftoverPtr& leftover :
@@ -248,13 +248,12 @@ void findStarvedClaims(const RuleInput& input, PartReport& report)
         Finding finding = starvedFinding(hunger, leftovers, input);
         if (spare)
             finding.evidence.append(
-                u"Volume %1 is Available and fits, so its pod may be unable to run where that volume is."_s.arg(
+                u"PV %1 is Available and fits, so its pod may be unable to run where that volume is."_s.arg(
                     spare->name));
         else if (const Volume* near = freeVolumeThat(hunger, &Hunger::fitsOtherwise))
-            finding.evidence.append(
-                u"Volume %1 is Available, but cannot be bound: it has %2, and the claim has %3."_s.arg(
-                    near->name, describeAttributes(near->attributesClass),
-                    describeAttributes(hunger.claim->attributesClass)));
+            finding.evidence.append(u"PV %1 is Available, but cannot be bound: it has %2, and the PVC has %3."_s.arg(
+                near->name, describeAttributes(near->attributesClass),
+                describeAttributes(hunger.claim->attributesClass)));
         // That nothing would satisfy it argues from absence.
         if (finding.verdict == Verdict::Reclaimable || input.snapshot.isKnown(Kind::Volume, {}))
             report.findings.append(finding);

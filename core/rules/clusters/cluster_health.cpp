@@ -103,7 +103,7 @@ QString healthAdvice(const ClusterSummary& cluster, const QList<const MemberSumm
         sentences.append(cluster.advice);
     else if (cluster.health == Health::Unknown)
         sentences.append(
-            u"Until that is mended a fault may go unseen, so ask the database itself before you change anything."_s);
+            u"Until that is fixed a fault may go unseen, so ask the database itself before you change anything."_s);
     return sentences.join(u' ');
 }
 

@@ -102,7 +102,7 @@ Diagnosis crashOf(const Suspect& suspect, const ContainerState& container)
         .cause = titleOf(container) + " keeps crashing",
         .evidence = historyOf(suspect, container),
         .advice
-        = u"Mend what its log complains of. If it began with a change of version or settings, look at that first. Deleting the pod is unlikely to help: it is restarted anyway."_s};
+        = u"Fix what its log complains of. If it began with a change of version or settings, look at that first. Deleting the pod is unlikely to help: it is restarted anyway."_s};
     const std::optional<QString> probe = fatalProbe(suspect, container);
     if (probe) {
         diagnosis.cause = u"the kubelet keeps killing %1, whose %2 probe fails"_s.arg(

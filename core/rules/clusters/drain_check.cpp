@@ -87,7 +87,7 @@ private:
         if (const std::optional<QString> doubt = doubtAbout(component, *leaving.first()))
             return add(DrainVerdict::Unknown,
                        u"Whether %1 can spare %2 is not known: %3."_s.arg(component.title, names, *doubt),
-                       {u"Mend that first, or ask the database itself whether all its members are well."_s});
+                       {u"Fix that first, or ask the database itself whether all its members are well."_s});
         add(DrainVerdict::Safe, u"%1 can spare %2."_s.arg(component.title, names));
     }
 
@@ -311,7 +311,7 @@ DrainAnswer DrainCheck::of(const QStringList& nodes) const
     });
     if (!strangers.isEmpty())
         answer.notes.append(
-            u"Not judged, as they belong to no database that Tidewatch knows: %1."_s.arg(listed(strangers)));
+            u"Not checked, as they belong to no database that Tidewatch knows: %1."_s.arg(listed(strangers)));
     if (!m_snapshot.scope().isEmpty())
         answer.notes.append(u"Only namespace %1 was looked at."_s.arg(listed(m_snapshot.scope())));
     return answer;

@@ -57,7 +57,7 @@ Diagnosis stuckTerminating(const Suspect& suspect)
         .advice = pod.finalizers.isEmpty()
             ? u"The kubelet of node %1 has not confirmed that it stopped: read that kubelet's log. Do not force the deletion while the process may still run."_s
                   .arg(pod.node)
-            : u"It waits for %1. Mend the controller that has to remove that finalizer."_s.arg(listed(pod.finalizers))};
+            : u"It waits for %1. Fix the controller that has to remove that finalizer."_s.arg(listed(pod.finalizers))};
 }
 
 Diagnosis neverStarted(const Suspect& suspect, Time since)

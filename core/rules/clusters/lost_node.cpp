@@ -99,7 +99,7 @@ Diagnosis podOnLostNode(const LostNode& lost, bool disksKnown)
             = u"Kubernetes removes such a pod within minutes, and it is made again elsewhere. If it stays, look at its finalizers."_s;
     }
     if (!disksKnown)
-        diagnosis.evidence.append(u"Its claims or volumes cannot be read, so its disk may be tied to that node too."_s);
+        diagnosis.evidence.append(u"Its PVCs or volumes cannot be read, so its disk may be tied to that node too."_s);
     return diagnosis;
 }
 

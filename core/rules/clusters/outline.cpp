@@ -12,7 +12,7 @@ std::shared_ptr<const ClusterSummary> outlineOf(const ClusterSummary& cluster)
                            .runBy = cluster.runBy,
                            .version = cluster.version,
                            .wantedVersion = cluster.wantedVersion,
-                           .reason = u"its pods and claims are still being read"_s,
+                           .reason = u"its pods and PVCs are still being read"_s,
                            .operatorVersion = cluster.operatorVersion,
                            .created = cluster.created};
     return std::make_shared<const ClusterSummary>(std::move(outline));

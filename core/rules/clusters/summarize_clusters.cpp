@@ -11,7 +11,8 @@ void summarizeClusters(const RuleInput& input, PartReport& report)
             const ObjectPtr resource = input.snapshot.find(cluster.object);
             if (const std::optional<QString> caveat
                 = resource ? untestedOperator(input.snapshot, *resource) : std::nullopt)
-                cluster.notes.append(*caveat + ", so restarts, resizes and deletions need the risk accepted.");
+                cluster.notes.append(*caveat
+                                     + ", so you have to accept the risk of each restart, resize and deletion.");
             cluster.pending = candidate->pendingChanges(input.snapshot, cluster);
             // Its sentence counts minutes, and a change that stalls turns into a fault by time alone.
             if (cluster.health < Health::Suspended)

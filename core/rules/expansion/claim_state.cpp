@@ -166,7 +166,7 @@ void diagnoseNode(const Snapshot& snapshot, const ResizeMarks& marks, Diagnosis&
     if (cause == Cause::Mounted && claim.resize == Claim::Resize::None
         && !areEventsKnown(snapshot, users.mounting.first()->ref()))
         diagnosis.restartRisk
-            = u"the pod's events cannot be read, and only they would show that its node fails to grow claim %1"_s.arg(
+            = u"the pod's events cannot be read, and only they would show that its node fails to grow PVC %1"_s.arg(
                 claim.name);
 }
 
@@ -228,12 +228,12 @@ std::optional<QString> classObjection(const Snapshot& snapshot, const Claim& cla
 {
     const QString name = claim.storageClass.value_or(QString());
     if (name.isEmpty())
-        return u"it has no storage class"_s;
+        return u"it has no StorageClass"_s;
     const auto* storageClass = snapshot.find<StorageClass>({}, name);
     if (storageClass && !storageClass->allowsExpansion)
-        return u"its storage class %1 does not allow expansion"_s.arg(name);
+        return u"its StorageClass %1 does not allow expansion"_s.arg(name);
     if (!storageClass && snapshot.isKnown(Kind::StorageClass, {}))
-        return u"its storage class %1 does not exist"_s.arg(name);
+        return u"its StorageClass %1 does not exist"_s.arg(name);
     return std::nullopt;
 }
 

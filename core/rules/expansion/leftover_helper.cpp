@@ -21,14 +21,12 @@ void findLeftoverHelpers(const RuleInput& input, PartReport& report)
         if (claimWaits && input.now < deadline) {
             finding.verdict = Verdict::InProgress;
             finding.severity = Severity::Info;
-            finding.summary = u"Helper pod %1 is mounting claim %2 for a mount-once."_s.arg(pod->name, *claimName);
+            finding.summary = u"Helper pod %1 is mounting PVC %2 for a mount-once."_s.arg(pod->name, *claimName);
             finding.advice = u"The fix removes it when it ends. If that fix is no longer running, remove the pod."_s;
             report.recheckAt(deadline);
         } else {
-            finding.summary
-                = u"Helper pod %1 was left behind by a mount-once of claim %2."_s.arg(pod->name, *claimName);
-            finding.advice
-                = u"Remove it. It holds no data, and it can keep the claim's own pod from being scheduled."_s;
+            finding.summary = u"Helper pod %1 was left behind by a mount-once of PVC %2."_s.arg(pod->name, *claimName);
+            finding.advice = u"Remove it. It holds no data, and it can keep the PVC's own pod from being scheduled."_s;
         }
         finding.evidence = {u"Tidewatch created it on node %1 at %2."_s.arg(pod->node, formatTime(pod->created))};
         if (claim)

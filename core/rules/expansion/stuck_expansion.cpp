@@ -23,7 +23,7 @@ void offerRestarts(const Snapshot& snapshot, const Family& family, const Diagnos
         finding.evidence.append(u"A restart is refused for now: %1."_s.arg(listed(refusals, 3)));
     if (!roster.obstacles.isEmpty())
         finding.advice
-            = u"Do not restart pod %1 yet: %2. Once that is mended, a restart mounts the volume afresh."_s.arg(
+            = u"Do not restart pod %1 yet: %2. Once that is fixed, a restart mounts the volume afresh."_s.arg(
                 pod.name, roster.obstacles.first());
     if (roster.operatorDown)
         return;
@@ -59,10 +59,10 @@ void addOffers(const Snapshot& snapshot, const Family& family, const Diagnosis& 
         offerRestarts(snapshot, family, diagnosis, finding);
     } else if (diagnosis.cause == Cause::OwnerAwaitsResize
                || (diagnosis.cause == Cause::NotMounted && !diagnosis.users.declaring.first()->node.isEmpty())) {
-        finding.offer(Action::MountOnce, u"Mount the claim once from a helper pod"_s);
+        finding.offer(Action::MountOnce, u"Mount the PVC once from a helper pod"_s);
     } else if (diagnosis.cause == Cause::TemplateOnly) {
         const Quantity size = diagnosis.sizes.goal();
-        finding.offer(Action::SetSize, "Raise the claim's request to " + size.toString()).request.size = size;
+        finding.offer(Action::SetSize, "Raise the PVC's request to " + size.toString()).request.size = size;
     } else if (diagnosis.lowerable) {
         offerSmallerSize(diagnosis, finding);
     } else if (head && head->stage() == Stage::Done) {

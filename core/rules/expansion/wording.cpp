@@ -20,19 +20,19 @@ QString sizesSentence(const Diagnosis& diagnosis)
     QStringList parts;
     if (diagnosis.sizing && sizes.wanted)
         parts.append(diagnosis.sizing->ownerTitle() + " wants " + sizes.wanted->describe());
-    parts.append("the claim requests " + sizes.request.describe());
+    parts.append("the PVC requests " + sizes.request.describe());
     parts.append(sizes.volume ? "the volume has " + sizes.volume->describe() : u"the volume cannot be read"_s);
-    parts.append("the claim's capacity is " + sizes.capacity.describe());
+    parts.append("the PVC's capacity is " + sizes.capacity.describe());
     return capitalized(listed(parts)) + u'.';
 }
 
 Explanation explainQueue(const Family& family, const Diagnosis& diagnosis)
 {
     const Diagnosis& head = *family.find(diagnosis.waitsFor);
-    Explanation text{u"Claim %1 is queued behind %2: the operator grows one member at a time."_s.arg(
+    Explanation text{u"PVC %1 is queued behind %2: the operator grows one member at a time."_s.arg(
         diagnosis.claim->name, diagnosis.waitsFor)};
     if (head.stage() != Stage::Done) {
-        text.advice = u"Complete the expansion of %1. This claim then follows by itself."_s.arg(diagnosis.waitsFor);
+        text.advice = u"Complete the expansion of %1. This PVC then follows by itself."_s.arg(diagnosis.waitsFor);
         return text;
     }
     text.evidence = {u"The driver rounded %1 up to %2, and the operator waits for exactly %3."_s.arg(
@@ -47,7 +47,7 @@ Explanation explainOwner(const Family& family, const Diagnosis& diagnosis, const
     const QString& name = diagnosis.claim->name;
     const QString owner = sizing.ownerTitle();
     const QString wanted = diagnosis.sizes.wanted.value_or(Quantity()).describe();
-    const QString wants = u"%1 wants %2 for claim %3"_s.arg(owner, wanted, name);
+    const QString wants = u"%1 wants %2 for PVC %3"_s.arg(owner, wanted, name);
     const SizeControl control = diagnosis.control.value_or(SizeControl());
     switch (diagnosis.cause) {
     case Cause::OwnerWantsLess:
@@ -58,13 +58,13 @@ Explanation explainOwner(const Family& family, const Diagnosis& diagnosis, const
     case Cause::ClassForbids:
         return {
             wants + ", but " + classObjection(snapshot, *diagnosis.claim).value_or(QString()) + u'.',
-            {u"The API server refuses a larger request unless the claim's class has allowVolumeExpansion: true."_s},
+            {u"The API server refuses a larger request unless the PVC's class has allowVolumeExpansion: true."_s},
             u"If the driver can grow volumes, set allowVolumeExpansion on the class. If not, move the data to a larger volume, or put %1 back in %2."_s
                 .arg(diagnosis.sizes.request.toString(), owner)};
     case Cause::TemplateOnly:
-        return {wants + ", but a StatefulSet applies its template to new claims only.",
+        return {wants + ", but a StatefulSet applies its template to new PVCs only.",
                 {},
-                u"Set the size on the claim itself."_s};
+                u"Set the size on the PVC itself."_s};
     case Cause::OwnerHeldUp: return {wants + ", but " + control.holdup + u'.', {}, control.remedy};
     case Cause::Queued: return explainQueue(family, diagnosis);
     default:
@@ -80,7 +80,7 @@ Explanation explainLag(const Diagnosis& diagnosis, const SizeOperation& operatio
 {
     const Quantity target = operation.target;
     const Sizes& sizes = diagnosis.sizes;
-    Explanation text{u"Claim %1 has grown to %2, but operation %3 cannot see that it is done."_s.arg(
+    Explanation text{u"PVC %1 has grown to %2, but operation %3 cannot see that it is done."_s.arg(
         diagnosis.claim->name, sizes.capacity.describe(), operation.object.name)};
     text.advice
         = u"The volume needs nothing more. The operation ends as Failed after %1, and nothing is rolled back."_s.arg(
@@ -99,9 +99,9 @@ Explanation explainLag(const Diagnosis& diagnosis, const SizeOperation& operatio
 
 Explanation explainNoResizer(const Snapshot& snapshot, const Diagnosis& diagnosis)
 {
-    Explanation text{u"Claim %1 requests %2, and no resizer has picked that up."_s.arg(
+    Explanation text{u"PVC %1 requests %2, and no resizer has picked that up."_s.arg(
                          diagnosis.claim->name, diagnosis.sizes.request.describe()),
-                     {u"The claim has no resize condition for this request. A restart would change nothing."_s},
+                     {u"The PVC has no resize condition for this request. A restart would change nothing."_s},
                      u"Check that the storage driver can grow volumes and that its resizer is running."_s};
     const auto* volume = snapshot.find<Volume>({}, diagnosis.claim->volumeName);
     if (volume && volume->source == Volume::Source::Csi) {
@@ -109,12 +109,12 @@ Explanation explainNoResizer(const Snapshot& snapshot, const Diagnosis& diagnosi
             volume->csiDriver);
     } else if (volume && volume->source != Volume::Source::Other) {
         text.evidence.append(
-            u"Volume %1 is a local, hostPath or NFS volume. Kubernetes has no resizer for those."_s.arg(volume->name));
+            u"PV %1 is a local, hostPath or NFS volume. Kubernetes has no resizer for those."_s.arg(volume->name));
         text.advice = u"Move the data to a larger volume. Editing the volume's capacity by hand grows nothing."_s;
     }
     if (const Claim& claim = *diagnosis.claim; claim.resize == Claim::Resize::ControllerInfeasible && claim.allocated)
         text.evidence.append(
-            u"The refusal on the claim is of an earlier request, for %1."_s.arg(claim.allocated->describe()));
+            u"The refusal on the PVC is of an earlier request, for %1."_s.arg(claim.allocated->describe()));
     if (const auto objection = classObjection(snapshot, *diagnosis.claim))
         text.evidence.append(capitalized(*objection) + u'.');
     return text;
@@ -143,7 +143,7 @@ Explanation explainDiskFailure(const Diagnosis& diagnosis, const QString& growth
 Explanation explainDisk(const Snapshot& snapshot, const Diagnosis& diagnosis, bool young)
 {
     const QString growth
-        = u"the disk of claim %1 to %2"_s.arg(diagnosis.claim->name, diagnosis.sizes.underWay().describe());
+        = u"the disk of PVC %1 to %2"_s.arg(diagnosis.claim->name, diagnosis.sizes.underWay().describe());
     switch (diagnosis.cause) {
     case Cause::ClassWithdrew:
         return {
@@ -167,7 +167,7 @@ Explanation explainDisk(const Snapshot& snapshot, const Diagnosis& diagnosis, bo
         return {
             "The driver will grow " + growth + " only while no pod uses it.",
             {},
-            u"Stop every pod that uses the claim until the volume has grown, then start it again. A restart is not enough: the new pod attaches the disk too soon."_s};
+            u"Stop every pod that uses the PVC until the volume has grown, then start it again. A restart is not enough: the new pod attaches the disk too soon."_s};
     default: return explainNoResizer(snapshot, diagnosis);
     }
 }
@@ -185,8 +185,8 @@ QString mountsOf(const Container& container)
 QString lastingRemedy(const Diagnosis& diagnosis, const QString& volumeName)
 {
     const QString list = diagnosis.claim->volumeMode == VolumeMode::Block ? u"volumeDevices"_s : u"volumeMounts"_s;
-    return u"For good, add %1 to a container's %2 in %3."_s.arg(volumeName, list,
-                                                                diagnosis.sizing.value_or(Sizing()).mountsAt);
+    return u"As a lasting fix, add %1 to a container's %2 in %3."_s.arg(volumeName, list,
+                                                                        diagnosis.sizing.value_or(Sizing()).mountsAt);
 }
 
 Explanation explainNotMounted(const Diagnosis& diagnosis, const QString& grown)
@@ -196,15 +196,15 @@ Explanation explainNotMounted(const Diagnosis& diagnosis, const QString& grown)
     Explanation text{
         grown + u", but no container of pod %1 mounts it, so no restart can finish the expansion."_s.arg(pod.name)};
     text.evidence.append(
-        u"The pod declares the claim as volume %1. The kubelet neither mounts nor grows a volume that no container uses."_s
+        u"The pod declares the PVC as volume %1. The kubelet neither mounts nor grows a volume that no container uses."_s
             .arg(volumeName));
     for (const Container& container : pod.containers)
         text.evidence.append(mountsOf(container));
     if (const QStringList scratch = emptyDirMounts(pod); !scratch.isEmpty())
         text.evidence.append(
             u"What the pod writes under %1 is in an emptyDir, and a restart would erase it."_s.arg(listed(scratch)));
-    text.advice = (pod.node.isEmpty() ? u"Once the pod is on a node, mount the claim from a helper pod. "_s
-                                      : u"Mount the claim once from a helper pod; the database keeps running. "_s)
+    text.advice = (pod.node.isEmpty() ? u"Once the pod is on a node, mount the PVC from a helper pod. "_s
+                                      : u"Mount the PVC once from a helper pod; the database keeps running. "_s)
         + lastingRemedy(diagnosis, volumeName);
     return text;
 }
@@ -213,7 +213,7 @@ Explanation explainNotStarted(const Pod& pod, const QString& grown)
 {
     Explanation text{grown + u", and pod %1, which would mount it, is not running."_s.arg(pod.name),
                      {},
-                     u"Get the pod running. The expansion finishes when the claim is mounted."_s};
+                     u"Get the pod running. The expansion finishes when the PVC is mounted."_s};
     if (const auto why = pod.whyUnschedulable())
         text.evidence.append("The pod cannot be scheduled: " + *why);
     else if (!pod.waitingReason.isEmpty())
@@ -226,8 +226,8 @@ Explanation explainNodeRefusal(const Diagnosis& diagnosis)
     const Claim& claim = *diagnosis.claim;
     const Quantity refused = claim.allocated.value_or(diagnosis.nodeTarget());
     Explanation text{
-        u"The driver calls %1 infeasible for claim %2, so the node fails to grow it."_s.arg(refused.describe(),
-                                                                                            claim.name),
+        u"The driver calls %1 infeasible for PVC %2, so the node fails to grow it."_s.arg(refused.describe(),
+                                                                                          claim.name),
         {u"With a driver that grows volumes on the node only, as those for local disks do, the disk has not grown: the volume's capacity is raised before the node is asked."_s},
         capitalized(smallerSize(diagnosis)) + u", or make room on the node."_s};
     if (claim.request < refused)
@@ -244,15 +244,15 @@ Explanation explainAwaitedResize(const Diagnosis& diagnosis, const OwnerRef& own
         grown
             + u", and the rest of the resize needs a pod, but %1 %2 makes none while it waits for the resize."_s.arg(
                 owner.kind, owner.name),
-        {u"Claim %1 keeps the condition Resizing until a node mounts it, and the operator waits for that condition to go."_s
+        {u"PVC %1 keeps the condition Resizing until a node mounts it, and the operator waits for that condition to go."_s
              .arg(diagnosis.claim->name)},
-        u"Mount the claim once from a helper pod; the operator then makes the member's pod. For good, upgrade the operator."_s};
+        u"Mount the PVC once from a helper pod; the operator then makes the member's pod. As a lasting fix, upgrade the operator."_s};
 }
 
 Explanation explainNode(const Diagnosis& diagnosis, bool young)
 {
     const QString grown
-        = u"The disk of claim %1 has grown to %2"_s.arg(diagnosis.claim->name, diagnosis.nodeTarget().describe());
+        = u"The disk of PVC %1 has grown to %2"_s.arg(diagnosis.claim->name, diagnosis.nodeTarget().describe());
     const QString follower
         = diagnosis.claim->volumeMode == VolumeMode::Block ? u"the device on the node"_s : u"the file system"_s;
     const ClaimUsers& users = diagnosis.users;
@@ -296,7 +296,7 @@ QStringList sizeRemarks(const Diagnosis& diagnosis)
         remarks.append(
             (diagnosis.stage() == Stage::Disk
                  ? u"The request was lowered to %1, but the resizer is still working towards %2, the size in status.allocatedResources. A disk that reaches it cannot shrink."_s
-                 : u"The request was lowered to %1 after the resizer had begun on %2, so the claim ends up with that."_s)
+                 : u"The request was lowered to %1 after the resizer had begun on %2, so the PVC ends up with that."_s)
                 .arg(sizes.request.describe(), sizes.allocated->describe()));
     }
     if (diagnosis.stage() == Stage::FileSystem && diagnosis.nodeTarget() < sizes.request)
@@ -305,7 +305,7 @@ QStringList sizeRemarks(const Diagnosis& diagnosis)
     if (diagnosis.sizing && diagnosis.sizing->rollout != Sizing::Rollout::Never && sizes.wanted
         && *sizes.wanted < sizes.request && diagnosis.stage() != Stage::Done)
         remarks.append(
-            u"%1 wants less than this claim requests, so its other claims will not follow. If the size was put back from Git, change it there."_s
+            u"%1 wants less than this PVC requests, so its other PVCs will not follow. If the size was put back from Git, change it there."_s
                 .arg(diagnosis.sizing->ownerTitle()));
     return remarks;
 }

@@ -142,7 +142,7 @@ Result<std::shared_ptr<Baseline>> HelmRelease::baseline(const Snapshot& snapshot
             ? u"you may not list Secrets in %1"_s.arg(m_ns)
             : answer.failedWith(Error::Kind::Refused) ? u"Secrets are not read from files"_s
                                                       : answer.error->detail;
-        return unreadableRelease(u"Helm release %1 gives no baseline: %2."_s.arg(m_name, problem));
+        return unreadableRelease(u"Helm release %1 cannot be compared with the Service: %2."_s.arg(m_name, problem));
     }
     if (!answer)
         return unreadableRelease(u"Helm release %1 has not been read yet."_s.arg(m_name));
@@ -159,7 +159,7 @@ Result<std::shared_ptr<Baseline>> HelmRelease::baseline(const Snapshot& snapshot
                       .lastApplied = asInstalled(answer->deployed.service)};
     if (answer->later) {
         baseline.behind = true;
-        baseline.notes << u"The baseline is uncertain: revision %1 was %2 when it was read, and %3 is the last one "
+        baseline.notes << u"The comparison is uncertain: revision %1 was %2 when it was read, and %3 is the last one "
                           "deployed."_s.arg(QString::number(newest.number), newest.status,
                                             QString::number(answer->deployed.number));
     }

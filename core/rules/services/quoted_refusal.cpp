@@ -73,7 +73,7 @@ Finding refusalFinding(const RuleInput& input, PartReport& report, const ObjectR
         .object = service ? service->ref() : ObjectRef{u"Service"_s, database.ns, refusal.service},
         .summary = u"The server refuses the operator's write of Service %1: %2"_s.arg(refusal.service, refusal.cause),
         .evidence = {u"The status of %1 says: %2"_s.arg(owner, refusal.message),
-                     u"An operator ends its pass at such an error, so other changes to the database may be waiting."_s},
+                     u"An operator ends its sync at such an error, so other changes to the database may be waiting."_s},
         .advice = u"Change what %1 asks of this Service to what the server accepts. Do not delete the Service: that "
                   "changes its addresses."_s.arg(owner),
         .related = {database},

@@ -57,13 +57,13 @@ Finding contestedFinding(const Inspection& inspection, const FieldDiffs& rows, b
         if (!row.controller.isEmpty() && !controllers.contains(row.controller))
             controllers << row.controller;
     }
-    finding.summary = u"The operator %1 %2 of Service %3 at every pass%4."_s.arg(
+    finding.summary = u"The operator %1 %2 of Service %3 at every sync%4."_s.arg(
         blocked ? u"tries to strip"_s : u"strips"_s, listFields(rows), inspection.service->name,
         controllers.isEmpty() || blocked
             ? u", because %1 does not declare it that way"_s.arg(baseline.title)
             : u", and %1 %2 it back"_s.arg(listed(controllers), controllers.size() == 1 ? u"puts"_s : u"put"_s));
     if (!blocked) {
-        finding.evidence << u"While anything puts it back, each pass costs two writes that wake every controller that "
+        finding.evidence << u"While anything puts it back, each sync costs two writes that wake every controller that "
                             "watches Services, and two reads differ only in resourceVersion."_s;
     }
 
@@ -108,7 +108,7 @@ Finding pendingFinding(const Inspection& inspection, const FieldDiffs& rows)
     else if (!baseline.idle.isEmpty())
         finding.advice = u"It will wait for as long as %1."_s.arg(baseline.idle);
     else
-        finding.advice = u"The operator's next pass should do it. If this lasts, read the operator's log."_s;
+        finding.advice = u"The operator's next sync should do it. If this lasts, read the operator's log."_s;
     return finding;
 }
 

@@ -65,7 +65,7 @@ std::optional<Finding> judgeTerminating(Reachability& reach, const Service& serv
     finding.evidence << u"It was deleted at %1. Until it has gone, no Service of that name can be made."_s.arg(
         formatTime(*service.deleting));
     quoteController(finding, reach.input.snapshot, service);
-    finding.advice = u"Mend the controller that owns the finalizer first: check that it runs, and read its log. "
+    finding.advice = u"Fix the controller that owns the finalizer first: check that it runs, and read its log. "
                      "Removing the finalizer by hand can leave the load balancer behind, open and billed."_s;
     return finding;
 }
@@ -94,7 +94,7 @@ std::optional<Finding> judgeAddress(Reachability& reach, const Service& service)
         u"Service %1 has had no load balancer address for %2."_s.arg(service.name, describeDuration(now - since)));
     finding.advice = quoteController(finding, reach.input.snapshot, service).isEmpty()
         ? u"Check that a load balancer controller runs in this cluster, and that it serves this Service's class."_s
-        : u"Mend what the load balancer's controller reports. It tries again by itself, so do not delete the Service."_s;
+        : u"Fix what the load balancer's controller reports. It tries again by itself, so do not delete the Service."_s;
     finding.evidence << u"Clients inside the cluster can still use its cluster IP."_s;
     return finding;
 }

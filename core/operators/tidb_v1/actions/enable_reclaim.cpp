@@ -16,9 +16,9 @@ Result<QList<const Leftover*>> leftoversForCleaner(const PlanInput& input, const
         }
         // A marked claim can be live. The operator would take it the next time its pod restarts.
         const Check* worst = leftover ? leftover->worstCheck() : nullptr;
-        return refusal(u"The operator would also destroy claim %1, which is not safe: %2"_s.arg(
+        return refusal(u"The operator would also destroy PVC %1, which is not safe: %2"_s.arg(
                            claim->name, worst ? worst->fact : u"it is marked as retired, but a pod uses it"_s),
-                       u"Delete the safe claims one by one instead."_s);
+                       u"Delete the safe PVCs one by one instead."_s);
     }
     return leftovers;
 }
@@ -50,11 +50,11 @@ const TidbCluster* clusterToReclaim(const PlanInput& input)
 Plan reclaimPlan(const Snapshot& snapshot, const TidbCluster& cluster, const QList<const Leftover*>& leftovers)
 {
     Plan plan{
-        .title = u"Let the operator destroy every retired claim of "_s + cluster.name,
+        .title = u"Let the operator destroy every retired PVC of "_s + cluster.name,
         .verdict = Verdict::Safe,
         .reads = claimReads() + QList{TidbCluster::kind},
         .consequences
-        = {u"After every later scale-in the operator destroys the PD, TiKV and TiFlash claims that it has retired, at once: with no grace period, none of these checks, and no way back."_s,
+        = {u"After every later scale-in the operator destroys the PD, TiKV and TiFlash PVCs that it has retired, at once: with no grace period, none of these checks, and no way back."_s,
            u"To stop that, set spec.enablePVReclaim to false."_s},
         .memo = {{"cluster", cluster.name}}};
     // An operator that cannot be seen may never act, so then only the setting is awaited.
@@ -73,8 +73,8 @@ Plan reclaimPlan(const Snapshot& snapshot, const TidbCluster& cluster, const QLi
     };
     plan.steps = {step};
     plan.result = u"enablePVReclaim is on in TidbCluster %1. The operator %2 %3."_s.arg(
-        cluster.name, follow ? u"has destroyed"_s : u"destroys, at its next pass,"_s,
-        counted(leftovers.size(), u"retired claim"_s));
+        cluster.name, follow ? u"has destroyed"_s : u"destroys, at its next sync,"_s,
+        counted(leftovers.size(), u"retired PVC"_s));
     return plan;
 }
 
@@ -93,14 +93,14 @@ Result<Plan> planEnableReclaim(const PlanInput& input)
         return subject.error();
     if (!cluster || (*subject)->verdict != Verdict::Safe || !(*subject)->standing.ownerReclaims.has_value())
         return refusal(
-            u"enable-reclaim is for a safe PD, TiKV or TiFlash claim of a TidbCluster, and %1 is not one"_s.arg(
+            u"enable-reclaim is for a safe PD, TiKV or TiFlash PVC of a TidbCluster, and %1 is not one"_s.arg(
                 target.name));
     const auto leftovers = leftoversForCleaner(input, *cluster);
     if (!leftovers)
         return leftovers.error();
     Plan plan = reclaimPlan(input.snapshot, *cluster, *leftovers);
     plan.require(consent::destruction,
-                 u"enablePVReclaim destroys the data of every retired claim of %1, now and after each scale-in."_s.arg(
+                 u"enablePVReclaim destroys the data of every retired PVC of %1, now and after each scale-in."_s.arg(
                      cluster->name));
     warnOfUntestedOperator(plan, **subject);
     return plan;

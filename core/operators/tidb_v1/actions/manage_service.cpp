@@ -45,7 +45,7 @@ void foretellUpdate(Plan& plan, const Inspection& managed)
         return;
     }
     if (const FieldDiffs contested = managed.fields(Difference::Contested); !contested.isEmpty())
-        plan.consequences << u"The operator will again strip %1 at every pass."_s.arg(listFields(contested));
+        plan.consequences << u"The operator will again strip %1 at every sync."_s.arg(listFields(contested));
 
     const FieldDiffs moved = managed.fields(Difference::Pending) + managed.fields(Difference::Edited);
     if (const QStringList risks = trafficRisks(moved); !risks.isEmpty())

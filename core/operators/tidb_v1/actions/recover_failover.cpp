@@ -62,7 +62,7 @@ Result<> describeClaims(Plan& plan, const PlanInput& input, const TidbCluster& c
                  cluster.enablePvReclaim ? inspector.inspect(*claim).standing.checks : QList<Check>()) {
                 if (check.holds() && concernsOthers(check.id))
                     return refusal(
-                        u"The operator would then destroy claim %1, which is held: %2."_s.arg(claim->name, check.fact),
+                        u"The operator would then destroy PVC %1, which is held: %2."_s.arg(claim->name, check.fact),
                         u"First set spec.enablePVReclaim to false."_s);
             }
         }
