@@ -72,7 +72,7 @@ QList<QCommandLineOption> sessionFlags()
          "NAMESPACE/SERVICE:PORT"},
         {{"v", "verbose"}, "Log requests, watches and timings to standard error. No credential is shown."},
         {"kubeconfig", "Use this file instead of $KUBECONFIG or ~/.kube/config.", "FILE"},
-        {"context", "Use this context instead of the current one. The window and scan take several.", "NAME"},
+        {"context", "Use this context instead of the current one. The window, scan and storage take several.", "NAME"},
         {"cluster", "Use this cluster entry of the kubeconfig.", "NAME"},
         {"user", "Use this user entry of the kubeconfig.", "NAME"},
         {{"s", "server"}, "The API server's address.", "URL"},

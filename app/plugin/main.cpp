@@ -44,8 +44,8 @@ Manual pluginManual(const QList<Command>& commands)
     Manual manual{
         .title = "find and fix what is wrong with databases on Kubernetes",
         .program = {.name = "kubectl-tidewatch",
-                    .summary = "Finds and fixes stuck Services, wasted writes, stalled volume expansions and leftover "
-                               "PVCs\nfor databases on Kubernetes.",
+                    .summary = "Says why a database on Kubernetes is down, stuck or running out of disk, and carries "
+                               "out\nthe safe fix once you confirm it.",
                     .options = own + sessionFlags()},
         .exitCodes
         = {{int(Exit::Ok), "ran, fixed, or nothing to do"},

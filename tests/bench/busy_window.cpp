@@ -97,8 +97,7 @@ struct BusyRun {
 
 BusyRun runBusy(const Server& server, bool keepsTimeline)
 {
-    writeFile(scratchFile(".config/tidewatch/timeline.ini"), keepsTimeline ? "" : "enabled=false
-");
+    writeFile(scratchFile(".config/tidewatch/timeline.ini"), keepsTimeline ? "" : "enabled=false\n");
     const Churn churn(server);
     Running window({built("tidewatch-bench-window"), server.kubeconfig(), QString::number(busySpan.count())});
     window.untilItPrints("live");

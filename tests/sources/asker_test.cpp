@@ -5,7 +5,6 @@
 #include "tests/support/suite.h"
 
 namespace tidewatch::testing {
-namespace {
 
 constexpr Source onceSource{.name = "once", .title = "The gauge", .right = "get gauges"};
 constexpr Source quickSource{.name = "quick", .period = 20ms};
@@ -64,8 +63,6 @@ private:
         return kube::CallPtr(std::make_unique<OpenCall>([this, path] { open.remove(path); }));
     }
 };
-
-} // namespace
 
 class AskerTest : public QObject {
     Q_OBJECT

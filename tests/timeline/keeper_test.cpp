@@ -15,8 +15,6 @@ namespace tidewatch::testing {
 using fixtures::Manifest;
 using timeline::Entry;
 
-namespace {
-
 /// A cluster whose objects change as a watch would report, and whose clock moves only when told.
 class WatchedEstate {
 public:
@@ -60,8 +58,6 @@ private:
     ChangeRecorder m_changes;
     int m_version = 5000;
 };
-
-} // namespace
 
 class TimelineKeeperTest : public QObject {
     Q_OBJECT

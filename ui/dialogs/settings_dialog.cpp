@@ -78,7 +78,7 @@ SettingsDialog::SettingsDialog(Settings settings, QWidget* parent)
     addSetting(grid, u"Notifications"_s, m_notify, {});
     addSetting(grid, u"Grace period"_s, m_grace,
                u"How long a retired PVC is held before it counts as safe to delete."_s);
-    addSetting(grid, u"Prices"_s, m_prices, u"What one GiB of each StorageClass costs a month, for the PVCs page."_s);
+    addSetting(grid, u"Prices"_s, m_prices, u"What one GiB of each StorageClass costs a month, for the Claims page."_s);
     addSetting(grid, u"Timeline"_s, makeTimeline(), {});
     addSetting(grid, u"Helper image"_s, m_helperImage,
                u"For the pod that mounts a volume once, to finish its expansion."_s);

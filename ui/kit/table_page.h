@@ -17,7 +17,7 @@ class EmptyState;
 class Notice;
 
 /// A title, a table, and below it the detail of the current row. A page calls setUp() in its constructor, fills its
-/// model in updatePart(), and its detail in showCurrent(). docs/window.md has an example.
+/// model in updatePart(), and its detail in showCurrent(). docs/contributing.md has an example.
 class TablePage : public Page {
     Q_OBJECT
 public:
