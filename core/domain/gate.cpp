@@ -113,7 +113,7 @@ Gate Underway::gateAt(const MemberSummary& member) const
 
 std::optional<Gate> Underway::generalGate() const
 {
-    if (!began && !(change == Verdict::Upgrade && hasUpgradedMember(component)))
+    if (!began && (change != Verdict::Upgrade || !hasUpgradedMember(component)))
         return std::nullopt;
     Underway moved = *this;
     moved.began = std::max(began, lastMoveIn(snapshot, database));

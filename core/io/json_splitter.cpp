@@ -38,13 +38,13 @@ public:
     {
         for (int first = 0; m_result && (first = skipSpace()) != endOfInput;) {
             m_line = m_input.lineNumber();
-            if (first == '[' && QChar::isLetterOrNumber(char32_t(std::max(at(1), 0)))) // "[pod/name] "
-                text();
-            else if (first == '[' && mayOpenList() && (m_lists.empty() || m_lists.back().head.isEmpty()))
+            // "[pod/name] "
+            const bool isTag = first == '[' && QChar::isLetterOrNumber(char32_t(std::max(at(1), 0)));
+            if (first == '[' && !isTag && mayOpenList() && (m_lists.empty() || m_lists.back().head.isEmpty()))
                 openList(1, {});
             else if (first == ']' && !m_lists.empty())
                 closeList();
-            else if (first != '{' && first != '"' && first != '[')
+            else if (isTag || (first != '{' && first != '"' && first != '['))
                 text();
             else if (!wholeLine())
                 value();

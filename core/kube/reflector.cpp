@@ -225,9 +225,7 @@ private:
         m_sink.listFinished();
         if (m_follow == Follow::ListOnce)
             return;
-        // A collection that matters takes the first place that becomes free.
-        const bool waitsForPlace = m_crowdedOut && !m_collection.quiet;
-        if (m_polls % pollsBetweenWatchAttempts != 0 && !waitsForPlace) {
+        if (m_polls % pollsBetweenWatchAttempts != 0 && m_crowdings == 0) {
             poll();
             return;
         }
@@ -240,7 +238,7 @@ private:
         ++m_polls;
         m_failures = 0;
         m_version.clear();
-        m_pause.start(m_crowdedOut && m_collection.quiet ? m_timings.quietPoll : m_timings.poll);
+        m_pause.start(m_crowdings > 0 && m_collection.quiet ? m_timings.quietPoll : m_timings.poll);
         m_sink.polling();
     }
 
@@ -259,15 +257,16 @@ private:
 
     void giveUpWatch()
     {
-        const bool firstTime = !std::exchange(m_crowdedOut, true);
+        ++m_crowdings;
         m_call.reset();
         m_watching.open = false;
         m_unanswered.stop();
         m_catchUp.stop();
         m_sink.watching(false);
-        if (!m_collection.quiet)
+        // One refusal may be chance. After the second, the quiet collections make room.
+        if (!m_collection.quiet && m_crowdings > 1)
             emit m_client->watchesScarce();
-        if (!m_collection.quiet && firstTime) {
+        if (!m_collection.quiet && m_crowdings <= 2) {
             m_pause.start(m_timings.firstBackoff);
         } else if (m_mayRelyOnSink) {
             listAfterAll();
@@ -322,7 +321,7 @@ private:
     {
         m_unanswered.stop();
         m_watching.open = true;
-        m_crowdedOut = false;
+        m_crowdings = 0;
         m_headersHeld = m_watching.age.elapsed() > headerWait();
         m_catchUp.start(m_timings.catchUp);
     }
@@ -394,7 +393,7 @@ private:
         } else if (m_mayRelyOnSink) {
             listAfterAll();
         } else if (end.failedWith(Error::Kind::Forbidden)) {
-            m_crowdedOut = false;
+            m_crowdings = 0;
             poll();
         } else if (QList{Error::Kind::Expired, Error::Kind::NotFound, Error::Kind::Invalid}.contains(
                        end.error().kind)) {
@@ -466,7 +465,7 @@ private:
     int m_failures = 0;
     int m_polls = 0;
     bool m_headersHeld = false;
-    bool m_crowdedOut = false;
+    int m_crowdings = 0; ///< in a row
     CallPtr m_call;
     QTimer m_pause;
     QTimer m_decode;

@@ -27,7 +27,7 @@ public:
     /// Calls `start(origin, deliver)` on the engine's thread. That returns an error, or delivers once and returns any
     /// call that has to live until then. The future is cancelled if the engine ends first.
     template <typename T, typename Start>
-    QFuture<Result<T>> request(Start start);
+    QFuture<Result<T>> request(const Start& start);
 
     Origin& origin() { return *m_origin; }
     void start();
@@ -68,7 +68,7 @@ private:
 };
 
 template <typename T, typename Start>
-QFuture<Result<T>> Engine::request(Start start)
+QFuture<Result<T>> Engine::request(const Start& start)
 {
     const auto promise = std::make_shared<QPromise<Result<T>>>();
     promise->start();

@@ -15,7 +15,7 @@ using Started = Result<kube::CallPtr>;
 
 /// As Engine::request(), where only a live cluster will do.
 template <typename T, typename Start>
-QFuture<Result<T>> onCluster(Engine& engine, Start start)
+QFuture<Result<T>> onCluster(Engine& engine, const Start& start)
 {
     return engine.request<T>([start](Origin& origin, const Deliver<T>& deliver) -> Started {
         const Result<LiveCluster*> cluster = origin.live();
@@ -26,7 +26,7 @@ QFuture<Result<T>> onCluster(Engine& engine, Start start)
 }
 
 template <typename T, typename Start>
-Result<T> awaitCluster(Engine& engine, const ClusterLink::Abandon& abandon, Start start)
+Result<T> awaitCluster(Engine& engine, const ClusterLink::Abandon& abandon, const Start& start)
 {
     QFuture<Result<T>> answer = onCluster<T>(engine, start);
     if (abandon) {

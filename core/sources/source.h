@@ -98,9 +98,9 @@ struct TypedKey {
     }
     /// `decode` gives a Result<T> for a reply's body, and captures values only.
     template <typename Decode>
-    Question question(const ObjectRef& about, Question::Request request, Decode decode) const
+    Question question(const ObjectRef& about, Question::Request request, const Decode& decode) const
     {
-        return {key, about, std::move(request), [decode](const QByteArray& body) -> Result<std::any> {
+        return {key, about, std::move(request), [decode = std::decay_t<Decode>(decode)](const QByteArray& body) -> Result<std::any> {
                     Result<T> value = decode(body);
                     return value ? Result<std::any>(std::any(std::make_shared<const T>(std::move(*value))))
                                  : Result<std::any>(value.error());

@@ -180,7 +180,7 @@ QList<ClaimCase> tidbClaimCases()
          "tidbmonitor-db-monitor-3"},
         {"a DM worker has the same mark", "review", "nothing names it",
          markedClaimOf("dm-worker", "dm-worker-db-dm-worker-3"), "dm-worker-db-dm-worker-3"},
-        {"a backup's PVC between jobs", "hold", "serves backups",
+        {"a backup's PVC between jobs", "hold", "used for backups",
          adding(bound(claim("shop", "backup-pvc-1f").label("app.kubernetes.io/managed-by", "backup-operator"))),
          "backup-pvc-1f"},
 
@@ -293,7 +293,7 @@ QList<ClaimCase> kubernetesClaimCases()
         {"an unscheduled pod", "hold", "pod debug, which is not scheduled", adding(asUnschedulable(user))},
         {"a member that waits for its node", "unlisted", "",
          [](Estate& estate) { estate += asUnschedulable(estate.get("Pod", "db-tikv-1")); }, "tikv-db-tikv-1"},
-        {"another volume has its disk", "hold", "also that of volume restored",
+        {"another volume has its disk", "hold", "also that of PV restored",
          adding(volume("restored").set("spec.csi.volumeHandle", retiredVolume))},
         {"a finished pod", "hold", "pod debug, which has finished",
          adding(Manifest(user).set("status.phase", "Succeeded"))},
@@ -333,7 +333,7 @@ QList<ClaimCase> kubernetesClaimCases()
         {"its volume is missing", "hold", "does not exist", removing(volumeKind, retiredVolume)},
         {"its volume is being deleted", "hold", "would go with the PVC",
          onVolume("metadata.deletionTimestamp", ago(1h))},
-        {"Lost", "hold", "has lost volume", onClaim("status.phase", "Lost")},
+        {"Lost", "hold", "has lost PV", onClaim("status.phase", "Lost")},
         {"Terminating", "hold", "held by finalizer kubernetes.io/pvc-protection", terminating},
         {"Terminating under a running pod", "hold", "held by pod debug", allOf({terminating, adding(user)})},
         {"Terminating under a finalizer", "hold", "held by finalizer example.com/backup",
@@ -430,7 +430,7 @@ QList<ClaimCase> otherOperatorClaimCases()
             KubeBlocksRelease::V0_7),
         row("KubeBlocks: being deleted", "hold", "InstanceSet orders-mysql still exists",
             removing("Cluster", "orders")),
-        row("KubeBlocks: a restore's PVC", "hold", "serves backups",
+        row("KubeBlocks: a restore's PVC", "hold", "used for backups",
             setOn(claimKind, kubeBlocksClaim, "metadata.labels[dataprotection.kubeblocks.io/restore]", "r1")),
     };
 }

@@ -68,7 +68,7 @@ class TestClaimPlans : public QObject {
             words.append(QStringList{"create", "patch", "delete"}.value(int(step.write.verb)) + u' '
                          + step.write.target.kind);
         return plan->steps.isEmpty() ? u"nothing to do"_s
-                                     : words.join(u' ').replace(claimKind, "claim").replace(volumeKind, "volume");
+                                     : words.join(u' ').replace(claimKind, "PVC").replace(volumeKind, "volume");
     }
 
     static void expect(const Result<Plan>& plan, const QString& pattern)

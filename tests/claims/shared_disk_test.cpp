@@ -165,7 +165,7 @@ private slots:
         const Snapshot snapshot = snapshotOfEstate(estate);
         const Finding finding = findingAbout(Rule::ReleasedVolume, retiredVolume, snapshot).value();
         QCOMPARE(finding.advice,
-                 "Do not destroy it: its storage is also that of volume twin (bound to lab/restored). Set its reclaim "
+                 "Do not destroy it: its storage is also that of PV twin (bound to lab/restored). Set its reclaim "
                  "policy to Retain at once, or the data may be erased.");
         const ActionRequest request{.action = Action::ReleaseVolume, .target = finding.object, .acceptRisk = true};
         const Result<Plan> plan = makePlan(planInputOf(request, snapshot, claimsNow()));

@@ -173,7 +173,7 @@ private slots:
         editRow("a leftover in another namespace", fed, "100Gi of class local on node-0, and is safe", {});
         editRow("it needs no waiting", fed, "cannot be scheduled", young);
         editRow("a smaller request", fed, "", wanted("spec.resources.requests.storage", "100G"));
-        editRow("a Released volume", "reclaimable pv-shop-tikv-db-tikv-3", "Release volume", deletingClaim());
+        editRow("a Released volume", "reclaimable pv-shop-tikv-db-tikv-3", "Destroy the data on PV", deletingClaim());
         editRow("the safest first", "reclaimable tikv-db-tikv-3 old", "needs a review",
                 adding(fixtures::bound(fixtures::claim("lab", "old", "100Gi", "local"))));
         editRow("the default class", fed, "",

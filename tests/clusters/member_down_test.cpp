@@ -333,7 +333,7 @@ private slots:
             .finish();
         const QString said
             = allSaidBy(findingsOf(Rule::MemberDown, stateOfFiles({{path}}).snapshot, fixturesNow()).value(0));
-        QVERIFY2(said.contains("with a limit of 8Gi") && said.contains("password=withheld-"), qPrintable(said));
+        QVERIFY2(said.contains("with a limit of 8Gi") && !said.contains("hunter2"), qPrintable(said));
     }
 
     void theFatalLine_data()

@@ -45,7 +45,7 @@ struct Past {
 
 class ForecastTest : public QObject {
     Q_OBJECT
-    std::mt19937 m_random{7}; // NOLINT(bugprone-random-generator-seed): the same series in every run
+    std::mt19937 m_random{7};
 
     double growthOf(const Past& past)
     {

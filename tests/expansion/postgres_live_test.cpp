@@ -84,6 +84,11 @@ private slots:
         QVERIFY(claim.pod("pg-3").isEmpty());
 
         const PluginRun run = fix(login, ns, "pg-3", "mount-once");
+        if (ns == "unseen") { // a scale-in might wait behind the deadlock
+            TIDEWATCH_EXITS(run, 3);
+            QCOMPARE(writesBy(login), QString());
+            return;
+        }
         TIDEWATCH_EXITS(run, 0);
         QCOMPARE(writesBy(login), u"create pods %1/%2; delete pods %1/%2"_s.arg(ns, expansion::helperName("pg-3")));
         QCOMPARE(claim.capacity(), "30Gi");

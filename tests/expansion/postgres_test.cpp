@@ -379,7 +379,7 @@ private slots:
                        "Delete"),
             "refused", "destroy")
             << mount;
-        row("with what is behind it unknown", deadlocked("1.27.3").lacking(clusters), "refused", "cannot be told")
+        row("with what is behind it unknown", deadlocked("1.27.3").lacking(clusters), "refused", "cannot see which")
             << mount;
         row("with an upgrade behind it", declaring(deadlocked("1.27.3"), "spec.imageName", "example/postgresql:17.5"),
             "create Pod", "17.5")

@@ -74,7 +74,7 @@ void RollingWorld::advanceHealth(Member& member)
         member.state = chance(60) ? State::Starting : State::Gone;
         if (member.state == State::Starting && member.growth == Growth::DiskGrown)
             member.growth = Growth::Done;
-    } else if (chance(40) && !(member.state == State::Starting && member.doomed)) {
+    } else if (chance(40) && (member.state != State::Starting || !member.doomed)) {
         member.state = State::Up;
     }
 }

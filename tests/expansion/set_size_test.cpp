@@ -52,7 +52,7 @@ private slots:
         const QString tikvSize = "TidbCluster db /spec/tikv/requests/storage=";
         planRow(
             "TiKV", tidb, sizeRequest("200Gi"), tikvSize + "200Gi",
-            "tikv-db-tikv-1 grows from 100Gi to 200Gi.\nClaim tikv-db-tikv-2 grows from 100Gi to 200Gi.\nThe operator");
+            "tikv-db-tikv-1 grows from 100Gi to 200Gi.\nPVC tikv-db-tikv-2 grows from 100Gi to 200Gi.\nThe operator");
         planRow("TiFlash", tidb.about("data0-db-tiflash-0"), sizeRequest("1Ti"),
                 "TidbCluster db /spec/tiflash/storageClaims/0/resources/requests/storage=1Ti", "Check the unit");
         planRow("another component holds it up", tidb.cluster("status.tidb.phase", "Upgrade"), sizeRequest("200Gi"),
@@ -126,7 +126,7 @@ private slots:
         planRow("KubeBlocks unseen, an instance template's own size", varied.about(large.name()),
                 sizeRequest("30Gi", true), "refused", "before 1.1");
         planRow("KubeBlocks 1.0, beside an instance template", before11, sizeRequest("30Gi"), templateSize,
-                "mysql-0 grows from 20Gi to 30Gi.\nClaim data-orders-mysql-large-0 grows");
+                "mysql-0 grows from 20Gi to 30Gi.\nPVC data-orders-mysql-large-0 grows");
         planRow("KubeBlocks 1.1 is untested", from11, sizeRequest("30Gi"), "refused", "1.1.0 is newer");
         planRow("KubeBlocks 1.1, an instance template's own size", from11.about(large.name()),
                 sizeRequest("30Gi", true), QString(templateSize).replace("/1/", "/1/instances/0/"),
@@ -208,10 +208,10 @@ private slots:
         const QString storage = "/volumeClaimTemplates/0/spec/resources/requests/storage=";
         planRow("a shard template", sharded(), sizeRequest("200Gi", true),
                 "Cluster orders /spec/shardings/0/shardTemplates/0" + storage + "200Gi",
-                "size.\nClaim data-orders-part-bbb-0 grows from 100Gi to 200Gi.\nThis restarts");
+                "size.\nPVC data-orders-part-bbb-0 grows from 100Gi to 200Gi.\nThis restarts");
         planRow("beside a shard template", sharded().about("data-orders-part-aaa-0"), sizeRequest("30Gi", true),
                 "Cluster orders /spec/shardings/0/template" + storage + "30Gi",
-                "size.\nClaim data-orders-part-aaa-0 grows from 20Gi to 30Gi.\nThis restarts");
+                "size.\nPVC data-orders-part-aaa-0 grows from 20Gi to 30Gi.\nThis restarts");
     }
     void sideEffects() { checkPlan(); }
 

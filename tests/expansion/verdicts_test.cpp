@@ -195,7 +195,7 @@ private slots:
             "not-requested set-size --size 187Gi", "waits for exactly 200G");
         verdictRow("a retired PVC is not waited for", raised.about("tikv-db-tikv-3"), "none");
         verdictRow("the class forbids it", raised.set("StorageClass", "standard", "allowVolumeExpansion", absentField),
-                   "not-expandable", "class standard does not allow");
+                   "not-expandable", "StorageClass standard does not allow");
         verdictRow("the class is gone", raised.without("StorageClass", "standard"), "not-expandable", "does not exist");
         verdictRow("classes cannot be read", raised.lacking(Kind::StorageClass), "not-requested");
         verdictRow("not Normal", raised.cluster("status.tikv.phase", "Upgrade"), "not-requested",

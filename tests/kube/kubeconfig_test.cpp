@@ -111,7 +111,7 @@ private slots:
         QString bomb = "a0: &a0 [x, x, x, x, x, x, x, x]\n";
         for (int level = 1; level < 20; ++level)
             bomb += u"a%1: &a%1 [%2]\n"_s.arg(level).arg(u"*a%1, "_s.arg(level - 1).repeated(8));
-        row("aliases that multiply", bomb, "more than 250000 values");
+        row("aliases that multiply", bomb, "more than 50 times as large");
         row("an endless list", u"["_s + u"x,"_s.repeated(600'000), "more than 500000 brackets, commas");
         row("an alias cycle", "a: &a [*a]", "an alias refers to a value that contains it");
         row("deep nesting", u"["_s.repeated(100) + u"]"_s.repeated(100), "nested more than 64 levels");

@@ -86,7 +86,9 @@ private slots:
         QCOMPARE(store.snapshot().histories("shop").first()->total, 2);
 
         watchSees(store, atVersion(web, 90001).set("metadata.uid", "another"));
-        QVERIFY(store.snapshot().histories("shop").isEmpty());
+        QCOMPARE(store.snapshot().histories("shop").size(), 1);
+        QCOMPARE(store.snapshot().histories("shop").first()->object.uid, "another");
+        QVERIFY(store.snapshot().histories("shop").first()->changes.last().remade);
     }
 
     void aChangeNamesItsFields()

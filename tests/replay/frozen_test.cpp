@@ -21,7 +21,7 @@ class FrozenScansTest : public QObject {
         scan.remove("notes"); // each kind that is newer than a file adds to them
         QByteArrayList lines;
         for (const char* list : {"clusters", "findings"}) {
-            for (const QJsonValue& item : scan.take(list).toArray())
+            for (const auto& item : scan.take(list).toArray())
                 lines.append(QJsonDocument(item.toObject()).toJson(QJsonDocument::Compact));
         }
         return lines << QJsonDocument(scan).toJson(QJsonDocument::Compact);
@@ -62,7 +62,8 @@ private slots:
         QFETCH(QFileInfo, file);
         QByteArrayList lines;
         const QByteArray moments = fileContent(file.dir().filePath(file.completeBaseName() + ".json"));
-        for (const QJsonValue& moment : QJsonDocument::fromJson(moments)["moments"].toArray()) {
+        for (const auto& entry : QJsonDocument::fromJson(moments)["moments"].toArray()) {
+            const QJsonValue moment = entry;
             lines += linesOfScan(QStringList{"--from", file.filePath(), "--at", moment["at"].toString()}
                                  + moment["flags"].toVariant().toStringList());
         }

@@ -31,6 +31,14 @@ class TestFilesOfLiveCluster : public QObject {
         return finishPlugin(process).out.toUtf8();
     }
 
+    void pauseStandIns(bool paused)
+    {
+        for (const sandbox::Scene& scene : sandbox::scenes()) {
+            for (const QString& name : scene.standIns)
+                paused ? m_sandbox.standIn(name).pause() : m_sandbox.standIn(name).resume();
+        }
+    }
+
     std::unique_ptr<QProcess> startRecording(const QString& path) const
     {
         auto process = startPlugin(m_sandbox.kubeconfig(), {"record", path, "-n", "payments"});
@@ -58,8 +66,7 @@ private slots:
             // The recording's last moment is then the session's too, unless a stand-in wrote just now.
             const qint64 changes = writer->changes();
             TIDEWATCH_EVENTUALLY(writer->changes() > changes);
-            for (const QString name : {"tidb-operator", "metallb"})
-                m_sandbox.standIn(name).pause();
+            pauseStandIns(true);
             TIDEWATCH_VERIFY_OK(m_sandbox.api().create(fixtures::declaredService("payments", "marker")));
             const auto hasCaughtUp = [&] {
                 const ObjectPtr flapping = session.state().snapshot.find({"Service", "payments", "ledger-tidb"});
@@ -71,8 +78,7 @@ private slots:
             live = session.state();
         }
         QVERIFY(writer->finish());
-        for (const QString name : {"tidb-operator", "metallb"})
-            m_sandbox.standIn(name).resume();
+        pauseStandIns(false);
 
         const State replayed = stateOfFiles({{path}});
         live.parts = analyze(live.snapshot, replayed.now());
@@ -142,7 +148,7 @@ private slots:
     void aDumpGivesTheLiveVerdicts()
     {
         QFETCH(QStringList, flags);
-        m_sandbox.standIn("tidb-operator").pause();
+        pauseStandIns(true);
         m_sandbox.standIn("metallb").step();
         const QString kinds = "all,pvc,pv,storageclasses,volumeattachments,nodes,events,tidbclusters,"
                               "clusters.apps.kubeblocks.io,instancesets,opsrequests";
@@ -151,7 +157,10 @@ private slots:
         const Session live({.connection = {.kubeconfig = m_sandbox.kubeconfig()}, .watch = false});
         TIDEWATCH_EVENTUALLY(live.state().connection.phase == Connection::Phase::Live);
         QVERIFY(verdictsIn(dumped).contains("orphaned-claim safe archive/tikv-history-tikv-3"));
-        QCOMPARE(verdictsIn(dumped), verdictsIn(live.state()));
+        // Only a log can tell that a crash is for lack of space.
+        QStringList expected = verdictsIn(live.state()).replaceInStrings("disk-full", "crashing");
+        expected.sort();
+        QCOMPARE(verdictsIn(dumped), expected);
     }
 };
 

@@ -197,7 +197,7 @@ private slots:
             QCOMPARE(outlineOfPending(pendingIn(snapshot)), "");
             QVERIFY(!pendingIn(snapshot).gaps.isEmpty());
             const Result<Plan> plan = fullPlan(Action::UnmanageService, snapshot);
-            QVERIFY(!plan && plan.error().detail.contains("cannot be told"));
+            QVERIFY(!plan && plan.error().detail.contains("cannot see which"));
             QVERIFY(fullPlan(Action::UnmanageService, withGap(snapshotFrom(contestedCluster()), kind)));
         }
         const Snapshot noClasses
@@ -219,7 +219,7 @@ private slots:
                                   fixtures::volume("twin").set("spec.csi", volume.at("spec.csi")));
         };
         const QString choice = u"--release-volume"_s;
-        const QString twin = u"also that of volume twin"_s;
+        const QString twin = u"also that of PV twin"_s;
         const Estate cleaning = backloggedCluster();
         const Estate keeping = wanting(cleaning, "enablePVReclaim", false);
         row("nothing is destroyed", keeping, "");
@@ -285,7 +285,7 @@ private slots:
             return added ? QString() : added.error().detail;
         };
         QCOMPARE(refusalUnder("Retain"), "");
-        QVERIFY2(refusalUnder("Delete").contains("also that of volume twin"), qPrintable(refusalUnder("Delete")));
+        QVERIFY2(refusalUnder("Delete").contains("also that of PV twin"), qPrintable(refusalUnder("Delete")));
     }
 
     void aHeldClaimIsNotHandedToTheCleaner()

@@ -65,7 +65,7 @@ private slots:
         const PluginRun shown = fix("backlog", {"--action", "declare-in-cluster", "--dry-run"});
         QVERIFY2(shown.exitCode == 0 && shown.err.contains("--release-volume"), shown.transcript());
         const PluginRun unchosen = fix("backlog", {"--action", "declare-in-cluster"});
-        QVERIFY2(unchosen.exitCode == 3 && unchosen.json()["message"].toString().contains("takes --release-volume"),
+        QVERIFY2(unchosen.exitCode == 3 && unchosen.json()["message"].toString().contains("add --release-volume"),
                  unchosen.transcript());
         QCOMPARE(unchosen.json()["irreversible"].toArray().size(), 3);
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());

@@ -183,8 +183,6 @@ private slots:
                  QStringList({"|Nothing was watching for 3 hours|",
                               "db|While nothing was watching: spec.tidb.replicas: 2 → 5|kubectl-edit",
                               "db-discovery|While nothing was watching: Deleted|"}));
-        m_keeper.reset();
-        QFile::copy(m_path, "/tmp/timeline-1.sqlite"); // SAMPLE
     }
 
     void anOutageOrASleepIsAGap()

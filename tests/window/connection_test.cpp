@@ -191,7 +191,7 @@ private slots:
         WindowOptions options;
         options.session.namespaces = {u"east"_s};
         WindowDriver driver(login.kubeconfig, options, stubPages());
-        QVERIFY(driver.waitForText(u"Some checks could not run: services in east"_s));
+        QVERIFY(driver.waitForText(u"services in east may not be listed"_s));
         QVERIFY(driver.text().contains(u"Nothing found in what could be read"_s));
         driver.screenshot(u"forbidden"_s);
     }

@@ -47,7 +47,8 @@ private slots:
         WindowDriver driver(m_sandbox.kubeconfig());
         QVERIFY(driver.goTo("expansions"));
         QVERIFY(driver.waitForText("no container of pod polar-cn-0 mounts it"));
-        TIDEWATCH_CONTAINS(driver.currentRow(), "Not mounted | data-polar-cn-0 | 20Gi → 21Gi | the file system");
+        TIDEWATCH_CONTAINS(driver.currentRow(),
+                           "Not mounted | data-polar-cn-0 | 20Gi → 21Gi | unknown | the file system");
         TIDEWATCH_CONTAINS(pictureOf(driver), "Requested: done. Disk grown: done. File system grown: stuck for ");
         TIDEWATCH_CONTAINS(pictureOf(driver), "Owner wants: 21Gi. Request: 21Gi. Volume: 21Gi. Capacity: 20Gi");
         for (const char* part : {"limit of 30 minutes", "FileSystemResizeRequired", "Container cn mounts log"})

@@ -44,7 +44,7 @@ private slots:
         QVERIFY(driver.goTo("problems"));
         QVERIFY(driver.waitForText("Shortly before"));
         driver.screenshot("problems-disk");
-        QCOMPARE(driver.fix(Action::SetSize, "readings"), "done");
+        QCOMPARE(driver.fix(Action::SetSize, "tikv-readings-tikv-1"), "done");
         QVERIFY(driver.waitForText("Nothing is wrong"));
         QVERIFY(driver.goTo("timeline"));
         QVERIFY(driver.waitForText("Ended: disk-space"));

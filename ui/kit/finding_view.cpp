@@ -168,7 +168,7 @@ QList<RowAction> FindingView::fixActions() const
 
 QStringList FindingView::wordsShown() const
 {
-    QStringList words = m_shown.evidence + m_shown.log;
+    QStringList words = m_shown.evidence + m_shown.log + m_shown.shortlyBefore;
     words << m_shown.advice << m_shown.context << m_shown.logTitle << m_shown.linkedTitle;
     for (const ManualStep& step : m_shown.steps)
         words << step.text << boundCommand(m_host, step);
@@ -199,6 +199,8 @@ void FindingView::rebuildWords()
         add(m_rightWords, u"The patch to commit"_s, new CodeBox(patch->yaml));
     if (!m_shown.evidence.isEmpty())
         add(facts, u"How we know"_s, bulletList(m_shown.evidence));
+    if (!m_shown.shortlyBefore.isEmpty())
+        add(facts, u"Shortly before it began"_s, bulletList(m_shown.shortlyBefore));
     if (!m_shown.log.isEmpty())
         add(facts, m_shown.logTitle, new CodeBox(m_shown.log.join(u'\n'), 14));
     if (!m_shown.linked.isEmpty() && linkedGoLeft)

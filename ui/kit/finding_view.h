@@ -35,6 +35,7 @@ struct Explanation {
     QStringList log;
     QString linkedTitle;
     QList<Finding> linked; ///< its cause, or its effects
+    QStringList shortlyBefore;
 
     static Explanation of(const Finding& finding);
 };

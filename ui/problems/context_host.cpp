@@ -23,19 +23,19 @@ bool ContextHost::takeFocus()
 // These three copy their argument: a change of focus draws the row that holds it anew.
 void ContextHost::reviewFix(const ActionRequest& request)
 {
-    if (const ActionRequest copy = request; takeFocus())
+    if (const ActionRequest copy = request; takeFocus()) // NOLINT(performance-unnecessary-copy-initialization)
         m_window.reviewFix(copy);
 }
 
 void ContextHost::reveal(const ObjectRef& object)
 {
-    if (const ObjectRef copy = object; takeFocus())
+    if (const ObjectRef copy = object; takeFocus()) // NOLINT(performance-unnecessary-copy-initialization)
         m_window.reveal(copy);
 }
 
 void ContextHost::revealOn(Page* page, const ObjectRef& object)
 {
-    if (const ObjectRef copy = object; takeFocus())
+    if (const ObjectRef copy = object; takeFocus()) // NOLINT(performance-unnecessary-copy-initialization)
         m_window.revealOn(page, copy);
 }
 

@@ -100,7 +100,7 @@ KindInfo Pod::describe()
         + under("spec.affinity.nodeAffinity spec.affinity.podAntiAffinity",
                 "requiredDuringSchedulingIgnoredDuringExecution")
         + under("status.containerStatuses status.initContainerStatuses",
-                "name state.waiting.message" + under("state.* lastState.*", "reason"))
+                "name state.waiting.reason state.waiting.message" + under("state.* lastState.*", "reason"))
         + under("spec.containers spec.initContainers", "resources");
     return {.recorded = recorded, .hasRestlessStatus = true};
 }

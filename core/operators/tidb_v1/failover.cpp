@@ -74,7 +74,7 @@ private:
         const QString automatic = operatorFlag(m_input.snapshot, m_cluster, u"auto-failover"_s).toLower();
         return !m_cluster.paused && !QStringList{"false", "f", "0"}.contains(automatic)
             && m_component.failures.size() < m_component.maxFailoverCount
-            && m_component.podsSeen == wantedReplicas(m_component) && !(m_isPd && m_summary.health == Health::Down)
+            && m_component.podsSeen == wantedReplicas(m_component) && (!m_isPd || m_summary.health != Health::Down)
             && !statusDoubt(m_input.snapshot, m_cluster, m_component);
     }
 

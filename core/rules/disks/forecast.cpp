@@ -49,16 +49,18 @@ std::optional<Trend> growthOver(const QList<Sample>& samples, Duration longest)
         return std::nullopt;
 
     std::array<double, spans - 1> slopes{};
+    std::array<double, spans - 1> rises{};
     for (size_t span = 1; span < spans; ++span) {
-        const double days = inDays(troughs[span]->time - troughs[span - 1]->time);
-        slopes[span - 1] = double(takenIn(*troughs[span]) - takenIn(*troughs[span - 1])) / days;
+        rises[span - 1] = double(takenIn(*troughs[span]) - takenIn(*troughs[span - 1]));
+        slopes[span - 1] = rises[span - 1] / inDays(troughs[span]->time - troughs[span - 1]->time);
     }
     const double latest = slopes.back();
     std::ranges::sort(slopes);
     const double median = slopes[slopes.size() / 2];
     const bool steady = median > 0 && latest > median / 3 && slopes[1] > median / 3;
-    // Two or three long teeth and a step can line up as if they were growth.
-    const bool dwarfsTeeth = median * inDays(end - start) > 4 * double(largestDrop);
+    // A few long teeth and a step or two can line up as if they were growth.
+    std::ranges::sort(rises);
+    const bool dwarfsTeeth = rises[rises.size() / 2] * spans > 4 * double(largestDrop);
     return steady && dwarfsTeeth ? std::optional(Trend{median, end - start}) : std::nullopt;
 }
 

@@ -27,7 +27,7 @@ void ProgramRunner::pause()
 
 void ProgramRunner::resume()
 {
-    if (m_pauses > 0 && --m_pauses == 0)
+    if (std::exchange(m_pauses, std::max(m_pauses - 1, 0)) == 1)
         launch();
 }
 
