@@ -197,7 +197,8 @@ private slots:
         QTest::addColumn<QString>("line");
         for (const char* line :
              {"[INFO] [config.go:1] [loaded] [password=hunter2] [port=4000]",
-              R"([INFO] [printer.go:52] ["loaded config"] [config="{\"host\":\"0.0.0.0\",\"password\":\"hunter2\"}"])",
+              ("[INFO] [printer.go:52] [\"loaded config\"] "
+               "[config=\"{\\\"host\\\":\\\"0.0.0.0\\\",\\\"password\\\":\\\"hunter2\\\"}\"]"),
               R"({"level":"info","message":"open","secret-access-key":"hunter2"})",
               "dial root:hunter2@tcp(db-tidb:4000)/test failed", "sink mysql://root:hunter2@db:4000/?a=b",
               "storage s3://bucket/x?access-key=AK&secret-access-key=hunter2",
