@@ -157,10 +157,14 @@ private slots:
         const Session live({.connection = {.kubeconfig = m_sandbox.kubeconfig()}, .watch = false});
         TIDEWATCH_EVENTUALLY(live.state().connection.phase == Connection::Phase::Live);
         QVERIFY(verdictsIn(dumped).contains("orphaned-claim safe archive/tikv-history-tikv-3"));
-        // Only a log can tell that a crash is for lack of space.
-        QStringList expected = verdictsIn(live.state()).replaceInStrings("disk-full", "crashing");
-        expected.sort();
-        QCOMPARE(verdictsIn(dumped), expected);
+        // Only a log tells that a crash is for lack of space, and only managedFields how long a change has waited.
+        const auto comparable = [](const State& state) {
+            QStringList lines = verdictsIn(state).replaceInStrings("disk-full", "crashing");
+            lines.removeAll("stalled-change scale-out checkout/carts");
+            lines.sort();
+            return lines;
+        };
+        QCOMPARE(comparable(dumped), comparable(live.state()));
     }
 };
 

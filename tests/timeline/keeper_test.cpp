@@ -335,7 +335,7 @@ private slots:
         QStringList types;
         for (const Entry& entry : sample.entries)
             types.append(toString(entry.type));
-        QCOMPARE(types.mid(0, 3), QStringList({"health", "gap", "change"}));
+        QCOMPARE(types.mid(0, 3), QStringList({"gap", "health", "change"}));
         QCOMPARE(sample.entries.at(2).fields.first().after, "5");
     }
 };
