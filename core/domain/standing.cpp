@@ -2,6 +2,7 @@
 
 #include "core/base/names.h"
 #include "core/domain/ordinal.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/workload.h"
 
@@ -95,7 +96,7 @@ std::optional<int> claimOrdinalIn(const StatefulSet& set, const QString& claimNa
 
 Check outsideEverySet(const Snapshot& snapshot, const Claim& claim, const QString& operatedSet)
 {
-    for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
+    for (const StatefulSet* set : namedWithin<StatefulSet>(snapshot, claim.ns, claim.name)) {
         const auto ordinal = claimOrdinalIn(*set, claim.name);
         if (ordinal && mayBeAmong(*ordinal, set->replicas, set->deleteSlots, set->firstOrdinal)) {
             return Check::failed(Check::Id::OutsideSet,

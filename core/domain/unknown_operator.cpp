@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/domain/standing.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/surveyed.h"
 #include "core/mirror/records/workload.h"
@@ -36,7 +37,7 @@ QString UnknownOperator::describe() const
 std::optional<UnknownOperator> unknownOperatorOf(const Snapshot& snapshot, const Claim& claim)
 {
     QList<ObjectRef> owners = customOwnersOf(snapshot, claim);
-    for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
+    for (const StatefulSet* set : namedWithin<StatefulSet>(snapshot, claim.ns, claim.name)) {
         if (claimOrdinalIn(*set, claim.name))
             owners += customOwnersOf(snapshot, *set);
     }

@@ -33,7 +33,6 @@ void launch(QProcess& process, const QStringList& command)
     environment.insert("LANG", "C.UTF-8");
     environment.insert("TERM", "xterm");
     process.setProcessEnvironment(environment);
-    process.setProcessChannelMode(QProcess::ForwardedErrorChannel);
     process.start(command.first(), command.mid(1));
     if (!process.waitForStarted(-1))
         throw Failure("Cannot run " + command.first() + ": " + process.errorString());
@@ -65,9 +64,11 @@ Cost costOf(const QStringList& command, const QString& outputFile)
     const QString usage = scratchFile("usage");
     QProcess process;
     process.setStandardOutputFile(outputFile);
+    process.setStandardErrorFile(scratchFile("errors"));
     launch(process, QStringList{"time", "--format=%e %U %S %M", "--output=" + usage} + command);
     process.waitForFinished(-1);
-    require(process.exitStatus() == QProcess::NormalExit && process.exitCode() == 0, command.first() + " to succeed");
+    require(process.exitStatus() == QProcess::NormalExit && process.exitCode() == 0,
+            command.first() + " to succeed, but it said: " + contentOf(scratchFile("errors")));
     const QList<QByteArray> figures = contentOf(usage).trimmed().split(' ');
     return {Seconds(figures.value(0).toDouble()), Seconds(figures.value(1).toDouble() + figures.value(2).toDouble()),
             figures.value(3).toDouble() / 1024};
@@ -96,6 +97,7 @@ Running::Running(const QStringList& command, Output output)
         if (itsSide >= 0)
             login_tty(itsSide);
     });
+    m_process.setProcessChannelMode(QProcess::ForwardedErrorChannel);
     m_started = SteadyClock::now();
     launch(m_process, command);
     if (itsSide >= 0)

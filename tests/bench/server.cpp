@@ -1,6 +1,7 @@
 #include "tests/bench/server.h"
 
 #include "tests/bench/estate.h"
+#include "tests/sandbox/backends/backends.h"
 #include "tests/sandbox/creator.h"
 
 #include <QFileInfo>
@@ -56,6 +57,8 @@ Server::Server(int clusters)
 {
     m_sandbox->start({.auditRules = auditReads()}).orThrow();
     m_sandbox->create(sharedObjects()).orThrow();
+    // The kubelet's stand-in would have thousands of pods on each node to report, and be the slowest part.
+    m_sandbox->backends().misbehave(Backend::Kubelet, Misbehaviour::Refuse);
     fill(*m_sandbox, clusters);
 
     m_folder = QFileInfo(m_sandbox->kubeconfig()).path();

@@ -1,4 +1,5 @@
 #include "core/mirror/history.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/volume.h"
 #include "core/mirror/store.h"
@@ -75,6 +76,18 @@ private slots:
         QCOMPARE(store.snapshot().namespaces(), QStringList{"shop"});
         QCOMPARE(store.snapshot().objects(Kind::Service, "shop").first()->resourceVersion, "900");
         QVERIFY(store.snapshot().histories("shop").isEmpty());
+    }
+
+    void ownersAreFoundByTheWordsOfAName()
+    {
+        Store store{standardCatalogue()};
+        for (const char* name : {"db", "db-tikv", "tikv", "db-tik", "b-tikv", "db-tikv-0-x"})
+            watchSees(store, fixtures::statefulSet("shop", name, 1));
+        watchSees(store, fixtures::statefulSet("other", "tikv-db", 1));
+        QStringList names;
+        for (const Object* set : objectsNamedWithin(store.snapshot(), Kind::StatefulSet, "shop", "tikv-db-tikv-0"))
+            names.append(set->name);
+        QCOMPARE(names, (QStringList{"db", "db-tikv", "tikv"}));
     }
 
     void changesAreCountedByUid()

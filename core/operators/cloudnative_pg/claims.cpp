@@ -1,4 +1,5 @@
 #include "core/domain/standing.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/cloudnative_pg/facts.h"
 #include "core/operators/cloudnative_pg/operator.h"
@@ -46,7 +47,7 @@ bool mayBeOfUnseenCluster(const Snapshot& snapshot, const ObjectRef& claim)
             && (gap.state != Coverage::State::Missing || !gap.message.isEmpty());
     };
     return std::ranges::any_of(snapshot.gaps({Cluster::kind}, claim.ns), failed) && shape.match(claim.name).hasMatch()
-        && std::ranges::none_of(snapshot.all<StatefulSet>(claim.ns),
+        && std::ranges::none_of(namedWithin<StatefulSet>(snapshot, claim.ns, claim.name),
                                 [&](const StatefulSet* set) { return claimOrdinalIn(*set, claim.name).has_value(); });
 }
 

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/standing.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/workload.h"
@@ -34,7 +35,7 @@ std::optional<Standing> StatefulSetOperator::claimStanding(const Snapshot& snaps
     Check range = outsideEverySet(snapshot, claim);
     Check mark
         = Check::unproven(Check::Id::Marked, u"nothing names it, and no operator says that its data is unwanted"_s);
-    for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
+    for (const StatefulSet* set : namedWithin<StatefulSet>(snapshot, claim.ns, claim.name)) {
         const auto ordinal = claimOrdinalIn(*set, claim.name);
         if (!ordinal)
             continue;
@@ -51,7 +52,7 @@ std::optional<Standing> StatefulSetOperator::volumeStanding(const Snapshot& snap
 {
     Standing standing{.unclaimed = true};
     const ObjectRef claim = volume.claim.value_or(ObjectRef());
-    for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
+    for (const StatefulSet* set : namedWithin<StatefulSet>(snapshot, claim.ns, claim.name)) {
         const auto ordinal = claimOrdinalIn(*set, claim.name);
         if (!ordinal)
             continue;

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/domain/ordinal.h"
 #include "core/domain/roster.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/pod.h"
 #include "core/operators/common/pd_guards.h"
 #include "core/operators/tidb_v1/operator.h"
@@ -39,9 +40,7 @@ bool cleanerCovers(const QString& component)
 QList<Seat> seatsNamed(const Snapshot& snapshot, const QString& ns, const QString& claimName)
 {
     QList<Seat> seats;
-    for (const TidbCluster* cluster : snapshot.all<TidbCluster>(ns)) {
-        if (!claimName.contains(cluster->name))
-            continue;
+    for (const TidbCluster* cluster : namedWithin<TidbCluster>(snapshot, ns, claimName)) {
         for (const TidbComponent& component : cluster->components) {
             for (const TidbComponent::Storage& storage : component.storage) {
                 if (const auto ordinal
@@ -57,13 +56,15 @@ QList<Seat> seatsNamed(const Snapshot& snapshot, const QString& ns, const QStrin
 QList<const TidbCluster*> claimants(const Snapshot& snapshot, const Claim& claim, const QList<Seat>& seats)
 {
     const bool labelled = hasBaseLabels(claim);
+    const QString instance = claim.instanceLabel();
     const QString pod = podNameOn(claim);
     QList<const TidbCluster*> clusters = snapshot.all<TidbCluster>(claim.ns);
     clusters.removeIf([&](const TidbCluster* cluster) {
         const auto mounts = [&](const TidbComponent& component) {
-            return component.namedClaims.contains(claim.name) || ordinalAfter(cluster->statefulSetName(component), pod);
+            return component.namedClaims.contains(claim.name)
+                || (pod.startsWith(cluster->name) && ordinalAfter(cluster->statefulSetName(component), pod));
         };
-        return !(labelled && cluster->instance() == claim.instanceLabel())
+        return !(labelled && cluster->instance() == instance)
             && std::ranges::find(seats, cluster, &Seat::cluster) == seats.end()
             && std::ranges::none_of(cluster->components, mounts);
     });

@@ -3,6 +3,7 @@
 #include "core/domain/image.h"
 #include "core/domain/kubectl.h"
 #include "core/domain/ordinal.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/operator_deployment.h"
 #include "core/operators/common/pd_config.h"
@@ -140,7 +141,7 @@ std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
         return std::nullopt;
     const QString instance = podOrClaim.instanceLabel();
     QList<Seat> seats;
-    for (const TidbCluster* cluster : snapshot.all<TidbCluster>(podOrClaim.ns)) {
+    for (const TidbCluster* cluster : namedWithin<TidbCluster>(snapshot, podOrClaim.ns, podOrClaim.name)) {
         const TidbComponent* component = cluster->component(*type);
         if (!component || cluster->instance() != instance)
             continue;

@@ -44,8 +44,11 @@ QList<QVersionNumber> TidbV1Operator::releases(const Snapshot& snapshot, const O
 {
     if (const auto* cluster = dynamic_cast<const TidbCluster*>(&object))
         return tidb_v1::possibleReleases(snapshot, cluster);
-    QList<const TidbCluster*> owners = snapshot.all<TidbCluster>(object.homeNamespace());
-    owners.removeIf([&](const TidbCluster* cluster) { return cluster->instance() != object.instanceLabel(); });
+    const QString ns = object.homeNamespace();
+    QList<const TidbCluster*> owners = snapshot.lookUp<TidbCluster>(ns, Index::InstanceLabel, object.instanceLabel());
+    if (const auto* named = snapshot.find<TidbCluster>(ns, object.instanceLabel());
+        named && named->instanceLabel().isEmpty())
+        owners.append(named);
     return tidb_v1::possibleReleases(snapshot, owners.size() == 1 ? owners.first() : nullptr);
 }
 

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/mirror/named_within.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/tidb_v1/claims.h"
 
@@ -31,7 +32,7 @@ Check outsideOwnSet(const Snapshot& snapshot, const Seat& seat, const Claim& cla
     if (Check others = outsideEverySet(snapshot, claim, name); others.holds())
         return others;
     bool exists = false;
-    for (const StatefulSet* set : snapshot.all<StatefulSet>(claim.ns)) {
+    for (const StatefulSet* set : namedWithin<StatefulSet>(snapshot, claim.ns, claim.name)) {
         if (set->name != name)
             continue;
         if (mayBeAmong(seat.ordinal, set->replicas, set->deleteSlots, set->firstOrdinal))

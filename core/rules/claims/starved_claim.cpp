@@ -192,7 +192,9 @@ Finding starvedFinding(const Hunger& hunger, const QList<LeftoverPtr>& leftovers
     for (const LeftoverPtr& leftover :
          (starvation->together ? supply : afterGrace).leftovers.mid(0, mostLeftoversSpelledOut))
         finding.evidence.append(describeSupply(*leftover, input.now));
-    for (const LeftoverPtr& leftover : supply.leftovers)
+    // Any one will do, and thousands for each of hundreds of PVCs would make a report that nobody can open.
+    constexpr qsizetype mostRelated = 20;
+    for (const LeftoverPtr& leftover : supply.leftovers.mid(0, supply.together ? -1 : mostRelated))
         finding.related.append(leftover->object);
     if (!supply.leftovers.isEmpty()) {
         explainSupply(finding, hunger, supply);
