@@ -114,10 +114,10 @@ private:
     void readStamps(const QModelIndex& first, const QModelIndex& last)
     {
         for (int column = first.column(); column <= last.column(); ++column) {
-            const QString text = RowModel::cellAt(first.siblingAtColumn(column)).text;
-            if (text.startsWith("sent-") && !m_stamps.contains(text)) {
+            const QString text = RowModel::cellAt(first.siblingAtColumn(column)).text.section("sent-", 1);
+            if (!text.isEmpty() && !m_stamps.contains(text)) {
                 m_stamps.insert(text);
-                m_longestDelay = std::max(m_longestDelay, localNow() - Time(Duration(text.sliced(5).toLongLong())));
+                m_longestDelay = std::max(m_longestDelay, localNow() - Time(Duration(text.toLongLong())));
             }
         }
     }
