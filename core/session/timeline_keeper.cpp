@@ -22,7 +22,7 @@ TimelineKeeper::TimelineKeeper(Session& session)
         if (!m_busy)
             keep();
     });
-    m_beat.start(1s);
+    m_beat.start(1500ms); // a kill may lose 2 s
     keep();
 }
 
