@@ -2,6 +2,7 @@
 #include "app/common/manual.h"
 #include "app/common/session_flags.h"
 #include "app/common/verbosity.h"
+#include "core/base/platform.h"
 #include "core/base/text.h"
 #include "ui/window/main_window.h"
 
@@ -12,10 +13,6 @@
 
 #include <algorithm>
 #include <cstdio>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 using namespace tidewatch;
 
@@ -117,10 +114,7 @@ int fail(const Error& error)
 
 int main(int argc, char** argv)
 {
-#ifdef __GLIBC__
-    // The pages of the first lists then go back to the system, and leave no holes in the heap for the rest of the day.
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
-#endif
+    keepLargeBuffersApart();
     QCoreApplication::setApplicationName(u"tidewatch"_s);
     QCoreApplication::setApplicationVersion(QStringLiteral(TIDEWATCH_VERSION));
     const Result<WindowOptions> options = readArguments(argc, argv);

@@ -64,9 +64,9 @@ QString likelyContinueToken(QByteArrayView page)
     return {};
 }
 
-Duration upToTwice(Duration duration)
+Duration upTo(Duration duration)
 {
-    return duration + Duration(QRandomGenerator::global()->bounded(qint64(duration.count()) + 1));
+    return Duration(QRandomGenerator::global()->bounded(qint64(duration.count()) + 1));
 }
 
 class Reflector : public QObject, public Call {
@@ -290,8 +290,10 @@ private:
     void startWatch()
     {
         const bool brief = m_headersHeld || (!m_client->multiplexed() && !m_collection.quiet);
-        const Duration longer = m_client->multiplexed() ? m_timings.watch : m_timings.quietWatch;
-        const auto span = std::chrono::ceil<std::chrono::seconds>(upToTwice(brief ? m_timings.briefWatch : longer));
+        const Duration least = brief  ? m_timings.briefWatch
+            : m_client->multiplexed() ? m_timings.watch
+                                      : m_timings.quietWatch;
+        const auto span = std::chrono::ceil<std::chrono::seconds>(least + upTo(least / 4));
         if (!brief)
             m_unanswered.start(headerWait());
         Request watch = request(u"watching"_s);
@@ -439,7 +441,8 @@ private:
         const bool lasting = cause.kind == Error::Kind::Forbidden || cause.kind == Error::Kind::NotFound;
         const Duration doubled = m_timings.firstBackoff * (1 << m_failures);
         m_failures = std::min(m_failures + 1, mostDoublings);
-        return upToTwice(lasting ? m_timings.longestBackoff : std::min(doubled, m_timings.longestBackoff));
+        const Duration pause = lasting ? m_timings.longestBackoff : std::min(doubled, m_timings.longestBackoff);
+        return pause + upTo(pause);
     }
 
     void interrupt(const Error& cause)

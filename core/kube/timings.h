@@ -17,9 +17,9 @@ struct Timings {
     Duration silence = 25s; ///< before asking whether the server is still there
     Duration probe = 15s;   ///< for the answer
 
-    Duration watch = 5min;      ///< and up to twice that, at random
-    Duration briefWatch = 15s;  ///< likewise, where only its own end shows that a watch was connected
-    Duration quietWatch = 2min; ///< in place of that for a quiet collection, which the others vouch for
+    Duration watch = 5min;      ///< and up to a quarter more, at random
+    Duration briefWatch = 27s;  ///< likewise, where only its own end shows that a watch was connected
+    Duration quietWatch = 4min; ///< in place of that for a quiet collection, which the others vouch for
     Duration watchGrace = 10s;  ///< for the server to end a watch that is due
     Duration catchUp = 500ms;   ///< for a resumed watch to deliver its backlog, or to be refused
     Duration firstBackoff = 800ms;

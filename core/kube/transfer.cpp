@@ -1,28 +1,12 @@
 #include "core/kube/transfer.h"
 
+#include "core/base/platform.h"
 #include "core/kube/failures.h"
 #include "core/kube/host_name.h"
 
 #include <QFile>
 
 namespace tidewatch::kube {
-namespace {
-
-// The place that is built into libcurl is that of the distribution that built it, and an archive runs on any.
-QString systemAuthorities()
-{
-    if (!qEnvironmentVariableIsEmpty("SSL_CERT_FILE"))
-        return qEnvironmentVariable("SSL_CERT_FILE");
-    for (const char* path :
-         {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-          "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-        if (QFile::exists(path))
-            return path;
-    }
-    return {};
-}
-
-} // namespace
 
 bool offersHttp2()
 {

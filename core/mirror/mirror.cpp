@@ -4,8 +4,8 @@ namespace tidewatch {
 namespace {
 
 // Watching CRDs takes a right that many users lack, so new ones are found by asking again.
-constexpr Duration rediscoveryPeriod = 15s;
-constexpr int partialDiscoveriesInARow = 20;
+constexpr Duration rediscoveryPeriod = 40s;
+constexpr int partialDiscoveriesInARow = 14;
 constexpr Duration reconnectPeriod = 4s;
 constexpr int listsAtOnce = 10;
 

@@ -6,7 +6,7 @@ namespace tidewatch {
 
 QList<const Object*> objectsNamedWithin(const Snapshot& snapshot, Kind kind, const QString& ns, const QString& text);
 
-/// Those whose name is a run of the words in `text`, as `db` and `db-tikv` are in `data-db-tikv-0`. Sorted by name.
+/// Those whose name is a run of the words in `text`, as `db` and `db-store` are in `data-db-store-0`. Sorted by name.
 /// Controllers name what they make after its owner, so this finds the owner at a cost that no crowded namespace raises.
 template <typename T>
 QList<const T*> namedWithin(const Snapshot& snapshot, const QString& ns, const QString& text)

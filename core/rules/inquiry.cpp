@@ -86,8 +86,12 @@ QList<Question> deepQuestions(const Snapshot& snapshot, const QString& ns, const
     const bool everything = inquiry.depth == Depth::Everything;
     QList<ObjectRef> objects = inquiry.inSight;
     objects.removeIf([&](const ObjectRef& object) { return !object.ns.isEmpty() && object.ns != ns; });
-    for (const Finding& finding : inquiry.depth == Depth::Findings ? report.findings : QList<Finding>())
-        objects.append(finding.object);
+    for (const Finding& finding : inquiry.depth == Depth::Findings ? report.findings : QList<Finding>()) {
+        // Leftovers lie for months beside healthy databases. Those are asked about once someone looks, and before a
+        // fix.
+        if (finding.rule != Rule::OrphanedClaim && finding.rule != Rule::ReleasedVolume)
+            objects.append(finding.object);
+    }
     if (objects.isEmpty() && !everything)
         return {};
     const Subjects subjects

@@ -1,6 +1,7 @@
 #include "core/session/engine.h"
 
 #include "core/base/log.h"
+#include "core/base/platform.h"
 #include "core/rules/inquiry.h"
 #include "core/session/cluster_origin.h"
 #include "core/session/file_origin.h"
@@ -80,6 +81,9 @@ void Engine::publish()
 
     QStringList changedParts;
     Store* store = m_origin->store();
+    // The rules and the pages allocate on other threads, which cannot use what the first lists have freed.
+    if (store && !m_analyzed && m_options.watch)
+        returnFreedMemory();
     if (store)
         changedParts = analyze(*store, state);
     else

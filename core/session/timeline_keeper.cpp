@@ -12,6 +12,7 @@ TimelineKeeper::TimelineKeeper(Session& session)
     , m_keeper(std::make_unique<timeline::Keeper>())
 {
     // A connection to SQLite belongs to the thread that opened it.
+    m_pool.setObjectName(u"timeline"_s);
     m_pool.setMaxThreadCount(1);
     m_pool.setExpiryTimeout(-1);
     connect(&session, &Session::updated, this, [this](const QStringList& parts) {

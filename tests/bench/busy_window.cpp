@@ -91,7 +91,7 @@ int keepChanging(const Churn& churn)
 struct BusyRun {
     int sent = 0;
     Manifest seen;
-    Seconds cpuPerChange{};
+    double timelineCpu = 0; ///< its thread's, against that of all the others
     double mebibytes = 0;
 };
 
@@ -102,9 +102,11 @@ BusyRun runBusy(const Server& server, bool keepsTimeline)
     Running window({built("tidewatch-bench-window"), server.kubeconfig(), QString::number(busySpan.count())});
     window.untilItPrints("live");
     const Seconds before = window.cpu();
+    const Seconds timelineBefore = window.cpu("timeline");
     BusyRun run{.sent = keepChanging(churn)};
     run.seen = QJsonDocument::fromJson(window.lineAfter("busy ")).object();
-    run.cpuPerChange = (window.cpu() - before) / run.sent;
+    const Seconds timeline = window.cpu("timeline") - timelineBefore;
+    run.timelineCpu = timeline / (window.cpu() - before - timeline);
     run.mebibytes = window.peakMebibytes();
     churn.restore();
     require(run.seen.number("stamps") > 0, "the window to show the changes");
@@ -116,7 +118,7 @@ BusyRun runBusy(const Server& server, bool keepsTimeline)
 void measureBusyWindow(const Server& server)
 {
     const BusyRun without = runBusy(server, false);
-    const auto [sent, seen, cpuPerChange, mebibytes] = runBusy(server, true);
+    const auto [sent, seen, moreCpu, mebibytes] = runBusy(server, true);
 
     const std::chrono::milliseconds latest(seen.number("longestDelay"));
     const std::chrono::milliseconds stall(seen.number("longestStall"));
@@ -128,11 +130,9 @@ void measureBusyWindow(const Server& server)
                 "50 ms", stall < 50ms);
     printFigure("meanwhile, a thread that only sleeps",
                 "longest stall " + show(std::chrono::milliseconds(seen.number("longestIdleWait"))));
-    const double moreCpu = cpuPerChange / without.cpuPerChange - 1;
     const double moreMemory = mebibytes / without.mebibytes - 1;
-    printTarget("what the timeline adds to that",
-                showShare(moreCpu) + " CPU for each change, " + showShare(moreMemory) + " memory", "a tenth",
-                moreCpu <= 0.1 && moreMemory <= 0.1);
+    printTarget("what the timeline adds to that", showShare(moreCpu) + " CPU, " + showShare(moreMemory) + " memory",
+                "a tenth", moreCpu <= 0.1 && moreMemory <= 0.1);
 }
 
 } // namespace tidewatch::bench

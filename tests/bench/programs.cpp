@@ -154,8 +154,15 @@ double Running::cpuShareOver(Seconds span)
     return (cpu() - before) / span;
 }
 
-Seconds Running::cpu() const
+Seconds Running::cpu(const QByteArray& thread) const
 {
+    const QDir tasks(QString("/proc/%1/task").arg(m_process.processId()));
+    for (const QString& task : thread.isEmpty() ? QStringList() : tasks.entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        if (contentOf(tasks.filePath(task + "/comm")).trimmed() == thread)
+            return std::chrono::nanoseconds(
+                contentOf(tasks.filePath(task + "/schedstat")).split(' ').first().toLongLong());
+    }
+    require(thread.isEmpty(), "a thread named " + thread);
     clockid_t clock = 0;
     timespec spent{};
     require(clock_getcpuclockid(pid_t(m_process.processId()), &clock) == 0 && clock_gettime(clock, &spent) == 0,

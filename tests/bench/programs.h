@@ -32,7 +32,8 @@ public:
     void letRun(Seconds span);
     /// Of one core, while it is left alone for `span`.
     double cpuShareOver(Seconds span);
-    Seconds cpu() const;
+    /// Of the thread of this name, or of all.
+    Seconds cpu(const QByteArray& thread = {}) const;
     double peakMebibytes() const;
 
 private:

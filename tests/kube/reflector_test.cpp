@@ -190,7 +190,7 @@ private slots:
 
     void noticesOneSilentWatchWithoutHttp2()
     {
-        QVERIFY(2 * Timings().briefWatch + Timings().watchGrace < 45s);
+        QVERIFY(Timings().briefWatch * 5 / 4 + Timings().watchGrace < 45s);
         Timings timings = quickTimings();
         timings.briefWatch = timings.watchGrace = 2s;
         FaultProxy proxy(m_server.gateway());
