@@ -116,7 +116,7 @@ private slots:
         std::ranges::sort(errors);
         qInfo("error: median %.3f, 95th percentile %.3f, missed %d", errors[1000], errors[1900],
               int(errors.count(1.0)));
-        QVERIFY(errors[1000] < 0.03 && errors[1900] < 0.2);
+        QVERIFY(errors[1000] < 0.03 && errors[1900] < 0.15);
     }
 };
 
