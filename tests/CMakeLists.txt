@@ -73,6 +73,8 @@ set_tests_properties(real/cloudnative_pg real/kubeblocks real/random_steps real/
 tidewatch_suite(models tidewatch-models)
 tidewatch_suite(window tidewatch-ui)
 add_dependencies(test-window tidewatch)
+# The only constructor of a drag event that Qt 6.4 has is deprecated in 6.12.
+target_compile_options(test-window PRIVATE -Wno-deprecated-declarations)
 
 add_executable(tidewatch-bench)
 tidewatch_sources(tidewatch-bench ${CMAKE_CURRENT_SOURCE_DIR}/bench)
@@ -83,4 +85,5 @@ target_link_libraries(tidewatch-bench-window PRIVATE tidewatch-ui Qt6::Test)
 # The linker takes an inline function from the first object that has it, and the product would run these slow copies.
 target_compile_options(tidewatch-bench PRIVATE -O2)
 target_compile_options(tidewatch-bench-window PRIVATE -O2)
+set_target_properties(tidewatch-bench tidewatch-bench-window PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 add_dependencies(tidewatch-bench tidewatch-bench-window tidewatch kubectl-tidewatch)

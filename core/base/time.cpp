@@ -5,6 +5,7 @@
 #include <QDateTime>
 #include <QRegularExpression>
 
+#include <QTimeZone>
 #include <array>
 
 namespace tidewatch {
@@ -40,7 +41,7 @@ std::optional<Time> parseTime(const QString& text)
 
 QString formatTime(Time time)
 {
-    return QDateTime::fromMSecsSinceEpoch(time.time_since_epoch().count(), Qt::UTC).toString(Qt::ISODate);
+    return QDateTime::fromMSecsSinceEpoch(time.time_since_epoch().count(), QTimeZone::utc()).toString(Qt::ISODate);
 }
 
 std::optional<Duration> parseDuration(QStringView text)

@@ -2,66 +2,21 @@
 
 #include "core/kube/failures.h"
 #include "core/kube/frames.h"
+#include "core/kube/paged_list.h"
 
 #include <QPointer>
 #include <QRandomGenerator>
-#include <QSet>
 #include <QTimer>
 
 namespace tidewatch::kube {
 namespace {
 
-constexpr int pageSize = 500;
 constexpr int pollsBetweenWatchAttempts = 12;
-
-/// A parser keeps the memory of the largest document that it has read, so the lists under way share one, and the last
-/// to end frees it.
-std::shared_ptr<JsonParser> sharedPageParser()
-{
-    thread_local std::weak_ptr<JsonParser> inUse;
-    std::shared_ptr<JsonParser> parser = inUse.lock();
-    if (!parser)
-        inUse = parser = std::make_shared<JsonParser>();
-    return parser;
-}
 
 JsonParser& eventParser()
 {
     thread_local JsonParser parser;
     return parser;
-}
-
-bool isNamedObject(const JsonView& object)
-{
-    return !object["metadata"]["name"].utf8().empty();
-}
-
-/// Anything less could pass for an empty collection.
-bool isListPage(const JsonView& page)
-{
-    if (page["metadata"]["resourceVersion"].utf8().empty())
-        return false;
-    for (const JsonView::Member& member : page.members()) {
-        if (member.utf8 == "items") {
-            const QList<JsonView> items = member.value.items();
-            return (member.value.isArray() || !member.value) && std::all_of(items.begin(), items.end(), isNamedObject);
-        }
-    }
-    return false;
-}
-
-/// A guess, made without parsing. The metadata comes first in a list of a built-in kind, and last in others.
-QString likelyContinueToken(QByteArrayView page)
-{
-    constexpr QByteArrayView key = R"("continue":")";
-    const qsizetype reach = std::min<qsizetype>(page.size(), 1024);
-    for (const QByteArrayView end : {page.first(reach), page.last(reach)}) {
-        if (const qsizetype place = end.lastIndexOf(key); place >= 0) {
-            const QByteArrayView rest = end.sliced(place + key.size());
-            return QString::fromLatin1(rest.first(std::max<qsizetype>(rest.indexOf('"'), 0)));
-        }
-    }
-    return {};
 }
 
 Duration upTo(Duration duration)
@@ -80,8 +35,6 @@ public:
         , m_version(m_collection.heldVersion)
         , m_mayRelyOnSink(!m_version.isEmpty())
     {
-        m_decode.setSingleShot(true);
-        m_decode.callOnTimeout(this, &Reflector::readWaitingPage);
         m_pause.setSingleShot(true);
         m_pause.callOnTimeout(this, &Reflector::proceed);
         m_catchUp.setSingleShot(true);
@@ -91,19 +44,10 @@ public:
         connect(&client, &Client::worthRetrying, this, &Reflector::hurry);
         connect(&client, &Client::watchesScarce, this, &Reflector::makeRoom, Qt::QueuedConnection);
         connect(&client, &QObject::destroyed, &m_catchUp, &QTimer::stop);
-        connect(&client, &QObject::destroyed, &m_decode, &QTimer::stop);
         m_pause.start(0ms);
     }
 
 private:
-    struct Listing {
-        int expiries = 0;
-        QSet<QString> tokens;
-        std::shared_ptr<JsonParser> parser;
-        std::optional<QByteArray> waitingPage;
-        QString askedAhead;                    ///< the token of the page after the waiting one
-        std::optional<Result<Response>> early; ///< the answer to that, if it overtook the reading
-    };
     struct Watching {
         FrameSplitter frames;
         Stopwatch age;
@@ -116,7 +60,7 @@ private:
         if (!m_client)
             return;
         if (m_version.isEmpty())
-            startList(0);
+            startList();
         else
             startWatch();
     }
@@ -144,83 +88,19 @@ private:
         return request;
     }
 
-    void startList(int expiries)
-    {
-        m_listing = {.expiries = expiries, .parser = sharedPageParser()};
-        requestPage({});
-    }
-
-    void requestPage(const QString& token)
+    void startList()
     {
         Request page = request(u"listing"_s);
         page.metadataOnly = m_collection.metadataOnly;
-        // If pages have expired twice, only a list in one piece is likely to finish.
-        if (m_listing.expiries < 2)
-            page.query.append({u"limit"_s, QString::number(pageSize)});
-        if (!token.isEmpty())
-            page.query.append({u"continue"_s, token});
-        m_call = m_client->send(page, [this](const Result<Response>& response) { pageArrived(response); });
-    }
-
-    void pageArrived(const Result<Response>& response)
-    {
-        if (m_listing.waitingPage) {
-            m_listing.early = response;
-        } else if (response.failedWith(Error::Kind::Expired) && m_listing.expiries < 2) {
-            startList(m_listing.expiries + 1);
-        } else if (!response) {
-            retryLater(response.error(), u"listing"_s);
-        } else {
-            // The server works on the next page while this one is decoded. The pause lets the request leave.
-            m_listing.waitingPage = response->body;
-            m_listing.askedAhead = likelyContinueToken(response->body);
-            if (m_listing.askedAhead.isEmpty() || m_listing.tokens.contains(m_listing.askedAhead))
-                return readWaitingPage();
-            requestPage(m_listing.askedAhead);
-            m_decode.start(1ms);
-        }
-    }
-
-    void readWaitingPage()
-    {
-        if (const Result<> read = readPage(*std::exchange(m_listing.waitingPage, {})); !read)
-            retryLater(read.error(), u"listing"_s);
-        else if (const std::optional<Result<Response>> next = std::exchange(m_listing.early, {}))
-            pageArrived(*next);
-    }
-
-    Result<> readPage(const QByteArray& body)
-    {
-        const Result<JsonView> page = m_listing.parser->parse(body, body.capacity() - body.size());
-        if (!page)
-            return strangeAnswer(u"a list that is cut off or is not JSON"_s);
-        if (!isListPage(*page))
-            return strangeAnswer(u"something other than a list"_s);
-        const QString token = (*page)["metadata"]["continue"].text();
-        const QString version = (*page)["metadata"]["resourceVersion"].text();
-        if (m_listing.tokens.contains(token))
-            return strangeAnswer(u"the same page of a list again"_s);
-
-        if (m_listing.tokens.isEmpty())
-            m_sink.listStarted();
-        for (const JsonView& item : (*page)["items"].items())
-            m_sink.listItem(item);
-        m_listing.tokens.insert(token);
-        if (token != m_listing.askedAhead) {
-            m_call.reset();
-            m_listing.early.reset();
-        }
-        if (token.isEmpty())
-            listed(version);
-        else if (token != m_listing.askedAhead)
-            requestPage(token);
-        return {};
+        m_call = listInPages(*m_client, page, m_sink, [this](const Result<QString>& version) {
+            version ? listed(*version) : retryLater(version.error(), u"listing"_s);
+        });
     }
 
     void listed(const QString& version)
     {
         m_interruption.reset();
-        m_listing = {};
+        m_call.reset();
         m_sink.reached(version);
         m_sink.listFinished();
         if (m_follow == Follow::ListOnce)
@@ -427,7 +307,6 @@ private:
     {
         cause.doing = doing(verb);
         m_call.reset();
-        m_listing = {};
         m_catchUp.stop();
         if (m_follow == Follow::Watch)
             m_pause.start(backoffAfter(cause));
@@ -462,7 +341,6 @@ private:
 
     QString m_version;    ///< where a watch resumes; empty when a list must come first
     bool m_mayRelyOnSink; ///< until a watch from the held version has caught up, or has been refused
-    Listing m_listing;
     Watching m_watching;
     std::optional<Error> m_interruption;
     int m_failures = 0;
@@ -471,7 +349,6 @@ private:
     int m_crowdings = 0; ///< in a row
     CallPtr m_call;
     QTimer m_pause;
-    QTimer m_decode;
     QTimer m_catchUp;
     QTimer m_unanswered;
 };

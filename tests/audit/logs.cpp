@@ -6,6 +6,7 @@
 #include <QJsonDocument>
 #include <QTemporaryDir>
 
+#include <QTimeZone>
 #include <zlib.h>
 
 namespace tidewatch::testing {
@@ -13,7 +14,7 @@ namespace {
 
 QString auditTimestamp(Duration at)
 {
-    const QDateTime start({2025, 3, 1}, {10, 0}, Qt::UTC);
+    const QDateTime start({2025, 3, 1}, {10, 0}, QTimeZone::utc());
     return start.addMSecs(at.count()).toString(u"yyyy-MM-ddTHH:mm:ss.zzz") + "100Z";
 }
 

@@ -15,7 +15,7 @@ struct Gateway : sandbox::FaultProxy {
         , kubeconfig(behind.filePath(QStringLiteral("gateway-%1-kubeconfig").arg(port())))
     {
         QFile file(kubeconfig);
-        file.open(QIODevice::WriteOnly);
+        std::ignore = file.open(QIODevice::WriteOnly);
         file.write("current-context: gateway\n"
                    "contexts: [{name: gateway, context: {cluster: gateway}}]\n"
                    "clusters: [{name: gateway, cluster: {server: '"

@@ -26,7 +26,7 @@ private slots:
         m_sandbox.audit().flush();
         QMimeData files;
         files.setUrls({QUrl::fromLocalFile(m_sandbox.auditLog())});
-        QDragEnterEvent enter({}, Qt::CopyAction, &files, Qt::LeftButton, {});
+        QDragEnterEvent enter(QPoint(), Qt::CopyAction, &files, Qt::LeftButton, {});
         QDropEvent drop({}, Qt::CopyAction, &files, Qt::LeftButton, {});
         QCoreApplication::sendEvent(&driver.window(), &enter);
         QCoreApplication::sendEvent(&driver.window(), &drop);

@@ -4,6 +4,7 @@
 #include <QRegularExpression>
 #include <QUrlQuery>
 
+#include <QTimeZone>
 #include <algorithm>
 
 namespace tidewatch::sandbox {
@@ -97,7 +98,8 @@ QJsonArray pointsOf(const Series& series, qint64 start, qint64 end, qint64 step)
     QJsonArray points;
     for (qint64 time = start; time <= last; time += step) {
         if (time >= first)
-            points.append(QJsonArray{time, QString::number(series.at(QDateTime::fromSecsSinceEpoch(time, Qt::UTC)))});
+            points.append(
+                QJsonArray{time, QString::number(series.at(QDateTime::fromSecsSinceEpoch(time, QTimeZone::utc())))});
     }
     return points;
 }
