@@ -41,7 +41,9 @@ std::optional<Time> parseTime(const QString& text)
 
 QString formatTime(Time time)
 {
-    return QDateTime::fromMSecsSinceEpoch(time.time_since_epoch().count(), QTimeZone::utc()).toString(Qt::ISODate);
+    return QDateTime::fromMSecsSinceEpoch(time.time_since_epoch().count(), QTimeZone::utc())
+        .toUTC()
+        .toString(Qt::ISODate);
 }
 
 std::optional<Duration> parseDuration(QStringView text)

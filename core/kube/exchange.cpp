@@ -154,7 +154,8 @@ void Exchange::answered(Answer answer)
         ++m_retries;
         m_waited += *delay;
         m_retry.start(*delay);
-        reportDelay(result.error());
+        if (!result.failedWith(Error::Kind::Network))
+            reportDelay(result.error());
     } else {
         finish(std::move(result));
     }
@@ -197,7 +198,7 @@ bool Exchange::followRedirect(const Answer& answer)
 std::optional<Duration> Exchange::retryDelay(const Answer& answer, const Error& failure) const
 {
     if (failure.kind == Error::Kind::Network) {
-        const bool repeatable = !m_stream && !m_request.changesCluster();
+        const bool repeatable = !m_opened && !m_request.changesCluster();
         if (repeatable && answer.sent && answer.broke == Answer::Break::Connection && m_retries < mostReconnects)
             return m_link->timings.firstBackoff * m_retries;
         return std::nullopt;

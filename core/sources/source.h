@@ -100,7 +100,8 @@ struct TypedKey {
     template <typename Decode>
     Question question(const ObjectRef& about, Question::Request request, const Decode& decode) const
     {
-        return {key, about, std::move(request), [decode = std::decay_t<Decode>(decode)](const QByteArray& body) -> Result<std::any> {
+        return {key, about, std::move(request),
+                [decode = std::decay_t<Decode>(decode)](const QByteArray& body) -> Result<std::any> {
                     Result<T> value = decode(body);
                     return value ? Result<std::any>(std::any(std::make_shared<const T>(std::move(*value))))
                                  : Result<std::any>(value.error());

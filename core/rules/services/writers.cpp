@@ -48,7 +48,7 @@ bool fieldSetHolds(const QJsonObject& fields, const Field& field)
     case Field::Group::Selector: {
         // The selector is owned whole, except on servers before 1.22.
         const QJsonValue selector = fields["f:spec"_L1]["f:selector"_L1];
-        return selector == QJsonObject() || !selector[member].isUndefined();
+        return (selector.isObject() && selector.toObject().isEmpty()) || !selector[member].isUndefined();
     }
     case Field::Group::Label: return !fields["f:metadata"_L1]["f:labels"_L1][member].isUndefined();
     case Field::Group::Annotation: return !fields["f:metadata"_L1]["f:annotations"_L1][member].isUndefined();
