@@ -37,7 +37,8 @@ foreach(file ${libraries} ${modules} ${FONTS})
 endforeach()
 file(COPY /usr/share/common-licenses DESTINATION ${stage}/notices)
 
-execute_process(COMMAND tar --create --gzip --owner=0 --group=0 --sort=name --file ${ARCHIVE} ${name}
+# krew refuses links.
+execute_process(COMMAND tar --create --gzip --dereference --owner=0 --group=0 --sort=name --file ${ARCHIVE} ${name}
     WORKING_DIRECTORY ${ARCHIVE}.files COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE ${ARCHIVE}.files)
 
