@@ -38,7 +38,8 @@ endforeach()
 file(COPY /usr/share/common-licenses DESTINATION ${stage}/notices)
 
 # krew refuses links.
-execute_process(COMMAND tar --create --gzip --dereference --owner=0 --group=0 --sort=name --file ${ARCHIVE} ${name}
+execute_process(COMMAND tar --create --gzip --dereference --hard-dereference --owner=0 --group=0 --sort=name
+    --file ${ARCHIVE} ${name}
     WORKING_DIRECTORY ${ARCHIVE}.files COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE ${ARCHIVE}.files)
 
