@@ -106,7 +106,7 @@ QString describeHabit(const Habit& habit)
 QString describeTarget(const ObjectRef& object)
 {
     if (!object.name.isEmpty())
-        return object.kind + u' ' + object.path();
+        return object.describe();
     return object.kind + " objects" + (object.ns.isEmpty() ? QString() : " in " + object.ns);
 }
 

@@ -5,6 +5,7 @@
 
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QJsonObject>
 
 #include <simdjson.h>
 
@@ -236,6 +237,14 @@ Result<JsonView> JsonParser::parse(QByteArrayView bytes, qsizetype spareBytes)
     if (error)
         return Error{Error::Kind::Input, u"reading JSON"_s, QString::fromUtf8(simdjson::error_message(error))};
     return JsonElement::view(root);
+}
+
+QByteArray toCompactJson(const QJsonValue& value)
+{
+    if (value.isObject())
+        return QJsonDocument(value.toObject()).toJson(QJsonDocument::Compact);
+    // QJsonDocument writes only objects and arrays.
+    return QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact).sliced(1).chopped(1);
 }
 
 } // namespace tidewatch

@@ -92,4 +92,7 @@ private:
     std::unique_ptr<State> m_state;
 };
 
+/// A value of any type, on one line.
+QByteArray toCompactJson(const QJsonValue& value);
+
 } // namespace tidewatch

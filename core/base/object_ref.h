@@ -14,6 +14,8 @@ struct ObjectRef {
 
     /// "shop/db-sql", or just the name of a cluster-scoped object.
     QString path() const { return ns.isEmpty() ? name : ns + u'/' + name; }
+    /// "Service shop/db-sql"
+    QString describe() const { return kind + u' ' + path(); }
 
     friend bool operator==(const ObjectRef&, const ObjectRef&) = default;
 };

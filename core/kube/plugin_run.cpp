@@ -1,11 +1,11 @@
 #include "core/kube/plugin_run.h"
 
+#include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/io/yaml.h"
 #include "core/kube/certificates.h"
 
 #include <QDir>
-#include <QJsonDocument>
 #include <QStandardPaths>
 
 #include <cstdio>
@@ -23,7 +23,7 @@ QString execInfo(const ExecPlugin& plugin)
     if (!plugin.cluster.isEmpty())
         spec[u"cluster"] = plugin.cluster;
     const QJsonObject info{{u"kind"_s, u"ExecCredential"_s}, {u"apiVersion"_s, plugin.apiVersion}, {u"spec"_s, spec}};
-    return QString::fromUtf8(QJsonDocument(info).toJson(QJsonDocument::Compact));
+    return QString::fromUtf8(toCompactJson(info));
 }
 
 // Closing stdin is not enough: password prompts open /dev/tty. Unlike setsid(), this still lets Ctrl-C through.

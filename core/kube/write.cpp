@@ -1,16 +1,15 @@
 #include "core/kube/write.h"
 
+#include "core/base/json.h"
 #include "core/base/secrets.h"
-
-#include <QJsonDocument>
 
 namespace tidewatch::kube {
 namespace {
 
 /// A patch's `test` compares strings as they are spelled, so these are escaped just as the server escapes them.
-QByteArray writeBody(const QJsonDocument& document)
+QByteArray writeBody(const QJsonValue& value)
 {
-    return document.toJson(QJsonDocument::Compact)
+    return toCompactJson(value)
         .replace('&', "\\u0026")
         .replace('<', "\\u003c")
         .replace('>', "\\u003e")
@@ -49,7 +48,7 @@ std::optional<QString> whyUnsendable(const Write& write, RunMode mode)
     if (write.verb == Write::Verb::Replace && mode != RunMode::DryRun)
         return u"a whole object is only ever sent as a dry run"_s;
     const QString carriesMask = u"it would store the mask of a secret in place of the secret"_s;
-    if (write.verb == Write::Verb::Create && holdsMask(QString::fromUtf8(writeBody(QJsonDocument(write.object)))))
+    if (write.verb == Write::Verb::Create && holdsMask(QString::fromUtf8(writeBody(write.object))))
         return carriesMask;
     if (write.verb != Write::Verb::Patch)
         return std::nullopt;
@@ -62,7 +61,7 @@ std::optional<QString> whyUnsendable(const Write& write, RunMode mode)
         const QString path = operation["path"].toString();
         if (path.isEmpty() || path == "/metadata" || path.startsWith("/metadata/finalizers"))
             return u"it would change finalizers"_s;
-        if (holdsMask(QString::fromUtf8(writeBody(QJsonDocument(operation)))))
+        if (holdsMask(QString::fromUtf8(writeBody(operation))))
             return carriesMask;
         changesSomething = true;
     }
@@ -86,7 +85,7 @@ QString Patch::pointer(const QString& parent, QString key)
 
 Result<Request> toRequest(const Write& write, const ApiResource& resource, RunMode mode)
 {
-    const QString subject = write.target.kind + u' ' + write.target.path();
+    const QString subject = write.target.describe();
     if (const auto reason = whyUnsendable(write, mode))
         return Error{Error::Kind::Refused, "writing to " + subject, *reason};
     const Result<QString> path = objectPath(resource, write.target.ns, write.target.name);
@@ -103,14 +102,12 @@ Result<Request> toRequest(const Write& write, const ApiResource& resource, RunMo
     case Write::Verb::Create:
         request.method = Method::Post;
         request.path = collectionPath(resource, write.target.ns);
-        request.body
-            = writeBody(QJsonDocument(namedObject(write.object, write.target, resource.apiVersion(), resource.kind)));
+        request.body = writeBody(namedObject(write.object, write.target, resource.apiVersion(), resource.kind));
         request.doing = "creating " + subject;
         break;
     case Write::Verb::Replace:
         request.method = Method::Put;
-        request.body
-            = writeBody(QJsonDocument(namedObject(write.object, write.target, resource.apiVersion(), resource.kind)));
+        request.body = writeBody(namedObject(write.object, write.target, resource.apiVersion(), resource.kind));
         request.doing = "updating " + subject;
         break;
     case Write::Verb::Patch: {
@@ -120,20 +117,20 @@ Result<Request> toRequest(const Write& write, const ApiResource& resource, RunMo
         if (write.ofStatus)
             request.path += "/status";
         request.contentType = "application/json-patch+json";
-        request.body = writeBody(QJsonDocument(operations));
+        request.body = writeBody(operations);
         request.doing = "patching " + subject;
         break;
     }
     case Write::Verb::Delete:
         request.method = Method::Delete;
-        request.body = writeBody(QJsonDocument(deleteOptions(write, mode)));
+        request.body = writeBody(deleteOptions(write, mode));
         request.doing = "deleting " + subject;
         break;
     case Write::Verb::Evict:
         request.method = Method::Post;
         request.path += "/eviction";
-        request.body = writeBody(QJsonDocument(
-            namedObject({{"deleteOptions", deleteOptions(write, mode)}}, write.target, u"policy/v1"_s, u"Eviction"_s)));
+        request.body = writeBody(
+            namedObject({{"deleteOptions", deleteOptions(write, mode)}}, write.target, u"policy/v1"_s, u"Eviction"_s));
         request.doing = "evicting " + subject;
         break;
     }

@@ -2,8 +2,6 @@
 
 #include "core/base/secrets.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QRegularExpression>
 #include <QScopedValueRollback>
 
@@ -17,9 +15,7 @@ QString maskedJson(const QString& path, const JsonView& value)
 {
     const QJsonValue plain = value.toValue();
     const QJsonValue shown = maskedAt(path, plain);
-    if (shown == plain)
-        return QString::fromUtf8(value.toBytes());
-    return QString::fromUtf8(QJsonDocument(QJsonArray{shown}).toJson(QJsonDocument::Compact).sliced(1).chopped(1));
+    return QString::fromUtf8(shown == plain ? value.toBytes() : toCompactJson(shown));
 }
 
 QString shortenedJson(const QString& path, const JsonView& value)

@@ -4,7 +4,6 @@
 #include "core/replay/bundle.h"
 #include "core/replay/dump_moment.h"
 
-#include <QJsonDocument>
 #include <QJsonObject>
 
 #include <algorithm>
@@ -263,7 +262,7 @@ private:
         metadata["namespace"_L1] = needsNamespace ? u"default"_s : QString();
         manifest["metadata"_L1] = metadata;
         JsonParser parser;
-        const Result<JsonView> placed = parser.parse(QJsonDocument(manifest).toJson(QJsonDocument::Compact));
+        const Result<JsonView> placed = parser.parse(toCompactJson(manifest));
         return placed ? keep(resource, *placed) : placed.error();
     }
 

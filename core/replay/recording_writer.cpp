@@ -2,7 +2,6 @@
 
 #include <QFile>
 #include <QFileInfo>
-#include <QJsonDocument>
 #include <QUrl>
 
 #include <unistd.h>
@@ -65,8 +64,7 @@ void RecordingWriter::begin(const QString& context, const QString& server, std::
                              {"release", TIDEWATCH_VERSION},
                              {"context", context},
                              {"server", QUrl(server).toString(QUrl::RemoveUserInfo | QUrl::RemoveQuery)}};
-    writeLine(QByteArrayView(recordingSignature).toByteArray()
-              + QJsonDocument(header).toJson(QJsonDocument::Compact).mid(1));
+    writeLine(QByteArrayView(recordingSignature).toByteArray() + toCompactJson(header).mid(1));
     tick();
 }
 
@@ -218,7 +216,7 @@ void RecordingWriter::write(Entry entry, Time at, QJsonObject members, const QBy
 {
     members["entry"] = nameIn(entryNames, entry);
     members["at"] = storedTime(at);
-    const QByteArray line = QJsonDocument(members).toJson(QJsonDocument::Compact);
+    const QByteArray line = toCompactJson(members);
     writeLine(object.isEmpty() ? line : QByteArray(line.chopped(1) + ",\"object\":" + object + '}'));
 }
 

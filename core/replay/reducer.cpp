@@ -2,8 +2,6 @@
 
 #include "core/mirror/object.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QRegularExpression>
 
 #include <algorithm>
@@ -126,8 +124,7 @@ void Reducer::writeWithheld(QByteArray& out, const JsonView::Member& member) con
 {
     const QString mask = m_masker.maskOf(member.value.toBytes());
     const QJsonValue excerpt = m_kind->excerpt ? m_kind->excerpt(member.utf8, member.value, mask) : QJsonValue();
-    const QJsonArray holder{excerpt.isNull() ? mask : excerpt};
-    out += QJsonDocument(holder).toJson(QJsonDocument::Compact).sliced(1).chopped(1);
+    out += toCompactJson(excerpt.isNull() ? mask : excerpt);
 }
 
 // What an owner declares for its Service is treated as on the Service itself, so that the two still compare equal.

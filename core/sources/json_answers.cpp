@@ -2,9 +2,6 @@
 
 #include "core/base/secrets.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
-
 namespace tidewatch {
 namespace {
 
@@ -31,7 +28,7 @@ QByteArray keptPart(const JsonView& value, const QByteArrayList& names, const Ma
     }
     if (!value.isString() || isNumeral(value.utf8()))
         return value ? value.toBytes() : "null"_ba;
-    return QJsonDocument(QJsonArray{masker.text(value.text())}).toJson(QJsonDocument::Compact).sliced(1).chopped(1);
+    return toCompactJson(masker.text(value.text()));
 }
 
 } // namespace

@@ -62,7 +62,7 @@ Change changeFromKnown(const Sighting& sighting, const QString& known, Time now)
     Object before;
     Object after;
     before.json = PackedBytes(known.toUtf8());
-    after.json = PackedBytes(QJsonDocument(current).toJson(QJsonDocument::Compact));
+    after.json = PackedBytes(toCompactJson(current));
     Change change = describeChange(before, after, now);
     if (const auto* claim = dynamic_cast<const Claim*>(sighting.source.get()); claim && claim->requestOwner)
         change.writer = claim->requestOwner->manager;
@@ -204,8 +204,7 @@ QString Sighting::value() const
     }
     // A mask differs from one run to the next, and would read as a change.
     static const QRegularExpression mask(u"withheld-[0-9a-f]+"_s);
-    return QString::fromUtf8(QJsonDocument(masked(declaredBy(*source))).toJson(QJsonDocument::Compact))
-        .replace(mask, u"withheld"_s);
+    return QString::fromUtf8(toCompactJson(masked(declaredBy(*source)))).replace(mask, u"withheld"_s);
 }
 
 QList<Sighting> sightingsIn(const PartView& view, const PartView* other)
