@@ -93,6 +93,7 @@ private:
         Request page = request(u"listing"_s);
         page.metadataOnly = m_collection.metadataOnly;
         m_call = listInPages(*m_client, page, m_sink, [this](const Result<QString>& version) {
+            endCall();
             version ? listed(*version) : retryLater(version.error(), u"listing"_s);
         });
     }
@@ -100,7 +101,6 @@ private:
     void listed(const QString& version)
     {
         m_interruption.reset();
-        m_call.reset();
         m_sink.reached(version);
         m_sink.listFinished();
         if (m_follow == Follow::ListOnce)
@@ -135,13 +135,18 @@ private:
             giveUpWatch();
     }
 
-    void giveUpWatch()
+    void endCall()
     {
-        ++m_crowdings;
         m_call.reset();
         m_watching.open = false;
         m_unanswered.stop();
         m_catchUp.stop();
+    }
+
+    void giveUpWatch()
+    {
+        ++m_crowdings;
+        endCall();
         m_sink.watching(false);
         // One refusal may be chance. After the second, the quiet collections make room.
         if (!m_collection.quiet && m_crowdings > 1)
@@ -161,9 +166,6 @@ private:
     {
         m_mayRelyOnSink = false;
         m_version.clear();
-        m_call.reset();
-        m_unanswered.stop();
-        m_catchUp.stop();
         m_pause.start(0ms);
     }
 
@@ -260,21 +262,17 @@ private:
         if (!end && isCrowdedOutBy(end.error()))
             return giveUpWatch();
         const Duration age = m_watching.age.elapsed();
-        m_watching.open = false;
-        m_unanswered.stop();
+        endCall();
         if (end && (m_watching.progressed || age >= 1s)) {
             if (age >= m_timings.briefWatch)
                 m_failures = 0;
             // A watch that keeps ending at once must not become a busy loop.
             m_pause.start(age < 1s ? m_timings.firstBackoff / 8 : 0ms);
-            m_catchUp.stop();
             if (age >= m_timings.catchUp)
                 caughtUp();
         } else if (end) {
             relistLater(strangeAnswer(u"a watch that ended at once"_s));
-        } else if (m_mayRelyOnSink) {
-            listAfterAll();
-        } else if (end.failedWith(Error::Kind::Forbidden)) {
+        } else if (end.failedWith(Error::Kind::Forbidden) && !m_mayRelyOnSink) {
             m_crowdings = 0;
             poll();
         } else if (QList{Error::Kind::Expired, Error::Kind::NotFound, Error::Kind::Invalid}.contains(
@@ -283,7 +281,6 @@ private:
         } else {
             watchFailed(end.error());
         }
-        m_catchUp.stop();
         m_sink.watching(false);
     }
 
@@ -295,7 +292,7 @@ private:
 
     void watchFailed(const Error& cause)
     {
-        m_watching.open = false;
+        endCall();
         if (m_mayRelyOnSink)
             return listAfterAll();
         if (!m_interruption && m_watching.age.elapsed() >= m_timings.steadyWatch)
@@ -306,8 +303,6 @@ private:
     void retryLater(Error cause, const QString& verb)
     {
         cause.doing = doing(verb);
-        m_call.reset();
-        m_catchUp.stop();
         if (m_follow == Follow::Watch)
             m_pause.start(backoffAfter(cause));
         interrupt(cause);
