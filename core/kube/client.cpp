@@ -4,14 +4,8 @@
 
 namespace tidewatch::kube {
 
-Client::Client(Endpoint endpoint, QObject* parent)
-    : Client(std::move(endpoint), Timings(), parent)
-{
-}
-
-Client::Client(Endpoint endpoint, const Timings& timings, QObject* parent)
-    : QObject(parent)
-    , m_link(std::make_unique<Link>(std::move(endpoint), timings))
+Client::Client(Endpoint endpoint, const Timings& timings)
+    : m_link(std::make_unique<Link>(std::move(endpoint), timings))
 {
     // Queued, so that a receiver is free to destroy the client.
     const Credentials* credentials = &m_link->credentials;
@@ -35,11 +29,6 @@ const Timings& Client::timings() const
 CallPtr Client::send(const Request& request, Done done)
 {
     return std::make_unique<Exchange>(*m_link, request, std::nullopt, std::move(done));
-}
-
-CallPtr Client::stream(const Request& request, Duration limit, std::function<void(QByteArrayView)> received, Done done)
-{
-    return stream(request, limit, StreamHandlers{.received = std::move(received)}, std::move(done));
 }
 
 CallPtr Client::stream(const Request& request, Duration limit, StreamHandlers handlers, Done done)

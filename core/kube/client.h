@@ -35,8 +35,7 @@ class Client : public QObject {
 public:
     using Done = std::function<void(Result<Response>)>;
 
-    explicit Client(Endpoint endpoint, QObject* parent = nullptr);
-    Client(Endpoint endpoint, const Timings& timings, QObject* parent = nullptr);
+    explicit Client(Endpoint endpoint, const Timings& timings = {});
     ~Client() override;
 
     const Endpoint& endpoint() const;
@@ -46,8 +45,6 @@ public:
     /// applied; otherwise its error is OutcomeUnknown.
     [[nodiscard]] CallPtr send(const Request& request, Done done);
     /// For a watch: the body of a 200 goes to `received` piece by piece, for at most `limit`.
-    [[nodiscard]] CallPtr stream(const Request& request, Duration limit, std::function<void(QByteArrayView)> received,
-                                 Done done);
     [[nodiscard]] CallPtr stream(const Request& request, Duration limit, StreamHandlers handlers, Done done);
     /// Requests share a connection (HTTP/2), so an answer to one shows that the others are still connected.
     bool multiplexed() const;

@@ -95,16 +95,11 @@ void Exchange::send(const Credential& credential)
         return finish(*objection);
     m_credential = credential;
     const bool writes = m_request.changesCluster();
-    Outgoing outgoing{.method = m_request.method,
+    Outgoing outgoing{.request = m_request,
                       .target = m_target,
-                      .contentType = m_request.contentType,
-                      .body = m_request.body,
-                      .metadataOnly = m_request.metadataOnly,
                       .credential = credential,
                       .limit = writes ? m_link->timings.write : m_link->timings.read,
-                      .atMostOnce = writes,
-                      .relayed = m_request.relayed,
-                      .largest = m_request.largest > 0 ? m_request.largest : largestAnswer};
+                      .atMostOnce = writes};
     if (m_request.deadline > 0s && !m_deadline.isActive())
         m_deadline.start(m_request.deadline);
     Transport::Handlers handlers{.finished = [this](Answer answer) { answered(std::move(answer)); }};

@@ -20,16 +20,6 @@ QStringList kubeconfigPaths(const ConnectionOptions& options)
     return paths.isEmpty() ? QStringList{QDir::home().filePath(u".kube/config"_s)} : paths;
 }
 
-Result<MergedConfig> loadKubeconfig(const ConnectionOptions& options)
-{
-    if (!options.kubeconfig.isEmpty() && !QFileInfo::exists(options.kubeconfig))
-        return Error{Error::Kind::Config,
-                     {},
-                     u"the kubeconfig %1 does not exist"_s.arg(options.kubeconfig),
-                     u"Check the path."_s};
-    return mergeConfigFiles(kubeconfigPaths(options));
-}
-
 Error noKubeconfig(const MergedConfig& config, const ConnectionOptions& options)
 {
     return {Error::Kind::NoConfig,
@@ -68,9 +58,14 @@ MergedConfig podConfig(const ConnectionOptions& options)
             .contexts = entry({{u"cluster"_s, inClusterContext}, {u"user"_s, inClusterContext}, {u"namespace"_s, ns}})};
 }
 
-Result<MergedConfig> loadUsableConfig(const ConnectionOptions& options)
+Result<MergedConfig> loadKubeconfig(const ConnectionOptions& options)
 {
-    Result<MergedConfig> config = loadKubeconfig(options);
+    if (!options.kubeconfig.isEmpty() && !QFileInfo::exists(options.kubeconfig))
+        return Error{Error::Kind::Config,
+                     {},
+                     u"the kubeconfig %1 does not exist"_s.arg(options.kubeconfig),
+                     u"Check the path."_s};
+    Result<MergedConfig> config = mergeConfigFiles(kubeconfigPaths(options));
     if (!config || !config->contexts.isEmpty() || !config->clusters.isEmpty() || !options.server.isEmpty())
         return config;
     if (runsInPod(options))
@@ -120,7 +115,7 @@ Result<Access> readAccess(const MergedConfig& config, const ConfigFields& contex
 
 Result<ContextList> listContexts(const ConnectionOptions& options)
 {
-    const Result<MergedConfig> config = loadUsableConfig(options);
+    const Result<MergedConfig> config = loadKubeconfig(options);
     if (!config)
         return config.error();
     return ContextList{config->contexts.keys(), config->currentContext};
@@ -128,7 +123,7 @@ Result<ContextList> listContexts(const ConnectionOptions& options)
 
 Result<Endpoint> resolveEndpoint(const ConnectionOptions& options)
 {
-    const Result<MergedConfig> config = loadUsableConfig(options);
+    const Result<MergedConfig> config = loadKubeconfig(options);
     if (!config)
         return config.error();
     const QString name = options.context.isEmpty() ? config->currentContext : options.context;

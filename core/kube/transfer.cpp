@@ -164,7 +164,8 @@ void Transfer::setTls()
 
 void Transfer::setMessage()
 {
-    const char* accept = m_outgoing.metadataOnly
+    const Request& request = m_outgoing.request;
+    const char* accept = request.metadataOnly
         ? "Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
         : "Accept: application/json";
     QByteArrayList headers = m_access.impersonation + QByteArrayList{accept, "Expect:"};
@@ -172,12 +173,12 @@ void Transfer::setMessage()
         headers.append("Authorization: " + m_outgoing.credential.authorization);
     if (m_outgoing.plain)
         headers.append("Accept-Encoding: identity");
-    if (m_outgoing.method != Method::Get) {
+    if (request.method != Method::Get) {
         headers.append("Content-Type: "
-                       + (m_outgoing.contentType.isEmpty() ? "application/json"_ba : m_outgoing.contentType));
-        set(CURLOPT_CUSTOMREQUEST, methodName(m_outgoing.method));
-        set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(m_outgoing.body.size()));
-        set(CURLOPT_POSTFIELDS, m_outgoing.body.constData());
+                       + (request.contentType.isEmpty() ? "application/json"_ba : request.contentType));
+        set(CURLOPT_CUSTOMREQUEST, methodName(request.method));
+        set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t(request.body.size()));
+        set(CURLOPT_POSTFIELDS, request.body.constData());
     }
     for (const QByteArray& header : std::as_const(headers))
         m_headers = curl_slist_append(m_headers, header.constData());
@@ -234,15 +235,18 @@ void Transfer::addHeader(const QByteArray& line)
         m_answer.roundTrip = std::chrono::microseconds(answered - left);
         // The date is cut to the second, so on average it is half a second behind.
         if (const time_t date = curl_getdate(m_answer.header("date").constData(), nullptr);
-            date > 0 && !m_outgoing.relayed)
+            date > 0 && !m_outgoing.request.relayed)
             m_answer.clockOffset = Time(std::chrono::seconds(date)) + 500ms - localNow();
     }
 }
 
 bool Transfer::addBody(QByteArrayView bytes)
 {
+    // After decompression. A list page is by far the largest answer.
+    constexpr qsizetype largestAnswer = qsizetype(256) << 20;
+    const qsizetype largest = m_outgoing.request.largest > 0 ? m_outgoing.request.largest : largestAnswer;
     m_progressed = true;
-    if (m_answer.body.size() + bytes.size() <= m_outgoing.largest) {
+    if (m_answer.body.size() + bytes.size() <= largest) {
         // A list page would otherwise be moved a dozen times as it grows. Memory that stays untouched costs nothing.
         constexpr qsizetype small = 64 << 10;
         constexpr qsizetype usualPage = 4 << 20;
@@ -251,11 +255,11 @@ bool Transfer::addBody(QByteArrayView bytes)
         m_answer.body.append(bytes);
         return true;
     }
-    m_answer.body.append(bytes.first(m_outgoing.largest - m_answer.body.size()));
+    m_answer.body.append(bytes.first(largest - m_answer.body.size()));
     m_answer.broke = Answer::Break::TooLarge;
     m_answer.failure = {Error::Kind::Server,
                         {},
-                        u"the answer is larger than the limit of %1 MiB"_s.arg(m_outgoing.largest >> 20),
+                        u"the answer is larger than the limit of %1 MiB"_s.arg(largest >> 20),
                         u"Choose fewer namespaces."_s};
     return false;
 }

@@ -11,25 +11,17 @@
 
 namespace tidewatch::kube {
 
-/// After decompression. A list page is by far the largest answer.
-constexpr qsizetype largestAnswer = qsizetype(256) << 20;
-
 /// Otherwise each request under way has an HTTP/1.1 connection of its own.
 bool offersHttp2();
 
 struct Outgoing {
-    Method method = Method::Get;
-    QString target; ///< the encoded path, with the server's prefix, and the query
-    QByteArray contentType;
-    QByteArray body;
-    bool metadataOnly = false;
+    Request request;
+    QString target; ///< the encoded path, with the server's prefix, and the query; a redirect changes it
     Credential credential;
     Duration connectLimit{};
     Duration limit{};
     bool atMostOnce = false;
     bool plain = false; ///< asks the server not to compress
-    bool relayed = false;
-    qsizetype largest = largestAnswer;
 };
 
 struct Answer {
