@@ -9,31 +9,29 @@ constexpr int partialDiscoveriesInARow = 14;
 constexpr Duration reconnectPeriod = 4s;
 constexpr int listsAtOnce = 10;
 
-std::optional<kube::ApiResource> bestServedVersion(const Resource& resource, const QList<kube::ApiResource>& served)
+/// In the server's preferred version, unless one is named. Null if there is none.
+const kube::ApiResource* servedAs(const kube::Discovery& discovery, const QString& group, const QString& plural,
+                                  const QString& version = {})
 {
-    for (const QString& version : resource.versions.isEmpty() ? QStringList{QString()} : resource.versions) {
-        for (const kube::ApiResource& candidate : served) {
-            if (candidate.plural == resource.plural && candidate.group == resource.group
-                && (version.isEmpty() || candidate.version == version))
-                return candidate;
-        }
-    }
-    return std::nullopt;
+    const auto found = std::ranges::find_if(discovery.resources, [&](const kube::ApiResource& served) {
+        return served.plural == plural && served.group == group && (version.isEmpty() || served.version == version);
+    });
+    return found == discovery.resources.end() ? nullptr : &*found;
 }
 
-const kube::ApiResource* servedAs(const QString& group, const QString& plural, const QList<kube::ApiResource>& served)
+const kube::ApiResource* bestServedVersion(const kube::Discovery& discovery, const Resource& resource)
 {
-    const auto found = std::ranges::find_if(served, [&](const kube::ApiResource& candidate) {
-        return candidate.plural == plural && candidate.group == group;
-    });
-    return found == served.end() ? nullptr : &*found;
+    for (const QString& version : resource.versions.isEmpty() ? QStringList{QString()} : resource.versions) {
+        if (const kube::ApiResource* served = servedAs(discovery, resource.group, resource.plural, version))
+            return served;
+    }
+    return nullptr;
 }
 
 } // namespace
 
-Mirror::Mirror(kube::Client& client, const Catalogue& catalogue, Options options, QObject* parent)
-    : QObject(parent)
-    , m_client(client)
+Mirror::Mirror(kube::Client& client, const Catalogue& catalogue, Options options)
+    : m_client(client)
     , m_options(std::move(options))
     , m_store(catalogue, m_options.tap)
 {
@@ -89,7 +87,7 @@ QStringList Mirror::unsettledGroups() const
             groups.append(resource->group);
     }
     for (const QString& name : m_otherNames) {
-        if (!servedAs(name.section(u'.', 1), name.section(u'.', 0, 0), m_discovery.resources))
+        if (!servedAs(m_discovery, name.section(u'.', 1), name.section(u'.', 0, 0)))
             groups.append(name.section(u'.', 1));
     }
     return groups + m_discovery.failedGroups.keys();
@@ -131,8 +129,7 @@ void Mirror::resolveOtherResources()
 {
     QList<const Resource*> wanted;
     for (const QString& name : std::as_const(m_otherNames)) {
-        const kube::ApiResource* served
-            = servedAs(name.section(u'.', 1), name.section(u'.', 0, 0), m_discovery.resources);
+        const kube::ApiResource* served = servedAs(m_discovery, name.section(u'.', 1), name.section(u'.', 0, 0));
         if (!served)
             emit otherResourceRefused(
                 name, u"This server has no such resource. Give its plural and group, as in widgets.example.com."_s);
@@ -161,9 +158,9 @@ void Mirror::follow(const Resource& resource)
         return;
     }
 
-    const std::optional<kube::ApiResource> served = bestServedVersion(resource, m_discovery.resources);
+    const kube::ApiResource* served = bestServedVersion(m_discovery, resource);
     if (!served) {
-        const kube::ApiResource* unreadable = servedAs(resource.group, resource.plural, m_discovery.resources);
+        const kube::ApiResource* unreadable = servedAs(m_discovery, resource.group, resource.plural);
         stopFeeds(resource,
                   unreadable ? Coverage{Coverage::State::Missing,
                                         u"It is served only as %1, which this release cannot read."_s.arg(
@@ -182,8 +179,10 @@ void Mirror::addFeed(const Resource& resource, const kube::ApiResource& served, 
     // An incident shows in these first.
     static const QList<Kind> lively{Kind::Pod, Kind::Service, Kind::Claim, Kind::Volume, Kind::StatefulSet};
     const bool quiet = !m_options.guardsWrite && !resource.kind->isDatabase && !lively.contains(resource.kind);
-    m_feeds.push_back(
-        std::make_unique<Feed>(m_client, m_store, resource, served, ns, quiet, [this] { feedChanged(); }));
+    m_feeds.push_back(std::make_unique<Feed>(m_client, m_store, resource, served, ns, quiet, [this] {
+        if (!m_feedsChanged.isActive())
+            m_feedsChanged.start(0ms);
+    }));
 }
 
 // Someone who is watching sees the clusters' names first, so their lists do not compete with the large ones.
@@ -225,12 +224,6 @@ void Mirror::stopFeeds(const Resource& resource, const Coverage& coverage)
     }
     std::erase_if(m_feeds, [&](const auto& feed) { return &feed->resource() == &resource; });
     m_store.setCoverage(resource, {}, coverage);
-}
-
-void Mirror::feedChanged()
-{
-    if (!m_feedsChanged.isActive())
-        m_feedsChanged.start(0ms);
 }
 
 void Mirror::adjustFallbacks()

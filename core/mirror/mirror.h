@@ -21,7 +21,7 @@ public:
         const Mirror* elder = nullptr;  ///< its long lists of cluster-scoped kinds are taken over, and not read again
     };
 
-    Mirror(kube::Client& client, const Catalogue& catalogue, Options options, QObject* parent = nullptr);
+    Mirror(kube::Client& client, const Catalogue& catalogue, Options options);
 
     Store& store() { return m_store; }
     const Snapshot& snapshot() const { return m_store.snapshot(); }
@@ -56,7 +56,6 @@ private:
     void start(Feed& feed) const;
     void addFeed(const Resource& resource, const kube::ApiResource& served, const QString& ns);
     void stopFeeds(const Resource& resource, const Coverage& coverage);
-    void feedChanged();
     void adjustFallbacks();
     const Feed* feedOf(const Resource& resource, const std::optional<QString>& ns = {}) const;
 

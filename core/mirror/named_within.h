@@ -11,10 +11,7 @@ QList<const Object*> objectsNamedWithin(const Snapshot& snapshot, Kind kind, con
 template <typename T>
 QList<const T*> namedWithin(const Snapshot& snapshot, const QString& ns, const QString& text)
 {
-    QList<const T*> typed;
-    for (const Object* object : objectsNamedWithin(snapshot, T::kind, ns, text))
-        typed.append(static_cast<const T*>(object));
-    return typed;
+    return downcast<T>(objectsNamedWithin(snapshot, T::kind, ns, text));
 }
 
 } // namespace tidewatch

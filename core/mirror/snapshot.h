@@ -12,6 +12,17 @@ namespace tidewatch {
 struct History;
 struct KeptAnswer;
 
+/// For objects that are all of the kind of `T`.
+template <typename T>
+QList<const T*> downcast(const QList<const Object*>& objects)
+{
+    QList<const T*> typed;
+    typed.reserve(objects.size());
+    for (const Object* object : objects)
+        typed.append(static_cast<const T*>(object));
+    return typed;
+}
+
 /// Everything known of one API server at one moment, split by namespace; the empty name holds the cluster-scoped
 /// kinds. A copy is cheap and never changes, and the pointers that it hands out live as long as it does.
 class Snapshot {
@@ -106,16 +117,6 @@ private:
     QList<Gap> gapsInScope(const Resource& resource) const;
     const Part& part(const QString& ns) const;
     Part& ownPart(const QString& ns);
-
-    template <typename T>
-    static QList<const T*> downcast(const QList<const Object*>& objects)
-    {
-        QList<const T*> typed;
-        typed.reserve(objects.size());
-        for (const Object* object : objects)
-            typed.append(static_cast<const T*>(object));
-        return typed;
-    }
 
     QSharedDataPointer<Data> d;
 };

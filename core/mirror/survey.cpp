@@ -86,9 +86,8 @@ private:
     kube::CallPtr m_call;
 };
 
-Survey::Survey(kube::Client& client, Store& store, QObject* parent)
-    : QObject(parent)
-    , m_client(client)
+Survey::Survey(kube::Client& client, Store& store)
+    : m_client(client)
     , m_store(store)
 {
     m_nextRound.setSingleShot(true);

@@ -16,7 +16,7 @@ namespace tidewatch {
 class Survey : public QObject {
     Q_OBJECT
 public:
-    Survey(kube::Client& client, Store& store, QObject* parent = nullptr);
+    Survey(kube::Client& client, Store& store);
     ~Survey() override;
 
     /// Replaces what was wanted for this namespace.

@@ -29,9 +29,9 @@ QList<Container> decodeContainers(const JsonView& containers, Container::Role ro
     return containers.map([role](const JsonView& json) {
         Container container{.name = json["name"].text(), .image = json["image"].text(), .role = role};
         for (const JsonView& mount : json["volumeMounts"].items())
-            container.mounts.append({mount["name"].text(), mount["mountPath"].text(), false});
+            container.mounts.append({mount["name"].text(), mount["mountPath"].text()});
         for (const JsonView& device : json["volumeDevices"].items())
-            container.mounts.append({device["name"].text(), device["devicePath"].text(), true});
+            container.mounts.append({device["name"].text(), device["devicePath"].text()});
         for (const JsonView& port : json["ports"].items())
             container.ports.append({port["name"].text(), port["containerPort"].count()});
         return container;

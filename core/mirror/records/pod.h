@@ -21,7 +21,6 @@ struct Container {
     struct Mount {
         QString volume;
         QString path;
-        bool device = false;
 
         friend bool operator==(const Mount&, const Mount&) = default;
     };

@@ -1,5 +1,6 @@
 #include "core/mirror/records/reach.h"
 
+#include "core/mirror/records/placement.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/snapshot.h"
 
@@ -29,11 +30,10 @@ QList<const Volume*> volumesOf(const Snapshot& snapshot, const Pod& pod)
 
 bool canReach(const Node& node, const Volume& volume)
 {
-    const auto isMet = [&node](const LabelRequirement& requirement) { return requirement.matches(node.labels); };
     // A term without expressions selects by fields, which are not read, so it counts for no node.
     return volume.nodeAffinity.isEmpty()
         || std::ranges::any_of(volume.nodeAffinity, [&](const QList<LabelRequirement>& term) {
-               return !term.isEmpty() && std::ranges::all_of(term, isMet);
+               return !term.isEmpty() && meetsAll(term, node.labels);
            });
 }
 

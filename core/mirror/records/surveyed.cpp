@@ -7,16 +7,6 @@
 
 namespace tidewatch {
 
-KindInfo CustomObject::describe()
-{
-    return {};
-}
-
-std::shared_ptr<Object> CustomObject::decode(const JsonView&)
-{
-    return std::make_shared<CustomObject>();
-}
-
 bool ForeignClone::describes(const JsonView& json)
 {
     const JsonView source = json["spec"]["dataSourceRef"];

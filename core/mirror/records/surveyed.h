@@ -10,8 +10,8 @@ struct CustomObject : Object {
     static constexpr Kind kind = Kind::of<CustomObject>();
 
     QList<IndexKey> indexKeys() const override { return {{Index::Name, name}}; }
-    static KindInfo describe();
-    static std::shared_ptr<Object> decode(const JsonView& json);
+    static KindInfo describe() { return {}; }
+    static std::shared_ptr<Object> decode(const JsonView&) { return std::make_shared<CustomObject>(); }
 };
 
 /// An unbound claim, in scope or not, that copies a claim of another namespace.
