@@ -3,7 +3,6 @@
 #include "core/base/log.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
-#include "core/mirror/records/event.h"
 #include "core/operators/catalogue.h"
 #include "core/replay/recording_writer.h"
 #include "core/rules/clusters/outline.h"
@@ -42,19 +41,6 @@ Result<QJsonObject> decodeWholeObject(const QByteArray& body)
     if (!document.isObject())
         return Error{.kind = Error::Kind::Server, .detail = u"The server's answer is not an object."_s};
     return masked(document.object());
-}
-
-Result<EventList> decodeEventList(const QByteArray& body)
-{
-    JsonParser parser;
-    const Result<JsonView> list = parser.parse(body);
-    if (!list)
-        return list.error();
-    EventList events = (*list)["items"].map([](const JsonView& item) {
-        return std::static_pointer_cast<const Event>(decodeObject(*standardCatalogue().find({}, u"Event"_s), item));
-    });
-    std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
-    return events;
 }
 
 } // namespace
@@ -99,7 +85,7 @@ void ClusterOrigin::start()
     m_live = std::make_unique<LiveCluster>(*endpoint, m_options, m_gate);
     m_identity = identityOf(*endpoint);
     rereadMarks();
-    setOtherResources(m_options.otherResources);
+    m_live->mirror.setOtherResources(m_options.otherResources);
     connect(&m_live->client, &kube::Client::loginOutput, this, &Origin::loginOutput);
     connect(&m_live->client, &kube::Client::loginFinished, this, &Origin::loginFinished);
     connect(&m_live->mirror, &Mirror::otherResourceRefused, this, &Origin::otherResourceRefused);
@@ -210,32 +196,14 @@ Result<kube::CallPtr> ClusterOrigin::readEvents(const ObjectRef& object, const D
                                 .query = {{u"fieldSelector"_s, "involvedObject.uid=" + object.uid}},
                                 .doing = "listing the events of " + object.path()};
     return m_live->client.send(request, [reply](const Result<kube::Response>& response) {
-        reply(response ? decodeEventList(response->body) : response.error());
+        reply(response ? decodeEvents(response->body) : response.error());
     });
-}
-
-void ClusterOrigin::cancelLogin()
-{
-    if (m_live)
-        m_live->client.cancelLogin();
-}
-
-void ClusterOrigin::retryLogin()
-{
-    if (m_live)
-        m_live->client.retryLogin();
 }
 
 void ClusterOrigin::rereadMarks()
 {
     if (m_live)
         m_gate.obeyMarks({m_options.connection, m_live->client.endpoint().context, m_identity});
-}
-
-void ClusterOrigin::setOtherResources(const QStringList& names)
-{
-    if (m_live)
-        m_live->mirror.setOtherResources(names);
 }
 
 } // namespace tidewatch

@@ -38,10 +38,7 @@ public:
     Result<kube::CallPtr> readObject(const ObjectRef& object, const Deliver<QJsonObject>& reply) override;
     Result<kube::CallPtr> readEvents(const ObjectRef& object, const Deliver<EventList>& reply) override;
     Result<LiveCluster*> live() override { return m_live ? Result<LiveCluster*>(m_live.get()) : m_configError; }
-    void cancelLogin() override;
-    void retryLogin() override;
     void rereadMarks() override;
-    void setOtherResources(const QStringList& names) override;
 
 private:
     void changed();

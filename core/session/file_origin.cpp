@@ -73,16 +73,4 @@ Result<LiveCluster*> FileOrigin::live()
     return Error{.kind = Error::Kind::Refused, .detail = whyFilesTakeNoActions()};
 }
 
-void FileOrigin::seek(Time position)
-{
-    if (m_player)
-        (*m_player)->seek(position);
-}
-
-void FileOrigin::play(int speed)
-{
-    if (m_player)
-        (*m_player)->play(speed);
-}
-
 } // namespace tidewatch

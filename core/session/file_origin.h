@@ -19,8 +19,7 @@ public:
     Result<kube::CallPtr> readObject(const ObjectRef& object, const Deliver<QJsonObject>& reply) override;
     Result<kube::CallPtr> readEvents(const ObjectRef& object, const Deliver<EventList>& reply) override;
     Result<LiveCluster*> live() override;
-    void seek(Time position) override;
-    void play(int speed) override;
+    replay::Player* player() override { return m_player ? m_player->get() : nullptr; }
 
 private:
     FileOptions m_files;

@@ -41,18 +41,14 @@ QString FixRights::whyDenied(const ActionRequest& request)
     Known& known = m_known[key];
     if (known.due.hasExpired()) {
         known.due = QDeadlineTimer::Forever;
-        ask(key, trialRequest(request, m_session.state().snapshot));
+        const ActionRequest trial = trialRequest(request, m_session.state().snapshot);
+        whenDone(m_session.m_link->missingRightsSoon(trial), this, [this, key](const Result<QList<Right>>& missing) {
+            const QString reason = missing ? describeMissing(*missing) : QString();
+            if (std::exchange(m_known[key], {reason, QDeadlineTimer(replanPeriod)}).reason != reason)
+                emit changed();
+        });
     }
     return known.reason;
-}
-
-void FixRights::ask(const QString& key, const ActionRequest& request)
-{
-    whenDone(m_session.m_link->missingRightsSoon(request), this, [this, key](const Result<QList<Right>>& missing) {
-        const QString reason = missing ? describeMissing(*missing) : QString();
-        if (std::exchange(m_known[key], {reason, QDeadlineTimer(replanPeriod)}).reason != reason)
-            emit changed();
-    });
 }
 
 } // namespace tidewatch

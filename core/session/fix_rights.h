@@ -31,7 +31,6 @@ private:
     };
 
     explicit FixRights(Session& session);
-    void ask(const QString& key, const ActionRequest& request);
 
     Session& m_session;
     QHash<QString, Known> m_known;

@@ -2,14 +2,16 @@
 
 #include "core/domain/state.h"
 #include "core/kube/client.h"
+#include "core/sources/object_events.h"
 
 namespace tidewatch {
 
-struct Event;
 class LiveCluster;
 class Store;
+namespace replay {
+class Player;
+}
 
-using EventList = QList<std::shared_ptr<const Event>>;
 template <typename T>
 using Deliver = std::function<void(Result<T>)>;
 
@@ -31,22 +33,17 @@ public:
     virtual void want(const QString& owner, const QList<Question>& questions) = 0;
     virtual void wantSurveys(const QString& /*ns*/, const QList<Kind>& /*kinds*/) { }
     /// Puts the answers that take no waiting into the store. Returns whether there were any.
-    virtual bool answerAtOnce() { return false; }
+    virtual bool answerAtOnce() = 0;
     virtual int unanswered() const { return 0; }
 
     /// Each replies once, at once or when the call ends.
     virtual Result<kube::CallPtr> readObject(const ObjectRef& object, const Deliver<QJsonObject>& reply) = 0;
     virtual Result<kube::CallPtr> readEvents(const ObjectRef& object, const Deliver<EventList>& reply) = 0;
-    /// What a fix works on, or why there is none.
+    /// What a fix or a login works on, or why there is none.
     virtual Result<LiveCluster*> live() = 0;
-
-    // The user's controls, of which each origin has some.
-    virtual void cancelLogin() { }
-    virtual void retryLogin() { }
+    /// Null unless files are open.
+    virtual replay::Player* player() { return nullptr; }
     virtual void rereadMarks() { }
-    virtual void setOtherResources(const QStringList& /*names*/) { }
-    virtual void seek(Time /*position*/) { }
-    virtual void play(int /*speed*/) { }
 
 signals:
     /// There is something new to publish, or will be by then.

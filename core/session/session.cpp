@@ -2,6 +2,8 @@
 
 #include "core/actions/executor.h"
 #include "core/base/futures.h"
+#include "core/replay/player.h"
+#include "core/session/cluster_origin.h"
 #include "core/session/engine.h"
 #include "core/session/engine_link.h"
 
@@ -10,6 +12,28 @@
 #include <QUrl>
 
 namespace tidewatch {
+namespace {
+
+// These two call `use` on the engine's thread, if its origin has what that needs.
+
+void withCluster(Engine* engine, std::function<void(LiveCluster&)> use)
+{
+    QMetaObject::invokeMethod(engine, [engine, use = std::move(use)] {
+        if (const Result<LiveCluster*> cluster = engine->origin().live())
+            use(**cluster);
+    });
+}
+
+void withPlayer(Engine* engine, std::function<void(replay::Player&)> use)
+{
+    QMetaObject::invokeMethod(engine, [engine, use = std::move(use)] {
+        if (replay::Player* player = engine->origin().player())
+            use(*player);
+        engine->reconsider();
+    });
+}
+
+} // namespace
 
 QStringList SessionOptions::commandFlags(const QString& context) const
 {
@@ -84,12 +108,12 @@ void Session::startFix(const std::shared_ptr<Executor>& executor)
 
 void Session::cancelLogin()
 {
-    QMetaObject::invokeMethod(m_engine, [engine = m_engine] { engine->origin().cancelLogin(); });
+    withCluster(m_engine, [](LiveCluster& cluster) { cluster.client.cancelLogin(); });
 }
 
 void Session::retryLogin()
 {
-    QMetaObject::invokeMethod(m_engine, [engine = m_engine] { engine->origin().retryLogin(); });
+    withCluster(m_engine, [](LiveCluster& cluster) { cluster.client.retryLogin(); });
 }
 
 void Session::setReadOnly(bool readOnly)
@@ -110,23 +134,17 @@ void Session::setRuleSettings(const RuleSettings& settings)
 void Session::setOtherResources(const QStringList& names)
 {
     m_options.otherResources = names;
-    QMetaObject::invokeMethod(m_engine, [engine = m_engine, names] { engine->origin().setOtherResources(names); });
+    withCluster(m_engine, [names](LiveCluster& cluster) { cluster.mirror.setOtherResources(names); });
 }
 
 void Session::seek(Time position)
 {
-    QMetaObject::invokeMethod(m_engine, [engine = m_engine, position] {
-        engine->origin().seek(position);
-        engine->reconsider();
-    });
+    withPlayer(m_engine, [position](replay::Player& player) { player.seek(position); });
 }
 
 void Session::play(int speed)
 {
-    QMetaObject::invokeMethod(m_engine, [engine = m_engine, speed] {
-        engine->origin().play(speed);
-        engine->reconsider();
-    });
+    withPlayer(m_engine, [speed](replay::Player& player) { player.play(speed); });
 }
 
 void Session::lookAt(QObject* viewer, const QList<ObjectRef>& objects)

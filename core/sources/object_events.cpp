@@ -10,8 +10,6 @@
 namespace tidewatch {
 namespace {
 
-using DecodedEvents = QList<std::shared_ptr<const Event>>;
-
 QByteArray redactEvents(const QByteArray& body, const Masker& masker)
 {
     QJsonArray items;
@@ -23,19 +21,7 @@ QByteArray redactEvents(const QByteArray& body, const Masker& masker)
             kept.insert(field, masker.value(event.value(field)));
         items.append(kept);
     }
-    return QJsonDocument(QJsonObject{{"items", items}}).toJson(QJsonDocument::Compact);
-}
-
-Result<DecodedEvents> decodeEvents(const QByteArray& body)
-{
-    JsonParser parser;
-    const Result<JsonView> list = parser.parse(body);
-    if (!list)
-        return list.error();
-    DecodedEvents events = (*list)["items"].map(
-        [](const JsonView& item) { return std::static_pointer_cast<const Event>(Event::decode(item)); });
-    std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
-    return events;
+    return toCompactJson(QJsonObject{{"items", items}});
 }
 
 constexpr Source objectEvents{.name = "events",
@@ -46,12 +32,24 @@ constexpr Source objectEvents{.name = "events",
                               .redact = redactEvents,
                               .mostSubjects = 20};
 
-TypedKey<DecodedEvents> eventsKeyOf(const ObjectRef& object)
+TypedKey<EventList> eventsKeyOf(const ObjectRef& object)
 {
     return {{&objectEvents, object.ns, object.kind + u'/' + object.name, object.uid}};
 }
 
 } // namespace
+
+Result<EventList> decodeEvents(const QByteArray& body)
+{
+    JsonParser parser;
+    const Result<JsonView> list = parser.parse(body);
+    if (!list)
+        return list.error();
+    EventList events = (*list)["items"].map(
+        [](const JsonView& item) { return std::static_pointer_cast<const Event>(Event::decode(item)); });
+    std::ranges::stable_sort(events, std::greater(), &Event::lastSeen);
+    return events;
+}
 
 Question EventsOf::question() const
 {
@@ -66,7 +64,7 @@ Question EventsOf::question() const
 
 QList<const Event*> EventsOf::in(const Snapshot& snapshot) const
 {
-    const Answer<DecodedEvents> answer = eventsKeyOf(object).in(snapshot);
+    const Answer<EventList> answer = eventsKeyOf(object).in(snapshot);
     if (!answer)
         return eventsAbout(snapshot, object);
     QList<const Event*> events;

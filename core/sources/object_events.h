@@ -5,6 +5,11 @@
 
 namespace tidewatch {
 
+using EventList = QList<std::shared_ptr<const Event>>;
+
+/// From a list as the server gives it, newest first. The events' own metadata is left out.
+Result<EventList> decodeEvents(const QByteArray& body);
+
 /// Every event of one object. The mirror leaves most of them out.
 struct EventsOf {
     ObjectRef object;
