@@ -1,7 +1,6 @@
 #include "core/base/text.h"
 #include "core/report/html_style.h"
 #include "core/report/markup.h"
-#include "core/report/story.h"
 #include "core/report/timeline_report.h"
 
 namespace tidewatch::report {
@@ -174,9 +173,8 @@ namespace tidewatch {
 QString toHtml(const Story& story, const timeline::Excerpt& past)
 {
     report::HtmlMarkup markup;
-    report::writeStory(markup, story);
-    report::writeExcerpt(markup, past, 2, u"The last day"_s);
-    return markup.document(story.subject.kind + u' ' + story.subject.path());
+    report::writeStory(markup, story, past);
+    return markup.document(story.subject.describe());
 }
 
 QString toHtml(const Reports& reports)

@@ -4,6 +4,7 @@
 #include "core/domain/kubectl.h"
 #include "core/report/markup.h"
 #include "core/report/story_wording.h"
+#include "core/report/timeline_report.h"
 #include "core/report/wording.h"
 #include "core/rules/claims/leftover.h"
 #include "core/rules/services/service_diff.h"
@@ -34,11 +35,6 @@ Look lookOf(Health health)
     case Health::Healthy: break;
     }
     return Look::Good;
-}
-
-QString nameOf(const ObjectRef& object)
-{
-    return object.kind + u' ' + object.path();
 }
 
 QString ruleAndVerdict(const Finding& finding)
@@ -75,6 +71,14 @@ void writeGaps(Markup& markup, const Reports& reports)
         markup.paragraph({{advice}});
 }
 
+void writeWhatWasRead(Markup& markup, const Reports& reports)
+{
+    writeContexts(markup, reports);
+    writeGaps(markup, reports);
+    if (const QStringList notes = describeNotes(reports); !notes.isEmpty())
+        markup.bullets(notes);
+}
+
 void writeClusters(Markup& markup, const Reports& reports)
 {
     markup.heading(sectionLevel, {{u"Databases"_s}});
@@ -97,7 +101,7 @@ void writeIndex(Markup& markup, const QList<Reported<Finding>>& findings)
     QList<TableRow> rows;
     for (int number = 0; const auto& [report, finding] : findings)
         rows.append({badgeOf(finding->severity), Text{report->context},
-                     Text{nameOf(finding->object), Look::Plain, ++number}, Text{ruleAndVerdict(*finding)}});
+                     Text{finding->object.describe(), Look::Plain, ++number}, Text{ruleAndVerdict(*finding)}});
     markup.table({"Severity", "Context", "Object", "Verdict"}, rows);
 }
 
@@ -169,7 +173,7 @@ QString titleOfReports(const Reports& reports)
 
 void writeFinding(Markup& markup, const Report& report, const Finding& finding)
 {
-    markup.heading(findingLevel, {badgeOf(finding.severity), {nameOf(finding.object)}});
+    markup.heading(findingLevel, {badgeOf(finding.severity), {finding.object.describe()}});
     markup.paragraph({{finding.summary}});
     markup.paragraph({{ruleAndVerdict(finding) + ", in context", Look::Muted},
                       {report.context, Look::Code},
@@ -177,7 +181,7 @@ void writeFinding(Markup& markup, const Report& report, const Finding& finding)
                       {report.source, Look::Muted}});
     if (const std::optional<FindingLink>& cause = finding.cause)
         markup.paragraph(
-            {{u"It follows from the %1 finding on %2."_s.arg(toString(cause->rule), nameOf(cause->object))}});
+            {{u"It follows from the %1 finding on %2."_s.arg(toString(cause->rule), cause->object.describe())}});
     writePicture(markup, finding, report.time);
 
     // A leftover's checklist is its evidence.
@@ -194,21 +198,18 @@ void writeFinding(Markup& markup, const Report& report, const Finding& finding)
 
     QStringList related;
     for (const ObjectRef& object : finding.related)
-        related.append(nameOf(object));
+        related.append(object.describe());
     constexpr qsizetype mostRelated = 12;
     if (!related.isEmpty())
         markup.paragraph({{"Related: " + listed(related, mostRelated), Look::Muted}});
 }
 
-void writeStory(Markup& markup, const Story& story)
+void writeStory(Markup& markup, const Story& story, const timeline::Excerpt& past)
 {
     const Reports reports{story.report};
-    markup.heading(1, {{nameOf(story.subject)}});
+    markup.heading(1, {{story.subject.describe()}});
     markup.paragraph({{verdictOf(story), Look::Strong}});
-    writeContexts(markup, reports);
-    writeGaps(markup, reports);
-    if (const QStringList notes = describeNotes(reports); !notes.isEmpty())
-        markup.bullets(notes);
+    writeWhatWasRead(markup, reports);
     if (!story.report.clusters.isEmpty())
         writeClusters(markup, reports);
     writeTextTable(markup, u"Members"_s, memberTableOf(story));
@@ -218,6 +219,7 @@ void writeStory(Markup& markup, const Story& story)
         markup.heading(sectionLevel, {{titleOfLog(log.of)}});
         markup.code(endOfLog(log));
     }
+    writeExcerpt(markup, past, sectionLevel, u"The last day"_s);
 }
 
 void writeReports(Markup& markup, const Reports& reports)
@@ -225,10 +227,7 @@ void writeReports(Markup& markup, const Reports& reports)
     markup.heading(1, {{titleOfReports(reports)}});
     const bool complete = std::ranges::all_of(reports, &Report::isComplete);
     markup.paragraph({{tally(reports) + (complete ? "" : " Not every check could run."), Look::Strong}});
-    writeContexts(markup, reports);
-    writeGaps(markup, reports);
-    if (const QStringList notes = describeNotes(reports); !notes.isEmpty())
-        markup.bullets(notes);
+    writeWhatWasRead(markup, reports);
     writeClusters(markup, reports);
 
     writeFindings(markup, reports);

@@ -1,7 +1,6 @@
 #include "core/base/text.h"
 #include "core/report/markup.h"
 #include "core/report/storage.h"
-#include "core/report/story.h"
 #include "core/report/timeline_report.h"
 
 #include <QRegularExpression>
@@ -167,8 +166,7 @@ QString toMarkdown(const Reports& reports)
 QString toMarkdown(const Story& story, const timeline::Excerpt& past)
 {
     report::MarkdownMarkup markup;
-    report::writeStory(markup, story);
-    report::writeExcerpt(markup, past, 2, u"The last day"_s);
+    report::writeStory(markup, story, past);
     return markup.document();
 }
 

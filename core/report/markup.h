@@ -2,10 +2,6 @@
 
 #include "core/report/report.h"
 
-namespace tidewatch {
-struct Story;
-}
-
 // A report is laid out once, in these terms. Each format spells them, and so is the one place that escapes text.
 namespace tidewatch::report {
 
@@ -53,7 +49,6 @@ public:
 
 QString titleOfReports(const Reports& reports);
 void writeReports(Markup& markup, const Reports& reports);
-void writeStory(Markup& markup, const Story& story);
 void writeFinding(Markup& markup, const Report& report, const Finding& finding);
 /// The field diff, churn graph, size bars or checklist of a finding; nothing for one that has none.
 void writePicture(Markup& markup, const Finding& finding, Time now);

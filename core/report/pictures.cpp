@@ -1,4 +1,3 @@
-#include "core/base/text.h"
 #include "core/report/markup.h"
 #include "core/rules/churn/churn.h"
 #include "core/rules/claims/leftover.h"

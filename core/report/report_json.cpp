@@ -5,6 +5,7 @@
 #include "core/domain/cluster_summary.h"
 #include "core/domain/kubectl.h"
 #include "core/domain/object_edit.h"
+#include "core/report/wording.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>

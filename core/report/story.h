@@ -38,6 +38,5 @@ struct Story {
 Story storyOf(const State& state, const ObjectRef& subject);
 
 QJsonObject toJson(const Story& story);
-QString toMarkdown(const Story& story);
 
 } // namespace tidewatch

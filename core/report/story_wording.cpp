@@ -1,6 +1,5 @@
 #include "core/report/story_wording.h"
 
-#include "core/base/text.h"
 #include "core/domain/disk_use.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/event.h"
@@ -28,7 +27,7 @@ QString describeDisks(const Snapshot& snapshot, const MemberSummary& member)
 
 QString verdictOf(const Story& story)
 {
-    const QString name = story.subject.kind + u' ' + story.subject.path();
+    const QString name = story.subject.describe();
     if (!story.report.findings.isEmpty())
         return story.incidents().first().cause->summary;
     return story.report.isComplete() ? u"No finding on %1."_s.arg(name)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/report/markup.h"
+#include "core/report/story.h"
 #include "core/timeline/excerpt.h"
 
 namespace tidewatch {
@@ -13,6 +14,7 @@ QString toHtml(const Story& story, const timeline::Excerpt& past);
 
 namespace report {
 void writeExcerpt(Markup& markup, const timeline::Excerpt& excerpt, int level, const QString& title);
-}
+void writeStory(Markup& markup, const Story& story, const timeline::Excerpt& past);
+} // namespace report
 
 } // namespace tidewatch

@@ -15,8 +15,8 @@ QString describeScope(const Report& report);
 QString tally(const Reports& reports);
 /// One line for each list, or whole context, that could not be read. With several contexts, each names its own.
 QStringList describeGaps(const Reports& reports);
-/// Empty unless narrowing the scope may close a gap.
 QStringList describeNotes(const Reports& reports);
+/// Empty unless narrowing the scope may close a gap.
 QString adviceOnGaps(const Reports& reports);
 
 /// The table of databases. It starts with a column for the context where there are several.
