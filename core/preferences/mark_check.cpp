@@ -17,8 +17,6 @@ namespace {
 
 constexpr int markedClustersVersion = 1;
 
-using ClustersByName = QMap<QString, QList<ClusterIdentity>>;
-
 Result<ClustersByName> loadMarkedClusters()
 {
     QFile file(markedClustersPath());
@@ -114,7 +112,7 @@ std::optional<Error> MarkCheck::refusal()
             .kind = Error::Kind::Refused,
             .detail = u"%1 cannot be used: %2. %3"_s.arg(contextMarksPath(), marks.error().detail, marks.error().hint)};
     }
-    const Result<Clusters> marked = markedClusters(*marks);
+    const Result<ClustersByName> marked = markedClusters(*marks);
     if (marks->value(m_context).readOnly)
         return markedReadOnly(u"Context "_s + m_context, m_context);
     if (!marked)
@@ -132,10 +130,10 @@ void MarkCheck::remember()
         std::ignore = markedClusters(*marks);
 }
 
-Result<MarkCheck::Clusters> MarkCheck::markedClusters(const ContextMarks& marks)
+Result<ClustersByName> MarkCheck::markedClusters(const ContextMarks& marks)
 {
-    const Result<Clusters> stored = loadMarkedClusters();
-    Clusters marked;
+    const Result<ClustersByName> stored = loadMarkedClusters();
+    ClustersByName marked;
     for (const auto& [name, mark] : marks.asKeyValueRange()) {
         if (!mark.readOnly)
             continue;

@@ -6,6 +6,8 @@
 
 namespace tidewatch {
 
+using ClustersByName = QMap<QString, QList<ClusterIdentity>>;
+
 /// As much as a kubeconfig tells.
 ClusterIdentity identityOf(const kube::Endpoint& endpoint);
 
@@ -21,15 +23,13 @@ public:
     void remember();
 
 private:
-    using Clusters = QMap<QString, QList<ClusterIdentity>>;
-
-    Result<Clusters> markedClusters(const ContextMarks& marks);
+    Result<ClustersByName> markedClusters(const ContextMarks& marks);
     QList<ClusterIdentity> clustersCalled(const QString& name);
 
     kube::ConnectionOptions m_options;
     QString m_context;
     ClusterIdentity m_cluster;
-    Clusters m_resolved; ///< spares the kubeconfig a parse for each request
+    ClustersByName m_resolved; ///< spares the kubeconfig a parse for each request
 };
 
 /// `$XDG_CONFIG_HOME/tidewatch/marked-clusters.json`

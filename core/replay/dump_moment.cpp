@@ -16,61 +16,48 @@ bool namesHappening(const QString& key)
     return past.match(key).hasMatch();
 }
 
-class NewestTime {
-public:
-    explicit NewestTime(Time soFar)
-        : m_newest(soFar)
-    {
+// A time that is yet to come was written by a wrong clock.
+void noteTime(const std::optional<Time>& time, Time& newest)
+{
+    if (time && *time > newest && *time <= localNow() + 5min)
+        newest = *time;
+}
+
+void noteMember(const JsonView::Member& member, Time& newest)
+{
+    if (const std::optional<Time> time = member.value.time(); time > newest && namesHappening(member.key()))
+        noteTime(time, newest);
+}
+
+void noteAllWithin(const JsonView& value, Time& newest)
+{
+    for (const JsonView& item : value.items())
+        noteAllWithin(item, newest);
+    for (const JsonView::Member& member : value.members()) {
+        noteMember(member, newest);
+        noteAllWithin(member.value, newest);
     }
-
-    Time newest() const { return m_newest; }
-
-    // A time that is yet to come was written by a wrong clock.
-    void note(const std::optional<Time>& time)
-    {
-        if (time && *time > m_newest && *time <= localNow() + 5min)
-            m_newest = *time;
-    }
-
-    void noteMember(const JsonView::Member& member)
-    {
-        if (const std::optional<Time> time = member.value.time(); time > m_newest && namesHappening(member.key()))
-            note(time);
-    }
-
-    void search(const JsonView& value)
-    {
-        for (const JsonView& item : value.items())
-            search(item);
-        for (const JsonView::Member& member : value.members()) {
-            noteMember(member);
-            search(member.value);
-        }
-    }
-
-private:
-    Time m_newest;
-};
+}
 
 } // namespace
 
 Time latestHappening(const JsonView& object, Time soFar)
 {
-    NewestTime times(soFar);
+    Time newest = soFar;
     const JsonView metadata = object["metadata"];
-    times.note(metadata["creationTimestamp"].time());
+    noteTime(metadata["creationTimestamp"].time(), newest);
     // It is the deadline of the deletion, which was asked for a grace period earlier.
     if (const std::optional<Time> deadline = metadata["deletionTimestamp"].time())
-        times.note(*deadline - std::chrono::seconds(std::max(0, metadata["deletionGracePeriodSeconds"].count())));
+        noteTime(*deadline - std::chrono::seconds(std::max(0, metadata["deletionGracePeriodSeconds"].count())), newest);
     for (const JsonView& entry : metadata["managedFields"].items())
-        times.note(entry["time"].time());
-    times.search(object["status"]);
+        noteTime(entry["time"].time(), newest);
+    noteAllWithin(object["status"], newest);
     // An event's times, and a Lease's.
     for (const JsonView::Member& member : object.members())
-        times.noteMember(member);
-    times.search(object["series"]);
-    times.note(object["spec"]["renewTime"].time());
-    return times.newest();
+        noteMember(member, newest);
+    noteAllWithin(object["series"], newest);
+    noteTime(object["spec"]["renewTime"].time(), newest);
+    return newest;
 }
 
 } // namespace tidewatch::replay

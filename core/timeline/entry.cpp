@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 
 #include <QJsonArray>
+#include <QJsonDocument>
 
 namespace tidewatch::timeline {
 namespace {
@@ -68,8 +69,10 @@ QJsonObject detailOf(const Entry& entry)
     return detail;
 }
 
-void readDetail(const QJsonObject& detail, Entry& entry)
+Entry entryOfDetail(const QByteArray& json)
 {
+    const QJsonObject detail = QJsonDocument::fromJson(json).object();
+    Entry entry;
     entry.type = valueIn(entryTypeNames, detail[u"type"].toString()).value_or(Entry::Type::Event);
     entry.database = unpacked(detail[u"database"]);
     entry.object = unpacked(detail[u"object"]);
@@ -85,6 +88,7 @@ void readDetail(const QJsonObject& detail, Entry& entry)
         entry.formerly = healthNamed(detail[u"formerly"]);
     }
     entry.severity = parseSeverity(detail[u"severity"].toString());
+    return entry;
 }
 
 QList<Entry> shortlyBefore(const QList<Entry>& entries, const Finding& finding, const ObjectRef& database)

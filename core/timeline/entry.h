@@ -39,7 +39,7 @@ QString toString(Entry::Type type);
 
 /// All that is not a column of its own in the store.
 QJsonObject detailOf(const Entry& entry);
-void readDetail(const QJsonObject& detail, Entry& entry);
+Entry entryOfDetail(const QByteArray& json);
 
 /// The last changes and fixes to the database in the hour before the finding began, oldest first. `entries` are
 /// oldest first too. Empty if they do not say when it began.

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/mirror/catalogue.h"
 
-#include <QJsonDocument>
 #include <QSet>
 
 namespace tidewatch::timeline {
@@ -15,14 +14,7 @@ constexpr Duration longestPauseInFight = 10min;
 
 QString detailText(const Entry& entry)
 {
-    return QString::fromUtf8(QJsonDocument(detailOf(entry)).toJson(QJsonDocument::Compact));
-}
-
-Entry entryOfDetail(const QVariant& detail)
-{
-    Entry entry;
-    readDetail(QJsonDocument::fromJson(detail.toByteArray()).object(), entry);
-    return entry;
+    return QString::fromUtf8(toCompactJson(detailOf(entry)));
 }
 
 QString describeFields(const QList<FieldChange>& fields)
@@ -49,7 +41,7 @@ QStringList pathsIn(const QList<FieldChange>& fields)
 
 Entry entryIn(const Database::Row& row, qsizetype first)
 {
-    Entry entry = entryOfDetail(row[first + 3]);
+    Entry entry = entryOfDetail(row[first + 3].toByteArray());
     entry.start = timeIn(row[first]);
     entry.end = timeIn(row[first + 1]);
     entry.key = row[first + 2].toString();
@@ -107,7 +99,7 @@ std::optional<PartWriter::Known> PartWriter::knownAs(const QString& key)
         = m_database.run("SELECT value, detail FROM known WHERE part = ? AND key = ?", {m_part, key});
     if (rows.isEmpty())
         return std::nullopt;
-    Known known{rows[0][0].toString(), entryOfDetail(rows[0][1])};
+    Known known{rows[0][0].toString(), entryOfDetail(rows[0][1].toByteArray())};
     known.entry.key = key;
     return known;
 }
