@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/base/text.h"
 
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include <algorithm>
 
@@ -31,6 +32,16 @@ Quantity MemberSummary::storage() const
     for (const MemberClaim& claim : claims)
         total += claim.size;
     return total;
+}
+
+const MemberSummary* ComponentSummary::member(const QString& memberName) const
+{
+    return firstWith(members, &MemberSummary::name, memberName);
+}
+
+const ComponentSummary* ClusterSummary::component(const QString& name) const
+{
+    return firstWith(components, &ComponentSummary::name, name);
 }
 
 Quantity ClusterSummary::storage() const

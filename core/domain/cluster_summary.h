@@ -83,6 +83,9 @@ struct ComponentSummary {
     QString advice;         ///< sentences on what its health calls for, beyond looking at the members that are away
     QString drainObstacle;  ///< a clause: why the data of a member that leaves has nowhere to go
     bool isSharded = false; ///< each `group` of its members stands or falls alone
+
+    /// Null if it has none of this name.
+    const MemberSummary* member(const QString& memberName) const;
 };
 
 struct ClusterSummary {
@@ -99,6 +102,8 @@ struct ClusterSummary {
     QString advice;    ///< that of the component that decides its health
     PendingChanges pending;
 
+    /// Null if it has none of this name.
+    const ComponentSummary* component(const QString& name) const;
     /// Down, degraded or unknown. It then has a finding.
     bool needsAttention() const { return health <= Health::Unknown; }
     /// "v8.5.1", and "v8.5.1 → v8.5.2" until an upgrade is over.

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/versions.h"
 #include "core/mirror/records/pod.h"
@@ -146,9 +147,9 @@ QList<Gate> pendingGates(const Snapshot& snapshot, const ClusterSummary& databas
 {
     QList<Gate> gates;
     for (const PendingChange& change : database.pending.changes) {
-        const auto component = std::ranges::find(database.components, change.component, &ComponentSummary::name);
+        const ComponentSummary* component = database.component(change.component);
         const std::optional<Verdict> kind = kindOf(change);
-        if (!kind || component == database.components.end() || component->health == Health::Suspended)
+        if (!kind || !component || component->health == Health::Suspended)
             continue;
         if (const std::optional<Gate> gate = Underway{snapshot, database, *component, *kind, began}.generalGate())
             gates.append(*gate);
@@ -168,8 +169,7 @@ std::optional<Time> lastMoveOf(const Snapshot& snapshot, const MemberSummary& me
 
 const MemberSummary* memberIn(const ComponentSummary& component, MemberState state)
 {
-    const auto found = std::ranges::find(component.members, state, &MemberSummary::state);
-    return found == component.members.end() ? nullptr : &*found;
+    return firstWith(component.members, &MemberSummary::state, state);
 }
 
 ManualStep stepToDescribe(const QString& text, const ObjectRef& object)

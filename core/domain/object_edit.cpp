@@ -2,6 +2,7 @@
 
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/io/yaml_writer.h"
 
 #include <QRegularExpression>
@@ -117,10 +118,8 @@ ObjectEdit ObjectEdit::of(const kube::Write& write, const QJsonObject& live)
     QJsonObject patch = mergePatchBetween(live, after).toObject();
     // With a mask in it, the patch would overwrite the secret.
     if (masked(patch) != patch) {
-        QStringList paths;
-        for (const FieldEdit& field : std::as_const(edit.fields))
-            paths.append(field.path());
-        edit.whyNoPatch = u"A patch would have to repeat a secret. Change %1 by hand."_s.arg(listed(paths));
+        edit.whyNoPatch = u"A patch would have to repeat a secret. Change %1 by hand."_s.arg(
+            listed(textsOf(edit.fields, &FieldEdit::path)));
         return edit;
     }
     QJsonObject metadata = patch.take("metadata"_L1).toObject();

@@ -1,5 +1,6 @@
 #include "core/domain/operator.h"
 
+#include "core/domain/lists.h"
 #include "core/domain/plan.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"
@@ -58,13 +59,12 @@ bool isMarkedRetired(const Snapshot& snapshot, const StringMap& claimAnnotations
 
 std::optional<QString> untestedOperator(const Snapshot& snapshot, const Object& object)
 {
-    const QList<const Operator*>& all = snapshot.catalogue().operators();
-    const auto found
-        = std::ranges::find_if(all, [&](const Operator* candidate) { return candidate->recognizes(object); });
-    if (found == all.end())
+    const Operator* owner
+        = firstWhere(snapshot.catalogue().operators(), [&](const Operator* one) { return one->recognizes(object); });
+    if (!owner)
         return std::nullopt;
-    const OperatorProfile& profile = (*found)->profile();
-    const QList<QVersionNumber> releases = (*found)->releases(snapshot, object);
+    const OperatorProfile& profile = owner->profile();
+    const QList<QVersionNumber> releases = owner->releases(snapshot, object);
     const auto newest = std::ranges::max_element(releases, std::less<>());
     if (newest == releases.end()
         || QVersionNumber(newest->majorVersion(), newest->minorVersion()) <= profile.newestTested)

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/image.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/sizing.h"
 #include "core/domain/versions.h"
@@ -106,9 +107,7 @@ PendingChange suspension(const ComponentName& component)
 
 PendingChange growth(const ComponentName& component, const QList<ObjectRef>& claims, Quantity from, Quantity to)
 {
-    QStringList names;
-    for (const ObjectRef& claim : claims)
-        names.append(claim.name);
+    const QStringList names = textsOf(claims, &ObjectRef::name);
     return {.type = PendingChange::Type::Growth,
             .component = component.key,
             .from = from.toString(),

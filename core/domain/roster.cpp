@@ -1,6 +1,7 @@
 #include "core/domain/roster.h"
 
 #include "core/domain/comeback.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/mirror/records/node.h"
 
@@ -35,8 +36,7 @@ Roster rosterByController(const Snapshot& snapshot, const Pod& pod)
 
 const Roster::Member* Roster::member(const QString& pod) const
 {
-    const auto found = std::ranges::find(members, pod, &Member::pod);
-    return found == members.end() ? nullptr : &*found;
+    return firstWith(members, &Member::pod, pod);
 }
 
 QStringList Roster::absentBesides(const QString& pod) const

@@ -2,6 +2,7 @@
 
 #include "core/domain/cluster_summary.h"
 #include "core/domain/disk_use.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"
@@ -17,11 +18,8 @@ QList<const Pod*> podsMeantBy(const Snapshot& snapshot, const QString& ns, const
 {
     if (object.kind == "PersistentVolumeClaim"_L1)
         return snapshot.lookUp<Pod>(ns, Index::ClaimName, object.name);
-    if (object.kind == "Node"_L1) {
-        QList<const Pod*> pods = snapshot.all<Pod>(ns);
-        pods.removeIf([&](const Pod* pod) { return pod->node != object.name; });
-        return pods;
-    }
+    if (object.kind == "Node"_L1)
+        return allWhere(snapshot.all<Pod>(ns), [&](const Pod* pod) { return pod->node == object.name; });
     const Pod* pod = object.kind == "Pod"_L1 ? snapshot.find<Pod>(ns, object.name) : nullptr;
     return pod ? QList{pod} : QList<const Pod*>();
 }

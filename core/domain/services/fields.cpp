@@ -1,5 +1,7 @@
 #include "core/domain/services/fields.h"
 
+#include "core/domain/lists.h"
+
 #include <QJsonArray>
 
 namespace tidewatch::services {
@@ -100,8 +102,8 @@ bool isSet(const QJsonValue& value)
 void addSpecFields(Fields& fields, const QJsonObject& spec)
 {
     for (auto member = spec.begin(); member != spec.end(); ++member) {
-        const auto known = std::ranges::find(specFields(), member.key(), &SpecField::name);
-        if (known == specFields().end())
+        const SpecField* known = firstWith(specFields(), &SpecField::name, member.key());
+        if (!known)
             continue;
         // False is a choice only where the default is true.
         const QJsonValue value = member.value();
@@ -234,8 +236,8 @@ QJsonValue defaultOf(const Field& field, const QJsonObject& spec)
     if (field.group == Field::Group::Port && field.name == "targetPort"_L1)
         return field.port;
     if (field.group == Field::Group::Spec) {
-        const auto known = std::ranges::find(specFields(), field.name, &SpecField::name);
-        if (known != specFields().end() && known->appliesTo(spec))
+        const SpecField* known = firstWith(specFields(), &SpecField::name, field.name);
+        if (known && known->appliesTo(spec))
             return known->byDefault;
     }
     return QJsonValue::Undefined;

@@ -1,5 +1,7 @@
 #include "core/base/text.h"
+#include "core/domain/gate.h"
 #include "core/domain/image.h"
+#include "core/domain/lists.h"
 #include "core/domain/versions.h"
 #include "core/operators/cloudnative_pg/facts.h"
 #include "core/operators/cloudnative_pg/operator.h"
@@ -96,17 +98,16 @@ private:
     {
         const bool isPrimary = instance.name == m_cluster.currentPrimary;
         const bool isFenced = m_cluster.isFenced(instance.name) && !isHibernated();
-        health::MemberEvidence evidence{
+        const health::MemberEvidence evidence{
             .pod = m_survey.podGap ? nullptr : instance.pod,
             .container = u"postgres"_s,
+            .claims = textsOf(instance.claims, &Claim::name),
             // A scale-in deletes the claims at once, and the pod holds them in place for a while.
             .wanted = m_instances.size() <= m_cluster.instances
                 || std::ranges::any_of(instance.claims, [](const Claim* claim) { return !claim->deleting; }),
             .stopped = isFenced || isHibernated(),
             .statusTrusted = !m_doubt,
             .excuse = excuseOf(instance)};
-        for (const Claim* claim : instance.claims)
-            evidence.claims.append(claim->name);
         MemberSummary member = health::judgeMember(
             m_survey, {.name = instance.name, .role = isPrimary ? u"primary"_s : u"replica"_s, .leads = isPrimary},
             evidence);
@@ -129,11 +130,10 @@ private:
         if (!m_cluster.unusableClaims.isEmpty() && !isRecent(unsettledSince()))
             return health::Fault{u"the operator cannot use PVC %1"_s.arg(listed(m_cluster.unusableClaims, 3)),
                                  u"Its instance lacks one of its PVCs, or the Cluster no longer declares this one."_s};
-        if (const auto fenced = std::ranges::find(postgres.members, MemberState::Stopped, &MemberSummary::state);
-            fenced != postgres.members.end())
+        if (const MemberSummary* fenced = memberIn(postgres, MemberState::Stopped))
             return health::Fault{fenced->reason, unfencing()};
         const std::optional<Time> scaled = m_cluster.instancesOwner ? m_cluster.instancesOwner->time : std::nullopt;
-        const bool anyJoins = std::ranges::count(postgres.members, MemberState::Joining, &MemberSummary::state) > 0;
+        const bool anyJoins = memberIn(postgres, MemberState::Joining) != nullptr;
         if (m_instances.size() < m_cluster.instances && !m_survey.podGap && !anyJoins && !isRecent(unsettledSince())
             && !isRecent(scaled) && !m_survey.isRecent(m_cluster.created))
             return health::Fault{u"it has %1 of %2, and no other is being made"_s.arg(m_instances.size())
@@ -166,8 +166,8 @@ private:
     /// Replicas that serve are not enough: without the primary, or the replicas that it waits for, nothing commits.
     std::optional<health::Fault> whyNoWrites(const ComponentSummary& postgres) const
     {
-        const auto primary = std::ranges::find(postgres.members, true, &MemberSummary::leads);
-        if (primary == postgres.members.end() || postgres.health == Health::Suspended || m_survey.podGap)
+        const MemberSummary* primary = firstWhere(postgres.members, &MemberSummary::leads);
+        if (!primary || postgres.health == Health::Suspended || m_survey.podGap)
             return std::nullopt;
         if (primary->state == MemberState::Stopped)
             return health::Fault{u"its primary %1 is fenced, and so gets no failover"_s.arg(primary->name),

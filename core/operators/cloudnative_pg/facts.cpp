@@ -1,6 +1,7 @@
 #include "core/operators/cloudnative_pg/facts.h"
 
 #include "core/domain/image.h"
+#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 
 #include <QRegularExpression>
@@ -13,9 +14,7 @@ namespace {
 
 QList<const Installation*> installations(const Snapshot& snapshot)
 {
-    QList<const Installation*> all = snapshot.all<Installation>();
-    all.removeIf([](const Installation* installation) { return installation->image.isEmpty(); });
-    return all;
+    return allWhere(snapshot.all<Installation>(), [](const Installation* one) { return !one->image.isEmpty(); });
 }
 
 } // namespace
@@ -50,8 +49,8 @@ QString instanceOfClaim(const QString& cluster, const QString& claim)
 const Cluster::Storage* storageOf(const Cluster& cluster, const QString& claim)
 {
     const QString instance = instanceOfClaim(cluster.name, claim);
-    const auto found = std::ranges::find(cluster.storages, claim.sliced(instance.size()), &Cluster::Storage::suffix);
-    return instance.isEmpty() || found == cluster.storages.end() ? nullptr : &*found;
+    return instance.isEmpty() ? nullptr
+                              : firstWith(cluster.storages, &Cluster::Storage::suffix, claim.sliced(instance.size()));
 }
 
 QList<Instance> instancesOf(const Snapshot& snapshot, const Cluster& cluster)

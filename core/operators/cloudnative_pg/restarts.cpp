@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/mirror/records/storage.h"
 #include "core/operators/cloudnative_pg/facts.h"
@@ -75,9 +76,8 @@ kube::Patch promotion(const QString& primary, const QString& successor, const QS
 /// A primary is never taken away while a replica can take over in good order.
 void protectPrimary(const Cluster& cluster, const Pod& pod, Roster& roster)
 {
-    const auto replica
-        = std::ranges::find_if(roster.members, [](const Roster::Member& member) { return !member.leader; });
-    if (replica == roster.members.end()) {
+    const Roster::Member* replica = firstWith(roster.members, &Roster::Member::leader, false);
+    if (!replica) {
         if (cluster.hasBudgets)
             roster.effects.append(
                 u"PodDisruptionBudget %1-primary refuses to evict the only instance. Add a second instance, or set spec.enablePDB to false."_s

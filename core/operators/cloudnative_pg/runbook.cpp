@@ -1,4 +1,5 @@
 #include "core/domain/runbook.h"
+#include "core/domain/lists.h"
 
 #include "core/domain/kubectl.h"
 #include "core/operators/cloudnative_pg/operator.h"
@@ -36,9 +37,8 @@ public:
                 {u"Delete nothing while %1 is the primary. Wait until the operator has failed over, and look again."_s
                      .arg(post.member.name),
                  kubectl(cluster.ns, {"get", "clusters.postgresql.cnpg.io", cluster.name})}};
-        QStringList claims;
-        for (const MemberClaim& claim : post.member.claims)
-            claims.append(claim.object.name);
+        const QStringList claims
+            = textsOf(post.member.claims, [](const MemberClaim& claim) { return claim.object.name; });
         return stepsToDiscardDisks(cluster.ns, post.member.name, claims)
             << ManualStep{u"The operator then copies a new replica from the primary."_s};
     }

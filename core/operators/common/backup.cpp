@@ -3,6 +3,7 @@
 #include "core/domain/cluster_summary.h"
 #include "core/domain/gate.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/operators/common/backup_records.h"
 
@@ -43,11 +44,11 @@ bool takesOver(const TidbBackup& later, const TidbBackup& backup)
 
 QString describeLastGood(const Backups& backups, Time now)
 {
-    const auto good = std::ranges::find_if(backups, &TidbBackup::isGood);
-    if (good == backups.end())
+    const TidbBackup* good = firstWhere(backups, &TidbBackup::isGood);
+    if (!good)
         return u"No complete backup is left."_s;
     return u"The last complete backup is %1, which is %2 old."_s.arg(
-        (*good)->name, describeDuration(now - (*good)->completed.value_or((*good)->created)));
+        good->name, describeDuration(now - good->completed.value_or(good->created)));
 }
 
 ManualStep stepToReadJob(const TidbBackup& backup, const QString& text, const QStringList& verb)
@@ -67,9 +68,8 @@ Finding failureOf(const TidbBackup& backup, const Backups& all, Time now)
     if (condition && !condition->message.isEmpty())
         finding.evidence.append(u"The operator says \"%1\"."_s.arg(condition->message.trimmed()));
     if (!backup.isLog && !backup.cluster.isEmpty()) {
-        Backups ofDatabase = all;
-        ofDatabase.removeIf([&](const TidbBackup* other) { return other->cluster != backup.cluster; });
-        finding.evidence.append(describeLastGood(ofDatabase, now));
+        const auto isOfDatabase = [&](const TidbBackup* other) { return other->cluster == backup.cluster; };
+        finding.evidence.append(describeLastGood(allWhere(all, isOfDatabase), now));
     }
     if (backup.isLog)
         finding.advice
@@ -141,16 +141,15 @@ std::optional<Time> twoRunsAfter(const Cron& cron, Time time)
 /// Since when a backup has been owed.
 Time lastCoveredAt(const TidbBackupSchedule& schedule, const Backups& own)
 {
-    if (const auto good = std::ranges::find_if(own, &TidbBackup::isGood); good != own.end())
-        return (*good)->completed.value_or((*good)->created);
+    if (const TidbBackup* good = firstWhere(own, &TidbBackup::isGood))
+        return good->completed.value_or(good->created);
     // With maxBackups at 1, the good one is deleted as the next begins.
     return own.size() == 1 && !own.first()->hasFailed() ? own.first()->created : schedule.created;
 }
 
 void explainSilence(Finding& finding, const TidbBackupSchedule& schedule, const Backups& own)
 {
-    const auto found = std::ranges::find(own, schedule.lastBackup, &TidbBackup::name);
-    const TidbBackup* last = found == own.end() ? nullptr : *found;
+    const TidbBackup* last = firstWith(own, &TidbBackup::name, schedule.lastBackup);
     if (schedule.paused) {
         finding.severity = Severity::Info;
         finding.advice = u"It is paused. Resume it, unless that is meant to last."_s;
@@ -234,8 +233,7 @@ void checkBackups(const RuleInput& input, PartReport& report)
         std::optional<Finding> finding = judgeSchedule(*schedule, all, input.now, report);
         if (!finding)
             continue;
-        if (const auto cause = std::ranges::find(findings, finding->related.value(0), &Finding::object);
-            cause != findings.end())
+        if (const Finding* cause = firstWith(findings, &Finding::object, finding->related.value(0)))
             finding->cause = cause->link();
         findings.append(*finding);
     }

@@ -1,6 +1,7 @@
 #include "core/operators/common/component.h"
 
 #include "core/base/text.h"
+#include "core/domain/gate.h"
 #include "core/domain/versions.h"
 
 #include <algorithm>
@@ -23,12 +24,6 @@ struct Headcount {
 int countIn(const ComponentSummary& component, MemberState state)
 {
     return int(std::ranges::count(component.members, state, &MemberSummary::state));
-}
-
-const MemberSummary* firstIn(const ComponentSummary& component, MemberState state)
-{
-    const auto found = std::ranges::find(component.members, state, &MemberSummary::state);
-    return found == component.members.end() ? nullptr : &*found;
 }
 
 int readyIn(const ComponentSummary& component)
@@ -70,9 +65,9 @@ int majorityOf(int voters)
 /// The first member that is away, and how many others are.
 QString describeAbsence(const ComponentSummary& component)
 {
-    const MemberSummary* first = firstIn(component, MemberState::Away);
+    const MemberSummary* first = memberIn(component, MemberState::Away);
     if (!first)
-        first = firstIn(component, MemberState::Restarting);
+        first = memberIn(component, MemberState::Restarting);
     if (!first)
         return {};
     const int others = countIn(component, MemberState::Away) + countIn(component, MemberState::Restarting) - 1;
@@ -103,7 +98,7 @@ std::optional<Fault> outageOf(const ComponentSummary& component, const Component
                                                                     counted(all.joined, u"member"_s));
     else
         return std::nullopt;
-    if (const MemberSummary* away = firstIn(component, MemberState::Away))
+    if (const MemberSummary* away = memberIn(component, MemberState::Away))
         outage.clause += "; " + away->reason;
     if (evidence.duty != Duty::AnyOne)
         outage.advice
@@ -169,7 +164,7 @@ std::optional<Change> changeOf(const ComponentSummary& component, const Componen
 {
     if (evidence.change)
         return evidence.change;
-    if (const MemberSummary* leaving = firstIn(component, MemberState::Leaving))
+    if (const MemberSummary* leaving = memberIn(component, MemberState::Leaving))
         return Change{u"%1 is being scaled in to %2: %3"_s.arg(component.title, counted(component.desired, u"member"_s),
                                                                leaving->reason)};
     if (component.ready == 0 && component.desired > 0)
@@ -211,7 +206,7 @@ void judgeTolerance(ComponentSummary& component, const ComponentEvidence& eviden
         member.spare = component.health == Health::Down ? -1 : std::max(0, spare);
     }
     if (component.health != Health::Down && headcountOf(component, evidence).joined > 0 && !evidence.doubt
-        && !firstIn(component, MemberState::Unknown))
+        && !memberIn(component, MemberState::Unknown))
         component.tolerance = spare;
 }
 
@@ -246,7 +241,7 @@ Judgement healthOf(const ComponentSummary& component, const ComponentEvidence& e
         return {Health::Degraded, fault->clause, fault->advice};
     if (evidence.doubt)
         return {Health::Unknown, *evidence.doubt};
-    if (const MemberSummary* unknown = firstIn(component, MemberState::Unknown))
+    if (const MemberSummary* unknown = memberIn(component, MemberState::Unknown))
         return {Health::Unknown, unknown->reason};
     if (change)
         return {Health::Changing, describeChange(component, *change)};

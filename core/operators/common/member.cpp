@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/domain/image.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/node.h"
 
@@ -137,8 +138,8 @@ void describePod(const Survey& survey, MemberSummary& member, const Pod& pod, co
     member.restarts = pod.restarts;
     if (const auto* node = survey.snapshot.find<Node>({}, pod.node))
         member.zone = node->zone();
-    const auto named = std::ranges::find(pod.containers, container, &Container::name);
-    member.version = imageTag(named != pod.containers.end() ? named->image : pod.containers.value(0).image);
+    const Container* named = firstWith(pod.containers, &Container::name, container);
+    member.version = imageTag(named ? named->image : pod.containers.value(0).image);
 }
 
 QList<MemberClaim> existingClaims(const Survey& survey, const QStringList& names)

@@ -1,5 +1,6 @@
 #include "core/operators/common/pd_answers.h"
 
+#include "core/domain/lists.h"
 #include "core/sources/json_answers.h"
 
 #include <QRegularExpression>
@@ -114,10 +115,7 @@ Result<double> decodeLowSpaceRatio(const QByteArray& body)
 Result<QStringList> decodeEvictions(const QByteArray& body)
 {
     return decodeAnswer<QStringList>(body, "store-id-ranges", [](const JsonView& json) {
-        QStringList ids;
-        for (const JsonView::Member& entry : json["store-id-ranges"].members())
-            ids.append(entry.key());
-        return ids;
+        return textsOf(json["store-id-ranges"].members(), &JsonView::Member::key);
     });
 }
 

@@ -1,5 +1,6 @@
 #include "core/operators/kubeblocks/facts.h"
 
+#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/mirror/records/pod.h"
 #include "core/operators/kubeblocks/flat_ordinals.h"
@@ -200,10 +201,10 @@ bool isOperatorDown(const Snapshot& snapshot)
 
 QList<const KubeBlocksOperation*> unfinishedOperations(const Snapshot& snapshot, const KubeBlocksCluster& cluster)
 {
-    QList<const KubeBlocksOperation*> operations = snapshot.all<KubeBlocksOperation>(cluster.ns);
-    operations.removeIf([&](const KubeBlocksOperation* operation) {
-        return operation->cluster != cluster.name || !operation->isUnfinished();
-    });
+    const auto isUnfinished
+        = [&](const KubeBlocksOperation* one) { return one->cluster == cluster.name && one->isUnfinished(); };
+    QList<const KubeBlocksOperation*> operations
+        = allWhere(snapshot.all<KubeBlocksOperation>(cluster.ns), isUnfinished);
     std::ranges::stable_sort(operations, {}, &KubeBlocksOperation::created);
     return operations;
 }

@@ -95,8 +95,8 @@ QList<Gate> KubeBlocksOperator::gates(const Snapshot& snapshot, const ClusterSum
         return {policyGate(*cluster)};
     QList<Gate> gates;
     for (const KubeBlocksComponent& component : cluster->components) {
-        const auto summary = std::ranges::find(database.components, component.name, &ComponentSummary::name);
-        if (summary == database.components.end() || summary->health == Health::Suspended)
+        const ComponentSummary* summary = database.component(component.name);
+        if (!summary || summary->health == Health::Suspended)
             continue;
         std::optional<Gate> gate = gateOfComponent(snapshot, database, *cluster, component, *summary);
         if (!gate)

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/domain/image.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/claim.h"
 
 #include <QSet>
@@ -53,9 +54,8 @@ public:
             evidence.hearsay = reportedFault();
         }
         for (const MemberSummary& member : summary.members) {
-            const auto role = std::ranges::find(m_roles, member.role, &Role::name);
-            if (evidence.duty == health::Duty::Majority
-                && (role == m_roles.end() ? member.role == "learner"_L1 : !role->votes))
+            const Role* role = firstWith(m_roles, &Role::name, member.role);
+            if (evidence.duty == health::Duty::Majority && (role ? !role->votes : member.role == "learner"_L1))
                 evidence.abstainers.append(member.name);
         }
         return health::judgeComponent(summary, evidence);
@@ -71,10 +71,9 @@ private:
 
     const KubeBlocksOperation* operation() const
     {
-        const auto found = std::ranges::find_if(m_cluster.operations, [this](const KubeBlocksOperation* candidate) {
+        return firstWhere(m_cluster.operations, [this](const KubeBlocksOperation* candidate) {
             return candidate->components.isEmpty() || candidate->components.contains(m_component.name);
         });
-        return found == m_cluster.operations.end() ? nullptr : *found;
     }
 
     /// The phase alone is no sign: it reads Updating whenever a pod is not ready.
@@ -93,7 +92,7 @@ private:
     {
         if (m_roles.isEmpty())
             return leadingRoleByName();
-        if (const auto marked = std::ranges::find(m_roles, true, &Role::leader); marked != m_roles.end())
+        if (const Role* marked = firstWhere(m_roles, &Role::leader))
             return marked->name;
         const auto last = std::ranges::max_element(m_roles, {}, &Role::updatePriority);
         const bool unique

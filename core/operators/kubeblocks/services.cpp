@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/domain/services/baseline.h"
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
@@ -16,11 +17,12 @@ KubeBlocksOperator::serviceBaseline(const Snapshot& snapshot, const Service& ser
         return nullptr;
 
     const QString workload = group->workload();
-    const auto& overrides = group->component->services;
-    const auto declared = std::ranges::find_if(overrides, [&](const KubeBlocksComponent::DeclaredService& entry) {
-        return service.name == workload + u'-' + entry.name || (service.name == workload && entry.name == "default"_L1);
-    });
-    if (declared == overrides.end() && service.name != workload)
+    const auto* declared
+        = firstWhere(group->component->services, [&](const KubeBlocksComponent::DeclaredService& entry) {
+              return service.name == workload + u'-' + entry.name
+                  || (service.name == workload && entry.name == "default"_L1);
+          });
+    if (!declared && service.name != workload)
         return nullptr;
 
     const KubeBlocksCluster& cluster = *group->cluster;
@@ -28,7 +30,7 @@ KubeBlocksOperator::serviceBaseline(const Snapshot& snapshot, const Service& ser
                                       QJsonObject{{"app.kubernetes.io/managed-by", "kubeblocks"},
                                                   {"app.kubernetes.io/instance", cluster.name},
                                                   {"apps.kubeblocks.io/component-name", group->name}}}}};
-    if (declared != overrides.end()) {
+    if (declared) {
         desired.annotations = declared->annotations;
         desired.spec["type"_L1] = declared->type;
     }

@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
@@ -44,9 +45,8 @@ TemplatePlace placeOfTemplate(const Snapshot& snapshot, const kubeblocks::Seat& 
         TemplatePlace place{
             u"%1/%2/volumeClaimTemplates%3"_s.arg(component.instanceTemplatesPointer, QString::number(index), own),
             shard.isEmpty() ? instances.name : shard + u'/' + instances.name};
-        const auto general = std::ranges::find(component.claimTemplates, seat.storage->name, &ClaimTemplate::name);
-        if (general != component.claimTemplates.end() && honoursInstanceSizes(snapshot) != true)
-            place.overruledBy = &*general;
+        if (honoursInstanceSizes(snapshot) != true)
+            place.overruledBy = firstWith(component.claimTemplates, &ClaimTemplate::name, seat.storage->name);
         return place;
     }
     return {component.claimTemplatesPointer + indexIn(component.claimTemplates),
@@ -93,16 +93,13 @@ const Pod* awaitedPredecessor(const Snapshot& snapshot, const KubeBlocksInstance
 KubeBlocksInstanceSet::Role roleOfPod(const KubeBlocksInstanceSet* set, const Pod& pod)
 {
     const QString name = kubeblocks::roleLabel(pod);
-    if (set) {
-        const auto& roles = set->roles;
-        if (const auto declared = std::ranges::find(roles, name, &KubeBlocksInstanceSet::Role::name);
-            declared != roles.end()) {
-            KubeBlocksInstanceSet::Role role = *declared;
-            const auto [lowest, highest] = std::ranges::minmax(roles, {}, &KubeBlocksInstanceSet::Role::updatePriority);
-            role.leader = role.leader
-                || (role.updatePriority == highest.updatePriority && role.updatePriority > lowest.updatePriority);
-            return role;
-        }
+    using Role = KubeBlocksInstanceSet::Role;
+    if (const Role* declared = set ? firstWith(set->roles, &Role::name, name) : nullptr) {
+        Role role = *declared;
+        const auto [lowest, highest] = std::ranges::minmax(set->roles, {}, &Role::updatePriority);
+        role.leader = role.leader
+            || (role.updatePriority == highest.updatePriority && role.updatePriority > lowest.updatePriority);
+        return role;
     }
     return {.name = name,
             .votes = name == "leader" || name == "follower",
@@ -211,12 +208,11 @@ std::optional<SizeOperation> KubeBlocksOperator::sizeOperation(const Snapshot& s
         return std::nullopt;
     std::optional<SizeOperation> latest;
     for (const KubeBlocksOperation* operation : snapshot.all<KubeBlocksOperation>(sizing.owner.ns)) {
-        const auto asked
-            = std::ranges::find_if(operation->expansions, [&](const KubeBlocksOperation::Expansion& entry) {
-                  return entry.component == sizing.component && entry.claimTemplate == sizing.claimTemplate;
-              });
+        const auto* asked = firstWhere(operation->expansions, [&](const KubeBlocksOperation::Expansion& entry) {
+            return entry.component == sizing.component && entry.claimTemplate == sizing.claimTemplate;
+        });
         // One that ended with another size is history, and says nothing of this expansion.
-        if (operation->cluster != sizing.cluster || asked == operation->expansions.end()
+        if (operation->cluster != sizing.cluster || !asked
             || (!operation->isUnfinished() && asked->size != sizing.size))
             continue;
         const SizeOperation found = sizeOperationOf(*operation, asked->size);

@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
@@ -16,10 +17,9 @@ std::optional<Sizing> StatefulSetOperator::sizing(const Snapshot& snapshot, cons
     // Both names may hold dashes, so each dash is tried as the one between template and set.
     for (qsizetype dash = stem.indexOf(u'-'); dash >= 0; dash = stem.indexOf(u'-', dash + 1)) {
         const auto* set = snapshot.find<StatefulSet>(claim.ns, stem.mid(dash + 1));
-        if (!set)
-            continue;
-        const auto claimTemplate = std::ranges::find(set->claimTemplates, stem.left(dash), &ClaimTemplate::name);
-        if (claimTemplate == set->claimTemplates.end())
+        const ClaimTemplate* claimTemplate
+            = set ? firstWith(set->claimTemplates, &ClaimTemplate::name, stem.left(dash)) : nullptr;
+        if (!claimTemplate)
             continue;
         return Sizing{.owner = set->ref(),
                       .cluster = set->name,

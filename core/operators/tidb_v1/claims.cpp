@@ -1,6 +1,7 @@
 #include "core/operators/tidb_v1/claims.h"
 
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/domain/roster.h"
 #include "core/mirror/named_within.h"
@@ -152,9 +153,7 @@ QList<Check> membershipChecks(const Snapshot& snapshot, const Claim& claim, cons
                 outsideEverySet(snapshot, claim)};
     }
     if (clusters.size() > 1 || seats.size() > 1) {
-        QStringList names;
-        for (const TidbCluster* cluster : clusters)
-            names.append(cluster->name);
+        const QStringList names = textsOf(clusters, &TidbCluster::name);
         return {Check::unknown(Check::Id::Cluster,
                                u"its name or labels fit more than one member of %1"_s.arg(listed(names))),
                 outsideEverySet(snapshot, claim)};

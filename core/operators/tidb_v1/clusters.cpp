@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/domain/versions.h"
 #include "core/mirror/records/workload.h"
@@ -309,9 +310,7 @@ QStringList tidbV1Notes(const TidbCluster& cluster)
     if (cluster.joins)
         notes.append(u"Joins the PD of %1."_s.arg(cluster.joins->path()));
     for (const TidbComponent& component : cluster.components) {
-        QStringList failed;
-        for (const TidbComponent::Failure& failure : component.failures)
-            failed.append(failure.pod);
+        const QStringList failed = textsOf(component.failures, &TidbComponent::Failure::pod);
         if (!failed.isEmpty())
             notes.append(u"%1 has failed over from %2."_s.arg(component.title(), listed(failed)));
     }

@@ -2,6 +2,7 @@
 
 #include "core/domain/image.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/mirror/named_within.h"
 #include "core/mirror/records/workload.h"
@@ -153,10 +154,9 @@ std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
 
 Installation installationOf(const Snapshot& snapshot, const TidbCluster& cluster)
 {
-    QList<const OperatorDeployment*> candidates = snapshot.all<OperatorDeployment>();
-    candidates.removeIf([&](const OperatorDeployment* deployment) { return !mayManage(*deployment, cluster); });
-    QList<const OperatorDeployment*> running = candidates;
-    running.removeIf([](const OperatorDeployment* deployment) { return deployment->readyReplicas == 0; });
+    const auto candidates = allWhere(snapshot.all<OperatorDeployment>(),
+                                     [&](const OperatorDeployment* one) { return mayManage(*one, cluster); });
+    const auto running = allWhere(candidates, [](const OperatorDeployment* one) { return one->readyReplicas != 0; });
 
     Installation installation{.version = commonRelease(running.isEmpty() ? candidates : running)};
     if (!installation.version)

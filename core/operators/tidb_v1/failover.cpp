@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
+#include "core/domain/lists.h"
 #include "core/rules/clusters/causes.h"
 
 #include <algorithm>
@@ -48,9 +49,7 @@ public:
     {
         if (m_component.failures.isEmpty())
             return std::nullopt;
-        QStringList failed;
-        for (const TidbComponent::Failure& failure : m_component.failures)
-            failed.append(failure.pod);
+        const QStringList failed = textsOf(m_component.failures, &TidbComponent::Failure::pod);
         const QStringList extra = extraPods(m_input.snapshot, m_cluster, m_component);
         const std::optional<QString> absence = whyNotBack(m_input.snapshot, m_cluster, m_component);
         Finding finding = findingOn(failed);
@@ -78,15 +77,9 @@ private:
             && !statusDoubt(m_input.snapshot, m_cluster, m_component);
     }
 
-    const MemberSummary* memberOn(const QString& pod) const
-    {
-        const auto found = std::ranges::find(m_summary.members, pod, &MemberSummary::name);
-        return found == m_summary.members.end() ? nullptr : &*found;
-    }
-
     std::optional<Time> dueFor(const TidbComponent::Member& entry, Duration period) const
     {
-        const MemberSummary* member = entry.healthy ? nullptr : memberOn(entry.pod);
+        const MemberSummary* member = entry.healthy ? nullptr : m_summary.member(entry.pod);
         if (!member || !entry.since
             || std::ranges::count(m_component.failures, entry.pod, &TidbComponent::Failure::pod) > 0)
             return std::nullopt;
@@ -112,7 +105,7 @@ private:
                         .severity = Severity::Warning,
                         .object = m_cluster.ref()};
         for (const QString& pod : pods) {
-            if (const MemberSummary* member = memberOn(pod); member && member->pod)
+            if (const MemberSummary* member = m_summary.member(pod); member && member->pod)
                 finding.related.append(*member->pod);
         }
         return finding;
@@ -200,9 +193,9 @@ QList<Finding> failoversOf(const RuleInput& input, const TidbCluster& cluster, c
     QList<Finding> findings;
     for (const TidbComponent& component : cluster.components) {
         using Type = TidbComponent::Type;
-        const auto summary = std::ranges::find(database.components, component.name(), &ComponentSummary::name);
+        const ComponentSummary* summary = database.component(component.name());
         const bool failsOver = component.hasStores() || component.type == Type::Pd || component.type == Type::TiDb;
-        if (!failsOver || component.suspended || summary == database.components.end())
+        if (!failsOver || component.suspended || !summary)
             continue;
         const FailoverReader reader(input, cluster, component, *summary);
         for (const std::optional<Finding>& finding : {reader.coming(), reader.made()}) {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/event.h"
 #include "core/operators/tidb_v1/claims.h"
 #include "core/operators/tidb_v1/operator.h"
@@ -70,9 +71,9 @@ bool hasNeverJoined(const Turn& turn, const MemberSummary& member)
 /// TiDB's members are listed, as unhealthy, from the moment that they are wanted.
 bool hasBeenUnhealthySince(const Turn& turn, const MemberSummary& member, std::optional<Time> written)
 {
-    const auto entry = std::ranges::find(turn.component.members, member.name, &TidbComponent::Member::pod);
-    return turn.component.type == TidbComponent::Type::TiDb && entry != turn.component.members.end() && !entry->healthy
-        && written && entry->since && std::chrono::abs(*entry->since - *written) < 2min;
+    const auto* entry = firstWith(turn.component.members, &TidbComponent::Member::pod, member.name);
+    return turn.component.type == TidbComponent::Type::TiDb && entry && !entry->healthy && written && entry->since
+        && std::chrono::abs(*entry->since - *written) < 2min;
 }
 
 bool hasNeverComeUp(const Turn& turn)
@@ -227,12 +228,6 @@ Underway Turn::underway(Verdict change) const
     return {snapshot, database, summary, change, began};
 }
 
-const MemberSummary* Turn::memberAt(int ordinal) const
-{
-    const auto found = std::ranges::find(summary.members, cluster.podName(component, ordinal), &MemberSummary::name);
-    return found == summary.members.end() ? nullptr : &*found;
-}
-
 QString Turn::pdCtl(const QStringList& words) const
 {
     return health::pdCtl(database, cluster.tls, words);
@@ -275,8 +270,8 @@ QList<Gate> TidbV1Operator::gates(const Snapshot& snapshot, const ClusterSummary
         return {};
     std::vector<tidb_v1::Turn> pass;
     for (const TidbComponent& component : cluster->components) {
-        const auto summary = std::ranges::find(database.components, component.name(), &ComponentSummary::name);
-        if (!component.suspended && summary != database.components.end())
+        const ComponentSummary* summary = database.component(component.name());
+        if (!component.suspended && summary)
             pass.push_back({snapshot, database, *cluster, component, *summary,
                             snapshot.find<StatefulSet>(cluster->ns, cluster->statefulSetName(component)), now});
     }

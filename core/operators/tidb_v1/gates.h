@@ -21,7 +21,7 @@ struct Turn {
 
     /// With the latest time at which anything is known to have set a change off.
     Underway underway(Verdict change) const;
-    const MemberSummary* memberAt(int ordinal) const;
+    const MemberSummary* memberAt(int ordinal) const { return summary.member(cluster.podName(component, ordinal)); }
     QString pdCtl(const QStringList& words) const;
     /// A warning about the cluster or the StatefulSet that is not about an earlier spec; null if there is none.
     const Event* warning(const QStringList& reasons) const;

@@ -1,6 +1,7 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/domain/image.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/pod.h"
 #include "core/operators/tidb_v1/pending.h"
 
@@ -87,10 +88,7 @@ private:
 
     const ContainerTemplate* mainContainer() const
     {
-        if (!m_set)
-            return nullptr;
-        const auto found = std::ranges::find(m_set->containers, m_name.key, &ContainerTemplate::name);
-        return found == m_set->containers.end() ? nullptr : &*found;
+        return m_set ? firstWith(m_set->containers, &ContainerTemplate::name, m_name.key) : nullptr;
     }
 
     /// A webhook may move a pod's image to a mirror, so only its tag counts.
@@ -158,9 +156,7 @@ QList<int> leavingOrdinals(const Snapshot& snapshot, const TidbCluster& cluster,
     if (!set || component.suspended)
         return {};
     const QList<int> wanted = wantedOrdinals(snapshot, cluster, component);
-    QList<int> leaving = set->ordinals();
-    leaving.removeIf([&](int ordinal) { return std::ranges::binary_search(wanted, ordinal); });
-    return leaving;
+    return allWhere(set->ordinals(), [&](int ordinal) { return !std::ranges::binary_search(wanted, ordinal); });
 }
 
 QList<PendingChange> pendingForPods(const Snapshot& snapshot, const TidbCluster& cluster,

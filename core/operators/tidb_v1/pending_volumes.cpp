@@ -1,5 +1,6 @@
 #include "core/base/secrets.h"
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/storage.h"
 #include "core/operators/tidb_v1/claims.h"
@@ -51,12 +52,6 @@ bool mayLoseVolume(const Snapshot& snapshot, const TidbCluster& cluster, const C
         || cluster.pvReclaimPolicy.value_or(ReclaimPolicy::Retain) != ReclaimPolicy::Retain;
 }
 
-const ClaimTemplate* templateOf(const StatefulSet& set, const Storage& storage)
-{
-    const auto found = std::ranges::find(set.claimTemplates, storage.claimTemplate, &ClaimTemplate::name);
-    return found == set.claimTemplates.end() ? nullptr : &*found;
-}
-
 bool wantsOtherClass(const Storage& storage, const std::optional<QString>& present)
 {
     return !storage.storageClass.isEmpty() && !holdsMask(storage.storageClass) && present
@@ -105,6 +100,11 @@ private:
         return claimsAt(m_snapshot, m_cluster, m_component, storage, m_ordinals);
     }
 
+    const ClaimTemplate* templateOf(const Storage& storage) const
+    {
+        return m_set ? firstWith(m_set->claimTemplates, &ClaimTemplate::name, storage.claimTemplate) : nullptr;
+    }
+
     bool anyDiffers() const
     {
         if (m_set && m_set->claimTemplates.size() != m_component.storage.size())
@@ -113,7 +113,7 @@ private:
             const auto differs = [&](const std::optional<Quantity>& size, const std::optional<QString>& storageClass) {
                 return (storage.size && size != storage.size) || wantsOtherClass(storage, storageClass);
             };
-            const ClaimTemplate* made = m_set ? templateOf(*m_set, storage) : nullptr;
+            const ClaimTemplate* made = templateOf(storage);
             return (m_set && (!made || differs(made->size, made->storageClass)))
                 || std::ranges::any_of(claimsOf(storage), [&](const Claim* claim) {
                        return differs(claim->request, claim->storageClass);
@@ -162,7 +162,7 @@ private:
     /// A claim keeps its class when the operator modifies the disk, so only the template tells.
     QList<PendingChange> classChangeOf(const Storage& storage) const
     {
-        const ClaimTemplate* made = m_set ? templateOf(*m_set, storage) : nullptr;
+        const ClaimTemplate* made = templateOf(storage);
         if (!made || !wantsOtherClass(storage, made->storageClass))
             return {};
         const QString from = made->storageClass.value_or(QString());

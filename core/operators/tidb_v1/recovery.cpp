@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/disk_use.h"
+#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/operators/tidb_v1/failover.h"
 #include "core/operators/tidb_v1/pending.h"
@@ -86,8 +87,7 @@ std::optional<QString> barToRecovery(const Snapshot& snapshot, const TidbCluster
     }
     if (!component.evictingLeaders.isEmpty())
         return u"the leaders of %1 are being evicted"_s.arg(listed(component.evictingLeaders));
-    if (const auto offline = std::ranges::find(component.members, u"Offline"_s, &TidbComponent::Member::state);
-        offline != component.members.end())
+    if (const auto* offline = firstWith(component.members, &TidbComponent::Member::state, "Offline"_L1))
         return u"store %1 is being removed"_s.arg(offline->id);
     const qsizetype staying
         = component.replicas + std::ranges::count(component.peers, true, &TidbComponent::Member::healthy);

@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/pd_guards.h"
@@ -95,8 +96,7 @@ QList<Roster::Member> componentMembers(const Snapshot& snapshot, const TidbClust
 /// Stores and members that no wanted pod stands for: those of other clusters, and those on their way out.
 QStringList absentStrangers(const TidbComponent& component, const QList<Roster::Member>& members)
 {
-    const auto isWanted
-        = [&members](const QString& pod) { return std::ranges::count(members, pod, &Roster::Member::pod) > 0; };
+    const auto isWanted = [&](const QString& pod) { return firstWith(members, &Roster::Member::pod, pod) != nullptr; };
     QStringList absences;
     for (const TidbComponent::Member& entry : component.members) {
         if (!entry.healthy && (!isWanted(entry.pod) || statusEntryOf(component, entry.pod) != &entry))
@@ -134,9 +134,8 @@ ObjectRef foundingCluster(const Snapshot& snapshot, const TidbCluster& cluster)
 QList<const TidbCluster*> clustersOfDatabase(const Snapshot& snapshot, const TidbCluster& cluster)
 {
     const QString founder = foundingCluster(snapshot, cluster).path();
-    QList<const TidbCluster*> parts = snapshot.all<TidbCluster>(cluster.ns);
-    parts.removeIf([&](const TidbCluster* part) { return foundingCluster(snapshot, *part).path() != founder; });
-    return parts;
+    return allWhere(snapshot.all<TidbCluster>(cluster.ns),
+                    [&](const TidbCluster* part) { return foundingCluster(snapshot, *part).path() == founder; });
 }
 
 bool listsMember(const QList<const TidbCluster*>& parts, TidbComponent::Type type, const QString& id)

@@ -1,5 +1,6 @@
 #include "core/operators/tidb_v1/services.h"
 
+#include "core/domain/lists.h"
 #include "core/domain/services/update_question.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
@@ -76,14 +77,13 @@ const ServiceRecipe* recipeFor(const TidbCluster& cluster, const Service& servic
 {
     if (!service.name.startsWith(cluster.name))
         return nullptr;
-    const auto recipe
-        = std::ranges::find(serviceRecipes(), service.name.sliced(cluster.name.size()), &ServiceRecipe::suffix);
-    if (recipe == serviceRecipes().end())
+    const auto* recipe = firstWith(serviceRecipes(), &ServiceRecipe::suffix, service.name.sliced(cluster.name.size()));
+    if (!recipe)
         return nullptr;
     if (!recipe->component)
-        return cluster.component(TidbComponent::Type::Pd) || cluster.acrossKubernetes ? &*recipe : nullptr;
+        return cluster.component(TidbComponent::Type::Pd) || cluster.acrossKubernetes ? recipe : nullptr;
     const TidbComponent* component = cluster.component(*recipe->component);
-    return component && (recipe->role != ServiceRole::Sql || component->service) ? &*recipe : nullptr;
+    return component && (recipe->role != ServiceRole::Sql || component->service) ? recipe : nullptr;
 }
 
 void copyServiceFields(const QJsonObject& from, QJsonObject& to, std::initializer_list<const char*> names)

@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/domain/sizing.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/workload.h"
@@ -47,8 +48,7 @@ void findModifierHoldup(const Snapshot& snapshot, const tidb_v1::Seat& seat, Siz
         control.holdup
             = u"%1 is not in phase Normal, and the operator resizes nothing until it is"_s.arg(component.title());
         control.remedy = u"Let the scaling or upgrade finish, or end the suspension."_s;
-    } else if (const auto busy = std::ranges::find_if(cluster.components, tidb_v1::isChanging);
-               busy != cluster.components.end()) {
+    } else if (const TidbComponent* busy = firstWhere(cluster.components, tidb_v1::isChanging)) {
         control.holdup
             = u"%1 is being scaled or upgraded, and each of the operator's syncs ends there"_s.arg(busy->title());
         control.remedy = u"Let that change finish."_s;

@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/operators/tidb_v1/claims.h"
 
 #include <algorithm>
@@ -36,11 +37,8 @@ bool stopsSync(const Snapshot& snapshot, const TidbCluster& cluster, const Claim
 const Claim* claimThatStopsSync(const Snapshot& snapshot, const TidbCluster& cluster)
 {
     // That step selects by the cluster's name, even where its instance label is another.
-    for (const Claim* claim : snapshot.lookUp<Claim>(cluster.ns, Index::InstanceLabel, cluster.name)) {
-        if (stopsSync(snapshot, cluster, *claim))
-            return claim;
-    }
-    return nullptr;
+    return firstWhere(snapshot.lookUp<Claim>(cluster.ns, Index::InstanceLabel, cluster.name),
+                      [&](const Claim* claim) { return stopsSync(snapshot, cluster, *claim); });
 }
 
 QString notRefreshed(const TidbComponent& component)

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/image.h"
+#include "core/domain/lists.h"
 #include "core/domain/versions.h"
 #include "core/operators/common/member.h"
 #include "core/operators/common/tidb.h"
@@ -221,12 +222,11 @@ ComponentSummary judgeByPods(const health::Survey& survey, const TidbV2Cluster& 
     for (const Pod* pod : pods) {
         // Nothing says whether its group is changing, so a pod that has just come or is going gets the usual time.
         const bool inFlux = pod->deleting || survey.isRecent(pod->created);
-        health::MemberEvidence evidence{.pod = pod,
-                                        .container = name,
-                                        .stopped = cluster.suspended,
-                                        .excuse = inFlux ? health::Excuse::Newcomer : health::Excuse::None};
-        for (const PodVolume& volume : pod->volumes)
-            evidence.claims.append(volume.claimName);
+        const health::MemberEvidence evidence{.pod = pod,
+                                              .container = name,
+                                              .claims = textsOf(pod->volumes, &PodVolume::claimName),
+                                              .stopped = cluster.suspended,
+                                              .excuse = inFlux ? health::Excuse::Newcomer : health::Excuse::None};
         summary.members.append(health::judgeMember(
             survey, {.name = pod->name, .group = pod->labels.value(u"pingcap.com/group"_s)}, evidence));
     }
@@ -247,15 +247,16 @@ ClusterSummary summarizeTidbV2(const Operator* self, const health::Survey& surve
                                 .created = cluster.created});
     health::VersionTally versions;
     const bool microservices = std::ranges::any_of(groups, &TidbV2Group::microservices);
-    health::addTidbComponents(
-        judge, microservices, [&](const health::TidbRole& role) -> std::optional<ComponentSummary> {
-            QList<const TidbV2Group*> own = groups;
-            own.removeIf([&](const TidbV2Group* group) { return group->component() != QLatin1StringView(role.name); });
-            if (own.isEmpty())
-                return std::nullopt;
-            return TidbV2ComponentReader(survey, cluster, own, doubt)
-                .read(role, tidb_v2::copiesUnder(groups), versions);
-        });
+    health::addTidbComponents(judge, microservices,
+                              [&](const health::TidbRole& role) -> std::optional<ComponentSummary> {
+                                  const auto own = allWhere(groups, [&](const TidbV2Group* group) {
+                                      return group->component() == QLatin1StringView(role.name);
+                                  });
+                                  if (own.isEmpty())
+                                      return std::nullopt;
+                                  return TidbV2ComponentReader(survey, cluster, own, doubt)
+                                      .read(role, tidb_v2::copiesUnder(groups), versions);
+                              });
     for (const auto& [name, pods] : others.asKeyValueRange())
         judge.add(judgeByPods(survey, cluster, name, pods), health::Weight::Auxiliary);
     if (!others.isEmpty())

@@ -1,5 +1,6 @@
 #include "core/operators/tidb_v2/facts.h"
 
+#include "core/domain/lists.h"
 #include "core/operators/common/pd_config.h"
 
 #include <algorithm>
@@ -16,9 +17,7 @@ const T* controllerOf(const Snapshot& snapshot, const Object& object)
 
 const TidbV2Part::Storage* storageNamed(const TidbV2Instance& instance, const QString& claim)
 {
-    const auto found = std::ranges::find_if(
-        instance.volumes, [&](const TidbV2Part::Storage& storage) { return claimName(instance, storage) == claim; });
-    return found == instance.volumes.end() ? nullptr : &*found;
+    return firstWhere(instance.volumes, [&](const auto& storage) { return claimName(instance, storage) == claim; });
 }
 
 const TidbV2Instance* instanceOf(const Snapshot& snapshot, const Object& podOrClaim)
@@ -27,12 +26,10 @@ const TidbV2Instance* instanceOf(const Snapshot& snapshot, const Object& podOrCl
         return controllerOf<TidbV2Instance>(snapshot, podOrClaim);
     if (!health::hasTidbV2Labels(podOrClaim))
         return nullptr;
-    for (const TidbV2Instance* instance : snapshot.all<TidbV2Instance>(podOrClaim.ns)) {
-        if (instance->name == podOrClaim.labels.value(u"pingcap.com/instance"_s)
-            && (podName(*instance) == podOrClaim.name || storageNamed(*instance, podOrClaim.name)))
-            return instance;
-    }
-    return nullptr;
+    return firstWhere(snapshot.all<TidbV2Instance>(podOrClaim.ns), [&](const TidbV2Instance* instance) {
+        return instance->name == podOrClaim.labels.value(u"pingcap.com/instance"_s)
+            && (podName(*instance) == podOrClaim.name || storageNamed(*instance, podOrClaim.name));
+    });
 }
 
 /// The operator itself finds a group's instances by their labels.
@@ -63,9 +60,8 @@ std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
 
 QList<const TidbV2Group*> groupsOf(const Snapshot& snapshot, const TidbV2Cluster& cluster)
 {
-    QList<const TidbV2Group*> groups = snapshot.all<TidbV2Group>(cluster.ns);
-    groups.removeIf([&](const TidbV2Group* group) { return group->cluster != cluster.name; });
-    return groups;
+    return allWhere(snapshot.all<TidbV2Group>(cluster.ns),
+                    [&](const TidbV2Group* group) { return group->cluster == cluster.name; });
 }
 
 int copiesUnder(const QList<const TidbV2Group*>& groups)
@@ -79,9 +75,8 @@ int copiesUnder(const QList<const TidbV2Group*>& groups)
 
 QList<const TidbV2Instance*> instancesOf(const Snapshot& snapshot, const TidbV2Group& group)
 {
-    QList<const TidbV2Instance*> instances = snapshot.all<TidbV2Instance>(group.ns);
-    instances.removeIf([&](const TidbV2Instance* instance) { return !isInstanceOf(*instance, group); });
-    return instances;
+    return allWhere(snapshot.all<TidbV2Instance>(group.ns),
+                    [&](const TidbV2Instance* instance) { return isInstanceOf(*instance, group); });
 }
 
 bool isRolling(const TidbV2Group& group)

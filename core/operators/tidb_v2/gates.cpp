@@ -36,7 +36,7 @@ public:
         if (m_instances.size() != m_group.replicas)
             return underway(m_instances.size() > m_group.replicas ? Verdict::ScaleIn : Verdict::ScaleOut).generalGate();
         for (const TidbV2Instance* instance : m_instances) {
-            if (const MemberSummary* member = memberOf(*instance);
+            if (const MemberSummary* member = m_component.member(tidb_v2::podName(*instance));
                 member && member->state == MemberState::Away && hasNeverServed(*instance))
                 return Underway{m_snapshot, m_database, m_component, Verdict::ScaleOut, instance->created}.gateAt(
                     *member);
@@ -54,12 +54,6 @@ private:
         return {m_snapshot, m_database, m_component, change, began};
     }
 
-    const MemberSummary* memberOf(const TidbV2Instance& instance) const
-    {
-        const auto found = std::ranges::find(m_component.members, tidb_v2::podName(instance), &MemberSummary::name);
-        return found == m_component.members.end() ? nullptr : &*found;
-    }
-
     bool hasNeverServed(const TidbV2Instance& instance) const
     {
         const Condition* ready = findCondition(instance.conditions, u"Ready"_s);
@@ -69,7 +63,7 @@ private:
 
     std::optional<Gate> drainGate(const TidbV2Instance& instance, Time now) const
     {
-        const MemberSummary* store = memberOf(instance);
+        const MemberSummary* store = m_component.member(tidb_v2::podName(instance));
         const Condition* offlined = findCondition(instance.conditions, u"Offlined"_s);
         if (!store || (offlined && offlined->isTrue))
             return std::nullopt;
@@ -141,9 +135,8 @@ private:
                     title);
             return gate;
         }
-        const auto component = std::ranges::find(m_database.components, earlier.component(), &ComponentSummary::name);
-        const MemberSummary* away
-            = component == m_database.components.end() ? nullptr : memberIn(*component, MemberState::Away);
+        const ComponentSummary* component = m_database.component(earlier.component());
+        const MemberSummary* away = component ? memberIn(*component, MemberState::Away) : nullptr;
         return away && upgrade.began ? std::optional(upgrade.gateAt(*away)) : std::nullopt;
     }
 

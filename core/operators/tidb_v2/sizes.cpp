@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"
@@ -90,15 +91,15 @@ std::optional<QString> stalledPass(const Snapshot& snapshot, const TidbV2Instanc
 void findMemberHoldup(const Snapshot& snapshot, const tidb_v2::Seat& seat, SizeControl& control)
 {
     const QList<const TidbV2Instance*> instances = tidb_v2::instancesOf(snapshot, *seat.group);
-    const auto down = std::ranges::find_if(instances, [](const TidbV2Instance* instance) {
+    const TidbV2Instance* down = firstWhere(instances, [](const TidbV2Instance* instance) {
         const Condition* ready = findCondition(instance->conditions, u"Ready"_s);
         return !instance->deleting && !instance->offline && !(ready && ready->isTrue);
     });
-    if (down == instances.end() || *down == seat.instance)
+    if (!down || down == seat.instance)
         return;
-    const QString pod = tidb_v2::podName(**down);
+    const QString pod = tidb_v2::podName(*down);
     control.holdup = u"%1 %2 is not Ready, and its group passes a size to one member at a time"_s.arg(
-        (*down)->resource->apiKind, (*down)->name);
+        down->resource->apiKind, down->name);
     control.remedy = u"Get pod %1 Ready. The other members then grow in turn."_s.arg(pod);
     if (const Pod* found = snapshot.find<Pod>(seat.instance->ns, pod))
         control.blocker = found->ref();

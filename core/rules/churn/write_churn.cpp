@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/rules/churn/churn.h"
 #include "core/rules/services/service_diff.h"
@@ -103,11 +104,8 @@ Writer writerOf(const ChurnSubject& subject, const Change& change, const QList<S
     if (change.remade
         || std::ranges::none_of(change.fields, [](const FieldChange& field) { return field.after.isEmpty(); }))
         return {u"unknown writer"_s, true};
-    if (subject.contested) {
-        const auto owner = std::ranges::find(subject.contested->writers, true, &Writer::inferred);
-        if (owner != subject.contested->writers.end())
-            return *owner;
-    }
+    if (const Writer* owner = subject.contested ? firstWhere(subject.contested->writers, &Writer::inferred) : nullptr)
+        return *owner;
     for (const Suspect& suspect : suspects) {
         const auto isTheirs = [&](const FieldChange& field) { return suspect.paths.contains(field.path); };
         if (std::ranges::any_of(change.fields, isTheirs))
@@ -178,22 +176,19 @@ Finding churnFinding(const ChurnSubject& subject, const ChurnDetail& detail, con
 Finding fightFinding(const ChurnSubject& subject, const ChurnDetail& detail, const Fight& fight)
 {
     Finding finding = churnFinding(subject, detail, fight.changes, Verdict::Fight, Severity::Warning);
-    const auto named = std::ranges::find(finding.writers, false, &Writer::inferred);
-    QStringList paths;
+    const Writer* named = firstWith(finding.writers, &Writer::inferred, false);
+    const QStringList paths = textsOf(fight.fields, &Fight::Field::path);
     for (const Fight::Field& field : fight.fields) {
         QStringList values = field.values;
         // Whichever side moved last, a removed key reads as "wanted absent, and there".
         if (values.removeAll(QString()) > 0)
             values.insert(std::min<qsizetype>(1, values.size()), QString());
         finding.fields.append({field.path, changedValue(values.value(1)), changedValue(values.value(0)),
-                               named == finding.writers.end() ? QString() : named->name});
+                               named ? named->name : QString()});
         std::ranges::replace(values, QString(), u"absent"_s);
         finding.evidence << u"%1 goes back and forth between %2."_s.arg(field.path, listed(values, 3));
-        paths << field.path;
     }
-    QStringList sides;
-    for (const Writer& writer : std::as_const(finding.writers))
-        sides << writer.name;
+    const QStringList sides = textsOf(finding.writers, &Writer::name);
     finding.summary = u"%1 keep undoing each other's write to %2 of %3 %4."_s.arg(
         listed(sides), listed(paths, 2), subject.object.resource->apiKind, subject.object.name);
 
@@ -214,11 +209,10 @@ Finding movingFinding(const ChurnSubject& subject, const ChurnDetail& detail, co
 {
     Finding finding = churnFinding(subject, detail, movement.changes, Verdict::Moving, Severity::Warning);
     const Object& object = subject.object;
-    QStringList paths;
+    const QStringList paths = textsOf(movement.fields, &Fight::Field::path);
     for (const Fight::Field& field : movement.fields) {
         finding.fields.append({field.path, changedValue(field.values.at(1)), changedValue(field.values.at(0))});
         finding.evidence << u"%1 has been %2, newest first."_s.arg(field.path, listed(field.values, 3));
-        paths << field.path;
     }
     const QString name = object.resource->apiKind + u' ' + object.name;
     const OwnerRef* owner = object.controller();
@@ -310,10 +304,9 @@ std::optional<Finding> rateFinding(const ChurnSubject& subject, const ChurnDetai
 
 const Finding* contestedFindingOf(const QList<Finding>& findings, const Object& object)
 {
-    const auto found = std::ranges::find_if(findings, [&](const Finding& finding) {
+    return firstWhere(findings, [&](const Finding& finding) {
         return finding.verdict == Verdict::Contested && finding.object.uid == object.uid;
     });
-    return found == findings.end() ? nullptr : &*found;
 }
 
 QStringList operatorManagersOf(const Object& object, const PartReport& report)
@@ -337,9 +330,8 @@ QStringList mutedFieldsOf(const Object& object, const QList<Mute>& mutes)
 std::optional<Finding> judgeChurn(const Snapshot& snapshot, const ChurnSubject& subject, const ChurnDetail& detail,
                                   Time now, PartReport& report)
 {
-    QStringList stripped;
-    for (const FieldAtFault& field : subject.contested ? subject.contested->fields : QList<FieldAtFault>())
-        stripped.append(field.path);
+    const QStringList stripped
+        = subject.contested ? textsOf(subject.contested->fields, &FieldAtFault::path) : QStringList();
     QStringList passing;
     for (const Operator* candidate : snapshot.catalogue().operators())
         passing += candidate->profile().passingFields;

@@ -1,6 +1,7 @@
 #include "core/rules/claims/leftover.h"
 
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/storage.h"
@@ -31,18 +32,16 @@ const Check* Leftover::worstCheck() const
 
 const Check* Leftover::signOfUse() const
 {
-    const auto found = std::ranges::find_if(standing.checks, [](const Check& check) {
+    return firstWhere(standing.checks, [](const Check& check) {
         return check.answer == Check::Answer::Failed
             && (check.id == Check::Id::OwnDisk || onlyForbidsDestruction(check));
     });
-    return found == standing.checks.end() ? nullptr : &*found;
 }
 
 const Check* Leftover::obstacleToRestoring() const
 {
-    const auto found = std::ranges::find_if(
-        standing.checks, [](const Check& check) { return check.holds() && !onlyForbidsDestruction(check); });
-    return found == standing.checks.end() ? nullptr : &*found;
+    return firstWhere(standing.checks,
+                      [](const Check& check) { return check.holds() && !onlyForbidsDestruction(check); });
 }
 
 bool Leftover::keepsData() const
@@ -72,10 +71,7 @@ QStringList Leftover::evidence() const
 {
     QList<Check> checks = standing.checks;
     std::ranges::stable_sort(checks, {}, &Check::answer);
-    QStringList lines;
-    for (const Check& check : checks)
-        lines.append(toString(check.answer) + u": "_s + check.fact);
-    return lines;
+    return textsOf(checks, [](const Check& check) { return u"%1: %2"_s.arg(toString(check.answer), check.fact); });
 }
 
 void Leftover::conclude()
@@ -105,11 +101,9 @@ QList<Kind> leftoverKinds()
 
 const Volume* volumeLeftBy(const Snapshot& snapshot, const ObjectRef& claim)
 {
-    for (const Volume* volume : snapshot.lookUp<Volume>({}, Index::ClaimNamespace, claim.ns)) {
-        if (!claim.uid.isEmpty() && volume->claim && volume->claim->uid == claim.uid)
-            return volume;
-    }
-    return nullptr;
+    return firstWhere(snapshot.lookUp<Volume>({}, Index::ClaimNamespace, claim.ns), [&](const Volume* volume) {
+        return !claim.uid.isEmpty() && volume->claim && volume->claim->uid == claim.uid;
+    });
 }
 
 std::shared_ptr<const Volume> shareVolume(const Snapshot& snapshot, const Volume* volume)

@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/rules/claims/checklist.h"
 
@@ -30,8 +31,8 @@ void offerCleanup(Finding& finding, const Leftover& leftover)
 
 QString factOf(const Leftover& leftover, Check::Id id)
 {
-    const auto found = std::ranges::find(leftover.standing.checks, id, &Check::id);
-    return found == leftover.standing.checks.end() ? QString() : found->fact;
+    const Check* check = firstWith(leftover.standing.checks, &Check::id, id);
+    return check ? check->fact : QString();
 }
 
 QString safeClaimAdvice(const Leftover& leftover)

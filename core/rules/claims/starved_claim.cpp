@@ -1,6 +1,7 @@
 #include "core/rules/claims/starved_claim.h"
 
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/reach.h"
@@ -36,11 +37,9 @@ QList<LeftoverPtr> leftoversIn(const PartReports& estate)
 
 QList<const Volume*> freeVolumesIn(const Snapshot& snapshot)
 {
-    QList<const Volume*> volumes = snapshot.all<Volume>();
-    volumes.removeIf([](const Volume* volume) {
-        return volume->phase != Volume::Phase::Available || volume->claim || volume->deleting;
+    return allWhere(snapshot.all<Volume>(), [](const Volume* volume) {
+        return volume->phase == Volume::Phase::Available && !volume->claim && !volume->deleting;
     });
-    return volumes;
 }
 
 /// The safest, and then the fewest, that add up to the request. Disks in different nodes do not add up.
@@ -65,13 +64,11 @@ Supply supplyFor(const Hunger& hunger, QList<LeftoverPtr> leftovers)
 {
     if (!hunger.shortage)
         return {};
-    if (hunger.provisioner.isEmpty()) {
-        leftovers.removeIf([&](const LeftoverPtr& leftover) { return !hunger.fits(*leftover->volume); });
-        return {leftovers};
-    }
+    if (hunger.provisioner.isEmpty())
+        return {allWhere(leftovers, [&](const LeftoverPtr& leftover) { return hunger.fits(*leftover->volume); })};
     leftovers.removeIf([&](const LeftoverPtr& leftover) { return leftover->volume->storageClass != hunger.className; });
-    QList<LeftoverPtr> large = leftovers;
-    large.removeIf([&](const LeftoverPtr& leftover) { return leftover->volume->capacity < hunger.claim->request; });
+    const QList<LeftoverPtr> large = allWhere(
+        leftovers, [&](const LeftoverPtr& leftover) { return leftover->volume->capacity >= hunger.claim->request; });
     return large.isEmpty() ? Supply{enoughTogether(leftovers, hunger.claim->request), true} : Supply{large};
 }
 
@@ -150,12 +147,9 @@ void explainSupply(Finding& finding, const Hunger& hunger, const Supply& supply)
     const Leftover& best = *supply.leftovers.first();
     const QString many = counted(supply.leftovers.size(), u"leftover"_s);
     if (supply.together) {
-        QStringList names;
-        for (const LeftoverPtr& leftover : supply.leftovers)
-            names.append(leftover->describe());
         finding.summary += u", which %1 together would satisfy."_s.arg(many);
         finding.advice = u"Free %1, if their data is unwanted: each volume has to go, and none is enough alone."_s.arg(
-            listed(names));
+            listed(textsOf(supply.leftovers, &Leftover::describe)));
     } else {
         finding.summary += u", which %1 would satisfy."_s.arg(
             supply.leftovers.size() == 1 ? u"the leftover "_s + best.describe() : many);
@@ -169,8 +163,7 @@ void explainSupply(Finding& finding, const Hunger& hunger, const Supply& supply)
 
 Finding starvedFinding(const Hunger& hunger, const QList<LeftoverPtr>& leftovers, const RuleInput& input)
 {
-    QList<LeftoverPtr> freeable = leftovers;
-    freeable.removeIf([](const LeftoverPtr& leftover) { return !leftover->canBeFreed(); });
+    const QList<LeftoverPtr> freeable = allWhere(leftovers, &Leftover::canBeFreed);
     const Supply supply = supplyFor(hunger, freeable);
     const Supply afterGrace = supplyFor(hunger, leftovers);
 
@@ -228,9 +221,7 @@ void findStarvedClaims(const RuleInput& input, PartReport& report)
     const QList<LeftoverPtr> leftovers = leftoversIn(input.estate);
     const QList<const Volume*> freeVolumes = freeVolumesIn(input.snapshot);
     const auto freeVolumeThat = [&freeVolumes](const Hunger& hunger, bool (Hunger::*suits)(const Volume&) const) {
-        const auto found
-            = std::ranges::find_if(freeVolumes, [&](const Volume* volume) { return (hunger.*suits)(*volume); });
-        return found == freeVolumes.end() ? nullptr : *found;
+        return firstWhere(freeVolumes, [&](const Volume* volume) { return (hunger.*suits)(*volume); });
     };
     // The scheduler does not say which of a pod's claims it finds no volume for.
     QSet<const Pod*> explained;

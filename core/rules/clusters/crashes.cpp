@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/event.h"
 #include "core/mirror/records/node.h"
 #include "core/rules/clusters/fatal_line.h"
@@ -139,15 +140,14 @@ Diagnosis unpullable(const Suspect& suspect, const ContainerState& container)
 {
     // While it backs off, only an event still has the registry's answer.
     QString words = container.waitingMessage;
-    const QList<const Event*> events = eventsAbout(suspect.input.snapshot, suspect.pod.ref());
-    const auto refusal = std::ranges::find_if(
-        events, [](const Event* event) { return event->message.startsWith("Failed to pull image"_L1); });
-    if (refusal != events.end() && (words.isEmpty() || container.waitingReason == "ImagePullBackOff"_L1))
-        words = (*refusal)->message;
-    const auto spec = std::ranges::find(suspect.pod.containers, container.name, &Container::name);
+    const Event* refusal = firstWhere(eventsAbout(suspect.input.snapshot, suspect.pod.ref()), [](const Event* event) {
+        return event->message.startsWith("Failed to pull image"_L1);
+    });
+    if (refusal && (words.isEmpty() || container.waitingReason == "ImagePullBackOff"_L1))
+        words = refusal->message;
+    const Container* spec = firstWith(suspect.pod.containers, &Container::name, container.name);
     Diagnosis diagnosis{.verdict = Verdict::Image,
-                        .cause = u"its image %1 cannot be pulled"_s.arg(
-                            spec == suspect.pod.containers.end() ? "for " + container.name : spec->image),
+                        .cause = u"its image %1 cannot be pulled"_s.arg(spec ? spec->image : "for " + container.name),
                         .evidence
                         = {u"%1 waits with %2."_s.arg(capitalized(titleOf(container)), container.waitingReason)},
                         .advice = adviceOnImage(words)};

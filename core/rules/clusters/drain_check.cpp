@@ -2,7 +2,9 @@
 
 #include "core/base/names.h"
 #include "core/base/text.h"
+#include "core/domain/gate.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/roster.h"
 #include "core/domain/runbook.h"
@@ -15,14 +17,6 @@
 
 namespace tidewatch {
 namespace {
-
-QStringList namesOfMembers(const QList<const MemberSummary*>& members)
-{
-    QStringList names;
-    for (const MemberSummary* member : members)
-        names.append(member->name);
-    return names;
-}
 
 /// Weighs one database against the loss of some nodes.
 class DrainJudge {
@@ -77,7 +71,7 @@ private:
     {
         if (component.health == Health::Suspended)
             return add(DrainVerdict::Safe, component.title + " is stopped on purpose.");
-        const QString names = listed(namesOfMembers(leaving));
+        const QString names = listed(textsOf(leaving, &MemberSummary::name));
         const auto lost = std::ranges::count_if(leaving, &MemberSummary::isCountedOn);
         // The same for all of them, as they stand in for each other.
         const int spare = leaving.first()->spare;
@@ -114,8 +108,7 @@ private:
         QString sentence
             = (anyStays ? u"Without %1, %2 would lose its quorum"_s : u"Without %1, no member of %2 would serve"_s)
                   .arg(names, component.title);
-        if (const auto away = std::ranges::find(component.members, MemberState::Away, &MemberSummary::state);
-            away != component.members.end())
+        if (const MemberSummary* away = memberIn(component, MemberState::Away))
             sentence += ": " + away->reason;
         return sentence + u'.';
     }

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/event.h"
 #include "core/mirror/records/reach.h"
 #include "core/rules/clusters/fatal_line.h"
@@ -23,13 +24,13 @@ bool hasStartedAnything(const Pod& pod)
 const Event* mountFailureOf(const Snapshot& snapshot, const Pod& pod)
 {
     static const QStringList reasons{"FailedMount", "FailedAttachVolume", "FailedMapVolume"};
-    QList<const Event*> failures = eventsAbout(snapshot, pod.ref());
-    failures.removeIf([](const Event* event) { return !reasons.contains(event->reason); });
+    const QList<const Event*> failures = allWhere(eventsAbout(snapshot, pod.ref()),
+                                                  [](const Event* event) { return reasons.contains(event->reason); });
     // The kubelet's own time-out repeats after each of the others, and names no cause.
-    const auto telling = std::ranges::find_if(failures, [](const Event* event) {
+    const Event* telling = firstWhere(failures, [](const Event* event) {
         return !event->message.startsWith("Unable to attach or mount volumes"_L1);
     });
-    return telling == failures.end() ? failures.value(0) : *telling;
+    return telling ? telling : failures.value(0);
 }
 
 void explainMountFailure(const Event& failure, Diagnosis& diagnosis)
@@ -78,10 +79,9 @@ Diagnosis neverStarted(const Suspect& suspect, Time since)
 Diagnosis runsUnready(const Suspect& suspect, Time since)
 {
     const Pod& pod = suspect.pod;
-    const auto container = std::ranges::find_if(pod.troubled, [](const ContainerState& one) {
+    const ContainerState* container = firstWhere(pod.troubled, [](const ContainerState& one) {
         return !one.ready && one.phase == ContainerState::Phase::Running;
     });
-    const bool named = container != pod.troubled.end();
     Diagnosis diagnosis{
         .verdict = Verdict::NotReady,
         .cause = u"it runs, but is not Ready"_s,
@@ -94,14 +94,14 @@ Diagnosis runsUnready(const Suspect& suspect, Time since)
         diagnosis.evidence = {asSentence(suspect.post->cluster, suspect.post->member.reason)};
         diagnosis.advice
             = u"Ready may mean only that the process runs. Read its log, and check the network between it and the other members."_s;
-    } else if (named && container->init) {
+    } else if (container && container->init) {
         diagnosis.cause = u"init container %1 does not finish"_s.arg(container->name);
     } else if (const std::optional<QString> probe = failedProbe(suspect, {"Readiness", "Startup"}, since - 1min)) {
         diagnosis.cause = u"it runs, but its %1 probe fails"_s.arg(probe->section(u' ', 0, 0).toLower());
         diagnosis.evidence.prepend("The kubelet says: " + quotation(*probe));
     }
     consultLog(suspect,
-               named ? container->name : pod.mainContainer(suspect.post ? suspect.post->component.name : QString()),
+               container ? container->name : pod.mainContainer(suspect.post ? suspect.post->component.name : QString()),
                false, diagnosis);
     // A known message may call for a replacement, or for a larger disk. Still, nothing has crashed.
     if (diagnosis.verdict == Verdict::Crashing)

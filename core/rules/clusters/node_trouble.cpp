@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/node.h"
 #include "core/rules/clusters/fatal_line.h"
@@ -15,9 +16,7 @@ using Tenants = QList<std::shared_ptr<const NodeTenant>>;
 /// "3 members of shop/db and shop/queue"
 QString describeTenants(const Tenants& tenants)
 {
-    QStringList owners;
-    for (const auto& tenant : tenants)
-        owners.append(tenant->owner.path());
+    QStringList owners = textsOf(tenants, [](const auto& tenant) { return tenant->owner.path(); });
     owners.removeDuplicates();
     return counted(tenants.size(), u"member"_s) + " of " + listed(owners, 3);
 }

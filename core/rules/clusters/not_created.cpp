@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/workload.h"
 #include "core/rules/clusters/fatal_line.h"
 #include "core/rules/clusters/member_down.h"
@@ -52,13 +53,11 @@ const Event* refusalAmong(const QList<const Event*>& events, const QStringList& 
 {
     static const QRegularExpression refused(u"is forbidden|is invalid|admission webhook|failed calling webhook"_s);
     static const QRegularExpression named(uR"x((?:\bPod |\bpods ")([-.\w]+-\w+))x"_s);
-    for (const Event* event : events) {
+    return firstWhere(events, [&](const Event* event) {
         const QString pod = named.match(event->message).captured(1);
-        if (event->warning && (event->reason == "FailedCreate"_L1 || refused.match(event->message).hasMatch())
-            && (pod.isEmpty() || missing.contains(pod)))
-            return event;
-    }
-    return nullptr;
+        return event->warning && (event->reason == "FailedCreate"_L1 || refused.match(event->message).hasMatch())
+            && (pod.isEmpty() || missing.contains(pod));
+    });
 }
 
 void reportRefusal(const RuleInput& input, const ObjectRef& workload, const QStringList& missing,

@@ -1,3 +1,4 @@
+#include "core/domain/lists.h"
 #include "core/mirror/records/reach.h"
 #include "core/mirror/records/workload.h"
 #include "core/rules/clusters/member_down.h"
@@ -34,9 +35,7 @@ std::optional<QString> whyIrreplaceable(const Suspect& suspect)
 
 QList<ManualStep> stepsForAnyMember(const Suspect& suspect)
 {
-    QStringList claims;
-    for (const Claim* claim : claimsOf(suspect.input.snapshot, suspect.pod))
-        claims.append(claim->name);
+    const QStringList claims = textsOf(claimsOf(suspect.input.snapshot, suspect.pod), &Claim::name);
     return QList<ManualStep>{
                {u"Make sure that the other members hold all of its data, and that the database can rebuild an empty member."_s}}
     + stepsToDiscardDisks(suspect.pod.ns, suspect.pod.name, claims);

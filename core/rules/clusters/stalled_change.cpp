@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/gate.h"
+#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/rules/clusters/causes.h"
 
@@ -29,9 +30,7 @@ Finding stallFinding(const ClusterSummary& database, const Gate& gate, Time now)
                     .advice = gate.advice,
                     .related = gate.related,
                     .steps = gate.steps};
-    QStringList waiting;
-    for (const PendingChange& change : database.pending.changes)
-        waiting.append(change.clause);
+    const QStringList waiting = textsOf(database.pending.changes, &PendingChange::clause);
     if (!waiting.isEmpty())
         finding.evidence.append(u"Still to be done: %1."_s.arg(waiting.join(u"; "_s)));
     if (gate.reset)
@@ -51,9 +50,8 @@ void findStalledChanges(const RuleInput& input, PartReport& report)
         const QList<Gate> gates = gatesOf(input.snapshot, *database, input.now);
         if (!gates.isEmpty())
             report.recheckAt(input.now + 30s);
-        const auto stalled
-            = std::ranges::find_if(gates, [&](const Gate& gate) { return gate.stallsAt() <= input.now; });
-        if (stalled == gates.end())
+        const Gate* stalled = firstWhere(gates, [&](const Gate& gate) { return gate.stallsAt() <= input.now; });
+        if (!stalled)
             continue;
         Finding finding = stallFinding(*database, *stalled, input.now);
         finding.cause = faultAmong(finding.related, report);

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/placement.h"
 #include "core/mirror/records/reach.h"
 #include "core/rules/clusters/fatal_line.h"
@@ -67,15 +68,11 @@ std::optional<Unmet> unmetByDisks(const Suspect& suspect, const Placement& place
         if (nodes.removeIf([volume](const Node* node) { return !canReach(*node, *volume); }) == 0)
             continue;
         if (nodes.isEmpty()) {
-            QStringList needs;
-            for (const LabelRequirement& need : volume->nodeAffinity.value(0))
-                needs.append(describeNeed(need));
+            const QStringList needs = textsOf(volume->nodeAffinity.value(0), describeNeed);
             return Unmet{u"its PV %1 needs a node with %2, and there is none"_s.arg(volume->name, listed(needs)),
                          u"Add such a node. The disk cannot move, so keep its PVC."_s};
         }
-        QStringList names;
-        for (const Node* node : std::as_const(nodes))
-            names.append(node->name);
+        const QStringList names = textsOf(nodes, &Node::name);
         evidence.append(u"Its PV %1 can be used only on %2."_s.arg(volume->name, listed(names, 3)));
         if (const std::optional<QString> bar = nodes.size() == 1 ? placement.barTo(*nodes.first()) : std::nullopt)
             return Unmet{u"its disk ties it to node %1, which %2"_s.arg(names.first(), *bar),

@@ -1,5 +1,6 @@
 #include "core/rules/expansion/expansion.h"
 
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/rules/expansion/claim_state.h"
 #include "core/rules/expansion/resize_errors.h"
@@ -110,9 +111,7 @@ std::optional<Verdict> Diagnosis::verdict(Time now) const
 
 const Diagnosis* Family::find(const QString& claimName) const
 {
-    const auto found
-        = std::ranges::find_if(members, [&](const Diagnosis& member) { return member.claim->name == claimName; });
-    return found == members.end() ? nullptr : &*found;
+    return firstWhere(members, [&](const Diagnosis& member) { return member.claim->name == claimName; });
 }
 
 bool byOrdinal(const QString& a, const QString& b)

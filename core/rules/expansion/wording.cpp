@@ -1,6 +1,7 @@
 #include "core/rules/expansion/wording.h"
 
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/mirror/records/volume.h"
 
 namespace tidewatch::expansion {
@@ -8,10 +9,7 @@ namespace {
 
 QString podsNamed(const QList<const Pod*>& pods)
 {
-    QStringList names;
-    for (const Pod* pod : pods)
-        names.append(pod->name);
-    return (pods.size() == 1 ? "pod " : "pods ") + listed(names, 3);
+    return (pods.size() == 1 ? "pod " : "pods ") + listed(textsOf(pods, &Pod::name), 3);
 }
 
 QString sizesSentence(const Diagnosis& diagnosis)
@@ -345,8 +343,8 @@ QStringList emptyDirMounts(const Pod& pod)
     QStringList mounts;
     for (const Container& container : pod.containers) {
         for (const Container::Mount& mount : container.mounts) {
-            const auto volume = std::ranges::find(pod.volumes, mount.volume, &PodVolume::name);
-            if (volume != pod.volumes.end() && volume->source == PodVolume::Source::EmptyDir)
+            const PodVolume* volume = firstWith(pod.volumes, &PodVolume::name, mount.volume);
+            if (volume && volume->source == PodVolume::Source::EmptyDir)
                 mounts.append(u"%1 (%2)"_s.arg(mount.path, mount.volume));
         }
     }

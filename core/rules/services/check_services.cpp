@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/rules/services/verdicts.h"
@@ -88,10 +89,7 @@ Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, S
 
 QString listFields(const FieldDiffs& rows)
 {
-    QStringList names;
-    for (const FieldDiff& row : rows)
-        names << row.field.describe();
-    return listed(names, 3);
+    return listed(textsOf(rows, [](const FieldDiff& row) { return row.field.describe(); }), 3);
 }
 
 QString spokenValue(const Field& field, const QJsonValue& value)

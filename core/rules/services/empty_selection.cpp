@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/mirror/history.h"
 #include "core/rules/services/reachability.h"
 
@@ -93,9 +94,8 @@ Finding nearMissFinding(const Service& service, const NearMiss& miss)
         service, Verdict::NoPods,
         u"Service %1 reaches no pod: %2 nearly matches, but lacks %3 %4."_s.arg(
             service.name, pod.name, wanted.size() == 1 ? u"the label"_s : u"the labels"_s, listed(wanted)));
-    QStringList selector;
-    for (const QString& key : service.selector.keys())
-        selector << labelText(service.selector, key);
+    const QStringList selector
+        = textsOf(service.selector.keys(), [&](const QString& key) { return labelText(service.selector, key); });
     finding.evidence = QStringList{u"It selects %1."_s.arg(selector.join(u", "))} + evidence;
     finding.fields = fields;
     finding.related << pod.ref();

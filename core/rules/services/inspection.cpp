@@ -1,5 +1,6 @@
 #include "core/rules/services/inspection.h"
 
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/rules/services/applied.h"
 
@@ -91,10 +92,7 @@ QList<Field> findRefusedFields(Inspection& inspection, const Snapshot& snapshot)
         return {};
     const UpdateQuestion question(*inspection.service, inspection.live.spec, sent.spec);
     inspection.questions << question.about(updateOf(inspection, sent));
-    QStringList paths;
-    for (const Field& field : refused)
-        paths << field.path();
-    inspection.answered = question.answerIn(snapshot, paths);
+    inspection.answered = question.answerIn(snapshot, textsOf(refused, &Field::path));
     if (!inspection.answered || inspection.answered->kind != UpdateAnswer::Kind::Accepted)
         return refused;
 

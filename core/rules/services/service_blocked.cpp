@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/deployer.h"
+#include "core/domain/lists.h"
 #include "core/rules/services/verdicts.h"
 #include "core/rules/services/writers.h"
 
@@ -44,8 +45,8 @@ void advise(Finding& finding, const Inspection& inspection)
 std::optional<Finding> judgeTakenPort(const Inspection& inspection)
 {
     const Baseline& baseline = *inspection.baseline;
-    const auto taken = std::ranges::find_if(inspection.wantedPorts, &WantedNodePort::holder);
-    if (taken == inspection.wantedPorts.end())
+    const WantedNodePort* taken = firstWhere(inspection.wantedPorts, &WantedNodePort::holder);
+    if (!taken)
         return std::nullopt;
     const bool now = baseline.idle.isEmpty();
     const QString port = QString::number(taken->number);

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/domain/deployer.h"
+#include "core/domain/lists.h"
 #include "core/rules/services/verdicts.h"
 #include "core/rules/services/writers.h"
 
@@ -37,8 +38,7 @@ Finding driftFinding(const Inspection& inspection, Verdict verdict, Severity sev
         if (row.desired != row.live)
             finding.evidence << describeDrift(row, *inspection.baseline);
         const QString& manager = row.owner.manager;
-        const bool named = std::ranges::find(finding.writers, manager, &Writer::name) != finding.writers.end();
-        if (verdict != Verdict::Pending && !manager.isEmpty() && !named)
+        if (verdict != Verdict::Pending && !manager.isEmpty() && !firstWith(finding.writers, &Writer::name, manager))
             finding.writers.append({manager});
     }
     finding.evidence << inspection.baseline->notes;

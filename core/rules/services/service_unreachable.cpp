@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/kubectl.h"
+#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/mirror/records/event.h"
 #include "core/rules/services/reachability.h"
@@ -233,10 +234,8 @@ const ClusterSummary* Reachability::databaseOf(const Object& object)
 
 const Finding* Reachability::findingAbout(Rule rule, const Object& object) const
 {
-    const QList<Finding>& findings = report.findings;
-    const auto found = std::ranges::find_if(
-        findings, [&](const Finding& finding) { return finding.rule == rule && finding.object == object.ref(); });
-    return found == findings.end() ? nullptr : &*found;
+    return firstWhere(report.findings,
+                      [&](const Finding& finding) { return finding.rule == rule && finding.object == object.ref(); });
 }
 
 Finding unreachableFinding(const Service& service, Verdict verdict, const QString& summary)

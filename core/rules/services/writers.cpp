@@ -1,5 +1,7 @@
 #include "core/rules/services/writers.h"
 
+#include "core/domain/lists.h"
+
 namespace tidewatch::services {
 namespace {
 
@@ -83,9 +85,8 @@ Ownership::Ownership(const QJsonObject& service)
 
 FieldOwner Ownership::ownerOf(const Field& field) const
 {
-    const auto found
-        = std::ranges::find_if(m_entries, [&](const Entry& entry) { return fieldSetHolds(entry.fields, field); });
-    return found == m_entries.end() ? FieldOwner() : found->owner;
+    const Entry* found = firstWhere(m_entries, [&](const Entry& entry) { return fieldSetHolds(entry.fields, field); });
+    return found ? found->owner : FieldOwner();
 }
 
 QList<FieldOwner> Ownership::appliersOf(const Field& field) const

@@ -1,6 +1,7 @@
 #include "core/operators/tidb_v1/records/tidb_cluster.h"
 
 #include "core/base/names.h"
+#include "core/domain/lists.h"
 #include "core/operators/common/pd_config.h"
 
 #include <QHashFunctions>
@@ -248,8 +249,7 @@ QString TidbComponent::title() const
 
 const TidbComponent* TidbCluster::component(TidbComponent::Type type) const
 {
-    const auto found = std::ranges::find(components, type, &TidbComponent::type);
-    return found == components.end() ? nullptr : &*found;
+    return firstWith(components, &TidbComponent::type, type);
 }
 
 QString TidbCluster::podName(const TidbComponent& component, int ordinal) const
