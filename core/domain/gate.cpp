@@ -112,6 +112,17 @@ Gate Underway::gateAt(const MemberSummary& member) const
     return found;
 }
 
+void Underway::noteAbsences(Gate& found) const
+{
+    for (const MemberSummary& member : component.members) {
+        if (member.state != MemberState::Away)
+            continue;
+        found.evidence.append(asSentence(database, member.reason));
+        if (member.pod)
+            found.related.append(*member.pod);
+    }
+}
+
 std::optional<Gate> Underway::generalGate() const
 {
     if (!began && (change != Verdict::Upgrade || !hasUpgradedMember(component)))

@@ -52,6 +52,8 @@ struct Underway {
     Gate gate(const QString& clause) const;
     /// The change waits for this member to serve.
     Gate gateAt(const MemberSummary& member) const;
+    /// Adds why each member that is away is so, and its pod.
+    void noteAbsences(Gate& found) const;
     /// At a member that is away, or else at nothing that can be seen. Empty if there is no telling since when.
     std::optional<Gate> generalGate() const;
 };

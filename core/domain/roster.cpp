@@ -19,8 +19,7 @@ Roster rosterByController(const Snapshot& snapshot, const Pod& pod)
                 .members = {memberByPod(snapshot, pod.ns, pod.name)},
                 .obstacles = {u"pod %1 has no controller, so nothing would replace it"_s.arg(pod.name)}};
     }
-    Roster roster{.title = controller->kind + u' ' + controller->name,
-                  .database = {controller->kind, pod.ns, controller->name, controller->uid, controller->group}};
+    Roster roster{.title = controller->kind + u' ' + controller->name, .database = pod.controllerRef()};
     for (const Pod* sibling : snapshot.lookUp<Pod>(pod.ns, Index::OwnerUid, controller->uid)) {
         if (!sibling->hasFinished())
             roster.members.append(memberByPod(snapshot, pod.ns, sibling->name));

@@ -13,6 +13,13 @@ QList<RegisteredRule>& rulesDeclaredSoFar()
 
 } // namespace
 
+bool PartReport::hasCome(Time time, Time now)
+{
+    if (now < time)
+        recheckAt(time);
+    return now >= time;
+}
+
 DeclaredRule::DeclaredRule(const RegisteredRule& rule)
 {
     rulesDeclaredSoFar().append(rule);

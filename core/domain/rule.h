@@ -26,6 +26,8 @@ struct PartReport {
 
     /// Asks for another run at `time`, when a finding may change with no change to any object. Nothing else reruns it.
     void recheckAt(Time time) { validUntil = std::min(time, validUntil.value_or(time)); }
+    /// Whether `time` has come. If not, asks for another run then.
+    bool hasCome(Time time, Time now);
     template <typename T>
     QList<std::shared_ptr<const T>> detailsOf() const
     {

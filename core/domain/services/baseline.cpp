@@ -4,20 +4,6 @@
 #include <QJsonDocument>
 
 namespace tidewatch::services {
-namespace {
-
-const Service* holderOfNodePort(const Snapshot& snapshot, int number)
-{
-    for (const QString& ns : snapshot.namespaces()) {
-        for (const Service* other : snapshot.all<Service>(ns)) {
-            if (other->nodePorts.contains(number))
-                return other;
-        }
-    }
-    return nullptr;
-}
-
-} // namespace
 
 bool Baseline::isOwnManager(const QString& manager) const
 {
@@ -36,6 +22,17 @@ Shape Baseline::nextWrite(const Shape& live) const
             sent.spec[field.name] = value;
     }
     return sent;
+}
+
+const Service* holderOfNodePort(const Snapshot& snapshot, int number)
+{
+    for (const QString& ns : snapshot.namespaces()) {
+        for (const Service* other : snapshot.all<Service>(ns)) {
+            if (other->nodePorts.contains(number))
+                return other;
+        }
+    }
+    return nullptr;
 }
 
 QList<WantedNodePort> wantedNodePorts(const Snapshot& snapshot, const Service& service, const Shape& sent)

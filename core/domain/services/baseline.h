@@ -56,6 +56,9 @@ struct Baseline {
     Shape nextWrite(const Shape& live) const;
 };
 
+/// In any namespace; null if none is seen to have it.
+const Service* holderOfNodePort(const Snapshot& snapshot, int number);
+
 /// A node port that the owner's next write asks for, and that the Service does not have.
 struct WantedNodePort {
     Field field;

@@ -61,13 +61,6 @@ private:
                 || (!m_survey.podGap && std::ranges::none_of(m_instances, &Instance::pod)));
     }
 
-    /// When it left the healthy phase.
-    std::optional<Time> unsettledSince() const
-    {
-        const Condition* ready = findCondition(m_cluster.conditions, u"Ready"_s);
-        return ready && !ready->isTrue ? ready->since : std::nullopt;
-    }
-
     bool isRecent(const std::optional<Time>& time) const { return time && m_survey.isRecent(*time); }
 
     /// A job fills a new instance's claims before it gets a pod, which for a large database takes hours.
@@ -90,8 +83,8 @@ private:
         if (phase == Phase::Creating && instance.pod && &instance == &m_instances.last())
             return health::Excuse::Newcomer;
         const bool restarts = phase == Phase::Restarting || phase == Phase::Switchover || phase == Phase::Waiting;
-        return restarts && (instance.pod || isRecent(unsettledSince())) && !m_doubt ? health::Excuse::Restart
-                                                                                    : health::Excuse::None;
+        return restarts && (instance.pod || isRecent(m_cluster.unsettledSince)) && !m_doubt ? health::Excuse::Restart
+                                                                                            : health::Excuse::None;
     }
 
     MemberSummary readMember(const Instance& instance) const
@@ -127,15 +120,15 @@ private:
         if (m_cluster.phase == Phase::Stuck)
             return health::Fault{m_cluster.describePhase(),
                                  u"Until that is fixed, the operator may neither replace a pod nor fail over."_s};
-        if (!m_cluster.unusableClaims.isEmpty() && !isRecent(unsettledSince()))
+        if (!m_cluster.unusableClaims.isEmpty() && !isRecent(m_cluster.unsettledSince))
             return health::Fault{u"the operator cannot use PVC %1"_s.arg(listed(m_cluster.unusableClaims, 3)),
                                  u"Its instance lacks one of its PVCs, or the Cluster no longer declares this one."_s};
         if (const MemberSummary* fenced = memberIn(postgres, MemberState::Stopped))
             return health::Fault{fenced->reason, unfencing()};
         const std::optional<Time> scaled = m_cluster.instancesOwner ? m_cluster.instancesOwner->time : std::nullopt;
         const bool anyJoins = memberIn(postgres, MemberState::Joining) != nullptr;
-        if (m_instances.size() < m_cluster.instances && !m_survey.podGap && !anyJoins && !isRecent(unsettledSince())
-            && !isRecent(scaled) && !m_survey.isRecent(m_cluster.created))
+        if (m_instances.size() < m_cluster.instances && !m_survey.podGap && !anyJoins
+            && !isRecent(m_cluster.unsettledSince) && !isRecent(scaled) && !m_survey.isRecent(m_cluster.created))
             return health::Fault{u"it has %1 of %2, and no other is being made"_s.arg(m_instances.size())
                                      .arg(counted(m_cluster.instances, u"instance"_s)),
                                  u"The operator's log says why."_s};

@@ -3,6 +3,7 @@
 #include "core/domain/image.h"
 #include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
+#include "core/operators/common/operator_deployment.h"
 
 #include <QRegularExpression>
 
@@ -112,9 +113,7 @@ QList<QVersionNumber> releasesAt(const Snapshot& snapshot, const Object& object)
 
 bool isOperatorDown(const Snapshot& snapshot)
 {
-    const QList<const Installation*> all = installations(snapshot);
-    return !all.isEmpty() && snapshot.isKnown(Installation::kind, {})
-        && std::ranges::count(all, 0, &Installation::readyReplicas) == all.size();
+    return hasNoReadyReplica(snapshot, installations(snapshot));
 }
 
 std::optional<QString> statusDoubt(const Snapshot& snapshot, const Cluster& cluster)

@@ -15,9 +15,8 @@ QList<Gate> CloudNativePgOperator::gates(const Snapshot& snapshot, const Cluster
     if (cluster.isPaused || cluster.wantsHibernation || cluster.phase == Phase::Postponed
         || memberIn(postgres, MemberState::Joining))
         return {};
-    const Condition* ready = findCondition(cluster.conditions, u"Ready"_s);
-    std::optional<Time> began = std::max(cluster.instancesOwner ? cluster.instancesOwner->time : std::nullopt,
-                                         ready && !ready->isTrue ? ready->since : std::nullopt);
+    std::optional<Time> began
+        = std::max(cluster.instancesOwner ? cluster.instancesOwner->time : std::nullopt, cluster.unsettledSince);
     Verdict change = Verdict::Upgrade;
     if (cluster.currentPrimary.isEmpty() && postgres.ready == 0) {
         change = Verdict::Start;

@@ -151,6 +151,8 @@ std::shared_ptr<Object> Cluster::decode(const JsonView& json)
     cluster->instanceNames = status["instanceNames"].texts();
     cluster->unusableClaims = status["unusablePVC"].texts();
     cluster->conditions = decodeConditions(status["conditions"]);
+    if (const Condition* ready = findCondition(cluster->conditions, u"Ready"_s); ready && !ready->isTrue)
+        cluster->unsettledSince = ready->since;
     return cluster;
 }
 

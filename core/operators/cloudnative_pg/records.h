@@ -63,6 +63,7 @@ struct Cluster : Object {
     QStringList instanceNames;
     QStringList unusableClaims;
     QList<Condition> conditions;
+    std::optional<Time> unsettledSince; ///< when it left the healthy phase
 
     bool isFenced(const QString& instance) const { return fenced.contains(instance) || fenced.contains(u'*'); }
     bool isChangingPrimary() const

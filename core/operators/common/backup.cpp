@@ -104,10 +104,8 @@ std::optional<Finding> judgeBackup(const TidbBackup& backup, const Backups& all,
         return std::nullopt;
     const Time since = lags ? backup.checkpoint.value_or(now) : backup.created;
     // A log backup may be told to begin in the past, and then has to catch up.
-    if (const Time due = std::max(since, backup.created) + (lags ? longestLag : longestStart); now < due) {
-        report.recheckAt(due);
+    if (!report.hasCome(std::max(since, backup.created) + (lags ? longestLag : longestStart), now))
         return std::nullopt;
-    }
     Finding finding = backupFinding(
         backup, Verdict::Overdue,
         (lags ? u"%1 says that it runs, but has recorded nothing for %2."_s : u"%1 has not started after %2."_s)
@@ -192,10 +190,8 @@ std::optional<Finding> judgeSchedule(const TidbBackupSchedule& schedule, Backups
     const Time covered = lastCoveredAt(schedule, own);
     const std::optional<Cron> cron = Cron::parse(schedule.cron);
     const std::optional<Time> due = cron ? twoRunsAfter(*cron, covered) : std::nullopt;
-    if (due && now < *due) {
-        report.recheckAt(*due);
+    if (due && !report.hasCome(*due, now))
         return std::nullopt;
-    }
     Finding finding = backupFinding(
         schedule, Verdict::Overdue,
         due ? u"BackupSchedule %1 has made no complete backup for %2, although it is set to \"%3\"."_s.arg(

@@ -39,13 +39,7 @@ Gate drainGate(const Underway& scaleIn, const MemberSummary& store)
         gate.evidence.append(u"PD keeps the last TiFlash store for as long as a table has a TiFlash replica."_s);
     else
         gate.evidence.append(u"Lowering max-replicas would let it finish, with fewer copies of every region."_s);
-    for (const MemberSummary& member : component.members) {
-        if (member.state != MemberState::Away)
-            continue;
-        gate.evidence.append(asSentence(scaleIn.database, member.reason));
-        if (member.pod)
-            gate.related.append(*member.pod);
-    }
+    scaleIn.noteAbsences(gate);
     return gate;
 }
 

@@ -1,5 +1,6 @@
 #include "core/operators/common/operator_deployment.h"
 
+#include "core/domain/lists.h"
 #include "core/mirror/records/workload.h"
 
 #include <QJsonArray>
@@ -53,6 +54,12 @@ std::shared_ptr<Object> OperatorDeployment::decode(const JsonView& json)
     }
     deployment->readyReplicas = json["status"]["readyReplicas"].count();
     return deployment;
+}
+
+QList<const OperatorDeployment*> deploymentsLabelled(const Snapshot& snapshot, const QString& key, const QString& value)
+{
+    return allWhere(snapshot.all<OperatorDeployment>(),
+                    [&](const OperatorDeployment* deployment) { return deployment->labels.value(key) == value; });
 }
 
 // The list may follow its flag as a word of its own, or be part of a shell's script, so only the entry is looked for.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/mirror/object.h"
+#include "core/mirror/snapshot.h"
 
 namespace tidewatch {
 
@@ -17,6 +18,18 @@ struct OperatorDeployment : Object {
     static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
 };
+
+QList<const OperatorDeployment*> deploymentsLabelled(const Snapshot& snapshot, const QString& key,
+                                                     const QString& value);
+
+/// Whether an operator with these Deployments is seen to have no ready replica. One that cannot be seen is no evidence
+/// either way.
+template <typename Deployment>
+bool hasNoReadyReplica(const Snapshot& snapshot, const QList<const Deployment*>& deployments)
+{
+    return !deployments.isEmpty() && snapshot.isKnown(Deployment::kind, {})
+        && std::ranges::count(deployments, 0, &Deployment::readyReplicas) == deployments.size();
+}
 
 /// Whether this command line of TiDB Operator v1 switches the feature `VolumeReplacing` on.
 bool enablesVolumeReplacing(const QStringList& arguments);

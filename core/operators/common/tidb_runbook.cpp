@@ -15,7 +15,7 @@ constexpr char bringPdBack[]
     = "Check that PD has a quorum, then the TLS Secrets and the network policies between the two.";
 constexpr char damagedStore[] = "Repair no file by hand, and check the node's disk for errors.";
 
-constexpr KnownMessage tikvMessages[] = {
+const QList<KnownMessage> tikvMessages{
     {"cluster ID mismatch", Verdict::Crashing, "its disk belongs to another cluster than the PD that it reaches",
      "Keep the disk. Either it is left from an older cluster, or PD was rebuilt empty: compare the ID with that of the "
      "other stores to see which is right. A rebuilt PD needs pd-recover."},
@@ -41,7 +41,7 @@ constexpr KnownMessage tikvMessages[] = {
      Cure::Replacement},
 };
 
-constexpr KnownMessage pdMessages[] = {
+const QList<KnownMessage> pdMessages{
     {"missing data or join a duplicated pd", Verdict::Crashing,
      "its disk is empty, while PD still lists it as a member",
      "If its old PV still exists, bind the PVC to that again.", Cure::Replacement},
@@ -57,28 +57,22 @@ constexpr KnownMessage pdMessages[] = {
      "Check that the discovery pod runs, and that every PD pod does: a new cluster starts only when all have asked."},
 };
 
-constexpr KnownMessage tidbMessages[] = {
+const QList<KnownMessage> tidbMessages{
     {"failed to get cluster id", Verdict::Crashing, "it cannot reach PD", bringPdBack, Cure::Elsewhere},
     {"check bootstrapped failed", Verdict::Crashing, "it cannot reach the stores", "Bring PD and TiKV back first.",
      Cure::Elsewhere},
 };
 
-constexpr KnownMessage tiflashMessages[] = {
+const QList<KnownMessage> tiflashMessages{
     {"Memory limit exceeded", Verdict::OutOfMemory, "it is over its memory limit", "Give TiFlash more memory."},
 };
 
-constexpr KnownMessage startScriptMessages[] = {
+const QList<KnownMessage> startScriptMessages{
     {"waiting for pd cluster ready timeout", Verdict::Crashing, "its own name does not resolve",
      "Check the cluster's DNS, the headless peer Service, and clusterDomain."},
     {"entering debug mode", Verdict::Config, "it is in debug mode, in which no server starts",
      "Remove the pod's annotation runmode: debug, and restart its container."},
 };
-
-template <size_t Count>
-QList<KnownMessage> listOfMessages(const KnownMessage (&messages)[Count])
-{
-    return {std::begin(messages), std::end(messages)};
-}
 
 } // namespace
 
@@ -86,10 +80,8 @@ QList<KnownMessage> TidbRunbook::knownMessages(const ComponentSummary& component
 {
     // TiFlash embeds TiKV.
     static const QMap<QString, QList<KnownMessage>> own{
-        {"tikv", listOfMessages(tikvMessages)},
-        {"pd", listOfMessages(pdMessages)},
-        {"tiflash", listOfMessages(tiflashMessages) + listOfMessages(tikvMessages)}};
-    return own.value(component.name) + listOfMessages(tidbMessages) + listOfMessages(startScriptMessages);
+        {"tikv", tikvMessages}, {"pd", pdMessages}, {"tiflash", tiflashMessages + tikvMessages}};
+    return own.value(component.name) + tidbMessages + startScriptMessages;
 }
 
 QString TidbRunbook::errorLogOf(const QString& container) const

@@ -175,11 +175,7 @@ QStringList wantedPods(const Snapshot& snapshot, const ReplicaGroup& group)
 
 QList<const OperatorDeployment*> installations(const Snapshot& snapshot)
 {
-    QList<const OperatorDeployment*> deployments = snapshot.all<OperatorDeployment>();
-    deployments.removeIf([](const OperatorDeployment* deployment) {
-        return deployment->labels.value(u"app.kubernetes.io/name"_s) != "kubeblocks"_L1;
-    });
-    return deployments;
+    return deploymentsLabelled(snapshot, u"app.kubernetes.io/name"_s, u"kubeblocks"_s);
 }
 
 QList<QVersionNumber> releases(const Snapshot& snapshot)
@@ -194,9 +190,7 @@ QList<QVersionNumber> releases(const Snapshot& snapshot)
 
 bool isOperatorDown(const Snapshot& snapshot)
 {
-    const QList<const OperatorDeployment*> deployments = installations(snapshot);
-    return !deployments.isEmpty() && snapshot.isKnown(OperatorDeployment::kind, {})
-        && std::ranges::count(deployments, 0, &OperatorDeployment::readyReplicas) == deployments.size();
+    return hasNoReadyReplica(snapshot, installations(snapshot));
 }
 
 QList<const KubeBlocksOperation*> unfinishedOperations(const Snapshot& snapshot, const KubeBlocksCluster& cluster)

@@ -36,18 +36,16 @@ std::optional<Verdict> changeBy(const KubeBlocksOperation& operation, const Comp
 /// The phase alone is no sign of a rollout: it reads Updating whenever a pod is not ready.
 bool isRollingOut(const Snapshot& snapshot, const KubeBlocksCluster& cluster, const KubeBlocksComponent& component)
 {
+    const auto lags = [&](const auto& set) {
+        return set.updatedReplicas < snapshot.lookUp<Pod>(cluster.ns, Index::OwnerUid, set.uid).size();
+    };
+    const auto rolls = [&](const kubeblocks::ReplicaGroup& group) {
+        const auto* set = snapshot.find<KubeBlocksInstanceSet>(cluster.ns, group.workload());
+        const auto* legacy = snapshot.find<StatefulSet>(cluster.ns, group.workload());
+        return set ? !set->paused && lags(*set) : legacy && lags(*legacy);
+    };
     return cluster.phase != KubeBlocksCluster::Phase::Running
-        && std::ranges::any_of(kubeblocks::groupsOf(snapshot, cluster, component),
-                               [&](const kubeblocks::ReplicaGroup& group) {
-                                   const auto* set = snapshot.find<KubeBlocksInstanceSet>(cluster.ns, group.workload());
-                                   const auto* legacy = snapshot.find<StatefulSet>(cluster.ns, group.workload());
-                                   const auto pods = snapshot.lookUp<Pod>(cluster.ns, Index::OwnerUid,
-                                                                          set          ? set->uid
-                                                                              : legacy ? legacy->uid
-                                                                                       : QString());
-                                   return set ? !set->paused && set->updatedReplicas < pods.size()
-                                              : legacy && legacy->updatedReplicas < pods.size();
-                               });
+        && std::ranges::any_of(kubeblocks::groupsOf(snapshot, cluster, component), rolls);
 }
 
 std::optional<Gate> gateOfComponent(const Snapshot& snapshot, const ClusterSummary& database,
@@ -58,8 +56,7 @@ std::optional<Gate> gateOfComponent(const Snapshot& snapshot, const ClusterSumma
     const std::optional<Time> written = cluster.componentsOwner ? cluster.componentsOwner->time : std::nullopt;
     for (const KubeBlocksOperation* operation : kubeblocks::unfinishedOperations(snapshot, cluster)) {
         const std::optional<Verdict> change = changeBy(*operation, summary);
-        if (!change || operation->phase != KubeBlocksOperation::Phase::Running
-            || !(operation->components.isEmpty() || operation->components.contains(component.name)))
+        if (!change || operation->phase != KubeBlocksOperation::Phase::Running || !operation->concerns(component.name))
             continue;
         std::optional<Gate> gate
             = Underway{snapshot, database, summary, *change, operation->started.value_or(operation->created)}

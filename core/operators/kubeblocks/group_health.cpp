@@ -72,8 +72,15 @@ private:
     const KubeBlocksOperation* operation() const
     {
         return firstWhere(m_cluster.operations, [this](const KubeBlocksOperation* candidate) {
-            return candidate->components.isEmpty() || candidate->components.contains(m_component.name);
+            return candidate->concerns(m_component.name);
         });
+    }
+
+    /// Empty if there is no operation, or the oldest still waits.
+    QString startedOperationType() const
+    {
+        const KubeBlocksOperation* first = operation();
+        return first && first->phase != KubeBlocksOperation::Phase::Pending ? first->type : QString();
     }
 
     /// The phase alone is no sign: it reads Updating whenever a pod is not ready.
@@ -129,9 +136,7 @@ private:
         using health::Excuse;
         if (m_cluster.doubt)
             return Excuse::None;
-        const KubeBlocksOperation* running = operation();
-        const QString type
-            = running && running->phase != KubeBlocksOperation::Phase::Pending ? running->type : QString();
+        const QString type = startedOperationType();
         if (isStarting() || type == "Start"_L1)
             return Excuse::Newcomer;
         const bool hasNewDisk = std::ranges::all_of(m_claims.value(name), [this](const QString& claim) {
@@ -222,9 +227,7 @@ private:
             if (member.up && member.leads)
                 leaders.append(member.name);
         }
-        const KubeBlocksOperation* running = operation();
-        const QString type
-            = running && running->phase != KubeBlocksOperation::Phase::Pending ? running->type : QString();
+        const QString type = startedOperationType();
         if (leaders.size() > 1 && type != "Switchover"_L1)
             return health::Fault{
                 u"%1 each have the role %2, so writes may be spread over several copies"_s.arg(listed(leaders),
@@ -232,7 +235,7 @@ private:
                 u"Stop the writers, and ask each of them which role it has. Compare their data before you demote or restart one: each may hold writes that the other lacks."_s};
         // An operation that waits, or that restarts no pod, explains no election.
         static const QStringList calm{QString(), u"VolumeExpansion"_s, u"Expose"_s, u"Backup"_s};
-        const bool excused = changing && (!running || !calm.contains(type) || isStarting() || updatedInRollout());
+        const bool excused = changing && (!operation() || !calm.contains(type) || isStarting() || updatedInRollout());
         if (leaders.isEmpty() && !excused)
             return health::Fault{
                 u"no member of %1 has the role %2"_s.arg(m_group.name, m_leadingRole),

@@ -36,8 +36,7 @@ std::optional<Roster> StatefulSetOperator::roster(const Snapshot& snapshot, cons
     const OwnerRef* controller = pod.controller();
     if (!controller || controller->kind != "StatefulSet")
         return std::nullopt;
-    Roster roster{.title = "StatefulSet " + controller->name,
-                  .database = {controller->kind, pod.ns, controller->name, controller->uid, controller->group}};
+    Roster roster{.title = "StatefulSet " + controller->name, .database = pod.controllerRef()};
     const auto* set = snapshot.find<StatefulSet>(pod.ns, controller->name);
     if (!set || set->uid != controller->uid || set->deleting) {
         roster.obstacles.append(u"no StatefulSet would create pod %1 again"_s.arg(pod.name));

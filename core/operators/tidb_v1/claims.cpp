@@ -15,11 +15,6 @@ namespace tidewatch {
 namespace tidb_v1 {
 namespace {
 
-QString componentLabelOn(const Object& object)
-{
-    return object.labels.value(u"app.kubernetes.io/component"_s);
-}
-
 QString podNameOn(const Object& object)
 {
     const QString key = u"tidb.pingcap.com/pod-name"_s;
@@ -81,7 +76,7 @@ bool namedLikeAMember(const QString& claimName)
 Check labelledAsMember(const Claim& claim, const Seat& seat)
 {
     if (!hasBaseLabels(claim) || claim.instanceLabel() != seat.cluster->instance()
-        || componentLabelOn(claim) != seat.component->name()) {
+        || componentLabel(claim) != seat.component->name()) {
         return Check::unproven(Check::Id::Labels,
                                u"it lacks the labels that the operator gives a %1 PVC of %2"_s.arg(
                                    seat.component->title(), seat.cluster->name));
@@ -105,7 +100,7 @@ Check markedAsRetired(const Claim& claim, const std::optional<Time>& retired)
         return Check::unproven(Check::Id::Marked, u"the operator never marked it as retired"_s);
     if (!retired)
         return Check::unknown(Check::Id::Marked, u"its annotation %1 does not hold a time"_s.arg(retiredMark));
-    const QString component = componentLabelOn(claim);
+    const QString component = componentLabel(claim);
     if (component == u"tiproxy" || component == u"tso" || component == u"scheduling")
         return Check::unproven(Check::Id::Marked,
                                u"the operator marks no %1 PVC, so someone else marked this one"_s.arg(component));
@@ -130,14 +125,14 @@ Check tidbClusterAtRest(const TidbCluster& cluster)
 // For a claim of one cluster that none of its claim templates would make.
 Check withoutSeat(const TidbCluster& cluster, const Claim& claim)
 {
-    const auto type = hasBaseLabels(claim) ? parseTidbComponent(componentLabelOn(claim)) : std::nullopt;
+    const auto type = hasBaseLabels(claim) ? parseTidbComponent(componentLabel(claim)) : std::nullopt;
     if (!type || cluster.component(*type)) {
         return Check::failed(
             Check::Id::Name,
             u"no claim template of TidbCluster %1 gives this name, so its pods may share it"_s.arg(cluster.name));
     }
     const QString removed
-        = u"%1 was removed from the spec of TidbCluster %2"_s.arg(componentLabelOn(claim), cluster.name);
+        = u"%1 was removed from the spec of TidbCluster %2"_s.arg(componentLabel(claim), cluster.name);
     if (*type == TidbComponent::Type::Pd || *type == TidbComponent::Type::TiKv)
         return Check::unknown(Check::Id::Cluster, removed + u", and nothing shows that its data moved elsewhere"_s);
     return Check::unproven(Check::Id::Cluster, removed + u", so its status can no longer be read"_s);
@@ -215,7 +210,7 @@ std::optional<Need> needOfVolume(const Snapshot& snapshot, const Seat& seat, con
                                  const ObjectRef& claim)
 {
     const TidbComponent& component = *seat.component;
-    if (!component.hasStores() && component.type != TidbComponent::Type::Pd)
+    if (!component.isListedByPd())
         return std::nullopt;
     const QString noun = component.hasStores() ? u"store"_s : u"PD member"_s;
     if (const auto doubt = memberListDoubt(snapshot, seat))
@@ -245,7 +240,7 @@ QList<const Claim*> claimsOpenToCleaner(const Snapshot& snapshot, const TidbClus
 {
     QList<const Claim*> claims = snapshot.all<Claim>(cluster.ns);
     claims.removeIf([&](const Claim* claim) {
-        return claim->instanceLabel() != cluster.instance() || !cleanerCovers(componentLabelOn(*claim))
+        return claim->instanceLabel() != cluster.instance() || !cleanerCovers(componentLabel(*claim))
             || !claim->annotations.contains(retiredMark) || claim->phase == Claim::Phase::Pending;
     });
     return claims;
@@ -269,7 +264,7 @@ std::optional<Standing> TidbV1Operator::claimStanding(const Snapshot& snapshot, 
     standing.retired = parseTime(claim.annotations.value(retiredMark));
     standing.checks.append(markedAsRetired(claim, standing.retired));
     if (clusters.size() == 1)
-        fillInOwner(standing, *clusters.first(), componentLabelOn(claim));
+        fillInOwner(standing, *clusters.first(), componentLabel(claim));
     if (seats.size() == 1)
         standing.pod = seats.first().cluster->podName(*seats.first().component, seats.first().ordinal);
     if (const std::optional<pd::Pd> pd = answeringPd(snapshot, standing.owner))

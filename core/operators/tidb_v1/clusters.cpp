@@ -116,13 +116,7 @@ private:
 
     bool isInSet(int ordinal) const { return std::ranges::binary_search(m_setOrdinals, ordinal); }
 
-    QStringList claimsAt(int ordinal) const
-    {
-        QStringList names;
-        for (const TidbComponent::Storage& storage : m_component.storage)
-            names.append(storage.claimTemplate + u'-' + m_cluster.podName(m_component, ordinal));
-        return names;
-    }
+    QStringList claimsAt(int ordinal) const { return m_component.claimsOf(m_cluster.podName(m_component, ordinal)); }
 
     /// Every ordinal that is wanted, or that has a pod, a store or a claim.
     QList<int> ordinalsInSight() const

@@ -7,8 +7,6 @@
 #include "core/mirror/named_within.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/operator_deployment.h"
-#include "core/operators/common/pd_config.h"
-#include "core/operators/tidb_v1/operator.h"
 
 #include <QJsonDocument>
 
@@ -16,11 +14,6 @@
 
 namespace tidewatch::tidb_v1 {
 namespace {
-
-std::optional<TidbComponent::Type> labelledComponent(const Object& object)
-{
-    return parseTidbComponent(object.labels.value(u"app.kubernetes.io/component"_s));
-}
 
 bool usesAdvancedStatefulSet(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
 {
@@ -77,8 +70,7 @@ bool maySelect(const QString& selector, const StringMap& labels)
 
 bool isControllerManager(const OperatorDeployment& deployment)
 {
-    return !deployment.image.isEmpty()
-        && deployment.labels.value(u"app.kubernetes.io/component"_s) == "controller-manager"_L1;
+    return !deployment.image.isEmpty() && componentLabel(deployment) == "controller-manager"_L1;
 }
 
 bool mayManage(const OperatorDeployment& deployment, const TidbCluster& cluster)
@@ -112,8 +104,18 @@ bool hasBaseLabels(const Object& object)
 {
     return object.labels.value(u"app.kubernetes.io/name"_s) == "tidb-cluster"_L1
         && object.labels.value(u"app.kubernetes.io/managed-by"_s) == "tidb-operator"_L1
-        && !object.instanceLabel().isEmpty() && labelledComponent(object)
+        && !object.instanceLabel().isEmpty() && parseTidbComponent(componentLabel(object))
         && !object.labels.contains(u"pingcap.com/managed-by"_s);
+}
+
+QString componentLabel(const Object& object)
+{
+    return object.labels.value(u"app.kubernetes.io/component"_s);
+}
+
+const StatefulSet* statefulSetOf(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
+{
+    return snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(component));
 }
 
 int wantedReplicas(const TidbComponent& component)
@@ -137,7 +139,7 @@ QList<int> wantedOrdinals(const Snapshot& snapshot, const TidbCluster& cluster, 
 
 std::optional<Seat> seatOf(const Snapshot& snapshot, const Object& podOrClaim)
 {
-    const std::optional<TidbComponent::Type> type = labelledComponent(podOrClaim);
+    const std::optional<TidbComponent::Type> type = parseTidbComponent(componentLabel(podOrClaim));
     if (!type || !hasBaseLabels(podOrClaim))
         return std::nullopt;
     const QString instance = podOrClaim.instanceLabel();
@@ -173,18 +175,6 @@ QString operatorFlag(const Snapshot& snapshot, const TidbCluster& cluster, const
             return flagValue(*deployment, name);
     }
     return {};
-}
-
-int copiesOf(const Snapshot& snapshot, const TidbCluster& cluster)
-{
-    // The spec's value counts only until somebody sets another with pd-ctl.
-    if (snapshot.hasAnswers(cluster.ns)) {
-        const std::optional<pd::Address> address = TidbV1Operator().pdOf(snapshot, cluster.ref());
-        if (const Answer<int> copies = address ? pd::Pd(snapshot, *address).copies() : Answer<int>())
-            return *copies;
-    }
-    const TidbCluster* joined = cluster.joins ? snapshot.find<TidbCluster>(*cluster.joins) : nullptr;
-    return (joined ? joined : &cluster)->maxReplicas.value_or(defaultMaxReplicas);
 }
 
 QString commandToSet(const TidbCluster& cluster, const TidbComponent& component, const QString& field,

@@ -12,6 +12,11 @@ namespace tidewatch::tidb_v1 {
 /// Whether it has operator v1's labels for a database component, and not operator v2's, which come with the same four.
 bool hasBaseLabels(const Object& object);
 
+/// As in its labels: "tikv".
+QString componentLabel(const Object& object);
+
+/// Null if it does not exist.
+const StatefulSet* statefulSetOf(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component);
 /// Replicas with failover and spare members added.
 int wantedReplicas(const TidbComponent& component);
 /// The ordinals that should have a pod. Delete slots count only under an Advanced StatefulSet.

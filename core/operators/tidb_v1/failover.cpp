@@ -192,9 +192,8 @@ QList<Finding> failoversOf(const RuleInput& input, const TidbCluster& cluster, c
 {
     QList<Finding> findings;
     for (const TidbComponent& component : cluster.components) {
-        using Type = TidbComponent::Type;
         const ComponentSummary* summary = database.component(component.name());
-        const bool failsOver = component.hasStores() || component.type == Type::Pd || component.type == Type::TiDb;
+        const bool failsOver = component.isListedByPd() || component.type == TidbComponent::Type::TiDb;
         if (!failsOver || component.suspended || !summary)
             continue;
         const FailoverReader reader(input, cluster, component, *summary);

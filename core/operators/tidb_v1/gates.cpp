@@ -61,7 +61,7 @@ std::optional<Gate> gateBeforeTurn(const Turn& turn, Verdict change)
 bool hasNeverJoined(const Turn& turn, const MemberSummary& member)
 {
     const TidbComponent& component = turn.component;
-    return (component.hasStores() || component.type == TidbComponent::Type::Pd)
+    return component.isListedByPd()
         && std::ranges::count(component.members, member.name, &TidbComponent::Member::pod) == 0
         && std::ranges::all_of(member.claims, [&](const MemberClaim& claim) {
                return memberIdOn(*turn.snapshot.find<Claim>(claim.object), component).isEmpty();
@@ -217,7 +217,7 @@ Underway Turn::underway(Verdict change) const
     // Without the first, the others could be long before a change that has only just been asked for.
     std::optional<Time> began = cluster.specWritten;
     for (const TidbComponent& other : began ? cluster.components : QList<TidbComponent>()) {
-        if (const auto* its = snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(other)))
+        if (const auto* its = statefulSetOf(snapshot, cluster, other))
             began = std::max(began, its->specWritten);
         // A failover, and its end, scale a component with no change to the spec.
         for (const TidbComponent::Failure& failure : other.failures)
@@ -273,7 +273,7 @@ QList<Gate> TidbV1Operator::gates(const Snapshot& snapshot, const ClusterSummary
         const ComponentSummary* summary = database.component(component.name());
         if (!component.suspended && summary)
             pass.push_back({snapshot, database, *cluster, component, *summary,
-                            snapshot.find<StatefulSet>(cluster->ns, cluster->statefulSetName(component)), now});
+                            tidb_v1::statefulSetOf(snapshot, *cluster, component), now});
     }
     const std::optional<Gate> gate = tidb_v1::firstGate(pass);
     return gate ? QList{*gate} : QList<Gate>();

@@ -1,4 +1,5 @@
 #include "core/mirror/records/pod.h"
+#include "core/operators/common/pd_config.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
 
@@ -25,26 +26,41 @@ void addStorePods(const Snapshot& snapshot, const TidbCluster& cluster, const Ti
     }
 }
 
+std::optional<pd::Address> addressOfPd(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    const bool hasOwn = cluster.component(TidbComponent::Type::Pd) != nullptr;
+    if (!hasOwn && !cluster.joins)
+        return std::nullopt;
+    const ObjectRef home = hasOwn ? cluster.ref() : *cluster.joins;
+    const auto* host = snapshot.find<TidbCluster>(home);
+    pd::Address address{.database = cluster.ref(),
+                        .service = {u"Service"_s, home.ns, home.name + "-pd"},
+                        .clusterId = cluster.clusterId.isEmpty() && host ? host->clusterId : cluster.clusterId,
+                        .tls = cluster.tls};
+    address.joinsUnknown = !host && address.clusterId.isEmpty();
+    if (const TidbComponent* tikv = cluster.component(TidbComponent::Type::TiKv))
+        addStorePods(snapshot, cluster, *tikv, address);
+    return address;
+}
+
 } // namespace
+
+int tidb_v1::copiesOf(const Snapshot& snapshot, const TidbCluster& cluster)
+{
+    // The spec's value counts only until somebody sets another with pd-ctl.
+    if (snapshot.hasAnswers(cluster.ns)) {
+        const std::optional<pd::Address> address = addressOfPd(snapshot, cluster);
+        if (const Answer<int> copies = address ? pd::Pd(snapshot, *address).copies() : Answer<int>())
+            return *copies;
+    }
+    const TidbCluster* joined = cluster.joins ? snapshot.find<TidbCluster>(*cluster.joins) : nullptr;
+    return (joined ? joined : &cluster)->maxReplicas.value_or(defaultMaxReplicas);
+}
 
 std::optional<pd::Address> TidbV1Operator::pdOf(const Snapshot& snapshot, const ObjectRef& database) const
 {
     const auto* cluster = snapshot.find<TidbCluster>(database);
-    if (!cluster)
-        return std::nullopt;
-    const bool hasOwn = cluster->component(TidbComponent::Type::Pd) != nullptr;
-    if (!hasOwn && !cluster->joins)
-        return std::nullopt;
-    const ObjectRef home = hasOwn ? cluster->ref() : *cluster->joins;
-    const auto* host = snapshot.find<TidbCluster>(home);
-    pd::Address address{.database = cluster->ref(),
-                        .service = {u"Service"_s, home.ns, home.name + "-pd"},
-                        .clusterId = cluster->clusterId.isEmpty() && host ? host->clusterId : cluster->clusterId,
-                        .tls = cluster->tls};
-    address.joinsUnknown = !host && address.clusterId.isEmpty();
-    if (const TidbComponent* tikv = cluster->component(TidbComponent::Type::TiKv))
-        addStorePods(snapshot, *cluster, *tikv, address);
-    return address;
+    return cluster ? addressOfPd(snapshot, *cluster) : std::nullopt;
 }
 
 std::optional<PdOperator::StoreSeat> TidbV1Operator::storeSeatOf(const Snapshot& snapshot,

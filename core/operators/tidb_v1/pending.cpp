@@ -80,8 +80,7 @@ std::optional<Backlog> backlogBehindScaleIn(Snapshot snapshot, const TidbCluster
     for (TidbComponent& component : restored->components) {
         if (leavingOrdinals(snapshot, cluster, component).isEmpty())
             continue;
-        component.replicas
-            = replicasToStay(component, *snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(component)));
+        component.replicas = replicasToStay(component, *statefulSetOf(snapshot, cluster, component));
         snapshot.put(restored);
         return backlogFrom(snapshot, *restored, component.type);
     }

@@ -5,6 +5,24 @@
 
 namespace tidewatch::tidb_v1 {
 
+/// One component: what its spec wants, beside what there is.
+class Comparison {
+public:
+    Comparison(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
+        : m_snapshot(snapshot)
+        , m_cluster(cluster)
+        , m_component(component)
+    {
+    }
+
+protected:
+    const Snapshot& m_snapshot;
+    const TidbCluster& m_cluster;
+    const TidbComponent& m_component;
+    ComponentName m_name{m_component.name(), m_component.title()};
+    const StatefulSet* m_set = statefulSetOf(m_snapshot, m_cluster, m_component);
+};
+
 /// The changes to one component's StatefulSet and pods.
 QList<PendingChange> pendingForPods(const Snapshot& snapshot, const TidbCluster& cluster,
                                     const TidbComponent& component);

@@ -11,16 +11,9 @@ namespace tidewatch::tidb_v1 {
 namespace {
 
 /// One component: what its spec wants, beside its StatefulSet and pods.
-class PodComparison {
+class PodComparison : public Comparison {
 public:
-    PodComparison(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
-        : m_snapshot(snapshot)
-        , m_cluster(cluster)
-        , m_component(component)
-        , m_name{component.name(), component.title()}
-        , m_set(snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(component)))
-    {
-    }
+    using Comparison::Comparison;
 
     QList<PendingChange> changes() const
     {
@@ -56,9 +49,7 @@ private:
     /// With delete slots, members can leave and others join at once.
     QList<PendingChange> scalings(const StatefulSet& set) const
     {
-        using Type = TidbComponent::Type;
-        const bool holdsData
-            = m_component.hasStores() || m_component.type == Type::Pd || m_component.type == Type::Pump;
+        const bool holdsData = m_component.isListedByPd() || m_component.type == TidbComponent::Type::Pump;
         const Leaver leaver = holdsData ? Leaver::LeavesClaims : Leaver::Stateless;
         const int wanted = wantedReplicas(m_component);
         const int staying = m_component.deleteSlots.isEmpty() && set.deleteSlots.isEmpty()
@@ -140,19 +131,13 @@ private:
             return std::nullopt;
         return restart(PendingChange::Type::Resources, u"changing the CPU or memory of %1"_s.arg(m_name.title));
     }
-
-    const Snapshot& m_snapshot;
-    const TidbCluster& m_cluster;
-    const TidbComponent& m_component;
-    ComponentName m_name;
-    const StatefulSet* m_set;
 };
 
 } // namespace
 
 QList<int> leavingOrdinals(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
 {
-    const auto* set = snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(component));
+    const auto* set = statefulSetOf(snapshot, cluster, component);
     if (!set || component.suspended)
         return {};
     const QList<int> wanted = wantedOrdinals(snapshot, cluster, component);

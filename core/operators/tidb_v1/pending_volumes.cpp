@@ -28,15 +28,10 @@ QList<const Claim*> claimsAt(const Snapshot& snapshot, const TidbCluster& cluste
     return claims;
 }
 
-QString componentKeyOn(const Claim& claim)
-{
-    return claim.labels.value(u"app.kubernetes.io/component"_s);
-}
-
 PendingChange destructionOf(const Claim& claim, const QString& when)
 {
     return {.type = PendingChange::Type::Destruction,
-            .component = componentKeyOn(claim),
+            .component = componentLabel(claim),
             .clause = u"destroying PVC %1 and the data on its PV %2 (%3)%4"_s.arg(
                 claim.name, claim.volumeName, claim.capacity.value_or(claim.request).describe(), when),
             .effect = PendingChange::Effect::DestroysData,
@@ -66,17 +61,9 @@ bool mayGrow(const Snapshot& snapshot, const Claim& claim)
 }
 
 /// One component's volumes beside what its spec wants of them.
-class VolumeComparison {
+class VolumeComparison : public Comparison {
 public:
-    VolumeComparison(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
-        : m_snapshot(snapshot)
-        , m_cluster(cluster)
-        , m_component(component)
-        , m_name{component.name(), component.title()}
-        , m_set(snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(component)))
-        , m_ordinals(wantedOrdinals(snapshot, cluster, component))
-    {
-    }
+    using Comparison::Comparison;
 
     QList<PendingChange> changes() const
     {
@@ -174,12 +161,7 @@ private:
              .clause = u"moving the disks of %1 from class %2 to %3"_s.arg(m_name.title, from, storage.storageClass)}};
     }
 
-    const Snapshot& m_snapshot;
-    const TidbCluster& m_cluster;
-    const TidbComponent& m_component;
-    ComponentName m_name;
-    const StatefulSet* m_set;
-    QList<int> m_ordinals;
+    QList<int> m_ordinals = wantedOrdinals(m_snapshot, m_cluster, m_component);
 };
 
 } // namespace
@@ -206,7 +188,7 @@ QList<PendingChange> pendingClaimDeletions(const Snapshot& snapshot, const TidbC
                                            const TidbComponent& component)
 {
     // A StatefulSet that is made afresh mounts marked claims as they are.
-    const auto* set = snapshot.find<StatefulSet>(cluster.ns, cluster.statefulSetName(component));
+    const auto* set = statefulSetOf(snapshot, cluster, component);
     if (!set || component.suspended)
         return {};
     const QList<int> present = set->ordinals();
@@ -246,7 +228,7 @@ QList<PendingChange> pendingDestruction(const Snapshot& snapshot, const TidbClus
             *claim, (users.isEmpty() ? QString() : u" once pod %1 is absent"_s.arg(users.first()->name)) + because));
     }
     for (const TidbComponent& component : cluster.components) {
-        if (!component.hasStores() && component.type != TidbComponent::Type::Pd)
+        if (!component.isListedByPd())
             continue;
         const QList<int> leaving = leavingOrdinals(snapshot, cluster, component);
         for (const Storage& storage : component.storage) {

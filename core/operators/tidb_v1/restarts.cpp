@@ -3,7 +3,7 @@
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/pd_guards.h"
 #include "core/operators/common/tidb.h"
-#include "core/operators/tidb_v1/facts.h"
+#include "core/operators/tidb_v1/claims.h"
 #include "core/operators/tidb_v1/operator.h"
 
 namespace tidewatch {
@@ -211,7 +211,7 @@ QStringList claimsAwaitingCleaner(const Snapshot& snapshot, const TidbCluster& c
     QStringList names;
     for (const PodVolume& volume : pod.volumes) {
         const auto* claim = snapshot.find<Claim>(pod.ns, volume.claimName);
-        if (cluster.enablePvReclaim && claim && claim->annotations.contains(u"tidb.pingcap.com/pvc-defer-deleting"_s))
+        if (cluster.enablePvReclaim && claim && claim->annotations.contains(tidb_v1::retiredMark))
             names.append(claim->name);
     }
     return names;
@@ -285,7 +285,7 @@ std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod
         copies = pd->copies() ? std::min(copies, *pd->copies()) : copies;
     }
 
-    const auto* set = snapshot.find<StatefulSet>(pod.ns, cluster.statefulSetName(own));
+    const auto* set = tidb_v1::statefulSetOf(snapshot, cluster, own);
     if (!set || set->deleting || !set->ordinals().contains(seat->ordinal))
         roster.obstacles.append(u"no StatefulSet would create pod %1 again"_s.arg(pod.name));
     for (const QString& claim : claimsAwaitingCleaner(snapshot, cluster, pod))

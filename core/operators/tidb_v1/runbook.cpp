@@ -55,10 +55,7 @@ public:
         if (type == TidbComponent::Type::TiKv && cluster->maxReplicas.value_or(defaultMaxReplicas) < 2)
             return {{u"Restore from a backup: PD keeps one copy of each region, so no other store has this data."_s}};
 
-        QStringList claims;
-        for (const TidbComponent::Storage& storage : component->storage)
-            claims.append(storage.claimTemplate + u'-' + pod);
-        const QList<ManualStep> discard = stepsToDiscardDisks(cluster->ns, pod, claims);
+        const QList<ManualStep> discard = stepsToDiscardDisks(cluster->ns, pod, component->claimsOf(pod));
         if (component->hasStores())
             return stepsToRemoveStore(*cluster, *component, post) + discard
                 + QList<ManualStep>{

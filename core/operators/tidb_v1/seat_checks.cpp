@@ -65,11 +65,6 @@ Check componentSettled(const TidbComponent& component)
     return Check::passed(Check::Id::Settled, u"%1 is in phase Normal"_s.arg(component.title()));
 }
 
-bool keepsMemberList(const TidbComponent& component)
-{
-    return component.hasStores() || component.type == TidbComponent::Type::Pd;
-}
-
 bool hasTombstone(const TidbComponent& component, const QString& id)
 {
     return !id.isEmpty()
@@ -83,13 +78,13 @@ Check statusSynced(const Snapshot& snapshot, const Seat& seat, const QString& id
     for (const TidbComponent* component : {&own, pd}) {
         if (!component)
             continue;
-        if (keepsMemberList(*component) && !component->synced)
+        if (component->isListedByPd() && !component->synced)
             return Check::unknown(Check::Id::Synced, u"the status of %1 is not synced"_s.arg(component->title()));
         if (const auto doubt = statusDoubt(snapshot, *seat.cluster, *component))
             return Check::unknown(Check::Id::Synced,
                                   u"the status of %1 may be out of date: %2"_s.arg(component->title(), *doubt));
     }
-    if (keepsMemberList(own) && own.members.isEmpty() && own.replicas > 0)
+    if (own.isListedByPd() && own.members.isEmpty() && own.replicas > 0)
         return Check::unknown(Check::Id::Synced, u"the status lists no %1 member at all"_s.arg(own.title()));
     // A pod with no store is marked without a tombstone, and can still register one before it goes.
     if (own.hasStores() && own.podsSeen > wantedReplicas(own) && !hasTombstone(own, id))
@@ -97,7 +92,7 @@ Check statusSynced(const Snapshot& snapshot, const Seat& seat, const QString& id
             Check::Id::Synced,
             u"the status of %1 was written before the pods that are leaving had gone"_s.arg(own.title()));
     return Check::passed(Check::Id::Synced,
-                         keepsMemberList(own)
+                         own.isListedByPd()
                              ? u"the status of %1 is synced with PD"_s.arg(own.title())
                              : u"nothing suggests that the status of %1 is out of date"_s.arg(own.title()));
 }
@@ -166,7 +161,7 @@ Check ofPresentDatabase(const TidbCluster& cluster, const Claim& claim)
 
 QString memberIdOn(const Object& claimOrVolume, const TidbComponent& component)
 {
-    if (!keepsMemberList(component))
+    if (!component.isListedByPd())
         return {};
     return claimOrVolume.labels.value(component.hasStores() ? u"tidb.pingcap.com/store-id"_s
                                                             : u"tidb.pingcap.com/member-id"_s);

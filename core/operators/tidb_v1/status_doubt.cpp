@@ -24,7 +24,7 @@ bool reportsQuorum(const TidbComponent& pd)
 bool getsReclaimPolicy(const TidbCluster& cluster, const Claim& claim)
 {
     static const QStringList components{u"pd"_s, u"tikv"_s, u"tiflash"_s, u"tidb"_s, u"pump"_s};
-    return hasBaseLabels(claim) && components.contains(claim.labels.value(u"app.kubernetes.io/component"_s))
+    return hasBaseLabels(claim) && components.contains(componentLabel(claim))
         && !(cluster.enablePvReclaim && claim.annotations.contains(retiredMark));
 }
 

@@ -66,13 +66,7 @@ std::optional<Gate> evictionGate(const Turn& turn, Underway upgrade, const Membe
     gate.patience = evictionPatience;
     gate.evidence = {u"The operator began to evict its leaders at %1, and restarts it regardless at %2."_s.arg(
         formatTime(*began), formatTime(*began + timeout))};
-    for (const MemberSummary& store : turn.summary.members) {
-        if (store.state != MemberState::Away)
-            continue;
-        gate.evidence.append(asSentence(turn.database, store.reason));
-        if (store.pod)
-            gate.related.append(*store.pod);
-    }
+    upgrade.noteAbsences(gate);
     gate.related.append(pod.ref());
     if (leaders > 0 && member.up) {
         gate.advice

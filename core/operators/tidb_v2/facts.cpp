@@ -97,20 +97,14 @@ QString claimName(const TidbV2Instance& instance, const TidbV2Part::Storage& sto
 
 QList<const OperatorDeployment*> installations(const Snapshot& snapshot)
 {
-    QList<const OperatorDeployment*> deployments = snapshot.all<OperatorDeployment>();
-    deployments.removeIf([](const OperatorDeployment* deployment) {
-        return deployment->labels.value(u"app.kubernetes.io/component"_s) != "tidb-operator"_L1;
-    });
-    return deployments;
+    return deploymentsLabelled(snapshot, u"app.kubernetes.io/component"_s, u"tidb-operator"_s);
 }
 
 std::optional<QString> statusDoubt(const Snapshot& snapshot, const TidbV2Cluster& cluster)
 {
     if (cluster.paused)
         return u"the cluster is paused, so the operator does not refresh its status"_s;
-    const QList<const OperatorDeployment*> deployments = installations(snapshot);
-    if (!deployments.isEmpty() && snapshot.isKnown(OperatorDeployment::kind, {})
-        && std::ranges::count(deployments, 0, &OperatorDeployment::readyReplicas) == deployments.size())
+    if (hasNoReadyReplica(snapshot, installations(snapshot)))
         return u"the operator has no ready replica"_s;
     return std::nullopt;
 }

@@ -234,10 +234,8 @@ void findStarvedClaims(const RuleInput& input, PartReport& report)
         const Volume* spare = freeVolumeThat(hunger, &Hunger::fits);
         if (spare && (!hunger.stuckPod || explained.contains(hunger.stuckPod)))
             continue; // it is about to be bound
-        if (const std::optional<Time> ends = hunger.patienceEnds(); ends && input.now < *ends) {
-            report.recheckAt(*ends);
+        if (const std::optional<Time> ends = hunger.patienceEnds(); ends && !report.hasCome(*ends, input.now))
             continue;
-        }
         Finding finding = starvedFinding(hunger, leftovers, input);
         if (spare)
             finding.evidence.append(

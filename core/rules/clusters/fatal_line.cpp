@@ -13,7 +13,7 @@ using Level = LogLine::Level;
 constexpr char growTheDisk[] = "Grow its PVC, or free space that the database does not need. Delete no data file.";
 constexpr char raiseTheMemory[] = "Give it more memory, or lower what its settings let it use.";
 
-constexpr KnownMessage commonMessages[] = {
+const QList<KnownMessage> commonMessages{
     {"No space left on device", Verdict::DiskFull, "its disk is full", growTheDisk},
     {"Disk quota exceeded", Verdict::DiskFull, "its disk is full", growTheDisk},
     {"OutOfMemoryError", Verdict::OutOfMemory, "it runs out of memory", raiseTheMemory},
@@ -137,8 +137,7 @@ LastWords lastWordsIn(const QStringList& lines, const QList<KnownMessage>& messa
         return {};
     const qsizetype failure = placeOfFailure(read, nearby);
     const qsizetype last = failure < 0 ? read.size() - 1 : failure;
-    const QList<KnownMessage> known
-        = messages + QList<KnownMessage>(std::begin(commonMessages), std::end(commonMessages));
+    const QList<KnownMessage> known = messages + commonMessages;
     LastWords words{.fatal = read[last], .known = knownMessageIn(read[last], known)};
 
     // The cause may stand in an error just before the fatal line, or in the trace after it.

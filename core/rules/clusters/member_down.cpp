@@ -190,13 +190,6 @@ const Runbook* Suspect::runbook() const
     return post ? post->cluster.runBy->runbook() : nullptr;
 }
 
-bool Suspect::hasCome(Time time) const
-{
-    if (input.now < time)
-        report.recheckAt(time);
-    return input.now >= time;
-}
-
 bool Suspect::isOverdue(Time since, Duration grace) const
 {
     // Long enough for a volume to be made, or a node to be added.

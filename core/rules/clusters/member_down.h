@@ -15,8 +15,7 @@ struct Suspect {
     std::optional<Post> post; ///< unset for a pod of a plain StatefulSet
 
     const Runbook* runbook() const;
-    /// Whether `time` has come. If not, the rule runs again then.
-    bool hasCome(Time time) const;
+    bool hasCome(Time time) const { return report.hasCome(time, input.now); }
     /// Whether a wait that began at `since` is more than a start or a planned change takes. A member that its database
     /// misses already has only `grace`.
     bool isOverdue(Time since, Duration grace = {}) const;

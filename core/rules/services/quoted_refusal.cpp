@@ -52,13 +52,7 @@ const Service* holderOfRefusedPort(const Snapshot& snapshot, const QString& caus
 {
     static const QRegularExpression taken(uR"(Invalid value: (\d+): provided port is already allocated)"_s);
     const int port = taken.match(cause).captured(1).toInt();
-    for (const QString& ns : port > 0 ? snapshot.namespaces() : QStringList()) {
-        for (const Service* service : snapshot.all<Service>(ns)) {
-            if (service->nodePorts.contains(port))
-                return service;
-        }
-    }
-    return nullptr;
+    return port > 0 ? holderOfNodePort(snapshot, port) : nullptr;
 }
 
 Finding refusalFinding(const RuleInput& input, PartReport& report, const ObjectRef& database,

@@ -13,8 +13,7 @@ struct Reachability {
     Selection selection{input.snapshot, input.ns};
     std::optional<Membership> membership;
 
-    /// Whether `time` has come. If not, the rule runs again then.
-    bool hasCome(Time time);
+    bool hasCome(Time time) { return report.hasCome(time, input.now); }
     /// Whether an operator of databases takes it for its own.
     bool isOfDatabase(const Object& object) const;
     bool isMember(const Pod& pod) const;

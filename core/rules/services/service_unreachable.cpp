@@ -203,13 +203,6 @@ const DeclaredRule serviceUnreachable({.run = findUnreachableServices,
 
 } // namespace
 
-bool Reachability::hasCome(Time time)
-{
-    if (input.now < time)
-        report.recheckAt(time);
-    return input.now >= time;
-}
-
 bool Reachability::isOfDatabase(const Object& object) const
 {
     return std::ranges::any_of(input.snapshot.catalogue().operators(), [&](const Operator* candidate) {

@@ -120,6 +120,7 @@ struct KubeBlocksOperation : Object {
     std::optional<Time> completed;
 
     bool isUnfinished() const { return phase <= Phase::Cancelling || phase == Phase::Unknown; }
+    bool concerns(const QString& component) const { return components.isEmpty() || components.contains(component); }
 
     static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);

@@ -222,11 +222,6 @@ QList<TidbComponent> decodeTidbComponents(const JsonView& json)
 
 } // namespace
 
-QString toString(TidbComponent::Type type)
-{
-    return nameIn(tidbComponentNames, type);
-}
-
 std::optional<TidbComponent::Type> parseTidbComponent(QStringView name)
 {
     return valueIn(tidbComponentNames, name);
@@ -234,7 +229,7 @@ std::optional<TidbComponent::Type> parseTidbComponent(QStringView name)
 
 QString TidbComponent::name() const
 {
-    return toString(type);
+    return nameIn(tidbComponentNames, type);
 }
 
 QString TidbComponent::title() const
@@ -245,6 +240,11 @@ QString TidbComponent::title() const
                                              {Type::Pump, "Pump"},       {Type::TiDb, "TiDB"},
                                              {Type::TiCdc, "TiCDC"}};
     return nameIn(titles, type);
+}
+
+QStringList TidbComponent::claimsOf(const QString& pod) const
+{
+    return textsOf(storage, [&pod](const Storage& one) -> QString { return one.claimTemplate + u'-' + pod; });
 }
 
 const TidbComponent* TidbCluster::component(TidbComponent::Type type) const

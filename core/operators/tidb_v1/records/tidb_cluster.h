@@ -74,8 +74,11 @@ struct TidbComponent {
     /// As people write it: "TiKV".
     QString title() const;
     bool hasStores() const { return type == Type::TiKv || type == Type::TiFlash; }
+    /// Whether its members are PD's own, or its stores.
+    bool isListedByPd() const { return hasStores() || type == Type::Pd; }
+    /// The names of the claims that it gives this pod.
+    QStringList claimsOf(const QString& pod) const;
 };
-QString toString(TidbComponent::Type type);
 std::optional<TidbComponent::Type> parseTidbComponent(QStringView name);
 
 struct TidbCluster : Object {
