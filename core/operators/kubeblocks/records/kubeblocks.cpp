@@ -75,7 +75,6 @@ KubeBlocksComponent decodeKubeBlocksComponent(const QString& name, const QString
     KubeBlocksComponent component{.name = name,
                                   .claimTemplatesPointer = pointer + "/volumeClaimTemplates",
                                   .instanceTemplatesPointer = pointer + "/instances"};
-    component.definition = eitherText(spec, "componentDef", "componentDefRef");
     component.legacyDefinition = spec["componentDef"].utf8().empty() && !spec["componentDefRef"].utf8().empty();
     component.flatOrdinals = spec["flatInstanceOrdinal"].boolean();
     component.serviceVersion = spec["serviceVersion"].text();
@@ -198,7 +197,6 @@ std::shared_ptr<Object> KubeBlocksCluster::decode(const JsonView& json)
     const JsonView spec = json["spec"];
     const JsonView status = json["status"];
     auto cluster = std::make_shared<KubeBlocksCluster>();
-    cluster->definition = eitherText(spec, "clusterDef", "clusterDefinitionRef");
     cluster->version = spec["clusterVersionRef"].text();
     cluster->terminationPolicy = spec["terminationPolicy"].text();
     cluster->components = decodeKubeBlocksComponents(spec, status);
@@ -210,7 +208,6 @@ std::shared_ptr<Object> KubeBlocksCluster::decode(const JsonView& json)
     cluster->phase = decodeKubeBlocksPhase(status["phase"]);
     cluster->message = status["message"].text();
     cluster->observedGeneration = status["observedGeneration"].integer();
-    cluster->conditions = decodeConditions(status["conditions"]);
     return cluster;
 }
 
@@ -226,11 +223,8 @@ std::shared_ptr<Object> KubeBlocksInstanceSet::decode(const JsonView& json)
     const JsonView spec = json["spec"];
     auto set = std::make_shared<KubeBlocksInstanceSet>();
     set->replicas = spec["replicas"].count(1);
-    set->claimTemplates = spec["volumeClaimTemplates"].map(decodeClaimTemplate);
-    set->instanceTemplates = decodeInstanceTemplates(spec);
-    set->offlineInstances = spec["offlineInstances"].texts();
     set->defaultOrdinals
-        = decodeOrdinals(spec["defaultTemplateOrdinals"], set->replicas + set->offlineInstances.size());
+        = decodeOrdinals(spec["defaultTemplateOrdinals"], set->replicas + spec["offlineInstances"].texts().size());
     set->namedClaims = claimsNamedIn(spec["template"]["spec"]);
     set->roles = spec["roles"].map([](const JsonView& role) {
         return Role{.name = role["name"].text(),
@@ -273,7 +267,6 @@ std::shared_ptr<Object> KubeBlocksOperation::decode(const JsonView& json)
     if (status["progress"].utf8() != "-/-")
         operation->progress = status["progress"].text();
     operation->started = status["startTimestamp"].time();
-    operation->completed = status["completionTimestamp"].time();
     return operation;
 }
 

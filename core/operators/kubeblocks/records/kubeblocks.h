@@ -36,8 +36,7 @@ struct KubeBlocksComponent {
     QString name;
     QString claimTemplatesPointer; ///< a JSON Pointer: "/spec/componentSpecs/0/volumeClaimTemplates"
     QString instanceTemplatesPointer;
-    std::optional<int> shards; ///< set for a sharding
-    QString definition;
+    std::optional<int> shards;     ///< set for a sharding
     bool legacyDefinition = false; ///< a part of a ClusterDefinition, named by `componentDefRef`
     QString serviceVersion;
     int replicas = 0;
@@ -61,7 +60,6 @@ struct KubeBlocksCluster : Object {
     static constexpr Kind kind = Kind::of<KubeBlocksCluster>();
     using Phase = KubeBlocksComponent::Phase;
 
-    QString definition;
     QString version; ///< `clusterVersionRef`, up to 0.9
     QString terminationPolicy;
     QList<KubeBlocksComponent> components;
@@ -69,7 +67,6 @@ struct KubeBlocksCluster : Object {
     Phase phase = Phase::Unset;
     QString message;
     qint64 observedGeneration = 0;
-    QList<Condition> conditions;
 
     static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
@@ -85,9 +82,6 @@ struct KubeBlocksInstanceSet : Workload {
     };
 
     int replicas = 0;
-    QList<ClaimTemplate> claimTemplates;
-    QList<KubeBlocksComponent::InstanceTemplate> instanceTemplates;
-    QStringList offlineInstances;
     QList<int> defaultOrdinals; ///< of the pods that belong to no instance template, where it lists them
     QList<Role> roles;
     bool paused = false;
@@ -117,7 +111,6 @@ struct KubeBlocksOperation : Object {
     Phase phase = Phase::Pending;
     QString progress; ///< "1/3"
     std::optional<Time> started;
-    std::optional<Time> completed;
 
     bool isUnfinished() const { return phase <= Phase::Cancelling || phase == Phase::Unknown; }
     bool concerns(const QString& component) const { return components.isEmpty() || components.contains(component); }

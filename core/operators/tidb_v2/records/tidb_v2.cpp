@@ -48,8 +48,6 @@ std::shared_ptr<Object> TidbV2Cluster::decode(const JsonView& json)
     cluster->suspended = spec["suspendAction"]["suspendCompute"].boolean();
     cluster->featureGates = spec["featureGates"].map([](const JsonView& gate) { return gate["name"].text(); });
     cluster->specWritten = lastSpecWrite(json);
-    cluster->observedGeneration = json["status"]["observedGeneration"].integer();
-    cluster->conditions = decodeConditions(json["status"]["conditions"]);
     return cluster;
 }
 

@@ -13,8 +13,6 @@ struct TidbV2Cluster : Object {
     bool suspended = false;
     QStringList featureGates;
     std::optional<Time> specWritten;
-    qint64 observedGeneration = 0;
-    QList<Condition> conditions;
 
     static KindInfo describe();
     static std::shared_ptr<Object> decode(const JsonView& json);
