@@ -3,7 +3,6 @@
 #include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/mirror/records/pod.h"
-#include "core/operators/kubeblocks/flat_ordinals.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>

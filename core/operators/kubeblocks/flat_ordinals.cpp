@@ -1,8 +1,7 @@
-#include "core/operators/kubeblocks/flat_ordinals.h"
-
 #include "core/domain/ordinal.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/pod.h"
+#include "core/operators/kubeblocks/facts.h"
 
 #include <QMap>
 #include <QSet>

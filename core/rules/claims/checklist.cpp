@@ -6,7 +6,6 @@
 #include "core/mirror/records/storage.h"
 #include "core/mirror/records/surveyed.h"
 #include "core/mirror/records/workload.h"
-#include "core/rules/claims/unknown_operators.h"
 
 #include <algorithm>
 

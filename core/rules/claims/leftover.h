@@ -57,6 +57,10 @@ std::shared_ptr<const Volume> shareVolume(const Snapshot& snapshot, const Volume
 Standing standingOfVolume(const Snapshot& snapshot, const Volume& volume);
 Check diskIsItsOwn(const Snapshot& snapshot, const Volume& volume);
 Check volumeDetached(const Snapshot& snapshot, const QString& volumeName);
+/// Adds the check that no operator which Tidewatch does not know wants the data. `claim` is the leftover itself, or
+/// the claim that its volume had.
+void askUnknownOperators(Leftover& leftover, const Snapshot& snapshot, const ObjectRef& claim, Time now,
+                         Duration grace);
 
 /// The class with which the volume can be snapshotted, the default one first; null if there is none.
 const VolumeSnapshotClass* snapshotClassFor(const Snapshot& snapshot, const Volume& volume);

@@ -6,7 +6,6 @@
 #include "core/mirror/records/workload.h"
 #include "core/rules/claims/leftover.h"
 #include "core/rules/claims/stuck_deletion.h"
-#include "core/rules/claims/unknown_operators.h"
 
 namespace tidewatch {
 namespace {

@@ -1,8 +1,7 @@
-#include "core/rules/claims/unknown_operators.h"
-
 #include "core/domain/ordinal.h"
 #include "core/domain/unknown_operator.h"
 #include "core/mirror/records/workload.h"
+#include "core/rules/claims/leftover.h"
 
 #include <algorithm>
 

@@ -91,6 +91,12 @@ LogLine readTextLine(QString line)
     return {Level::None, line, line};
 }
 
+LogLine readLogLine(const QString& line)
+{
+    const QJsonDocument json = line.startsWith(u'{') ? QJsonDocument::fromJson(line.toUtf8()) : QJsonDocument();
+    return json.isObject() ? readJsonLine(json.object()) : readTextLine(line);
+}
+
 std::optional<KnownMessage> knownMessageIn(const LogLine& line, const QList<KnownMessage>& messages)
 {
     for (const KnownMessage& message : messages) {
@@ -118,12 +124,6 @@ qsizetype placeOfFailure(const QList<LogLine>& lines, qsizetype nearEnd)
 }
 
 } // namespace
-
-LogLine readLogLine(const QString& line)
-{
-    const QJsonDocument json = line.startsWith(u'{') ? QJsonDocument::fromJson(line.toUtf8()) : QJsonDocument();
-    return json.isObject() ? readJsonLine(json.object()) : readTextLine(line);
-}
 
 LastWords lastWordsIn(const QStringList& lines, const QList<KnownMessage>& messages)
 {

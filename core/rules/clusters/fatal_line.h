@@ -12,7 +12,6 @@ struct LogLine {
     QString text; ///< without a stack trace, and for JSON without its syntax
     QString gist; ///< nor with its time, level and place in the code, so that it is the same at each crash
 };
-LogLine readLogLine(const QString& line);
 
 /// What the end of a log says of why its program ended, or does not start.
 struct LastWords {

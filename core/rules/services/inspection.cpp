@@ -135,6 +135,15 @@ Inspection inspect(const Snapshot& snapshot, const Service& service, const RuleS
     return inspection;
 }
 
+std::shared_ptr<const ServiceDiff> diffOf(const PartReport& report, const Object& service)
+{
+    for (const DetailPtr& detail : report.details) {
+        if (const auto* diff = dynamic_cast<const ServiceDiff*>(detail.get()); diff && diff->service.uid == service.uid)
+            return {detail, diff};
+    }
+    return nullptr;
+}
+
 std::shared_ptr<const ServiceDiff> withFields(const std::shared_ptr<const ServiceDiff>& diff, const Snapshot& snapshot,
                                               const RuleSettings& settings)
 {
