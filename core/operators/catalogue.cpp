@@ -1,10 +1,10 @@
 #include "core/operators/catalogue.h"
 
-#include "core/operators/cloudnative_pg/entry.h"
-#include "core/operators/kubeblocks/entry.h"
-#include "core/operators/statefulsets/entry.h"
-#include "core/operators/tidb_v1/entry.h"
-#include "core/operators/tidb_v2/entry.h"
+#include "core/operators/cloudnative_pg/operator.h"
+#include "core/operators/kubeblocks/operator.h"
+#include "core/operators/statefulsets/operator.h"
+#include "core/operators/tidb_v1/operator.h"
+#include "core/operators/tidb_v2/operator.h"
 
 namespace tidewatch {
 

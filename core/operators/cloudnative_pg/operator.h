@@ -33,4 +33,6 @@ public:
     std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;
 };
 
+CatalogueEntry entry();
+
 } // namespace tidewatch::cloudnative_pg

@@ -6,27 +6,27 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 namespace {
 
 // Offline instances leave gaps in the numbering, so an ordinal at or above `replicas` can be a live member's.
-Check kubeBlocksMemberNotWanted(const Snapshot& snapshot, const std::optional<kubeblocks::Seat>& seat)
+Check memberNotWanted(const Snapshot& snapshot, const std::optional<Seat>& seat)
 {
     if (!seat)
         return Check::unknown(Check::Id::NotWanted, u"its name fits no instance of its component"_s);
     if (seat->group.component->offlineInstances.contains(seat->pod))
         return Check::failed(Check::Id::NotWanted,
                              u"instance %1 was taken offline and may be brought back"_s.arg(seat->pod));
-    if (kubeblocks::wantedPods(snapshot, seat->group).contains(seat->pod))
+    if (wantedPods(snapshot, seat->group).contains(seat->pod))
         return Check::failed(Check::Id::NotWanted,
                              u"%1 is one of the instances that its component wants"_s.arg(seat->pod));
     return Check::passed(Check::Id::NotWanted,
                          u"%1 is not among the instances that its component wants"_s.arg(seat->pod));
 }
 
-Check kubeBlocksComponentSettled(const kubeblocks::ReplicaGroup& group, const KubeBlocksInstanceSet* set)
+Check componentSettled(const ReplicaGroup& group, const KubeBlocksInstanceSet* set)
 {
-    if (kubeblocks::isStopped(*group.cluster, *group.component) || group.component->replicas == 0)
+    if (isStopped(*group.cluster, *group.component) || group.component->replicas == 0)
         return Check::failed(Check::Id::Settled,
                              u"component %1 is stopped and needs its PVCs to start again"_s.arg(group.name));
     if (set && (set->replicas == 0 || set->readyReplicas < set->replicas))
@@ -34,7 +34,7 @@ Check kubeBlocksComponentSettled(const kubeblocks::ReplicaGroup& group, const Ku
     return Check::passed(Check::Id::Settled, u"component %1 is not stopped"_s.arg(group.name));
 }
 
-Check kubeBlocksClusterAtRest(const Snapshot& snapshot, const KubeBlocksCluster& cluster)
+Check clusterAtRest(const Snapshot& snapshot, const KubeBlocksCluster& cluster)
 {
     const auto busy = [&](const QString& state) {
         return Check::failed(Check::Id::AtRest, u"cluster %1 is %2"_s.arg(cluster.name, state));
@@ -45,13 +45,13 @@ Check kubeBlocksClusterAtRest(const Snapshot& snapshot, const KubeBlocksCluster&
         return busy(cluster.phase == KubeBlocksCluster::Phase::Unset ? u"not running yet"_s : toString(cluster.phase));
     if (cluster.observedGeneration < cluster.generation)
         return busy(u"waiting for KubeBlocks to apply a change"_s);
-    if (const auto operations = kubeblocks::unfinishedOperations(snapshot, cluster); !operations.isEmpty())
+    if (const auto operations = unfinishedOperations(snapshot, cluster); !operations.isEmpty())
         return busy(u"under OpsRequest %1"_s.arg(operations.first()->name));
     return Check::passed(Check::Id::AtRest, u"cluster %1 is Running, with no operation under way"_s.arg(cluster.name))
         .given(snapshot, {KubeBlocksOperation::kind}, cluster.ns);
 }
 
-Check kubeBlocksClusterGone(const Claim& claim, const KubeBlocksInstanceSet* set)
+Check clusterGone(const Claim& claim, const KubeBlocksInstanceSet* set)
 {
     if (set)
         return Check::failed(Check::Id::Cluster,
@@ -96,8 +96,8 @@ std::optional<Standing> standingByName(const Snapshot& snapshot, const ObjectRef
                                    claim.ns)}};
             }
             QStringList pods = component.offlineInstances;
-            for (const kubeblocks::ReplicaGroup& group : kubeblocks::groupsOf(snapshot, *cluster, component))
-                pods += kubeblocks::wantedPods(snapshot, group);
+            for (const ReplicaGroup& group : groupsOf(snapshot, *cluster, component))
+                pods += wantedPods(snapshot, group);
             // Until a scale-in has been carried out, a member that is no longer wanted still runs.
             for (const Pod* pod : snapshot.lookUp<Pod>(claim.ns, Index::InstanceLabel, cluster->name))
                 pods.append(pod->name);
@@ -119,28 +119,28 @@ std::optional<Standing> standingByName(const Snapshot& snapshot, const ObjectRef
 
 std::optional<Standing> KubeBlocksOperator::claimStanding(const Snapshot& snapshot, const Claim& claim) const
 {
-    if (!kubeblocks::hasBaseLabels(claim))
+    if (!hasBaseLabels(claim))
         return std::nullopt;
     const auto* cluster = snapshot.find<KubeBlocksCluster>(claim.ns, claim.instanceLabel());
-    const auto* set = snapshot.find<KubeBlocksInstanceSet>(
-        claim.ns, claim.instanceLabel() + u'-' + kubeblocks::componentLabel(claim));
+    const auto* set
+        = snapshot.find<KubeBlocksInstanceSet>(claim.ns, claim.instanceLabel() + u'-' + componentLabel(claim));
     Standing standing{.cluster = claim.instanceLabel()};
     QList<Check> checks;
     if (!cluster) {
-        checks = {kubeBlocksClusterGone(claim, set)};
-    } else if (const auto group = kubeblocks::groupOf(snapshot, claim)) {
-        const auto seat = kubeblocks::seatOf(snapshot, claim);
+        checks = {clusterGone(claim, set)};
+    } else if (const auto group = groupOf(snapshot, claim)) {
+        const auto seat = seatOf(snapshot, claim);
         standing.pod = seat ? seat->pod : QString();
         checks = {Check::passed(Check::Id::Cluster,
                                 u"it belongs to component %1 of cluster %2"_s.arg(group->name, cluster->name)),
-                  kubeBlocksMemberNotWanted(snapshot, seat), kubeBlocksComponentSettled(*group, set)};
+                  memberNotWanted(snapshot, seat), componentSettled(*group, set)};
     } else {
         checks
             = {Check::unknown(Check::Id::Cluster, u"its labels name no component of cluster %1"_s.arg(cluster->name))};
     }
     if (cluster) {
         standing.owner = cluster->ref();
-        checks.append(kubeBlocksClusterAtRest(snapshot, *cluster));
+        checks.append(clusterAtRest(snapshot, *cluster));
     }
     for (const Check& check : checks)
         standing.checks.append(check.given(snapshot, {KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind}, claim.ns));
@@ -165,4 +165,4 @@ std::optional<Standing> KubeBlocksOperator::volumeStanding(const Snapshot& snaps
     return standing;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

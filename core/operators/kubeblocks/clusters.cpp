@@ -9,15 +9,14 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 namespace {
 
 /// Each shard holds data of its own, so a sharding is as well as its worst shard.
-ComponentSummary readSharding(const KubeBlocksSurvey& cluster, const KubeBlocksComponent& sharding, int wantedShards)
+ComponentSummary readSharding(const ClusterSurvey& cluster, const KubeBlocksComponent& sharding, int wantedShards)
 {
     QList<ComponentSummary> shards;
-    for (const kubeblocks::ReplicaGroup& group :
-         kubeblocks::groupsOf(cluster.survey.snapshot, cluster.cluster, sharding))
+    for (const ReplicaGroup& group : groupsOf(cluster.survey.snapshot, cluster.cluster, sharding))
         shards.append(readReplicaGroup(cluster, group));
 
     ComponentSummary all{.name = sharding.name,
@@ -43,7 +42,7 @@ ComponentSummary readSharding(const KubeBlocksSurvey& cluster, const KubeBlocksC
         std::tie(all.tolerance, all.toleranceText) = std::pair(std::nullopt, QString());
 
     const std::optional<QString> doubt = cluster.doubt ? cluster.doubt : cluster.survey.podGap;
-    if (kubeblocks::isStopped(cluster.cluster, sharding))
+    if (isStopped(cluster.cluster, sharding))
         std::tie(all.health, all.reason) = std::pair(Health::Suspended, sharding.name + " is stopped on purpose");
     else if (shards.size() != wantedShards && doubt)
         worsen(Health::Unknown, *doubt, std::nullopt);
@@ -55,13 +54,13 @@ ComponentSummary readSharding(const KubeBlocksSurvey& cluster, const KubeBlocksC
     return all;
 }
 
-std::optional<QString> kubeBlocksDoubt(const KubeBlocksSurvey& read)
+std::optional<QString> statusDoubt(const ClusterSurvey& read)
 {
     const health::Survey& survey = read.survey;
     const KubeBlocksCluster& cluster = read.cluster;
     if (std::optional<QString> gap = survey.gapIn({KubeBlocksCluster::kind}))
         return gap;
-    if (kubeblocks::isOperatorDown(survey.snapshot))
+    if (isOperatorDown(survey.snapshot))
         return u"KubeBlocks has no ready replica"_s;
     if (cluster.phase == KubeBlocksCluster::Phase::Unset && !survey.isRecent(cluster.created))
         return u"KubeBlocks has written no status for it"_s;
@@ -73,36 +72,34 @@ std::optional<QString> kubeBlocksDoubt(const KubeBlocksSurvey& read)
     return std::nullopt;
 }
 
-KubeBlocksSurvey surveyKubeBlocks(const health::Survey& survey, const KubeBlocksCluster& cluster)
+ClusterSurvey surveyCluster(const health::Survey& survey, const KubeBlocksCluster& cluster)
 {
-    KubeBlocksSurvey read{survey, cluster, kubeblocks::unfinishedOperations(survey.snapshot, cluster)};
-    read.doubt = kubeBlocksDoubt(read);
+    ClusterSurvey read{survey, cluster, unfinishedOperations(survey.snapshot, cluster)};
+    read.doubt = statusDoubt(read);
     for (const Pod* pod : survey.snapshot.lookUp<Pod>(survey.ns, Index::InstanceLabel, cluster.name)) {
-        if (const std::optional<kubeblocks::Seat> seat = kubeblocks::seatOf(survey.snapshot, *pod);
-            seat && !survey.podGap)
+        if (const std::optional<Seat> seat = seatOf(survey.snapshot, *pod); seat && !survey.podGap)
             read.podsByGroup[seat->group.name].append(pod->name);
     }
     for (const Claim* claim : survey.snapshot.lookUp<Claim>(survey.ns, Index::InstanceLabel, cluster.name)) {
-        if (const std::optional<kubeblocks::Seat> seat = kubeblocks::seatOf(survey.snapshot, *claim))
+        if (const std::optional<Seat> seat = seatOf(survey.snapshot, *claim))
             read.claimsByGroupAndPod[seat->group.name][seat->pod].append(claim->name);
     }
     return read;
 }
 
 /// Whether some pod may not be of the spec yet.
-bool isBehindSpec(const KubeBlocksSurvey& read, const KubeBlocksComponent& component)
+bool isBehindSpec(const ClusterSurvey& read, const KubeBlocksComponent& component)
 {
     const Snapshot& snapshot = read.survey.snapshot;
     return read.statusLags() || read.cluster.phase == KubeBlocksCluster::Phase::Updating
-        || std::ranges::any_of(
-               kubeblocks::groupsOf(snapshot, read.cluster, component), [&](const kubeblocks::ReplicaGroup& group) {
-                   const auto* set = snapshot.find<KubeBlocksInstanceSet>(read.cluster.ns, group.workload());
-                   return set && set->updatedReplicas < read.podsByGroup.value(group.name).size();
-               });
+        || std::ranges::any_of(groupsOf(snapshot, read.cluster, component), [&](const ReplicaGroup& group) {
+               const auto* set = snapshot.find<KubeBlocksInstanceSet>(read.cluster.ns, group.workload());
+               return set && set->updatedReplicas < read.podsByGroup.value(group.name).size();
+           });
 }
 
 /// The components are different products, so the first that names a version speaks for the cluster.
-void setKubeBlocksVersions(ClusterSummary& summary, const KubeBlocksSurvey& read)
+void setVersions(ClusterSummary& summary, const ClusterSurvey& read)
 {
     const QList<KubeBlocksComponent>& components = read.cluster.components;
     const auto versioned = std::ranges::find_if(
@@ -127,7 +124,7 @@ void setKubeBlocksVersions(ClusterSummary& summary, const KubeBlocksSurvey& read
 }
 
 /// What the cluster's own phase adds to its components. It also covers those that only a topology declares.
-void judgeKubeBlocksPhase(const KubeBlocksSurvey& read, health::ClusterJudge& judge)
+void judgePhase(const ClusterSurvey& read, health::ClusterJudge& judge)
 {
     using Phase = KubeBlocksCluster::Phase;
     const KubeBlocksCluster& cluster = read.cluster;
@@ -143,10 +140,10 @@ void judgeKubeBlocksPhase(const KubeBlocksSurvey& read, health::ClusterJudge& ju
         judge.add(Health::Changing, u"KubeBlocks has yet to apply the latest change"_s);
 }
 
-ClusterSummary summarizeKubeBlocks(const Operator* self, const health::Survey& survey, const KubeBlocksCluster& cluster)
+ClusterSummary summarize(const Operator* self, const health::Survey& survey, const KubeBlocksCluster& cluster)
 {
-    const KubeBlocksSurvey read = surveyKubeBlocks(survey, cluster);
-    const QList<const OperatorDeployment*> deployments = kubeblocks::installations(survey.snapshot);
+    const ClusterSurvey read = surveyCluster(survey, cluster);
+    const QList<const OperatorDeployment*> deployments = installations(survey.snapshot);
     health::ClusterJudge judge({.object = cluster.ref(),
                                 .runBy = self,
                                 .operatorVersion = deployments.size() == 1
@@ -154,7 +151,7 @@ ClusterSummary summarizeKubeBlocks(const Operator* self, const health::Survey& s
                                     : QString(),
                                 .created = cluster.created});
     for (const KubeBlocksComponent& component : cluster.components) {
-        const kubeblocks::ReplicaGroup whole{&cluster, &component, component.name};
+        const ReplicaGroup whole{&cluster, &component, component.name};
         ComponentSummary part
             = component.shards ? readSharding(read, component, *component.shards) : readReplicaGroup(read, whole);
         if (isBehindSpec(read, component))
@@ -163,7 +160,7 @@ ClusterSummary summarizeKubeBlocks(const Operator* self, const health::Survey& s
         if (!component.offlineInstances.isEmpty())
             judge.note(u"Taken offline: %1."_s.arg(listed(component.offlineInstances)));
     }
-    judgeKubeBlocksPhase(read, judge);
+    judgePhase(read, judge);
     for (const KubeBlocksOperation* operation : read.operations.mid(1))
         judge.note(capitalized(describeOperation(*operation)) + u'.');
 
@@ -171,7 +168,7 @@ ClusterSummary summarizeKubeBlocks(const Operator* self, const health::Survey& s
     if (deletionBlocked)
         judge.note(u"It has been asked to be deleted, and only its policy DoNotTerminate keeps it."_s);
     ClusterSummary summary = judge.verdict(cluster.deleting && !deletionBlocked);
-    setKubeBlocksVersions(summary, read);
+    setVersions(summary, read);
     return summary;
 }
 
@@ -181,8 +178,8 @@ QList<ClusterSummary> KubeBlocksOperator::clusters(const Snapshot& snapshot, con
 {
     QList<ClusterSummary> summaries;
     for (const KubeBlocksCluster* cluster : snapshot.all<KubeBlocksCluster>(ns))
-        summaries.append(summarizeKubeBlocks(this, {snapshot, ns, now}, *cluster));
+        summaries.append(summarize(this, {snapshot, ns, now}, *cluster));
     return summaries;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

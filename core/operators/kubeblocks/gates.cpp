@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 namespace {
 
 Gate policyGate(const KubeBlocksCluster& cluster)
@@ -39,13 +39,13 @@ bool isRollingOut(const Snapshot& snapshot, const KubeBlocksCluster& cluster, co
     const auto lags = [&](const auto& set) {
         return set.updatedReplicas < snapshot.lookUp<Pod>(cluster.ns, Index::OwnerUid, set.uid).size();
     };
-    const auto rolls = [&](const kubeblocks::ReplicaGroup& group) {
+    const auto rolls = [&](const ReplicaGroup& group) {
         const auto* set = snapshot.find<KubeBlocksInstanceSet>(cluster.ns, group.workload());
         const auto* legacy = snapshot.find<StatefulSet>(cluster.ns, group.workload());
         return set ? !set->paused && lags(*set) : legacy && lags(*legacy);
     };
     return cluster.phase != KubeBlocksCluster::Phase::Running
-        && std::ranges::any_of(kubeblocks::groupsOf(snapshot, cluster, component), rolls);
+        && std::ranges::any_of(groupsOf(snapshot, cluster, component), rolls);
 }
 
 std::optional<Gate> gateOfComponent(const Snapshot& snapshot, const ClusterSummary& database,
@@ -54,7 +54,7 @@ std::optional<Gate> gateOfComponent(const Snapshot& snapshot, const ClusterSumma
 {
     using Phase = KubeBlocksComponent::Phase;
     const std::optional<Time> written = cluster.componentsOwner ? cluster.componentsOwner->time : std::nullopt;
-    for (const KubeBlocksOperation* operation : kubeblocks::unfinishedOperations(snapshot, cluster)) {
+    for (const KubeBlocksOperation* operation : unfinishedOperations(snapshot, cluster)) {
         const std::optional<Verdict> change = changeBy(*operation, summary);
         if (!change || operation->phase != KubeBlocksOperation::Phase::Running || !operation->concerns(component.name))
             continue;
@@ -107,4 +107,4 @@ QList<Gate> KubeBlocksOperator::gates(const Snapshot& snapshot, const ClusterSum
     return gates;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

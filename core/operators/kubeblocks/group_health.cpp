@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 namespace {
 
 std::optional<ChangeProgress> progressOf(const KubeBlocksOperation& operation)
@@ -24,7 +24,7 @@ class ReplicaGroupReader {
     using Role = KubeBlocksInstanceSet::Role;
 
 public:
-    ReplicaGroupReader(const KubeBlocksSurvey& cluster, const kubeblocks::ReplicaGroup& group)
+    ReplicaGroupReader(const ClusterSurvey& cluster, const ReplicaGroup& group)
         : m_cluster(cluster)
         , m_survey(cluster.survey)
         , m_group(group)
@@ -32,8 +32,8 @@ public:
         , m_set(m_survey.snapshot.find<KubeBlocksInstanceSet>(m_survey.ns, group.workload()))
         , m_roles(m_set ? m_set->roles : QList<Role>())
         , m_claims(cluster.claimsByGroupAndPod.value(group.name))
-        , m_wanted(kubeblocks::wantedPods(m_survey.snapshot, group))
-        , m_stopped(kubeblocks::isStopped(cluster.cluster, m_component))
+        , m_wanted(wantedPods(m_survey.snapshot, group))
+        , m_stopped(isStopped(cluster.cluster, m_component))
         , m_leadingRole(leadingRole())
     {
     }
@@ -114,7 +114,7 @@ private:
             {"leader", "leader"}, {"follower", "leader"}, {"primary", "primary"}, {"secondary", "primary"}};
         for (const QString& name : m_wanted) {
             const Pod* pod = m_survey.pod(name);
-            if (const QString leader = pod ? leaders.value(kubeblocks::roleLabel(*pod)) : QString(); !leader.isEmpty())
+            if (const QString leader = pod ? leaders.value(roleLabel(*pod)) : QString(); !leader.isEmpty())
                 return leader;
         }
         return {};
@@ -144,7 +144,7 @@ private:
         });
         const bool changing = phase() == Phase::Updating || m_cluster.statusLags() || type == "HorizontalScaling"_L1;
         if (changing && hasNewDisk && m_survey.snapshot.isKnown(Kind::Claim, m_survey.ns)
-            && (!pod || (m_survey.isRecent(pod->created) && kubeblocks::roleLabel(*pod).isEmpty())))
+            && (!pod || (m_survey.isRecent(pod->created) && roleLabel(*pod).isEmpty())))
             return Excuse::Newcomer;
         static const QStringList restarting{u"Restart"_s, u"Upgrade"_s, u"VerticalScaling"_s, u"Reconfiguring"_s,
                                             u"RebuildInstance"_s};
@@ -156,7 +156,7 @@ private:
         const Pod* pod = m_survey.pod(name);
         MemberSummary member{.name = name, .group = m_component.shards ? m_group.name : QString()};
         if (pod)
-            member.role = kubeblocks::roleLabel(*pod);
+            member.role = roleLabel(*pod);
         member.leads = !member.role.isEmpty()
             && (m_leadingRole.isEmpty() ? name == m_component.leaderPod : member.role == m_leadingRole);
         // Pods say more than the phase does, so it speaks for them only when they cannot be read.
@@ -243,9 +243,9 @@ private:
         return std::nullopt;
     }
 
-    const KubeBlocksSurvey& m_cluster;
+    const ClusterSurvey& m_cluster;
     const health::Survey& m_survey;
-    const kubeblocks::ReplicaGroup& m_group;
+    const ReplicaGroup& m_group;
     const KubeBlocksComponent& m_component;
     const KubeBlocksInstanceSet* m_set;
     QList<Role> m_roles;
@@ -263,9 +263,9 @@ QString describeOperation(const KubeBlocksOperation& operation)
     return u"the %1 operation %2 is %3"_s.arg(operation.type, operation.name, waits ? u"waiting"_s : u"running"_s);
 }
 
-ComponentSummary readReplicaGroup(const KubeBlocksSurvey& cluster, const kubeblocks::ReplicaGroup& group)
+ComponentSummary readReplicaGroup(const ClusterSurvey& cluster, const ReplicaGroup& group)
 {
     return ReplicaGroupReader(cluster, group).read();
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

@@ -6,12 +6,12 @@
 
 #include <QMap>
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 
 inline constexpr char reportedFaultAdvice[] = "Read the Cluster's conditions and events.";
 
 /// What is read once for a cluster.
-struct KubeBlocksSurvey {
+struct ClusterSurvey {
     const health::Survey& survey;
     const KubeBlocksCluster& cluster;
     QList<const KubeBlocksOperation*> operations;
@@ -27,6 +27,6 @@ struct KubeBlocksSurvey {
 
 QString describeOperation(const KubeBlocksOperation& operation);
 /// Judges one component, or one shard.
-ComponentSummary readReplicaGroup(const KubeBlocksSurvey& cluster, const kubeblocks::ReplicaGroup& group);
+ComponentSummary readReplicaGroup(const ClusterSurvey& cluster, const ReplicaGroup& group);
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 
 KubeBlocksOperator::KubeBlocksOperator()
     : Operator({.id = u"kubeblocks"_s,
@@ -19,7 +19,7 @@ KubeBlocksOperator::KubeBlocksOperator()
 
 bool KubeBlocksOperator::recognizes(const Object& object) const
 {
-    return object.resource->kind == KubeBlocksCluster::kind || kubeblocks::hasBaseLabels(object);
+    return object.resource->kind == KubeBlocksCluster::kind || hasBaseLabels(object);
 }
 
 QList<QVersionNumber> KubeBlocksOperator::releases(const Snapshot& snapshot, const Object&) const
@@ -35,7 +35,7 @@ std::optional<Backlog> KubeBlocksOperator::backlogBehind(const Snapshot&, const 
 
 bool KubeBlocksOperator::isServiceOf(const Object& service, const ObjectRef& database) const
 {
-    return kubeblocks::hasBaseLabels(service) && service.instanceLabel() == database.name;
+    return hasBaseLabels(service) && service.instanceLabel() == database.name;
 }
 
 QList<Kind> KubeBlocksOperator::workloadKinds() const
@@ -49,4 +49,20 @@ bool KubeBlocksOperator::backsUpTo(const Claim& claim) const
                                [](const QString& key) { return key.startsWith(u"dataprotection.kubeblocks.io/"); });
 }
 
-} // namespace tidewatch
+CatalogueEntry entry()
+{
+    static const KubeBlocksOperator answers;
+    const QList<Resource> resources{
+        {KubeBlocksCluster::kind, "apps.kubeblocks.io", "clusters", "Cluster", {"v1", "v1alpha1"}},
+        {KubeBlocksInstanceSet::kind, "workloads.kubeblocks.io", "instancesets", "InstanceSet", {"v1", "v1alpha1"}},
+        {KubeBlocksOperation::kind, "apps.kubeblocks.io", "opsrequests", "OpsRequest", {"v1alpha1"}},
+        {KubeBlocksOperation::kind, "operations.kubeblocks.io", "opsrequests", "OpsRequest", {"v1alpha1"}},
+        OperatorDeployment::resourceOfAll(),
+    };
+    return {.answers = &answers,
+            .resources = resources,
+            .annotations = {"kubeblocks.io/snapshot-for-start"},
+            .otherKinds = {"Component"}};
+}
+
+} // namespace tidewatch::kubeblocks

@@ -2,7 +2,7 @@
 
 #include "core/domain/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 
 /// A Cluster of any database that has an addon.
 class KubeBlocksOperator : public Operator {
@@ -31,4 +31,6 @@ public:
     std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;
 };
 
-} // namespace tidewatch
+CatalogueEntry entry();
+
+} // namespace tidewatch::kubeblocks

@@ -3,10 +3,10 @@
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 namespace {
 
-std::optional<int> replicasOfWorkload(const Snapshot& snapshot, const kubeblocks::ReplicaGroup& group)
+std::optional<int> replicasOfWorkload(const Snapshot& snapshot, const ReplicaGroup& group)
 {
     if (const auto* instances = snapshot.find<KubeBlocksInstanceSet>(group.cluster->ns, group.workload()))
         return instances->replicas;
@@ -14,11 +14,11 @@ std::optional<int> replicasOfWorkload(const Snapshot& snapshot, const kubeblocks
     return set ? std::optional(set->replicas) : std::nullopt;
 }
 
-std::optional<PendingChange> scalingOfReplicas(const Snapshot& snapshot, const kubeblocks::ReplicaGroup& group)
+std::optional<PendingChange> scalingOfReplicas(const Snapshot& snapshot, const ReplicaGroup& group)
 {
     const KubeBlocksComponent& component = *group.component;
     const std::optional<int> running = replicasOfWorkload(snapshot, group);
-    if (!running || *running == component.replicas || kubeblocks::isStopped(*group.cluster, component))
+    if (!running || *running == component.replicas || isStopped(*group.cluster, component))
         return std::nullopt;
     const bool losesClaims = !component.claimTemplates.isEmpty() && !component.retainsScaledClaims;
     return scaling({component.name, group.name}, *running, component.replicas,
@@ -37,7 +37,7 @@ PendingChanges KubeBlocksOperator::pendingChanges(const Snapshot& snapshot, cons
                      {KubeBlocksCluster::kind, KubeBlocksInstanceSet::kind, Kind::StatefulSet, Kind::Pod, Kind::Claim},
                      cluster->ns);
     for (const KubeBlocksComponent& component : cluster->components) {
-        for (const kubeblocks::ReplicaGroup& group : kubeblocks::groupsOf(snapshot, *cluster, component)) {
+        for (const ReplicaGroup& group : groupsOf(snapshot, *cluster, component)) {
             if (const std::optional<PendingChange> change = scalingOfReplicas(snapshot, group))
                 pending.changes.append(*change);
         }
@@ -46,4 +46,4 @@ PendingChanges KubeBlocksOperator::pendingChanges(const Snapshot& snapshot, cons
     return pending;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

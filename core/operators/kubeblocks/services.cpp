@@ -3,7 +3,7 @@
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 
 std::shared_ptr<services::Baseline>
 KubeBlocksOperator::serviceBaseline(const Snapshot& snapshot, const Service& service, const QJsonObject&) const
@@ -12,7 +12,7 @@ KubeBlocksOperator::serviceBaseline(const Snapshot& snapshot, const Service& ser
     const OwnerRef* owner = service.controller();
     if (!owner || owner->group != "apps.kubeblocks.io"_L1)
         return nullptr;
-    const std::optional<kubeblocks::ReplicaGroup> group = kubeblocks::groupOf(snapshot, service);
+    const std::optional<ReplicaGroup> group = groupOf(snapshot, service);
     if (!group)
         return nullptr;
 
@@ -47,4 +47,4 @@ KubeBlocksOperator::serviceBaseline(const Snapshot& snapshot, const Service& ser
         .notes = {u"Ports and the role in the selector come from the addon's definition, and are not compared."_s}});
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

@@ -5,7 +5,7 @@
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::kubeblocks {
 namespace {
 
 /// Where the size of a seat's claim is declared.
@@ -23,7 +23,7 @@ std::optional<bool> honoursInstanceSizes(const Snapshot& snapshot)
     return releases.isEmpty() ? std::nullopt : std::optional(std::ranges::min(releases) >= QVersionNumber(1, 1));
 }
 
-TemplatePlace placeOfTemplate(const Snapshot& snapshot, const kubeblocks::Seat& seat)
+TemplatePlace placeOfTemplate(const Snapshot& snapshot, const Seat& seat)
 {
     const KubeBlocksComponent& component = *seat.group.component;
     const auto indexIn = [&seat](const QList<ClaimTemplate>& templates) {
@@ -92,7 +92,7 @@ const Pod* awaitedPredecessor(const Snapshot& snapshot, const KubeBlocksInstance
 /// Up to 0.8 the roles are not declared where they can be read, and their names have to tell.
 KubeBlocksInstanceSet::Role roleOfPod(const KubeBlocksInstanceSet* set, const Pod& pod)
 {
-    const QString name = kubeblocks::roleLabel(pod);
+    const QString name = roleLabel(pod);
     using Role = KubeBlocksInstanceSet::Role;
     if (const Role* declared = set ? firstWith(set->roles, &Role::name, name) : nullptr) {
         Role role = *declared;
@@ -106,14 +106,14 @@ KubeBlocksInstanceSet::Role roleOfPod(const KubeBlocksInstanceSet* set, const Po
             .leader = name == "leader" || name == "primary" || name == "master"};
 }
 
-void addReplicas(const Snapshot& snapshot, const kubeblocks::ReplicaGroup& group, Roster& roster)
+void addReplicas(const Snapshot& snapshot, const ReplicaGroup& group, Roster& roster)
 {
     const QString& ns = group.cluster->ns;
     const auto* set = snapshot.find<KubeBlocksInstanceSet>(ns, group.workload());
-    const QStringList wanted = kubeblocks::wantedPods(snapshot, group);
+    const QStringList wanted = wantedPods(snapshot, group);
     const bool hasRoles = (set && !set->roles.isEmpty()) || std::ranges::any_of(wanted, [&](const QString& name) {
                               const Pod* pod = snapshot.find<Pod>(ns, name);
-                              return pod && !kubeblocks::roleLabel(*pod).isEmpty();
+                              return pod && !roleLabel(*pod).isEmpty();
                           });
     qsizetype voters = 0;
     for (const QString& name : wanted) {
@@ -131,7 +131,7 @@ void addReplicas(const Snapshot& snapshot, const kubeblocks::ReplicaGroup& group
     if (voters > 0)
         voters += std::ranges::count_if(wanted, [&](const QString& name) {
             const Pod* pod = snapshot.find<Pod>(ns, name);
-            return !pod || kubeblocks::roleLabel(*pod).isEmpty();
+            return !pod || roleLabel(*pod).isEmpty();
         });
     roster.requireSpare(wanted.size(), voters);
     if (hasRoles)
@@ -143,10 +143,10 @@ void addReplicas(const Snapshot& snapshot, const kubeblocks::ReplicaGroup& group
 
 std::optional<Sizing> KubeBlocksOperator::sizing(const Snapshot& snapshot, const Claim& claim) const
 {
-    const auto seat = kubeblocks::seatOf(snapshot, claim);
+    const auto seat = seatOf(snapshot, claim);
     if (!seat)
         return std::nullopt;
-    const kubeblocks::ReplicaGroup& group = seat->group;
+    const ReplicaGroup& group = seat->group;
     const TemplatePlace place = placeOfTemplate(snapshot, *seat);
     std::optional<Quantity> size = seat->storage->size;
     if (place.overruledBy && honoursInstanceSizes(snapshot) == false)
@@ -159,7 +159,7 @@ std::optional<Sizing> KubeBlocksOperator::sizing(const Snapshot& snapshot, const
                   .size = size,
                   .sizeOwner = group.cluster->componentsOwner,
                   .rollout = Sizing::Rollout::AllAtOnce,
-                  .inService = kubeblocks::wantedPods(snapshot, group).contains(seat->pod),
+                  .inService = wantedPods(snapshot, group).contains(seat->pod),
                   .mountsAt
                   = u"the definition of component %1, or drop the claim template if the component stores nothing"_s.arg(
                       group.component->name)};
@@ -167,9 +167,9 @@ std::optional<Sizing> KubeBlocksOperator::sizing(const Snapshot& snapshot, const
 
 std::optional<SizeControl> KubeBlocksOperator::sizeControl(const Snapshot& snapshot, const Claim& claim) const
 {
-    if (!kubeblocks::hasBaseLabels(claim))
+    if (!hasBaseLabels(claim))
         return std::nullopt;
-    const auto seat = kubeblocks::seatOf(snapshot, claim);
+    const auto seat = seatOf(snapshot, claim);
     if (!seat)
         return SizeControl{.danger = u"it has KubeBlocks' labels, but no Cluster declares it"_s};
     const KubeBlocksCluster& cluster = *seat->group.cluster;
@@ -187,10 +187,10 @@ std::optional<SizeControl> KubeBlocksOperator::sizeControl(const Snapshot& snaps
             = u"it takes its size from instance template %1, and KubeBlocks before 1.1 deletes a PVC that asks for more than its component does. Set the size of component %2 instead, which grows this PVC too"_s
                   .arg(place.variant, component.name);
     }
-    if (kubeblocks::isOperatorDown(snapshot)) {
+    if (isOperatorDown(snapshot)) {
         control.holdup = u"KubeBlocks has no ready replica"_s;
         control.remedy = u"Get KubeBlocks running again."_s;
-    } else if (kubeblocks::isStopped(cluster, component)) {
+    } else if (isStopped(cluster, component)) {
         control.holdup = u"component %1 is stopped"_s.arg(component.name);
         control.remedy = u"Start the component."_s;
     } else if (cluster.observedGeneration < cluster.generation) {
@@ -224,31 +224,30 @@ std::optional<SizeOperation> KubeBlocksOperator::sizeOperation(const Snapshot& s
 
 std::optional<Roster> KubeBlocksOperator::roster(const Snapshot& snapshot, const Pod& pod) const
 {
-    if (!kubeblocks::hasBaseLabels(pod))
+    if (!hasBaseLabels(pod))
         return std::nullopt;
-    const auto seat = kubeblocks::seatOf(snapshot, pod);
+    const auto seat = seatOf(snapshot, pod);
     if (!seat) {
         return Roster{.title = "pod " + pod.name,
                       .obstacles = {u"pod %1 has KubeBlocks' labels, but no Cluster declares it"_s.arg(pod.name)}};
     }
-    const kubeblocks::ReplicaGroup& group = seat->group;
+    const ReplicaGroup& group = seat->group;
     const KubeBlocksCluster& cluster = *group.cluster;
 
     Roster roster{.title = group.name + " of " + cluster.name, .database = cluster.ref()};
     addReplicas(snapshot, group, roster);
     for (const Pod* other : snapshot.lookUp<Pod>(pod.ns, Index::InstanceLabel, cluster.name)) {
-        if (other->deleting && !roster.member(other->name) && kubeblocks::seatOf(snapshot, *other))
+        if (other->deleting && !roster.member(other->name) && seatOf(snapshot, *other))
             roster.absentElsewhere.append(u"pod %1 is terminating"_s.arg(other->name));
     }
 
     const auto* set = snapshot.find<KubeBlocksInstanceSet>(pod.ns, group.workload());
     const auto* legacySet = snapshot.find<StatefulSet>(pod.ns, group.workload());
-    roster.operatorDown = kubeblocks::isOperatorDown(snapshot);
+    roster.operatorDown = isOperatorDown(snapshot);
     if (roster.operatorDown)
         roster.obstacles.append(u"KubeBlocks has no ready replica, so nothing would %1"_s.arg(
             set ? u"create pod %1 again"_s.arg(pod.name) : u"give the new pod its role"_s));
-    if (const Pod* before
-        = set ? awaitedPredecessor(snapshot, *set, kubeblocks::wantedPods(snapshot, group), pod.name) : nullptr)
+    if (const Pod* before = set ? awaitedPredecessor(snapshot, *set, wantedPods(snapshot, group), pod.name) : nullptr)
         roster.delays.append(
             u"InstanceSet %1 starts its pods in order, and would not create %2 again until %3 is Ready"_s.arg(
                 set->name, pod.name, before->name));
@@ -259,15 +258,15 @@ std::optional<Roster> KubeBlocksOperator::roster(const Snapshot& snapshot, const
     if (set ? set->deleting || set->paused : !legacySet)
         roster.obstacles.append(
             u"nothing would create pod %1 again: workload %2 is paused or gone"_s.arg(pod.name, group.workload()));
-    if (cluster.deleting || kubeblocks::isStopped(cluster, *group.component))
+    if (cluster.deleting || isStopped(cluster, *group.component))
         roster.obstacles.append(u"%1 is being stopped or deleted"_s.arg(roster.title));
     if (cluster.observedGeneration < cluster.generation)
         roster.unrest.append(u"KubeBlocks has not acted on the latest change to Cluster %1"_s.arg(cluster.name));
-    for (const KubeBlocksOperation* operation : kubeblocks::unfinishedOperations(snapshot, cluster)) {
+    for (const KubeBlocksOperation* operation : unfinishedOperations(snapshot, cluster)) {
         if (operation->type != "VolumeExpansion")
             roster.obstacles.append(u"the %1 operation %2 has not finished"_s.arg(operation->type, operation->name));
     }
     return roster;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::kubeblocks

@@ -6,7 +6,7 @@
 #include "core/mirror/records/workload.h"
 #include "core/operators/statefulsets/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::statefulsets {
 namespace {
 
 Check plainSetRange(const StatefulSet& set, int ordinal)
@@ -69,4 +69,4 @@ std::optional<Standing> StatefulSetOperator::volumeStanding(const Snapshot& snap
     return standing;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::statefulsets

@@ -4,7 +4,7 @@
 #include "core/domain/operator.h"
 #include "core/domain/sizing.h"
 
-namespace tidewatch {
+namespace tidewatch::statefulsets {
 
 /// StatefulSets that no other operator accounts for. They own claims and pods, and are not listed as clusters.
 class StatefulSetOperator : public Operator {
@@ -30,4 +30,10 @@ public:
     std::optional<Roster> roster(const Snapshot& snapshot, const Pod& pod) const override;
 };
 
-} // namespace tidewatch
+inline CatalogueEntry entry()
+{
+    static const StatefulSetOperator answers;
+    return {&answers};
+}
+
+} // namespace tidewatch::statefulsets

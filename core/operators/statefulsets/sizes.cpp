@@ -5,7 +5,7 @@
 #include "core/mirror/records/workload.h"
 #include "core/operators/statefulsets/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::statefulsets {
 
 std::optional<Sizing> StatefulSetOperator::sizing(const Snapshot& snapshot, const Claim& claim) const
 {
@@ -60,4 +60,4 @@ std::optional<Roster> StatefulSetOperator::roster(const Snapshot& snapshot, cons
     return roster;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::statefulsets

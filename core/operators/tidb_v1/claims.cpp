@@ -11,8 +11,7 @@
 
 #include <algorithm>
 
-namespace tidewatch {
-namespace tidb_v1 {
+namespace tidewatch::tidb_v1 {
 namespace {
 
 QString podNameOn(const Object& object)
@@ -107,7 +106,7 @@ Check markedAsRetired(const Claim& claim, const std::optional<Time>& retired)
     return Check::passed(Check::Id::Marked, u"the operator marked it as retired at %1"_s.arg(formatTime(*retired)));
 }
 
-Check tidbClusterAtRest(const TidbCluster& cluster)
+Check clusterAtRest(const TidbCluster& cluster)
 {
     const auto busy = [&](const QString& state) {
         return Check::failed(Check::Id::AtRest, u"TidbCluster %1 is %2"_s.arg(cluster.name, state));
@@ -155,13 +154,13 @@ QList<Check> membershipChecks(const Snapshot& snapshot, const Claim& claim, cons
     }
     const TidbCluster& cluster = *clusters.first();
     if (seats.isEmpty())
-        return {withoutSeat(cluster, claim), outsideEverySet(snapshot, claim), tidbClusterAtRest(cluster)};
+        return {withoutSeat(cluster, claim), outsideEverySet(snapshot, claim), clusterAtRest(cluster)};
     const Seat& seat = seats.first();
     return QList{labelledAsMember(claim, seat), namedAsMember(claim, seat),
                  Check::passed(Check::Id::Cluster,
                                u"TidbCluster %1 alone matches it, and has %2 in its spec"_s.arg(
                                    cluster.name, seat.component->title())),
-                 tidbClusterAtRest(cluster)}
+                 clusterAtRest(cluster)}
     + seatChecks(snapshot, seat, claim);
 }
 
@@ -246,11 +245,8 @@ QList<const Claim*> claimsOpenToCleaner(const Snapshot& snapshot, const TidbClus
     return claims;
 }
 
-} // namespace tidb_v1
-
 std::optional<Standing> TidbV1Operator::claimStanding(const Snapshot& snapshot, const Claim& claim) const
 {
-    using namespace tidb_v1;
     const QList<Seat> seats = seatsNamed(snapshot, claim.ns, claim.name);
     const QList<const TidbCluster*> clusters = claimants(snapshot, claim, seats);
     const bool mayBeUnseen = !snapshot.isKnown(TidbCluster::kind, claim.ns)
@@ -274,7 +270,6 @@ std::optional<Standing> TidbV1Operator::claimStanding(const Snapshot& snapshot, 
 
 std::optional<Standing> TidbV1Operator::volumeStanding(const Snapshot& snapshot, const Volume& volume) const
 {
-    using namespace tidb_v1;
     if (!volume.claim)
         return std::nullopt;
     const ObjectRef& claim = *volume.claim;
@@ -300,4 +295,4 @@ std::optional<Standing> TidbV1Operator::volumeStanding(const Snapshot& snapshot,
     return standing;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

@@ -12,33 +12,33 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::tidb_v1 {
 namespace {
 
 const QString pdOutOfReach = u"the operator cannot reach PD, though most PD pods run steadily"_s;
 
 /// Weighs a component's spec, status, StatefulSet and pods against each other.
-class TidbV1ComponentReader {
+class ComponentReader {
     using Type = TidbComponent::Type;
     using Phase = TidbComponent::Phase;
     using Says = health::Testimony::Says;
 
 public:
-    TidbV1ComponentReader(const health::Survey& survey, const TidbCluster& cluster, const TidbComponent& component)
+    ComponentReader(const health::Survey& survey, const TidbCluster& cluster, const TidbComponent& component)
         : m_survey(survey)
         , m_cluster(cluster)
         , m_component(component)
         , m_setName(cluster.statefulSetName(component))
         , m_set(survey.snapshot.find<StatefulSet>(cluster.ns, m_setName))
         , m_setOrdinals(m_set ? m_set->ordinals() : QList<int>())
-        , m_wanted(tidb_v1::wantedOrdinals(survey.snapshot, cluster, component))
+        , m_wanted(wantedOrdinals(survey.snapshot, cluster, component))
         , m_starting(isStarting())
         , m_doubt(survey.gapIn({TidbCluster::kind}))
     {
         const bool unused = m_wanted.isEmpty() && component.members.isEmpty();
         if (!m_doubt && !m_starting && !unused)
-            m_doubt = tidb_v1::syncFault(survey.snapshot, cluster, component);
-        if (component.type == Type::Pd && m_doubt == tidb_v1::notRefreshed(component) && runsSteadily())
+            m_doubt = syncFault(survey.snapshot, cluster, component);
+        if (component.type == Type::Pd && m_doubt == notRefreshed(component) && runsSteadily())
             m_doubt = pdOutOfReach;
         for (const TidbComponent::Member& entry : component.members)
             m_entries[entry.pod].append(&entry);
@@ -46,10 +46,8 @@ public:
 
     ComponentSummary read(const health::TidbRole& role) const
     {
-        const ComponentSummary summary{.name = role.name,
-                                       .desired = tidb_v1::wantedReplicas(m_component),
-                                       .title = role.title,
-                                       .members = members()};
+        const ComponentSummary summary{
+            .name = role.name, .desired = wantedReplicas(m_component), .title = role.title, .members = members()};
         health::ComponentEvidence evidence{
             .duty = role.duty, .stopped = m_component.suspended, .doubt = m_doubt, .change = change(summary)};
         // Peers that a frozen status calls unhealthy may have recovered.
@@ -57,7 +55,7 @@ public:
         evidence.peersUp = int(std::ranges::count_if(m_component.peers, [this](const TidbComponent::Member& peer) {
             return m_doubt || peer.healthy || peer.state == "Offline"_L1;
         }));
-        evidence.copies = tidb_v1::copiesOf(m_survey.snapshot, m_cluster);
+        evidence.copies = copiesOf(m_survey.snapshot, m_cluster);
         evidence.drainDeadline = m_survey.now - health::patience;
         evidence.drainRemedy
             = u"Raise replicas again. That alone does not cancel the removal, so also run \"store cancel-delete\" for the store in pd-ctl, before it becomes Tombstone."_s;
@@ -99,10 +97,9 @@ private:
             return false;
         if (const Pod* first = podAt(m_wanted.first()); first && !m_survey.isRecent(first->created))
             return false;
-        if (tidb_v1::installationOf(m_survey.snapshot, m_cluster).running == false)
+        if (installationOf(m_survey.snapshot, m_cluster).running == false)
             return false;
-        if (const auto block = tidb_v1::blockedSync(m_survey.snapshot, m_cluster);
-            block && block->component <= m_component.type)
+        if (const auto block = blockedSync(m_survey.snapshot, m_cluster); block && block->component <= m_component.type)
             return false;
         return m_survey.isRecent(m_cluster.created)
             || std::ranges::any_of(m_cluster.components, &TidbComponent::hasStatus);
@@ -294,7 +291,7 @@ private:
     QHash<QString, QList<const TidbComponent::Member*>> m_entries;
 };
 
-QStringList tidbV1Notes(const TidbCluster& cluster)
+QStringList notesAbout(const TidbCluster& cluster)
 {
     QStringList notes;
     if (cluster.paused)
@@ -311,7 +308,7 @@ QStringList tidbV1Notes(const TidbCluster& cluster)
     return notes;
 }
 
-void setTidbV1Versions(ClusterSummary& summary, const TidbCluster& cluster)
+void setVersions(ClusterSummary& summary, const TidbCluster& cluster)
 {
     using Type = TidbComponent::Type;
     health::VersionTally versions;
@@ -336,14 +333,14 @@ void tellOfPdOutOfReach(ClusterSummary& summary, const TidbCluster& cluster)
         cluster.tls ? u"the certificate in Secret %1-cluster-client-secret, then %2"_s.arg(cluster.name, path) : path);
 }
 
-ClusterSummary summarizeTidbV1(const Operator* self, const health::Survey& survey, const TidbCluster& cluster)
+ClusterSummary summarize(const Operator* self, const health::Survey& survey, const TidbCluster& cluster)
 {
-    const std::optional<QVersionNumber> release = tidb_v1::installationOf(survey.snapshot, cluster).version;
+    const std::optional<QVersionNumber> release = installationOf(survey.snapshot, cluster).version;
     health::ClusterJudge judge({.object = cluster.ref(),
                                 .runBy = self,
                                 .operatorVersion = release ? release->toString() : QString(),
                                 .created = cluster.created,
-                                .notes = tidbV1Notes(cluster)});
+                                .notes = notesAbout(cluster)});
     // The record holds PD's microservices only in that mode.
     const bool microservices
         = cluster.component(TidbComponent::Type::Tso) || cluster.component(TidbComponent::Type::Scheduling);
@@ -353,7 +350,7 @@ ClusterSummary summarizeTidbV1(const Operator* self, const health::Survey& surve
             const TidbComponent* component = type ? cluster.component(*type) : nullptr;
             if (!component)
                 return std::nullopt;
-            const TidbV1ComponentReader reader(survey, cluster, *component);
+            const ComponentReader reader(survey, cluster, *component);
             ComponentSummary summary = reader.read(role);
             if (const QStringList outsiders = reader.outsiders(summary);
                 role.duty == health::Duty::Majority && !outsiders.isEmpty())
@@ -363,7 +360,7 @@ ClusterSummary summarizeTidbV1(const Operator* self, const health::Survey& surve
     ClusterSummary summary = judge.verdict(cluster.deleting.has_value());
     if (summary.needsAttention() && summary.components.value(0).reason == pdOutOfReach)
         tellOfPdOutOfReach(summary, cluster);
-    setTidbV1Versions(summary, cluster);
+    setVersions(summary, cluster);
     return summary;
 }
 
@@ -373,8 +370,8 @@ QList<ClusterSummary> TidbV1Operator::clusters(const Snapshot& snapshot, const Q
 {
     QList<ClusterSummary> summaries;
     for (const TidbCluster* cluster : snapshot.all<TidbCluster>(ns))
-        summaries.append(summarizeTidbV1(this, {snapshot, ns, now}, *cluster));
+        summaries.append(summarize(this, {snapshot, ns, now}, *cluster));
     return summaries;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

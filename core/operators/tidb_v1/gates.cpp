@@ -11,8 +11,7 @@
 #include "core/operators/common/tidb_runbook.h"
 #include <algorithm>
 
-namespace tidewatch {
-namespace tidb_v1 {
+namespace tidewatch::tidb_v1 {
 namespace {
 
 Gate quotingGate(const Underway& underway, const Event& event, const ObjectRef& subject)
@@ -261,22 +260,20 @@ std::optional<Gate> Turn::otherGate(Verdict change) const
     return gate;
 }
 
-} // namespace tidb_v1
-
 QList<Gate> TidbV1Operator::gates(const Snapshot& snapshot, const ClusterSummary& database, Time now) const
 {
     const auto* cluster = snapshot.find<TidbCluster>(database.object);
     if (cluster->paused || cluster->recoveryMode)
         return {};
-    std::vector<tidb_v1::Turn> pass;
+    std::vector<Turn> pass;
     for (const TidbComponent& component : cluster->components) {
         const ComponentSummary* summary = database.component(component.name());
         if (!component.suspended && summary)
-            pass.push_back({snapshot, database, *cluster, component, *summary,
-                            tidb_v1::statefulSetOf(snapshot, *cluster, component), now});
+            pass.push_back(
+                {snapshot, database, *cluster, component, *summary, statefulSetOf(snapshot, *cluster, component), now});
     }
-    const std::optional<Gate> gate = tidb_v1::firstGate(pass);
+    const std::optional<Gate> gate = firstGate(pass);
     return gate ? QList{*gate} : QList<Gate>();
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

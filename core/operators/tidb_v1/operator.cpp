@@ -1,6 +1,8 @@
 #include "core/operators/tidb_v1/operator.h"
 
 #include "core/domain/plan.h"
+#include "core/operators/common/backup_records.h"
+#include "core/operators/common/operator_deployment.h"
 #include "core/operators/common/tidb.h"
 #include "core/operators/tidb_v1/claims.h"
 
@@ -15,6 +17,8 @@ Result<Plan> planManageService(const PlanInput& input);
 Result<Plan> planEnableReclaim(const PlanInput& input);
 Result<Plan> planRecoverFailover(const PlanInput& input);
 
+namespace tidb_v1 {
+
 TidbV1Operator::TidbV1Operator()
     : PdOperator({.id = u"tidb-v1"_s,
                   .product = u"TiDB Operator"_s,
@@ -22,7 +26,7 @@ TidbV1Operator::TidbV1Operator()
                   .oldestTested = {1, 5},
                   .newestTested = {1, 6},
                   .alsoReads = {Kind::Service},
-                  .retiredMark = tidb_v1::retiredMark})
+                  .retiredMark = retiredMark})
 {
 }
 
@@ -37,19 +41,19 @@ QList<RegisteredAction> TidbV1Operator::actions() const
 
 bool TidbV1Operator::recognizes(const Object& object) const
 {
-    return object.resource->kind == TidbCluster::kind || tidb_v1::hasBaseLabels(object);
+    return object.resource->kind == TidbCluster::kind || hasBaseLabels(object);
 }
 
 QList<QVersionNumber> TidbV1Operator::releases(const Snapshot& snapshot, const Object& object) const
 {
     if (const auto* cluster = dynamic_cast<const TidbCluster*>(&object))
-        return tidb_v1::possibleReleases(snapshot, cluster);
+        return possibleReleases(snapshot, cluster);
     const QString ns = object.homeNamespace();
     QList<const TidbCluster*> owners = snapshot.lookUp<TidbCluster>(ns, Index::InstanceLabel, object.instanceLabel());
     if (const auto* named = snapshot.find<TidbCluster>(ns, object.instanceLabel());
         named && named->instanceLabel().isEmpty())
         owners.append(named);
-    return tidb_v1::possibleReleases(snapshot, owners.size() == 1 ? owners.first() : nullptr);
+    return possibleReleases(snapshot, owners.size() == 1 ? owners.first() : nullptr);
 }
 
 bool TidbV1Operator::backsUpTo(const Claim& claim) const
@@ -69,4 +73,33 @@ void TidbV1Operator::recallMarks(const Volume& volume, StringMap& labels, String
         labels.insert(key, annotations.value(key));
 }
 
+CatalogueEntry entry()
+{
+    static const TidbV1Operator answers;
+    const QList<Resource> resources{
+        {.kind = TidbCluster::kind,
+         .group = "pingcap.com",
+         .plural = "tidbclusters",
+         .apiKind = "TidbCluster",
+         .versions = {"v1alpha1"},
+         .shortName = "tc"},
+        {StatefulSet::kind, "apps.pingcap.com", "statefulsets", "StatefulSet", {"v1"}},
+        OperatorDeployment::resourceOfAll(),
+        TidbBackup::resourceIn(u"pingcap.com"_s),
+        Resource{TidbBackupSchedule::kind, "pingcap.com", "backupschedules", "BackupSchedule", {"v1alpha1"}}.noted(
+            u"TiDB's backup schedules are not checked"_s),
+    };
+    return {
+        .answers = &answers,
+        .resources = resources,
+        .annotations
+        = {"tidb.pingcap.com/pod-name", "tidb.pingcap.com/pvc-defer-deleting",
+           "app.kubernetes.io/auto-failure-recovery", "tidb.pingcap.com/pd-check-", "tidb.pingcap.com/tikv-check-",
+           "tidb.pingcap.com/pd-min-ready", "tidb.pingcap.com/tikv-min-ready", "tidb.pingcap.com/tidb-min-ready",
+           "tidb.pingcap.com/tiflash-min-ready"},
+        .otherKinds = {"DMCluster", "Restore", "TidbDashboard", "TidbInitializer", "TidbMonitor"},
+    };
+}
+
+} // namespace tidb_v1
 } // namespace tidewatch

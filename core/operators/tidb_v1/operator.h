@@ -2,7 +2,7 @@
 
 #include "core/operators/common/pd_operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v1 {
 
 /// A TidbCluster, and one StatefulSet for each component.
 class TidbV1Operator : public PdOperator {
@@ -40,4 +40,6 @@ private:
     std::optional<StoreSeat> storeSeatOf(const Snapshot& snapshot, const Object& podOrClaim) const override;
 };
 
-} // namespace tidewatch
+CatalogueEntry entry();
+
+} // namespace tidewatch::tidb_v1

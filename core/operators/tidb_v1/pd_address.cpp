@@ -3,7 +3,7 @@
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v1 {
 namespace {
 
 bool asksForEviction(const Pod& pod)
@@ -17,7 +17,7 @@ bool asksForEviction(const Pod& pod)
 void addStorePods(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& tikv, pd::Address& address)
 {
     const bool changes = tikv.phase != TidbComponent::Phase::Normal || tikv.replacingVolumes;
-    for (const int ordinal : tidb_v1::wantedOrdinals(snapshot, cluster, tikv)) {
+    for (const int ordinal : wantedOrdinals(snapshot, cluster, tikv)) {
         const QString name = cluster.podName(tikv, ordinal);
         const Pod* pod = snapshot.find<Pod>(cluster.ns, name);
         address.storePods.append(name);
@@ -45,7 +45,7 @@ std::optional<pd::Address> addressOfPd(const Snapshot& snapshot, const TidbClust
 
 } // namespace
 
-int tidb_v1::copiesOf(const Snapshot& snapshot, const TidbCluster& cluster)
+int copiesOf(const Snapshot& snapshot, const TidbCluster& cluster)
 {
     // The spec's value counts only until somebody sets another with pd-ctl.
     if (snapshot.hasAnswers(cluster.ns)) {
@@ -66,7 +66,7 @@ std::optional<pd::Address> TidbV1Operator::pdOf(const Snapshot& snapshot, const 
 std::optional<PdOperator::StoreSeat> TidbV1Operator::storeSeatOf(const Snapshot& snapshot,
                                                                  const Object& podOrClaim) const
 {
-    const std::optional<tidb_v1::Seat> seat = tidb_v1::seatOf(snapshot, podOrClaim);
+    const std::optional<Seat> seat = seatOf(snapshot, podOrClaim);
     if (!seat || !seat->component->hasStores())
         return std::nullopt;
     // A store reports the disk of its data. TiFlash adds up several, which is the figure of no one claim.
@@ -76,4 +76,4 @@ std::optional<PdOperator::StoreSeat> TidbV1Operator::storeSeatOf(const Snapshot&
     return StoreSeat{seat->cluster->ref(), seat->cluster->podName(*seat->component, seat->ordinal)};
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

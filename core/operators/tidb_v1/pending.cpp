@@ -98,13 +98,9 @@ std::optional<Backlog> backlogBehindService(const Snapshot& snapshot, const Serv
 }
 
 } // namespace
-} // namespace tidewatch::tidb_v1
-
-namespace tidewatch {
 
 PendingChanges TidbV1Operator::pendingChanges(const Snapshot& snapshot, const ClusterSummary& database) const
 {
-    using namespace tidb_v1;
     const auto* cluster = snapshot.find<TidbCluster>(database.object);
     if (!cluster)
         return {};
@@ -127,12 +123,12 @@ PendingChanges TidbV1Operator::pendingChanges(const Snapshot& snapshot, const Cl
 std::optional<Backlog> TidbV1Operator::backlogBehind(const Snapshot& snapshot, const Object& fault) const
 {
     if (const auto* service = dynamic_cast<const Service*>(&fault))
-        return tidb_v1::backlogBehindService(snapshot, *service);
+        return backlogBehindService(snapshot, *service);
     if (const auto* cluster = dynamic_cast<const TidbCluster*>(&fault))
-        return tidb_v1::backlogBehindScaleIn(snapshot, *cluster);
+        return backlogBehindScaleIn(snapshot, *cluster);
     if (const auto* claim = dynamic_cast<const Claim*>(&fault))
-        return tidb_v1::backlogBehindClaim(snapshot, *claim);
+        return backlogBehindClaim(snapshot, *claim);
     return std::nullopt;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

@@ -6,7 +6,7 @@
 #include "core/operators/tidb_v1/claims.h"
 #include "core/operators/tidb_v1/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v1 {
 namespace {
 
 constexpr auto evictLeaderAnnotation = "tidb.pingcap.com/evict-leader"_L1;
@@ -71,9 +71,9 @@ void applyMemberStatus(const TidbComponent& component, const Pod& pod, Roster::M
 QList<Roster::Member> componentMembers(const Snapshot& snapshot, const TidbCluster& cluster,
                                        const TidbComponent& component)
 {
-    const bool statusIsCurrent = !tidb_v1::statusDoubt(snapshot, cluster, component);
+    const bool statusIsCurrent = !statusDoubt(snapshot, cluster, component);
     QList<Roster::Member> members;
-    for (const int ordinal : tidb_v1::wantedOrdinals(snapshot, cluster, component)) {
+    for (const int ordinal : wantedOrdinals(snapshot, cluster, component)) {
         Roster::Member member = memberByPod(snapshot, cluster.ns, cluster.podName(component, ordinal));
         const Pod* pod = snapshot.find<Pod>(cluster.ns, member.pod);
         if (pod && statusIsCurrent)
@@ -188,12 +188,12 @@ void addComponent(const Snapshot& snapshot, const TidbCluster& cluster, const Ti
     }
     // While it waits for any component, the operator takes pods away and leaves the later ones' status as it was.
     const QString title = component.title() + " of " + cluster.name;
-    if (tidb_v1::isChanging(component) || (mustBeWhole && component.phase != TidbComponent::Phase::Normal))
+    if (isChanging(component) || (mustBeWhole && component.phase != TidbComponent::Phase::Normal))
         roster.unrest.append(u"%1 is not in phase Normal"_s.arg(title));
     if (!mustBeWhole)
         return;
 
-    const std::optional<QString> doubt = tidb_v1::statusDoubt(snapshot, cluster, component);
+    const std::optional<QString> doubt = statusDoubt(snapshot, cluster, component);
     if (!doubt)
         roster.absentElsewhere += absentStrangers(component, members);
     else if (holdsQuorum(component))
@@ -211,7 +211,7 @@ QStringList claimsAwaitingCleaner(const Snapshot& snapshot, const TidbCluster& c
     QStringList names;
     for (const PodVolume& volume : pod.volumes) {
         const auto* claim = snapshot.find<Claim>(pod.ns, volume.claimName);
-        if (cluster.enablePvReclaim && claim && claim->annotations.contains(tidb_v1::retiredMark))
+        if (cluster.enablePvReclaim && claim && claim->annotations.contains(retiredMark))
             names.append(claim->name);
     }
     return names;
@@ -220,7 +220,7 @@ QStringList claimsAwaitingCleaner(const Snapshot& snapshot, const TidbCluster& c
 void chooseHandover(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component,
                     Roster& roster)
 {
-    const std::optional<QVersionNumber> version = tidb_v1::installationOf(snapshot, cluster).version;
+    const std::optional<QVersionNumber> version = installationOf(snapshot, cluster).version;
     if (version && *version < QVersionNumber(1, 5)) {
         roster.risks.append(
             u"TiDB Operator %1 cannot be asked for a restart that expires, so leaders are not moved first"_s.arg(
@@ -256,9 +256,9 @@ std::optional<RestartRequest> TidbV1Operator::restartRequest(const Snapshot& sna
 
 std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod& pod) const
 {
-    if (!tidb_v1::hasBaseLabels(pod))
+    if (!hasBaseLabels(pod))
         return std::nullopt;
-    const auto seat = tidb_v1::seatOf(snapshot, pod);
+    const auto seat = seatOf(snapshot, pod);
     if (!seat) {
         return Roster{.title = "pod " + pod.name,
                       .obstacles
@@ -285,7 +285,7 @@ std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod
         copies = pd->copies() ? std::min(copies, *pd->copies()) : copies;
     }
 
-    const auto* set = tidb_v1::statefulSetOf(snapshot, cluster, own);
+    const auto* set = statefulSetOf(snapshot, cluster, own);
     if (!set || set->deleting || !set->ordinals().contains(seat->ordinal))
         roster.obstacles.append(u"no StatefulSet would create pod %1 again"_s.arg(pod.name));
     for (const QString& claim : claimsAwaitingCleaner(snapshot, cluster, pod))
@@ -312,4 +312,4 @@ std::optional<Roster> TidbV1Operator::roster(const Snapshot& snapshot, const Pod
     return roster;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

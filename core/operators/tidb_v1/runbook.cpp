@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::tidb_v1 {
 namespace {
 
 QList<ManualStep> stepsToRemoveStore(const TidbCluster& cluster, const TidbComponent& component, const Post& post)
@@ -88,4 +88,4 @@ const Runbook* TidbV1Operator::runbook() const
     return &book;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

@@ -8,8 +8,7 @@
 
 #include <QJsonDocument>
 
-namespace tidewatch {
-namespace services {
+namespace tidewatch::services {
 namespace {
 
 constexpr Source classFields{.name = "service-class-field"};
@@ -142,7 +141,9 @@ void offerUnmanaging(Finding& finding, const TidbCluster& cluster)
     finding.offer(Action::UnmanageService, u"Stop TidbCluster %1 from managing the Service"_s.arg(cluster.name));
 }
 
-} // namespace services
+} // namespace tidewatch::services
+
+namespace tidewatch::tidb_v1 {
 
 void TidbV1Operator::adviseOnService(const Snapshot& snapshot, services::Inspection& inspection, Finding& finding) const
 {
@@ -152,7 +153,7 @@ void TidbV1Operator::adviseOnService(const Snapshot& snapshot, services::Inspect
         return;
     if (finding.rule == Rule::ServiceBlocked)
         services::adviseOnRefusal(finding, inspection, snapshot, *cluster);
-    else if (finding.verdict == Verdict::Contested && tidb_v1::isTidbService(*cluster, *inspection.service))
+    else if (finding.verdict == Verdict::Contested && isTidbService(*cluster, *inspection.service))
         services::adviseOnContest(finding, inspection, *cluster);
     else if (finding.verdict == Verdict::Edited && !baseline.writeDue)
         finding.evidence << u"The operator compares with its own annotation, so it has not noticed."_s;
@@ -163,7 +164,7 @@ void TidbV1Operator::adviseOnService(const Snapshot& snapshot, services::Inspect
 
 bool TidbV1Operator::hasLetGoOf(const Snapshot& snapshot, const Service& service) const
 {
-    return tidb_v1::clusterOf(snapshot, service) != nullptr;
+    return clusterOf(snapshot, service) != nullptr;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

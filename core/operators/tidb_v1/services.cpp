@@ -382,19 +382,14 @@ std::optional<SyncBlock> blockedSync(const Snapshot& snapshot, const TidbCluster
     return std::nullopt;
 }
 
-} // namespace tidewatch::tidb_v1
-
-namespace tidewatch {
-
 std::shared_ptr<services::Baseline> TidbV1Operator::serviceBaseline(const Snapshot& snapshot, const Service& service,
                                                                     const QJsonObject& liveSpec) const
 {
-    const TidbCluster* cluster = tidb_v1::clusterOf(snapshot, service);
-    const tidb_v1::ServiceRecipe* recipe = cluster ? tidb_v1::recipeFor(*cluster, service) : nullptr;
+    const TidbCluster* cluster = clusterOf(snapshot, service);
+    const ServiceRecipe* recipe = cluster ? recipeFor(*cluster, service) : nullptr;
     if (!recipe)
         return nullptr;
-    return std::make_shared<services::Baseline>(
-        tidb_v1::serviceBaselineFrom(snapshot, *cluster, *recipe, service, liveSpec));
+    return std::make_shared<services::Baseline>(serviceBaselineFrom(snapshot, *cluster, *recipe, service, liveSpec));
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

@@ -6,14 +6,14 @@
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v1 {
 namespace {
 
 QString dangerOfResizing(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
 {
     if (component.replacingVolumes)
         return u"the operator is replacing the volumes of %1"_s.arg(component.title());
-    if (tidb_v1::replacesVolumesOnChange(snapshot, cluster))
+    if (replacesVolumesOnChange(snapshot, cluster))
         return u"volume replacement is switched on, so the operator would replace each member and its data"_s;
     if (cluster.paused) {
         return u"TidbCluster %1 is paused: the operator would delete StatefulSet %2 and not create it again"_s.arg(
@@ -22,21 +22,21 @@ QString dangerOfResizing(const Snapshot& snapshot, const TidbCluster& cluster, c
     return {};
 }
 
-void findModifierHoldup(const Snapshot& snapshot, const tidb_v1::Seat& seat, SizeControl& control)
+void findModifierHoldup(const Snapshot& snapshot, const Seat& seat, SizeControl& control)
 {
     const TidbCluster& cluster = *seat.cluster;
     const TidbComponent& component = *seat.component;
     const QString pod = cluster.podName(component, seat.ordinal);
-    if (tidb_v1::installationOf(snapshot, cluster).running == false) {
+    if (installationOf(snapshot, cluster).running == false) {
         control.holdup = u"TiDB Operator has no ready replica"_s;
         control.remedy = u"Get the operator running again."_s;
-    } else if (const auto block = tidb_v1::blockedSync(snapshot, cluster)) {
+    } else if (const auto block = blockedSync(snapshot, cluster)) {
         control.holdup
             = u"the operator's update of Service %1 is refused, which ends each sync before it reaches the volumes"_s
                   .arg(block->service.name);
         control.remedy = u"Fix the service-blocked finding of Service %1 first."_s.arg(block->service.name);
         control.blocker = block->service;
-    } else if (const Claim* lost = tidb_v1::claimThatStopsSync(snapshot, cluster)) {
+    } else if (const Claim* lost = claimThatStopsSync(snapshot, cluster)) {
         control.holdup
             = u"PVC %1 has lost its volume, which ends each of the operator's syncs at its start"_s.arg(lost->name);
         control.remedy
@@ -48,7 +48,7 @@ void findModifierHoldup(const Snapshot& snapshot, const tidb_v1::Seat& seat, Siz
         control.holdup
             = u"%1 is not in phase Normal, and the operator resizes nothing until it is"_s.arg(component.title());
         control.remedy = u"Let the scaling or upgrade finish, or end the suspension."_s;
-    } else if (const TidbComponent* busy = firstWhere(cluster.components, tidb_v1::isChanging)) {
+    } else if (const TidbComponent* busy = firstWhere(cluster.components, isChanging)) {
         control.holdup
             = u"%1 is being scaled or upgraded, and each of the operator's syncs ends there"_s.arg(busy->title());
         control.remedy = u"Let that change finish."_s;
@@ -62,7 +62,7 @@ void findModifierHoldup(const Snapshot& snapshot, const tidb_v1::Seat& seat, Siz
 
 } // namespace
 
-bool tidb_v1::replacesVolumesOnChange(const Snapshot& snapshot, const TidbCluster& cluster)
+bool replacesVolumesOnChange(const Snapshot& snapshot, const TidbCluster& cluster)
 {
     const auto hasFeature
         = [](const OperatorDeployment* deployment) { return enablesVolumeReplacing(deployment->arguments); };
@@ -71,7 +71,7 @@ bool tidb_v1::replacesVolumesOnChange(const Snapshot& snapshot, const TidbCluste
 
 std::optional<Sizing> TidbV1Operator::sizing(const Snapshot& snapshot, const Claim& claim) const
 {
-    const auto seat = tidb_v1::seatOf(snapshot, claim);
+    const auto seat = seatOf(snapshot, claim);
     if (!seat || !seat->storage)
         return std::nullopt;
     return Sizing{.owner = seat->cluster->ref(),
@@ -81,15 +81,14 @@ std::optional<Sizing> TidbV1Operator::sizing(const Snapshot& snapshot, const Cla
                   .size = seat->storage->size,
                   .sizeOwner = seat->storage->sizeOwner,
                   .rollout = Sizing::Rollout::OneAtATime,
-                  .inService
-                  = tidb_v1::wantedOrdinals(snapshot, *seat->cluster, *seat->component).contains(seat->ordinal)};
+                  .inService = wantedOrdinals(snapshot, *seat->cluster, *seat->component).contains(seat->ordinal)};
 }
 
 std::optional<SizeControl> TidbV1Operator::sizeControl(const Snapshot& snapshot, const Claim& claim) const
 {
-    if (!tidb_v1::hasBaseLabels(claim))
+    if (!hasBaseLabels(claim))
         return std::nullopt;
-    const auto seat = tidb_v1::seatOf(snapshot, claim);
+    const auto seat = seatOf(snapshot, claim);
     if (!seat || !seat->storage)
         return SizeControl{.danger = u"it has TiDB Operator's labels, but no single TidbCluster declares it"_s};
 
@@ -101,7 +100,7 @@ std::optional<SizeControl> TidbV1Operator::sizeControl(const Snapshot& snapshot,
         control.premises.append(
             {storage.sizePointer.section(u'/', 0, -2) + "/name", storage.claimTemplate.section(u'-', 1)});
     }
-    if (!tidb_v1::installationOf(snapshot, *seat->cluster).running.has_value()) {
+    if (!installationOf(snapshot, *seat->cluster).running.has_value()) {
         control.unchecked
             = u"TiDB Operator's Deployment cannot be seen, so its features could not be checked. If it runs with VolumeReplacing=true, it will replace every %1 member and its data instead of growing the volumes."_s
                   .arg(seat->component->title());
@@ -112,4 +111,4 @@ std::optional<SizeControl> TidbV1Operator::sizeControl(const Snapshot& snapshot,
     return control;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v1

@@ -4,12 +4,12 @@
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
-Check v2InstanceGone(const Snapshot& snapshot, const Claim& claim)
+Check instanceGone(const Snapshot& snapshot, const Claim& claim)
 {
-    if (const auto seat = tidb_v2::seatOf(snapshot, claim)) {
+    if (const auto seat = seatOf(snapshot, claim)) {
         return Check::failed(
             Check::Id::NotWanted,
             u"it belongs to %1 %2, which still exists"_s.arg(seat->instance->resource->apiKind, seat->instance->name));
@@ -17,7 +17,7 @@ Check v2InstanceGone(const Snapshot& snapshot, const Claim& claim)
     return Check::passed(Check::Id::NotWanted, u"the instance that it was made for is gone"_s);
 }
 
-Check v2ClusterAtRest(const TidbV2Cluster& cluster)
+Check clusterAtRest(const TidbV2Cluster& cluster)
 {
     if (cluster.suspended)
         return Check::failed(Check::Id::AtRest,
@@ -32,7 +32,7 @@ Check v2ClusterAtRest(const TidbV2Cluster& cluster)
 }
 
 /// A claim's name ends in `<group>-<component>-<suffix>`, which is its pod's. PD names a member after its instance.
-pd::Holder v2HolderOf(const QString& claimName, const QString& group, const QString& component)
+pd::Holder holderOf(const QString& claimName, const QString& group, const QString& component)
 {
     return {.pod = group + (component == "pd"_L1 ? QString() : u'-' + component) + u'-' + claimName.section(u'-', -1)};
 }
@@ -49,19 +49,19 @@ std::optional<Standing> TidbV2Operator::claimStanding(const Snapshot& snapshot, 
     if (const auto* cluster = snapshot.find<TidbV2Cluster>(claim.ns, standing.cluster)) {
         standing.owner = cluster->ref();
         known = Check::passed(Check::Id::Cluster, u"it belongs to cluster %1"_s.arg(cluster->name));
-        standing.checks.append(v2ClusterAtRest(*cluster));
+        standing.checks.append(clusterAtRest(*cluster));
     }
     standing.checks += {
         known.given(snapshot, {TidbV2Cluster::kind}, claim.ns),
-        v2InstanceGone(snapshot, claim).given(snapshot, {TidbV2Instance::kind}, claim.ns),
+        instanceGone(snapshot, claim).given(snapshot, {TidbV2Instance::kind}, claim.ns),
         Check::unproven(Check::Id::Marked,
                         u"TiDB Operator 2 deletes the PVCs that it retires, so someone kept this one"_s),
         outsideEverySet(snapshot, claim),
     };
     if (const std::optional<pd::Pd> pd = answeringPd(snapshot, standing.owner))
         pd::guardClaim(*pd,
-                       v2HolderOf(claim.name, claim.labels.value(u"pingcap.com/group"_s),
-                                  claim.labels.value(u"pingcap.com/component"_s)),
+                       holderOf(claim.name, claim.labels.value(u"pingcap.com/group"_s),
+                                claim.labels.value(u"pingcap.com/component"_s)),
                        standing);
     return standing;
 }
@@ -73,7 +73,7 @@ std::optional<Standing> TidbV2Operator::volumeStanding(const Snapshot& snapshot,
         return std::nullopt;
     const ObjectRef& claim = *volume.claim;
     for (const TidbV2Instance* instance : snapshot.all<TidbV2Instance>(claim.ns)) {
-        const QString pod = tidb_v2::podName(*instance);
+        const QString pod = podName(*instance);
         if (!claim.name.endsWith(u'-' + pod))
             continue;
         const auto* cluster = snapshot.find<TidbV2Cluster>(claim.ns, instance->cluster);
@@ -94,10 +94,10 @@ std::optional<Standing> TidbV2Operator::volumeStanding(const Snapshot& snapshot,
                           .checks = {left.given(snapshot, {TidbV2Instance::kind}, claim.ns)}};
         const auto* cluster = snapshot.find<TidbV2Cluster>(claim.ns, group->cluster);
         if (const std::optional<pd::Pd> pd = cluster ? answeringPd(snapshot, cluster->ref()) : std::nullopt)
-            pd::guardVolume(*pd, v2HolderOf(claim.name, group->name, group->component()), standing);
+            pd::guardVolume(*pd, holderOf(claim.name, group->name, group->component()), standing);
         return standing;
     }
     return std::nullopt;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

@@ -12,19 +12,19 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
 /// By component.
 using PodsOfOtherKinds = QMap<QString, QList<const Pod*>>;
 
 /// Reads all the groups of one component together: PD votes, and TiKV keeps its copies, across groups.
-class TidbV2ComponentReader {
+class ComponentReader {
     using Says = health::Testimony::Says;
 
 public:
-    TidbV2ComponentReader(const health::Survey& survey, const TidbV2Cluster& cluster,
-                          const QList<const TidbV2Group*>& groups, const std::optional<QString>& doubt)
+    ComponentReader(const health::Survey& survey, const TidbV2Cluster& cluster, const QList<const TidbV2Group*>& groups,
+                    const std::optional<QString>& doubt)
         : m_survey(survey)
         , m_cluster(cluster)
         , m_groups(groups)
@@ -64,7 +64,7 @@ public:
             evidence.abstainers = neverJoined();
         summary = health::judgeComponent(summary, evidence);
         // A rollout starts a stateless member before it stops the one that it replaces.
-        if (std::ranges::any_of(m_groups, [](const TidbV2Group* group) { return tidb_v2::isRolling(*group); }))
+        if (std::ranges::any_of(m_groups, [](const TidbV2Group* group) { return isRolling(*group); }))
             summary.ready = std::min(summary.ready, summary.desired);
         return summary;
     }
@@ -83,10 +83,10 @@ private:
         QStringList pods;
         bool anyJoined = false;
         for (const TidbV2Group* group : m_groups) {
-            for (const TidbV2Instance* instance : tidb_v2::instancesOf(m_survey.snapshot, *group)) {
+            for (const TidbV2Instance* instance : instancesOf(m_survey.snapshot, *group)) {
                 anyJoined |= !instance->id.isEmpty();
                 if (instance->id.isEmpty() && testimonyOf(*instance).says != Says::Up)
-                    pods.append(tidb_v2::podName(*instance));
+                    pods.append(podName(*instance));
             }
         }
         return anyJoined && !m_doubt ? pods : QStringList();
@@ -95,7 +95,7 @@ private:
     /// An image with a tag of its own differs from the version for good, and that is no upgrade.
     static bool isSettled(const TidbV2Group& group)
     {
-        return !tidb_v2::isRolling(group) && group.observedGeneration >= group.generation;
+        return !isRolling(group) && group.observedGeneration >= group.generation;
     }
 
     static void tallyVersions(const TidbV2Group& group, const ComponentSummary& part, health::VersionTally& versions)
@@ -133,13 +133,13 @@ private:
         const bool addedLater = instance.created - group.created > 1min || instance.conditions.isEmpty();
         if (isStarting(group) || isResuming(instance) || (addedLater && m_survey.isRecent(instance.created)))
             return health::Excuse::Newcomer;
-        return !m_doubt && tidb_v2::isRolling(group) ? health::Excuse::Restart : health::Excuse::None;
+        return !m_doubt && isRolling(group) ? health::Excuse::Restart : health::Excuse::None;
     }
 
     MemberSummary memberOf(const TidbV2Group& group, const TidbV2Instance& instance) const
     {
         const QString component = instance.component();
-        MemberSummary member{.name = tidb_v2::podName(instance), .instance = instance.ref(), .group = group.name};
+        MemberSummary member{.name = podName(instance), .instance = instance.ref(), .group = group.name};
         member.leads = instance.leader && !m_doubt;
         if (member.leads)
             member.role = u"leader"_s;
@@ -153,7 +153,7 @@ private:
                                         .testimony = testimonyOf(instance),
                                         .excuse = excuseOf(group, instance)};
         for (const TidbV2Part::Storage& storage : instance.volumes)
-            evidence.claims.append(tidb_v2::claimName(instance, storage));
+            evidence.claims.append(claimName(instance, storage));
         return health::judgeMember(m_survey, member, evidence);
     }
 
@@ -162,7 +162,7 @@ private:
         ComponentSummary part{.desired = group.deleting ? 0 : std::max(0, group.replicas), .title = role.title};
         if (m_groups.size() > 1)
             part.title += " group " + group.name;
-        for (const TidbV2Instance* instance : tidb_v2::instancesOf(m_survey.snapshot, group))
+        for (const TidbV2Instance* instance : instancesOf(m_survey.snapshot, group))
             part.members.append(memberOf(group, *instance));
         return part;
     }
@@ -171,7 +171,7 @@ private:
     {
         if (isStarting(group) && part.desired > 0)
             return health::creationOf(part);
-        if (tidb_v2::isRolling(group))
+        if (isRolling(group))
             return health::rolloutOf(part, group.version, group.updatedReplicas);
         const bool resumes = std::ranges::any_of(part.members, [this](const MemberSummary& member) {
             return member.state == MemberState::Joining
@@ -191,10 +191,10 @@ private:
     std::optional<QString> m_doubt;
 };
 
-QString tidbV2Release(const Snapshot& snapshot)
+QString soleRelease(const Snapshot& snapshot)
 {
     QStringList releases;
-    for (const OperatorDeployment* deployment : tidb_v2::installations(snapshot))
+    for (const OperatorDeployment* deployment : installations(snapshot))
         releases.append(imageRelease(deployment->image).value_or(QVersionNumber()).toString());
     releases.removeDuplicates();
     return releases.size() == 1 ? releases.first() : QString();
@@ -233,30 +233,28 @@ ComponentSummary judgeByPods(const health::Survey& survey, const TidbV2Cluster& 
     return health::judgeComponent(summary, {.stopped = cluster.suspended});
 }
 
-ClusterSummary summarizeTidbV2(const Operator* self, const health::Survey& survey, const TidbV2Cluster& cluster,
-                               const PodsOfOtherKinds& others)
+ClusterSummary summarize(const Operator* self, const health::Survey& survey, const TidbV2Cluster& cluster,
+                         const PodsOfOtherKinds& others)
 {
-    const QList<const TidbV2Group*> groups = tidb_v2::groupsOf(survey.snapshot, cluster);
+    const QList<const TidbV2Group*> groups = groupsOf(survey.snapshot, cluster);
     std::optional<QString> doubt = survey.gapIn({TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind});
     if (!doubt)
-        doubt = tidb_v2::statusDoubt(survey.snapshot, cluster);
+        doubt = statusDoubt(survey.snapshot, cluster);
 
     health::ClusterJudge judge({.object = cluster.ref(),
                                 .runBy = self,
-                                .operatorVersion = tidbV2Release(survey.snapshot),
+                                .operatorVersion = soleRelease(survey.snapshot),
                                 .created = cluster.created});
     health::VersionTally versions;
     const bool microservices = std::ranges::any_of(groups, &TidbV2Group::microservices);
-    health::addTidbComponents(judge, microservices,
-                              [&](const health::TidbRole& role) -> std::optional<ComponentSummary> {
-                                  const auto own = allWhere(groups, [&](const TidbV2Group* group) {
-                                      return group->component() == QLatin1StringView(role.name);
-                                  });
-                                  if (own.isEmpty())
-                                      return std::nullopt;
-                                  return TidbV2ComponentReader(survey, cluster, own, doubt)
-                                      .read(role, tidb_v2::copiesUnder(groups), versions);
-                              });
+    health::addTidbComponents(
+        judge, microservices, [&](const health::TidbRole& role) -> std::optional<ComponentSummary> {
+            const auto own = allWhere(
+                groups, [&](const TidbV2Group* group) { return group->component() == QLatin1StringView(role.name); });
+            if (own.isEmpty())
+                return std::nullopt;
+            return ComponentReader(survey, cluster, own, doubt).read(role, copiesUnder(groups), versions);
+        });
     for (const auto& [name, pods] : others.asKeyValueRange())
         judge.add(judgeByPods(survey, cluster, name, pods), health::Weight::Auxiliary);
     if (!others.isEmpty())
@@ -282,8 +280,8 @@ QList<ClusterSummary> TidbV2Operator::clusters(const Snapshot& snapshot, const Q
     const health::Survey survey(snapshot, ns, now);
     const QHash<QString, PodsOfOtherKinds> others = podsOfOtherKinds(survey);
     for (const TidbV2Cluster* cluster : declared)
-        summaries.append(summarizeTidbV2(this, survey, *cluster, others.value(cluster->name)));
+        summaries.append(summarize(this, survey, *cluster, others.value(cluster->name)));
     return summaries;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
 /// The changes of one group. Each group has a pass of its own.
@@ -19,7 +19,7 @@ public:
         , m_cluster(cluster)
         , m_component(component)
         , m_group(group)
-        , m_instances(tidb_v2::instancesOf(snapshot, group))
+        , m_instances(instancesOf(snapshot, group))
     {
     }
 
@@ -31,12 +31,12 @@ public:
             if (instance->offline || instance->storeState == "Removing"_L1)
                 return drainGate(*instance, now);
         }
-        if (tidb_v2::isRolling(m_group))
+        if (isRolling(m_group))
             return upgradeGate();
         if (m_instances.size() != m_group.replicas)
             return underway(m_instances.size() > m_group.replicas ? Verdict::ScaleIn : Verdict::ScaleOut).generalGate();
         for (const TidbV2Instance* instance : m_instances) {
-            if (const MemberSummary* member = m_component.member(tidb_v2::podName(*instance));
+            if (const MemberSummary* member = m_component.member(podName(*instance));
                 member && member->state == MemberState::Away && hasNeverServed(*instance))
                 return Underway{m_snapshot, m_database, m_component, Verdict::ScaleOut, instance->created}.gateAt(
                     *member);
@@ -63,7 +63,7 @@ private:
 
     std::optional<Gate> drainGate(const TidbV2Instance& instance, Time now) const
     {
-        const MemberSummary* store = m_component.member(tidb_v2::podName(instance));
+        const MemberSummary* store = m_component.member(podName(instance));
         const Condition* offlined = findCondition(instance.conditions, u"Offlined"_s);
         if (!store || (offlined && offlined->isTrue))
             return std::nullopt;
@@ -92,7 +92,7 @@ private:
             return instance->deleting || instance->storeState == "Removed"_L1 || (offlined && offlined->isTrue);
         });
         if (gone || m_instances.size() <= m_group.replicas || m_group.observedGeneration < m_group.generation
-            || tidb_v2::statusDoubt(m_snapshot, m_cluster))
+            || statusDoubt(m_snapshot, m_cluster))
             return std::nullopt;
         return ReplicaReset{.owner = m_group.ref(),
                             .pointer = u"/spec/replicas"_s,
@@ -110,11 +110,11 @@ private:
         if (m_group.runningVersion == m_group.version
             || (m_group.updatedReplicas > 0 && m_group.currentRevision != m_group.updateRevision))
             return upgrade.generalGate();
-        for (const TidbV2Group* earlier : tidb_v2::groupsOf(m_snapshot, m_cluster)) {
+        for (const TidbV2Group* earlier : groupsOf(m_snapshot, m_cluster)) {
             const qsizetype place = order.indexOf(earlier->component());
             if (place < 0 || place >= order.indexOf(m_group.component()))
                 continue;
-            if (tidb_v2::isRolling(*earlier))
+            if (isRolling(*earlier))
                 return std::nullopt;
             if (std::optional<Gate> gate = gateBehind(upgrade, *earlier))
                 return gate;
@@ -156,7 +156,7 @@ QList<Gate> TidbV2Operator::gates(const Snapshot& snapshot, const ClusterSummary
     if (cluster->paused || cluster->suspended)
         return {};
     QList<Gate> gates;
-    const QList<const TidbV2Group*> groups = tidb_v2::groupsOf(snapshot, *cluster);
+    const QList<const TidbV2Group*> groups = groupsOf(snapshot, *cluster);
     for (const ComponentSummary& component : database.components) {
         for (const TidbV2Group* group : groups) {
             if (group->component() != component.name)
@@ -171,4 +171,4 @@ QList<Gate> TidbV2Operator::gates(const Snapshot& snapshot, const ClusterSummary
     return gates;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

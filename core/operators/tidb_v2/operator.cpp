@@ -2,9 +2,10 @@
 
 #include "core/domain/image.h"
 #include "core/mirror/records/claim.h"
+#include "core/operators/common/backup_records.h"
 #include "core/operators/tidb_v2/facts.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 
 TidbV2Operator::TidbV2Operator()
     : PdOperator({.id = u"tidb-v2"_s,
@@ -23,7 +24,7 @@ bool TidbV2Operator::recognizes(const Object& object) const
 QList<QVersionNumber> TidbV2Operator::releases(const Snapshot& snapshot, const Object&) const
 {
     QList<QVersionNumber> found;
-    for (const OperatorDeployment* deployment : tidb_v2::installations(snapshot)) {
+    for (const OperatorDeployment* deployment : installations(snapshot)) {
         if (const std::optional<QVersionNumber> version = imageRelease(deployment->image))
             found.append(*version);
     }
@@ -54,4 +55,20 @@ bool TidbV2Operator::backsUpTo(const Claim& claim) const
     return health::isTidbBackupClaim(claim);
 }
 
-} // namespace tidewatch
+CatalogueEntry entry()
+{
+    static const TidbV2Operator answers;
+    const QString group = u"core.pingcap.com"_s;
+    const QStringList versions{u"v1alpha1"_s};
+    QList<Resource> resources{{TidbV2Cluster::kind, group, "clusters", "Cluster", versions}};
+    for (const QString kind : {"PD", "TiKV", "TiDB", "TiFlash", "TiCDC", "TiProxy", "TSO", "Scheduling", "Scheduler"}) {
+        const QString lower = kind.toLower();
+        const QString plural = kind == "TiFlash" ? u"tiflashes"_s : kind == "TiProxy" ? u"tiproxies"_s : lower + u's';
+        resources.append(Resource{TidbV2Group::kind, group, lower + "groups", kind + "Group", versions});
+        resources.append(Resource{TidbV2Instance::kind, group, plural, kind, versions});
+    }
+    resources += {OperatorDeployment::resourceOfAll(), TidbBackup::resourceIn(u"br.pingcap.com"_s)};
+    return {&answers, resources};
+}
+
+} // namespace tidewatch::tidb_v2

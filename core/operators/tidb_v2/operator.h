@@ -2,7 +2,7 @@
 
 #include "core/operators/common/pd_operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 
 /// A Cluster, its groups, and one instance object for each pod.
 class TidbV2Operator : public PdOperator {
@@ -36,4 +36,6 @@ private:
     std::optional<StoreSeat> storeSeatOf(const Snapshot& snapshot, const Object& podOrClaim) const override;
 };
 
-} // namespace tidewatch
+CatalogueEntry entry();
+
+} // namespace tidewatch::tidb_v2

@@ -2,13 +2,13 @@
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
 void addInstancePods(const Snapshot& snapshot, const TidbV2Group& group, pd::Address& address)
 {
-    for (const TidbV2Instance* instance : tidb_v2::instancesOf(snapshot, group)) {
-        const QString name = tidb_v2::podName(*instance);
+    for (const TidbV2Instance* instance : instancesOf(snapshot, group)) {
+        const QString name = podName(*instance);
         const Pod* pod = snapshot.find<Pod>(group.ns, name);
         address.storePods.append(name);
         if (!pod || !pod->isServing() || instance->offline || instance->deleting
@@ -25,7 +25,7 @@ std::optional<pd::Address> TidbV2Operator::pdOf(const Snapshot& snapshot, const 
     if (!cluster)
         return std::nullopt;
     pd::Address address{.database = cluster->ref(), .clusterId = cluster->id, .tls = cluster->tls};
-    for (const TidbV2Group* group : tidb_v2::groupsOf(snapshot, *cluster)) {
+    for (const TidbV2Group* group : groupsOf(snapshot, *cluster)) {
         if (group->component() == "tikv"_L1)
             addInstancePods(snapshot, *group, address);
         if (group->component() == "pd"_L1 && group->replicas > 0 && address.service.name.isEmpty()) {
@@ -39,13 +39,13 @@ std::optional<pd::Address> TidbV2Operator::pdOf(const Snapshot& snapshot, const 
 std::optional<PdOperator::StoreSeat> TidbV2Operator::storeSeatOf(const Snapshot& snapshot,
                                                                  const Object& podOrClaim) const
 {
-    const std::optional<tidb_v2::Seat> seat = tidb_v2::seatOf(snapshot, podOrClaim);
+    const std::optional<Seat> seat = seatOf(snapshot, podOrClaim);
     if (!seat || !seat->cluster || !QStringList{u"tikv"_s, u"tiflash"_s}.contains(seat->instance->component()))
         return std::nullopt;
     // Of several volumes, the one with the data goes by that name.
     if (seat->storage && seat->instance->volumes.size() > 1 && seat->storage->name != "data"_L1)
         return std::nullopt;
-    return StoreSeat{seat->cluster->ref(), tidb_v2::podName(*seat->instance)};
+    return StoreSeat{seat->cluster->ref(), podName(*seat->instance)};
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

@@ -5,14 +5,14 @@
 
 #include <algorithm>
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
 std::optional<PendingChange> scalingOfGroup(const Snapshot& snapshot, const TidbV2Group& group, const QString& title)
 {
-    const int running = int(tidb_v2::instancesOf(snapshot, group).size());
+    const int running = int(instancesOf(snapshot, group).size());
     const int wanted = group.deleting ? 0 : std::max(0, group.replicas);
-    const bool surges = group.volumes.isEmpty() && running == wanted + 1 && tidb_v2::isRolling(group);
+    const bool surges = group.volumes.isEmpty() && running == wanted + 1 && isRolling(group);
     if (running == wanted || surges)
         return std::nullopt;
     return scaling({group.component(), title}, running, wanted,
@@ -30,7 +30,7 @@ PendingChanges TidbV2Operator::pendingChanges(const Snapshot& snapshot, const Cl
     pending.noteGaps(snapshot, {TidbV2Cluster::kind, TidbV2Group::kind, TidbV2Instance::kind, Kind::Pod, Kind::Claim},
                      cluster->ns);
     const QList<const TidbV2Group*> groups = snapshot.isKnown(TidbV2Instance::kind, cluster->ns)
-        ? tidb_v2::groupsOf(snapshot, *cluster)
+        ? groupsOf(snapshot, *cluster)
         : QList<const TidbV2Group*>();
     for (const ComponentSummary& component : database.components) {
         const auto hasPod = [](const MemberSummary& member) { return member.pod.has_value(); };
@@ -47,4 +47,4 @@ PendingChanges TidbV2Operator::pendingChanges(const Snapshot& snapshot, const Cl
     return pending;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

@@ -3,7 +3,7 @@
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
 class TidbV2Runbook : public health::TidbRunbook {
@@ -16,7 +16,7 @@ public:
             return {};
         QList<ManualStep> steps;
         if (post.component.name == "tikv"_L1) {
-            const int copies = tidb_v2::copiesUnder(tidb_v2::groupsOf(snapshot, *cluster));
+            const int copies = copiesUnder(groupsOf(snapshot, *cluster));
             if (copies < 2)
                 return {
                     {u"Restore from a backup: PD keeps one copy of each region, so no other store has this data."_s}};
@@ -47,4 +47,4 @@ const Runbook* TidbV2Operator::runbook() const
     return &book;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

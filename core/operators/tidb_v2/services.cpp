@@ -4,7 +4,7 @@
 
 #include <QJsonArray>
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
 struct GroupPort {
@@ -81,4 +81,4 @@ std::shared_ptr<services::Baseline> TidbV2Operator::serviceBaseline(const Snapsh
                  .idle = cluster && cluster->paused ? u"Cluster %1 is paused"_s.arg(cluster->name) : QString()});
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

@@ -8,11 +8,11 @@
 #include "core/operators/tidb_v2/facts.h"
 #include "core/operators/tidb_v2/operator.h"
 
-namespace tidewatch {
+namespace tidewatch::tidb_v2 {
 namespace {
 
 /// The place, in its group's template, of the volume that a claim was made for.
-std::optional<qsizetype> volumeIndexOf(const std::optional<tidb_v2::Seat>& seat)
+std::optional<qsizetype> volumeIndexOf(const std::optional<Seat>& seat)
 {
     if (!seat || !seat->group || !seat->storage)
         return std::nullopt;
@@ -29,7 +29,7 @@ QString groupComponentTitle(const TidbV2Group& group)
 
 Roster::Member memberByInstance(const Snapshot& snapshot, const TidbV2Instance& instance)
 {
-    Roster::Member member = memberByPod(snapshot, instance.ns, tidb_v2::podName(instance));
+    Roster::Member member = memberByPod(snapshot, instance.ns, podName(instance));
     const Pod* pod = snapshot.find<Pod>(instance.ns, member.pod);
     const Condition* ready = findCondition(instance.conditions, u"Ready"_s);
     const QString title = instance.resource->apiKind + u' ' + instance.name;
@@ -55,7 +55,7 @@ bool groupVotes(const TidbV2Group& group)
 void addGroup(const Snapshot& snapshot, const TidbV2Group& group, const TidbV2Group& own, Roster& roster)
 {
     const bool mustBeWhole = groupVotes(group) || group.component() == own.component();
-    const QList<const TidbV2Instance*> instances = tidb_v2::instancesOf(snapshot, group);
+    const QList<const TidbV2Instance*> instances = instancesOf(snapshot, group);
     for (const TidbV2Instance* instance : instances) {
         const Roster::Member member = memberByInstance(snapshot, *instance);
         if (&group == &own)
@@ -79,7 +79,7 @@ std::optional<QString> stalledPass(const Snapshot& snapshot, const TidbV2Instanc
     if (cluster.featureGates.contains("VolumeAttributesClass"_L1) || !snapshot.isKnown(Kind::StorageClass, {}))
         return std::nullopt;
     for (const TidbV2Part::Storage& storage : instance.volumes) {
-        const auto* claim = snapshot.find<Claim>(instance.ns, tidb_v2::claimName(instance, storage));
+        const auto* claim = snapshot.find<Claim>(instance.ns, claimName(instance, storage));
         const QString name = claim ? claim->storageClass.value_or(QString()) : QString();
         if (!name.isEmpty() && !snapshot.find<StorageClass>({}, name))
             return u"the operator stops at PVC %1, whose StorageClass %2 does not exist"_s.arg(claim->name, name);
@@ -88,16 +88,16 @@ std::optional<QString> stalledPass(const Snapshot& snapshot, const TidbV2Instanc
 }
 
 /// A group changes one instance at a time, one that is down first, and then waits until that one is Ready.
-void findMemberHoldup(const Snapshot& snapshot, const tidb_v2::Seat& seat, SizeControl& control)
+void findMemberHoldup(const Snapshot& snapshot, const Seat& seat, SizeControl& control)
 {
-    const QList<const TidbV2Instance*> instances = tidb_v2::instancesOf(snapshot, *seat.group);
+    const QList<const TidbV2Instance*> instances = instancesOf(snapshot, *seat.group);
     const TidbV2Instance* down = firstWhere(instances, [](const TidbV2Instance* instance) {
         const Condition* ready = findCondition(instance->conditions, u"Ready"_s);
         return !instance->deleting && !instance->offline && !(ready && ready->isTrue);
     });
     if (!down || down == seat.instance)
         return;
-    const QString pod = tidb_v2::podName(*down);
+    const QString pod = podName(*down);
     control.holdup = u"%1 %2 is not Ready, and its group passes a size to one member at a time"_s.arg(
         down->resource->apiKind, down->name);
     control.remedy = u"Get pod %1 Ready. The other members then grow in turn."_s.arg(pod);
@@ -109,7 +109,7 @@ void findMemberHoldup(const Snapshot& snapshot, const tidb_v2::Seat& seat, SizeC
 
 std::optional<Sizing> TidbV2Operator::sizing(const Snapshot& snapshot, const Claim& claim) const
 {
-    const auto seat = tidb_v2::seatOf(snapshot, claim);
+    const auto seat = seatOf(snapshot, claim);
     const auto index = volumeIndexOf(seat);
     if (!index)
         return std::nullopt;
@@ -129,7 +129,7 @@ std::optional<Sizing> TidbV2Operator::sizing(const Snapshot& snapshot, const Cla
 
 std::optional<SizeControl> TidbV2Operator::sizeControl(const Snapshot& snapshot, const Claim& claim) const
 {
-    const auto seat = tidb_v2::seatOf(snapshot, claim);
+    const auto seat = seatOf(snapshot, claim);
     if (!seat && !health::hasTidbV2Labels(claim))
         return std::nullopt;
     const auto index = volumeIndexOf(seat);
@@ -145,7 +145,7 @@ std::optional<SizeControl> TidbV2Operator::sizeControl(const Snapshot& snapshot,
     if (seat->cluster->paused || seat->cluster->suspended) {
         control.holdup = u"Cluster %1 is %2"_s.arg(seat->cluster->name, seat->cluster->paused ? "paused" : "suspended");
         control.remedy = u"Resume the cluster."_s;
-    } else if (const auto doubt = tidb_v2::statusDoubt(snapshot, *seat->cluster)) {
+    } else if (const auto doubt = statusDoubt(snapshot, *seat->cluster)) {
         control.holdup = *doubt;
         control.remedy = u"Get the operator running again."_s;
     } else {
@@ -156,7 +156,7 @@ std::optional<SizeControl> TidbV2Operator::sizeControl(const Snapshot& snapshot,
 
 std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod& pod) const
 {
-    const auto seat = tidb_v2::seatOf(snapshot, pod);
+    const auto seat = seatOf(snapshot, pod);
     if (!seat && !health::hasTidbV2Labels(pod))
         return std::nullopt;
     if (!seat || !seat->group || !seat->cluster) {
@@ -171,7 +171,7 @@ std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod
     Roster roster{.title = groupComponentTitle(own) + " of " + cluster.name, .database = cluster.ref()};
     qsizetype replicas = 0;
     int copies = defaultMaxReplicas;
-    for (const TidbV2Group* group : tidb_v2::groupsOf(snapshot, cluster)) {
+    for (const TidbV2Group* group : groupsOf(snapshot, cluster)) {
         addGroup(snapshot, *group, own, roster);
         if (group->component() == "pd")
             copies = std::min(copies, group->maxReplicas.value_or(copies));
@@ -184,8 +184,7 @@ std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod
     roster.requireSpare(replicas, groupVotes(own) ? replicas : 0);
     if (own.component() == "tikv")
         health::requireCopies(roster, copies);
-    for (const auto& halt :
-         {tidb_v2::statusDoubt(snapshot, cluster), stalledPass(snapshot, *seat->instance, cluster)}) {
+    for (const auto& halt : {statusDoubt(snapshot, cluster), stalledPass(snapshot, *seat->instance, cluster)}) {
         if (halt)
             roster.obstacles.append(u"nothing would create pod %1 again: %2"_s.arg(pod.name, *halt));
     }
@@ -199,4 +198,4 @@ std::optional<Roster> TidbV2Operator::roster(const Snapshot& snapshot, const Pod
     return roster;
 }
 
-} // namespace tidewatch
+} // namespace tidewatch::tidb_v2

@@ -4,8 +4,7 @@
 #include "core/rules/expansion/volume_group.h"
 #include "core/rules/expansion/wording.h"
 
-namespace tidewatch {
-namespace expansion {
+namespace tidewatch::expansion {
 namespace {
 
 Severity severityOf(Verdict verdict, Cause cause)
@@ -131,11 +130,8 @@ ClaimProgress reportClaim(const RuleInput& input, const Family& family, const Di
 
 } // namespace
 
-} // namespace expansion
-
 void findStuckExpansions(const RuleInput& input, PartReport& report)
 {
-    using namespace expansion;
     const auto ownerless = std::make_shared<VolumeGroup>();
     for (const Family& family : diagnose(input.snapshot, input.ns, input.now)) {
         const std::optional<Sizing>& sizing = family.members.first().sizing;
@@ -158,4 +154,4 @@ const DeclaredRule stuckExpansionRule({.run = findStuckExpansions,
                                        = {Kind::Claim, Kind::Pod, Kind::Volume, Kind::StorageClass, Kind::StatefulSet},
                                        .topics = {Topic::Sizes}});
 
-} // namespace tidewatch
+} // namespace tidewatch::expansion

@@ -4,9 +4,7 @@
 #include "core/domain/rule.h"
 #include "core/rules/services/verdicts.h"
 
-namespace tidewatch {
-
-namespace services {
+namespace tidewatch::services {
 namespace {
 
 void checkService(const RuleInput& input, const Service& service, PartReport& report)
@@ -50,12 +48,8 @@ void checkService(const RuleInput& input, const Service& service, PartReport& re
         report.questions << inspection.questions;
 }
 
-} // namespace
-} // namespace services
-
 void checkServices(const RuleInput& input, PartReport& report)
 {
-    using namespace services;
     QHash<const Object*, std::shared_ptr<const ServiceDiff>> settled;
     const PartReport none;
     for (const auto& diff : (input.earlier ? *input.earlier : none).detailsOf<ServiceDiff>()) {
@@ -73,7 +67,7 @@ void checkServices(const RuleInput& input, PartReport& report)
     }
 }
 
-namespace services {
+} // namespace
 
 Finding findingAbout(const Inspection& inspection, Rule rule, Verdict verdict, Severity severity,
                      const FieldDiffs& atFault)
@@ -100,10 +94,9 @@ QString spokenValue(const Field& field, const QJsonValue& value)
     return value.toString().isEmpty() ? shortened : u'"' + shortened + u'"';
 }
 
-} // namespace services
 const DeclaredRule serviceComparisonRule({.run = checkServices,
                                           .gives = {Rule::ServiceBlocked, Rule::ServiceDrift},
                                           .reads = {Kind::Service},
                                           .topics = {Topic::Services}});
 
-} // namespace tidewatch
+} // namespace tidewatch::services
