@@ -6,8 +6,6 @@
 #include "core/mirror/records/reach.h"
 #include "core/mirror/records/workload.h"
 
-#include <algorithm>
-
 namespace tidewatch {
 namespace {
 

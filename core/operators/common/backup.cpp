@@ -1,5 +1,4 @@
 #include "core/base/cron.h"
-#include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/gate.h"
 #include "core/domain/kubectl.h"

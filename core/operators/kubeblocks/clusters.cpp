@@ -5,8 +5,6 @@
 #include "core/operators/kubeblocks/group_health.h"
 #include "core/operators/kubeblocks/operator.h"
 
-#include <QSet>
-
 #include <algorithm>
 
 namespace tidewatch::kubeblocks {

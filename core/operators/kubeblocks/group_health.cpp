@@ -1,7 +1,6 @@
 #include "core/operators/kubeblocks/group_health.h"
 
 #include "core/base/text.h"
-#include "core/domain/image.h"
 #include "core/domain/lists.h"
 #include "core/mirror/records/claim.h"
 

@@ -3,8 +3,6 @@
 #include "core/domain/lists.h"
 #include "core/operators/common/pd_config.h"
 
-#include <algorithm>
-
 namespace tidewatch::tidb_v2 {
 namespace {
 

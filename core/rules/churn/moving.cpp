@@ -1,9 +1,6 @@
 #include "core/rules/churn/churn.h"
 
 #include <QRegularExpression>
-#include <QSet>
-
-#include <algorithm>
 
 namespace tidewatch {
 namespace {

@@ -5,8 +5,6 @@
 #include "core/mirror/records/reach.h"
 #include "core/rules/claims/leftover.h"
 
-#include <algorithm>
-
 namespace tidewatch {
 namespace {
 

@@ -1,4 +1,3 @@
-#include "core/base/text.h"
 #include "core/domain/kubectl.h"
 #include "core/mirror/records/reach.h"
 #include "core/rules/clusters/fatal_line.h"

@@ -6,8 +6,6 @@
 #include "core/rules/clusters/fatal_line.h"
 #include "core/rules/clusters/node_tenant.h"
 
-#include <algorithm>
-
 namespace tidewatch {
 namespace {
 

@@ -4,8 +4,6 @@
 #include "core/domain/rule.h"
 #include "core/rules/clusters/causes.h"
 
-#include <algorithm>
-
 namespace tidewatch {
 namespace {
 

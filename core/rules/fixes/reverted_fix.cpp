@@ -1,4 +1,3 @@
-#include "core/base/text.h"
 #include "core/domain/deployer.h"
 #include "core/domain/object_edit.h"
 #include "core/domain/rule.h"

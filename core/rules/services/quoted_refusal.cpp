@@ -1,4 +1,3 @@
-#include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/service.h"

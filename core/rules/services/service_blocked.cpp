@@ -2,7 +2,6 @@
 #include "core/domain/deployer.h"
 #include "core/domain/lists.h"
 #include "core/rules/services/verdicts.h"
-#include "core/rules/services/writers.h"
 
 namespace tidewatch::services {
 namespace {
