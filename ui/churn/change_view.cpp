@@ -6,9 +6,8 @@
 
 namespace tidewatch {
 
-ChangeView::ChangeView(QWidget* parent)
-    : QWidget(parent)
-    , m_headingLine(hbox(space::tight))
+ChangeView::ChangeView()
+    : m_headingLine(hbox(space::tight))
     , m_heading((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_fields(vbox(space::tight))
 {

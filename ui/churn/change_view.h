@@ -14,7 +14,7 @@ class Label;
 class ChangeView : public QWidget {
     Q_OBJECT
 public:
-    explicit ChangeView(QWidget* parent = nullptr);
+    ChangeView();
 
     void present(const ChurnDetail& detail, qsizetype place);
     /// At the right of the heading.

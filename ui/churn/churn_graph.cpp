@@ -17,8 +17,7 @@ constexpr int axisHeight = 22;
 
 } // namespace
 
-ChurnGraph::ChurnGraph(QWidget* parent)
-    : QWidget(parent)
+ChurnGraph::ChurnGraph()
 {
     setObjectName("graph");
     setAccessibleName(u"Changes over time"_s);

@@ -14,7 +14,7 @@ class ChurnGraph : public QWidget {
 public:
     static constexpr double zoomStep = 3;
 
-    explicit ChurnGraph(QWidget* parent = nullptr);
+    ChurnGraph();
 
     /// `fixes` are the times at which a fix for this object was written.
     void present(const std::shared_ptr<const ChurnDetail>& detail, const QList<Time>& fixes, Time now);

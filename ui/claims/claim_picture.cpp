@@ -62,8 +62,7 @@ QWidget* makeFactList(const QStringList& facts)
 
 } // namespace
 
-ClaimPicture::ClaimPicture(QWidget* parent)
-    : QWidget(parent)
+ClaimPicture::ClaimPicture()
 {
     setObjectName("checklist");
     vbox(0, this);

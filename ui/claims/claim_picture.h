@@ -12,7 +12,7 @@ class Label;
 class ClaimPicture : public QWidget {
     Q_OBJECT
 public:
-    explicit ClaimPicture(QWidget* parent = nullptr);
+    ClaimPicture();
 
     /// Cheap when nothing that it shows has changed.
     void present(const ClaimRow& row, bool actionsAreOn);

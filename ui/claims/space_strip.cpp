@@ -85,8 +85,7 @@ QWidget* classCard(const ClassSpace& space, const Prices& prices)
 
 } // namespace
 
-SpaceStrip::SpaceStrip(QWidget* parent)
-    : QWidget(parent)
+SpaceStrip::SpaceStrip()
 {
     hbox(space::medium, this);
     hide();

@@ -10,7 +10,7 @@ namespace tidewatch {
 /// A card for each storage class: how much its leftovers hold, how much of that is safe to free, and who waits.
 class SpaceStrip : public QWidget {
 public:
-    explicit SpaceStrip(QWidget* parent = nullptr);
+    SpaceStrip();
 
     void setSpace(const QList<ClassSpace>& classes, const Prices& prices);
     const Prices& prices() const { return m_prices; }

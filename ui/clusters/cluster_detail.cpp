@@ -36,9 +36,8 @@ LogOf firstLogOf(const Snapshot& snapshot, const ClusterRow& row, const MemberSu
 
 } // namespace
 
-ClusterDetail::ClusterDetail(PageHost& host, QWidget* parent)
-    : QSplitter(parent)
-    , m_host(host)
+ClusterDetail::ClusterDetail(PageHost& host)
+    : m_host(host)
     , m_health(new Badge)
     , m_name((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))

@@ -20,7 +20,7 @@ class TopologyView;
 /// One cluster: its sentence and topology, and beside them the details of the cluster or of the selected member.
 class ClusterDetail : public QSplitter {
 public:
-    explicit ClusterDetail(PageHost& host, QWidget* parent = nullptr);
+    explicit ClusterDetail(PageHost& host);
 
     /// The selection and scroll position stay for as long as the cluster is the same.
     void present(const ClusterRow& row);

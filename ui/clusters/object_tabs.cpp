@@ -44,9 +44,8 @@ QWidget* eventLine(const Event& event, Time now)
 
 } // namespace
 
-ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview, QWidget* parent)
-    : QWidget(parent)
-    , m_host(host)
+ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview)
+    : m_host(host)
     , m_bar(new QTabBar)
     , m_reload(new Button(u"Reload"_s, Button::Role::Quiet))
     , m_status(new Label({}, TextStyle::Body, Ink::Muted))

@@ -24,7 +24,7 @@ struct Event;
 class ObjectTabs : public QWidget {
     Q_OBJECT
 public:
-    ObjectTabs(PageHost& host, QWidget* overview, QWidget* parent = nullptr);
+    ObjectTabs(PageHost& host, QWidget* overview);
 
     /// Events are read again whenever `situation` is another one. An empty object has neither events nor YAML.
     void setObject(const ObjectRef& object, const QString& situation);

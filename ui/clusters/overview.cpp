@@ -30,9 +30,8 @@ QString describeSpread(const ClusterSummary& cluster)
 
 } // namespace
 
-Overview::Overview(PageHost& host, QWidget* parent)
-    : QWidget(parent)
-    , m_host(host)
+Overview::Overview(PageHost& host)
+    : m_host(host)
 
 {
     vbox(0, this);

@@ -10,7 +10,7 @@ namespace tidewatch {
 /// The facts of a cluster or of one member, with links to their findings and claims.
 class Overview : public QWidget {
 public:
-    explicit Overview(PageHost& host, QWidget* parent = nullptr);
+    explicit Overview(PageHost& host);
 
     /// Both are cheap when nothing that they show has changed.
     void showCluster(const ClusterRow& row);

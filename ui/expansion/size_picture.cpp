@@ -24,8 +24,7 @@ QString awaitedNote(const expansion::ClaimProgress& progress, Tone tone, Time no
 
 } // namespace
 
-SizePicture::SizePicture(QWidget* parent)
-    : QWidget(parent)
+SizePicture::SizePicture()
 {
     setObjectName("sizes");
     setAccessibleName(u"Stages and sizes"_s);

@@ -10,7 +10,7 @@ namespace tidewatch {
 /// The three stages of one claim's expansion, with the awaited one marked, above bars for its four sizes.
 class SizePicture : public QWidget {
 public:
-    explicit SizePicture(QWidget* parent = nullptr);
+    SizePicture();
 
     /// `tone` is that of the awaited stage. The accessible description says all that is drawn.
     void present(const expansion::ClaimProgress& progress, Tone tone, Time now);

@@ -44,8 +44,7 @@ void paintUseBar(QPainter& painter, const QRectF& track, const disks::OutlookPtr
     painter.drawRoundedRect(held, radius, radius);
 }
 
-UsePicture::UsePicture(QWidget* parent)
-    : QWidget(parent)
+UsePicture::UsePicture()
 {
     setObjectName("use");
     setAccessibleName(u"Use over time"_s);

@@ -9,7 +9,7 @@ namespace tidewatch {
 /// One disk's use over time, under its capacity, and the forecast as a dashed line.
 class UsePicture : public QWidget {
 public:
-    explicit UsePicture(QWidget* parent = nullptr);
+    UsePicture();
 
     /// The accessible description says all that is drawn.
     void present(const disks::OutlookPtr& outlook, Time now);

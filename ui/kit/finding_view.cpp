@@ -39,9 +39,8 @@ Explanation Explanation::of(const Finding& finding)
             finding.steps};
 }
 
-FindingView::FindingView(PageHost& host, QWidget* parent)
-    : QWidget(parent)
-    , m_host(host)
+FindingView::FindingView(PageHost& host)
+    : m_host(host)
     , m_badge(new Badge)
     , m_object((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))

@@ -50,7 +50,7 @@ public:
         Left,   ///< it shares the left with the evidence, and leaves the right to the steps
     };
 
-    explicit FindingView(PageHost& host, QWidget* parent = nullptr);
+    explicit FindingView(PageHost& host);
 
     /// The pane scrolls, so the picture needs a minimum height or a height for its width. Hide it to leave it out.
     void setPicture(QWidget* picture, Placement placement = Placement::Above);

@@ -8,9 +8,8 @@
 
 namespace tidewatch {
 
-DiffView::DiffView(QWidget* parent)
-    : QWidget(parent)
-    , m_fields(new KeyedModel(services::fieldTable(), this))
+DiffView::DiffView()
+    : m_fields(new KeyedModel(services::fieldTable(), this))
     , m_table(new TableView(m_fields))
     , m_refusal(new Notice)
     , m_fold(new Button({}, Button::Role::Link))

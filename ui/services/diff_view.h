@@ -13,7 +13,7 @@ class TableView;
 /// Desired, last applied and live, field by field, with what is harmless folded away.
 class DiffView : public QWidget {
 public:
-    explicit DiffView(QWidget* parent = nullptr);
+    DiffView();
 
     void present(const std::shared_ptr<const services::ServiceDiff>& diff, const ServerClock& clock);
 

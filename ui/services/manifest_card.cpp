@@ -8,8 +8,8 @@
 
 namespace tidewatch {
 
-ManifestCard::ManifestCard(QWidget* parent)
-    : Card(u"Or use a Service of your own"_s, parent)
+ManifestCard::ManifestCard()
+    : Card(u"Or use a Service of your own"_s)
     , m_manifest(new CodeBox({}, 32))
     , m_outcome(new Label({}, TextStyle::Body, Ink::Muted))
 {

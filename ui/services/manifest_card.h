@@ -9,7 +9,7 @@ class CodeBox;
 /// The manifest of a separate Service, to copy or save. Hidden while there is none.
 class ManifestCard : public Card {
 public:
-    explicit ManifestCard(QWidget* parent = nullptr);
+    ManifestCard();
 
     void present(const QString& serviceName, const QString& manifest);
 

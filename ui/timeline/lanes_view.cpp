@@ -28,8 +28,7 @@ bool hasMark(const Entry& entry)
 
 } // namespace
 
-LanesView::LanesView(QWidget* parent)
-    : QWidget(parent)
+LanesView::LanesView()
 {
     setObjectName("lanes");
     setAccessibleName(u"Health and changes of each database over time"_s);

@@ -18,7 +18,7 @@ struct Period {
 class LanesView : public QWidget {
     Q_OBJECT
 public:
-    explicit LanesView(QWidget* parent = nullptr);
+    LanesView();
 
     void present(const timeline::Excerpt& excerpt, const QList<std::shared_ptr<const ClusterSummary>>& databases,
                  Period shown);

@@ -7,9 +7,8 @@
 
 namespace tidewatch {
 
-ActionBar::ActionBar(QWidget* parent)
-    : QWidget(parent)
-    , m_tools(hbox())
+ActionBar::ActionBar()
+    : m_tools(hbox())
     , m_buttonBox(hbox())
     , m_note(new Label({}, TextStyle::Small, Ink::Muted))
 {

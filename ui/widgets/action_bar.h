@@ -15,7 +15,7 @@ class Label;
 class ActionBar : public QWidget {
     Q_OBJECT
 public:
-    explicit ActionBar(QWidget* parent = nullptr);
+    ActionBar();
 
     /// The first offer is the main one. With a reason in `whyOff` they are disabled, and the bar says it. A button's
     /// object name is its action's: "delete-claim". A reason in `whyDenied` disables the offer of the same index.

@@ -21,8 +21,7 @@ constexpr Named<Button::Role> buttonRoleNames[] = {{Button::Role::Normal, "norma
 
 } // namespace
 
-Button::Button(const QString& text, Role role, QWidget* parent)
-    : QPushButton(parent)
+Button::Button(const QString& text, Role role)
 {
     setProperty("kind", nameIn(buttonRoleNames, role));
     setFont(fontOf(role == Role::Link ? TextStyle::Body : TextStyle::Strong));

@@ -17,7 +17,7 @@ public:
         Link,
     };
 
-    explicit Button(const QString& text, Role role = Role::Normal, QWidget* parent = nullptr);
+    explicit Button(const QString& text, Role role = Role::Normal);
     /// A quiet button that shows only an icon of resources/icons.
     static Button* withIcon(const QString& icon, const QString& purpose);
 

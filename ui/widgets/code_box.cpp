@@ -10,9 +10,8 @@
 
 namespace tidewatch {
 
-CodeBox::CodeBox(const QString& text, int mostLines, QWidget* parent)
-    : QFrame(parent)
-    , m_view(new QTextEdit)
+CodeBox::CodeBox(const QString& text, int mostLines)
+    : m_view(new QTextEdit)
 {
     constexpr int margin = 7;
     setProperty("part", "well");

@@ -10,7 +10,7 @@ namespace tidewatch {
 /// text, up to `mostLines`, and scrolls past that.
 class CodeBox : public QFrame {
 public:
-    explicit CodeBox(const QString& text = {}, int mostLines = 16, QWidget* parent = nullptr);
+    explicit CodeBox(const QString& text = {}, int mostLines = 16);
 
     void setText(const QString& text);
     QString text() const { return m_text; }

@@ -25,9 +25,8 @@ protected:
     }
 };
 
-EmptyState::EmptyState(QWidget* parent)
-    : QWidget(parent)
-    , m_emblem(new Emblem)
+EmptyState::EmptyState()
+    : m_emblem(new Emblem)
     , m_title(new Label({}, TextStyle::Lead))
     , m_text(new Label({}, TextStyle::Body, Ink::Muted))
     , m_content(vbox(space::medium))

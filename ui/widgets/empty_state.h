@@ -10,7 +10,7 @@ namespace tidewatch {
 /// Fills a pane that has nothing to show: an icon, what the matter is, and what to do next.
 class EmptyState : public QWidget {
 public:
-    explicit EmptyState(QWidget* parent = nullptr);
+    EmptyState();
 
     /// `icon` is a file in resources/icons, without its ending.
     void set(const QString& icon, const QString& title, const QString& text, Tone tone = Tone::Neutral);

@@ -158,9 +158,8 @@ QIcon themedIcon(const QString& name)
     return QIcon(new ThemedIconEngine(name));
 }
 
-Glyph::Glyph(Tone tone, int size, QWidget* parent)
-    : QWidget(parent)
-    , m_tone(tone)
+Glyph::Glyph(Tone tone, int size)
+    : m_tone(tone)
 {
     setFixedSize(size, size);
 }
@@ -182,8 +181,7 @@ void Glyph::paintEvent(QPaintEvent*)
     paintGlyph(painter, rect(), m_tone);
 }
 
-Badge::Badge(Tone tone, const QString& text, QWidget* parent)
-    : QWidget(parent)
+Badge::Badge(Tone tone, const QString& text)
 {
     set(tone, text);
 }

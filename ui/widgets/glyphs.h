@@ -23,7 +23,7 @@ QIcon themedIcon(const QString& name);
 
 class Glyph : public QWidget {
 public:
-    explicit Glyph(Tone tone = Tone::Neutral, int size = glyphSize, QWidget* parent = nullptr);
+    explicit Glyph(Tone tone = Tone::Neutral, int size = glyphSize);
     void setTone(Tone tone);
     /// Centres it on the first line of a text beside it, when both are aligned to the top.
     void alignWith(TextStyle style);
@@ -37,7 +37,7 @@ private:
 
 class Badge : public QWidget {
 public:
-    explicit Badge(Tone tone = Tone::Neutral, const QString& text = {}, QWidget* parent = nullptr);
+    explicit Badge(Tone tone = Tone::Neutral, const QString& text = {});
     void set(Tone tone, const QString& text);
     QString text() const { return m_text; }
 

@@ -25,8 +25,7 @@ QString breakable(QString text)
 
 } // namespace
 
-Label::Label(const QString& text, TextStyle style, Ink ink, QWidget* parent)
-    : QLabel(parent)
+Label::Label(const QString& text, TextStyle style, Ink ink)
 {
     setTextFormat(Qt::PlainText);
     setTextInteractionFlags(Qt::TextSelectableByMouse);

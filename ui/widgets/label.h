@@ -11,8 +11,7 @@ enum class Ink { Normal, Muted, Accent, Good, Warning, Critical };
 /// The only label to use: whatever it is given stays text. It wraps, can be selected, and never widens its window.
 class Label : public QLabel {
 public:
-    explicit Label(const QString& text = {}, TextStyle style = TextStyle::Body, Ink ink = Ink::Normal,
-                   QWidget* parent = nullptr);
+    explicit Label(const QString& text = {}, TextStyle style = TextStyle::Body, Ink ink = Ink::Normal);
 
     void setText(const QString& text);
     void setInk(Ink ink);

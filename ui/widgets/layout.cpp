@@ -135,9 +135,8 @@ QWidget* section(const QString& heading, QWidget* content)
     return whole;
 }
 
-Card::Card(const QString& heading, QWidget* parent)
-    : QFrame(parent)
-    , m_body(vbox(space::small, this))
+Card::Card(const QString& heading)
+    : m_body(vbox(space::small, this))
 {
     setProperty("part", "card");
     m_body->setContentsMargins(space::large, space::medium, space::large, space::medium);

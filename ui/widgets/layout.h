@@ -36,7 +36,7 @@ QWidget* section(const QString& heading, QWidget* content);
 /// A rounded, outlined box.
 class Card : public QFrame {
 public:
-    explicit Card(const QString& heading = {}, QWidget* parent = nullptr);
+    explicit Card(const QString& heading = {});
     QVBoxLayout* body() const { return m_body; }
 
 private:

@@ -7,9 +7,8 @@
 
 namespace tidewatch {
 
-Notice::Notice(QWidget* parent)
-    : QWidget(parent)
-    , m_box(hbox(10, this))
+Notice::Notice()
+    : m_box(hbox(10, this))
     , m_glyph(new Glyph(m_tone, 16))
     , m_heading(new Label({}, TextStyle::Strong))
     , m_text(new Label)

@@ -11,7 +11,7 @@ class Glyph;
 /// A tinted box with a glyph, a heading and a text. It is hidden while it has neither.
 class Notice : public QWidget {
 public:
-    explicit Notice(QWidget* parent = nullptr);
+    Notice();
 
     void set(Tone tone, const QString& heading, const QString& text = {});
     void clear() { set(m_tone, {}); }

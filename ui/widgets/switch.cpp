@@ -11,8 +11,8 @@ constexpr int switchTrackWidth = 32;
 
 } // namespace
 
-Switch::Switch(const QString& text, QWidget* parent)
-    : QCheckBox(text, parent)
+Switch::Switch(const QString& text)
+    : QCheckBox(text)
 {
     setFont(fontOf(TextStyle::Strong));
     setFocusPolicy(Qt::TabFocus);

@@ -7,7 +7,7 @@ namespace tidewatch {
 /// A check box that takes effect at once, drawn as a sliding switch.
 class Switch : public QCheckBox {
 public:
-    explicit Switch(const QString& text, QWidget* parent = nullptr);
+    explicit Switch(const QString& text);
 
     QSize sizeHint() const override;
     QSize minimumSizeHint() const override { return sizeHint(); }

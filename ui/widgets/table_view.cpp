@@ -61,9 +61,8 @@ protected:
 
 } // namespace
 
-TableView::TableView(RowModel* rows, QWidget* parent)
-    : QTreeView(parent)
-    , m_rows(rows)
+TableView::TableView(RowModel* rows)
+    : m_rows(rows)
     , m_proxy(new RowProxy(rows, this))
     , m_delegate(new CellDelegate(this))
     , m_contentWidths(rows->columnCount(), 0)

@@ -31,7 +31,7 @@ public:
         bool descending = false;
     };
 
-    explicit TableView(RowModel* rows, QWidget* parent = nullptr);
+    explicit TableView(RowModel* rows);
 
     RowModel* rows() const { return m_rows; }
     void setFilterText(const QString& text);

@@ -23,9 +23,8 @@ QString describeLoading(const Connection& connection)
         + (waiting.isEmpty() ? QString() : u" Waiting for %1."_s.arg(listed(waiting)));
 }
 
-ConnectionPage::ConnectionPage(QWidget* parent)
-    : EmptyState(parent)
-    , m_busy(new QProgressBar)
+ConnectionPage::ConnectionPage()
+    : m_busy(new QProgressBar)
     , m_words(new CodeBox({}, 10))
     , m_retry(new Button(u"Try again"_s))
     , m_open(new Button(u"Open a kubeconfig…"_s))

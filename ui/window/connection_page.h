@@ -14,7 +14,7 @@ class CodeBox;
 class ConnectionPage : public EmptyState {
     Q_OBJECT
 public:
-    explicit ConnectionPage(QWidget* parent = nullptr);
+    ConnectionPage();
 
     /// `loginOutput` is what a login plugin has printed so far.
     void present(const Connection& connection, const QString& loginOutput);

@@ -6,9 +6,8 @@
 
 namespace tidewatch {
 
-MenuBar::MenuBar(QWidget* parent)
-    : QMenuBar(parent)
-    , m_menus{{Menu::File, addMenu(u"&File"_s)}, {Menu::View, addMenu(u"&View"_s)}, {Menu::Help, addMenu(u"&Help"_s)}}
+MenuBar::MenuBar()
+    : m_menus{{Menu::File, addMenu(u"&File"_s)}, {Menu::View, addMenu(u"&View"_s)}, {Menu::Help, addMenu(u"&Help"_s)}}
 {
     setAccessibleName(u"Menus"_s);
     setFont(fontOf(TextStyle::Strong));

@@ -18,7 +18,7 @@ public:
         std::function<bool()> applies = [] { return true; };
     };
 
-    explicit MenuBar(QWidget* parent = nullptr);
+    MenuBar();
 
     /// After the menu's other entries.
     void add(Menu menu, const Command& command);

@@ -66,9 +66,8 @@ private:
     Tone m_tone = Tone::Neutral;
 };
 
-SideBar::SideBar(QWidget* parent)
-    : QFrame(parent)
-    , m_pageLines(vbox(2))
+SideBar::SideBar()
+    : m_pageLines(vbox(2))
 {
     setObjectName("sideBar");
     setFixedWidth(fixedWidth);

@@ -13,7 +13,7 @@ class SideBar : public QFrame {
 public:
     static constexpr int fixedWidth = 192;
 
-    explicit SideBar(QWidget* parent = nullptr);
+    SideBar();
 
     /// Its object name is "go:" and the page's.
     void addPage(Page* page);

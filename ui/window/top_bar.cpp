@@ -110,9 +110,8 @@ std::pair<Tone, QString> freshnessOf(const Connection& connection)
 
 } // namespace
 
-TopBar::TopBar(QWidget* parent)
-    : QFrame(parent)
-    , m_menus(new MenuBar)
+TopBar::TopBar()
+    : m_menus(new MenuBar)
     , m_contextHolder(new QWidget)
     , m_pickers(new QWidget)
     , m_contexts(new Picker("contexts", u"Context"_s, u"server"_s))

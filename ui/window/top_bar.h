@@ -20,7 +20,7 @@ class MenuBar;
 class TopBar : public QFrame {
     Q_OBJECT
 public:
-    explicit TopBar(QWidget* parent = nullptr);
+    TopBar();
 
     void setContexts(const QStringList& names, const QString& current, const ContextMarks& marks);
     /// An empty `scope` is all namespaces.
