@@ -88,8 +88,7 @@ QWidget* AuditPanel::makeResults()
 
 void AuditPanel::setUpReading()
 {
-    auto* cancel = new Button(u"Cancel"_s);
-    cancel->setObjectName("cancelAudit");
+    auto* cancel = new Button("cancelAudit", u"Cancel"_s);
     connect(cancel, &Button::clicked, this, [this] {
         m_loader->cancel();
         showOutcome();
@@ -106,8 +105,8 @@ void AuditPanel::setUpReading()
 
 Button* AuditPanel::makeOpenButton(bool primary)
 {
-    auto* open = new Button(u"Open audit logs…"_s, primary ? Button::Role::Primary : Button::Role::Normal);
-    open->setObjectName(primary ? "openAudit" : "openOtherAudit");
+    auto* open = new Button(primary ? "openAudit" : "openOtherAudit", u"Open audit logs…"_s,
+                            primary ? Button::Role::Primary : Button::Role::Normal);
     connect(open, &Button::clicked, this, &AuditPanel::chooseFiles);
     return open;
 }

@@ -60,8 +60,7 @@ ChurnPage::ChurnPage(PageHost& host)
             paintSparkline(painter, box, *row, this->host().state().now());
     });
 
-    auto* mute = new Button(u"Mute…"_s);
-    mute->setObjectName("mute");
+    auto* mute = new Button("mute", u"Mute…"_s);
     connect(mute, &Button::clicked, this, [this, mute] {
         auto* menu = new QMenu(mute);
         menu->setAttribute(Qt::WA_DeleteOnClose);
@@ -77,8 +76,7 @@ QWidget* ChurnPage::makeGraph()
 {
     const auto addTool
         = [this](const QString& name, const QString& text, const QString& purpose, const std::function<void()>& run) {
-              auto* button = new Button(text, Button::Role::Quiet);
-              button->setObjectName(name);
+              auto* button = new Button(name, text, Button::Role::Quiet);
               button->setToolTip(purpose);
               button->setAccessibleName(purpose);
               connect(button, &Button::clicked, this, [this, run] {

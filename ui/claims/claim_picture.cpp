@@ -103,13 +103,11 @@ QWidget* ClaimPicture::makeSupply(const Starvation& starvation, bool actionsAreO
     auto* lines = vbox(space::small, list);
     for (const LeftoverPtr& leftover : starvation.supply.mid(0, mostSupplyLines)) {
         const ObjectRef object = leftover->object;
-        auto* link = new Button(object.path(), Button::Role::Link);
-        link->setObjectName("link:" + object.name);
-        auto* free = new Button(u"Free it…"_s,
+        auto* link = new Button("link:" + object.name, object.path(), Button::Role::Link);
+        auto* free = new Button("free:" + object.name, u"Free it…"_s,
                                 leftover == starvation.supply.first() && leftover->verdict == Verdict::Safe
                                     ? Button::Role::Primary
                                     : Button::Role::Normal);
-        free->setObjectName("free:" + object.name);
         free->setEnabled(actionsAreOn);
         connect(link, &Button::clicked, this, [this, object] { emit leftoverChosen(object); });
         connect(free, &Button::clicked, this, [this, object] { emit freeingChosen(object); });

@@ -40,10 +40,9 @@ ClaimsPage::ClaimsPage(PageHost& host)
     , m_detail(new FindingView(host))
     , m_picture(new ClaimPicture)
     , m_space(new SpaceStrip)
-    , m_batch(new Button({}))
+    , m_batch(new Button("deleteAllSafe", QString()))
     , m_grace(new GraceBox)
 {
-    m_batch->setObjectName("deleteAllSafe");
     m_detail->setPicture(m_picture, FindingView::Placement::Beside);
     m_detail->addTool(m_batch);
     setUp({.model = m_model,

@@ -72,8 +72,7 @@ QWidget* ClusterDetail::makeTopologyPane()
     const std::pair<LaneGrouping, QString> choices[]
         = {{LaneGrouping::Component, u"component"_s}, {LaneGrouping::Node, u"node"_s}, {LaneGrouping::Zone, u"zone"_s}};
     for (const auto& [grouping, name] : choices) {
-        auto* choice = new Button("By " + name, Button::Role::Quiet);
-        choice->setObjectName("by-" + name);
+        auto* choice = new Button("by-" + name, "By " + name, Button::Role::Quiet);
         choice->setCheckable(true);
         choice->setChecked(grouping == LaneGrouping::Component);
         m_grouping->addButton(choice, int(grouping));

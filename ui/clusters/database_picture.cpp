@@ -9,10 +9,9 @@ namespace tidewatch {
 DatabasePicture::DatabasePicture(Open open)
     : m_open(std::move(open))
     , m_title(sectionHeading({}))
-    , m_log(new Button({}, Button::Role::Link))
+    , m_log(new Button("openLog", {}, Button::Role::Link))
     , m_topology(new TopologyView(TileSize::Chip))
 {
-    m_log->setObjectName("openLog");
     m_topology->setObjectName("smallTopology");
     auto* heading = hbox();
     heading->addWidget(m_title, 1);

@@ -64,8 +64,8 @@ LogOf likelyLogOf(const Snapshot& snapshot, const ObjectRef& pod)
 LogView::LogView(PageHost& host)
     : m_host(host)
     , m_container(new QComboBox)
-    , m_previous(new Button(u"Previous"_s, Button::Role::Quiet))
-    , m_current(new Button(u"Current"_s, Button::Role::Quiet))
+    , m_previous(new Button("previousLog", u"Previous"_s, Button::Role::Quiet))
+    , m_current(new Button("currentLog", u"Current"_s, Button::Role::Quiet))
     , m_search(new QLineEdit)
     , m_matches((new Label({}, TextStyle::Small, Ink::Muted))->oneLine())
     , m_status(new Label({}, TextStyle::Body, Ink::Muted))
@@ -76,9 +76,7 @@ LogView::LogView(PageHost& host)
     m_container->setView(new QListView);
     m_container->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_container->setMaximumWidth(150);
-    m_previous->setObjectName("previousLog");
     m_previous->setToolTip(u"The container's run before this one, which shows why it ended"_s);
-    m_current->setObjectName("currentLog");
     auto* runs = new QButtonGroup(this);
     for (Button* run : {m_previous, m_current}) {
         run->setCheckable(true);

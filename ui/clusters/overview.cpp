@@ -212,8 +212,8 @@ QWidget* Overview::linkOf(const Line& line)
 {
     if (line.object.name.isEmpty())
         return (new Label(line.name))->oneLine();
-    auto* link = new Button(line.name, Button::Role::Link);
-    link->setObjectName((line.form == Line::Form::Finding ? "finding:" : "link:") + line.name);
+    auto* link = new Button((line.form == Line::Form::Finding ? "finding:" : "link:") + line.name, line.name,
+                            Button::Role::Link);
     connect(link, &Button::clicked, this, [this, line] { follow(line); });
     return link;
 }

@@ -26,8 +26,7 @@ FleetPage::FleetPage(PageHost& host)
     , m_contextTable(new TableView(m_contexts))
 {
     setUp({m_rows});
-    auto* choose = new Button(u"Choose contexts…"_s);
-    choose->setObjectName("chooseContexts");
+    auto* choose = new Button("chooseContexts", u"Choose contexts…"_s);
     addTool(choose);
     auto* card = new Card;
     card->body()->setContentsMargins(1, space::tight, 1, space::tight);

@@ -44,7 +44,7 @@ FindingView::FindingView(PageHost& host)
     , m_badge(new Badge)
     , m_object((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
     , m_sentence(new Label({}, TextStyle::Lead))
-    , m_copy(new Button(u"Copy as Markdown"_s, Button::Role::Quiet))
+    , m_copy(new Button("copyFinding", u"Copy as Markdown"_s, Button::Role::Quiet))
     , m_columns(hbox(2 * space::large))
     , m_left(new QWidget)
     , m_leftWords(vbox(space::large))
@@ -52,7 +52,6 @@ FindingView::FindingView(PageHost& host)
     , m_actions(new ActionBar)
 {
     m_sentence->setObjectName("sentence");
-    m_copy->setObjectName("copyFinding");
     m_copy->copying(
         [this] { return m_shown.finding ? toMarkdown(reportOf(m_host.state()), *m_shown.finding) : QString(); });
     auto* subject = hbox(10);
@@ -225,8 +224,8 @@ QWidget* FindingView::makeLinked()
     auto* list = new QWidget;
     auto* lines = vbox(space::small, list);
     for (const Finding& finding : m_shown.linked.mid(0, mostLinkedFindings)) {
-        auto* link = new Button(finding.object.path() + u": "_s + problemInWords(finding), Button::Role::Link);
-        link->setObjectName("finding:" + finding.object.name);
+        auto* link = new Button("finding:" + finding.object.name,
+                                finding.object.path() + u": "_s + problemInWords(finding), Button::Role::Link);
         connect(link, &Button::clicked, this, [this, finding] { m_host.reveal(finding); });
         lines->addWidget(linkedLine(toneOf(finding.severity), link, finding.summary));
     }
@@ -244,8 +243,7 @@ QWidget* FindingView::makeLinks()
             lines->addWidget(new Label(kindAndPath(object)));
             continue;
         }
-        auto* link = new Button(kindAndPath(object), Button::Role::Link);
-        link->setObjectName("link:" + object.name);
+        auto* link = new Button("link:" + object.name, kindAndPath(object), Button::Role::Link);
         connect(link, &Button::clicked, this, [this, object] { m_host.reveal(object); });
         lines->addWidget(link);
     }

@@ -47,7 +47,7 @@ PlaybackBar::PlaybackBar(PageHost& host)
     : m_host(host)
     , m_source(new Badge)
     , m_description((new Label({}, TextStyle::Body, Ink::Muted))->oneLine())
-    , m_play(new Button(u"Play"_s))
+    , m_play(new Button("play", u"Play"_s))
     , m_slider(new QSlider(Qt::Horizontal))
     , m_elapsed((new Label)->oneLine())
     , m_speed(new QComboBox)
@@ -55,8 +55,7 @@ PlaybackBar::PlaybackBar(PageHost& host)
 {
     setObjectName("playback");
     setProperty("part", "footer");
-    auto* live = new Button(u"Go to the live cluster"_s, Button::Role::Link);
-    live->setObjectName("goLive");
+    auto* live = new Button("goLive", u"Go to the live cluster"_s, Button::Role::Link);
     connect(live, &Button::clicked, this, &PlaybackBar::liveWanted);
 
     auto* heading = hbox(space::small);
@@ -72,7 +71,6 @@ PlaybackBar::PlaybackBar(PageHost& host)
 
 QWidget* PlaybackBar::makeControls()
 {
-    m_play->setObjectName("play");
     m_play->setMinimumWidth(92);
     m_slider->setObjectName("time");
     m_slider->setAccessibleName(u"Time in the recording"_s);

@@ -29,14 +29,11 @@ QString sentenceOf(const Error& error)
 RecordBanner::RecordBanner()
     : m_glyph(new Glyph)
     , m_text((new Label({}, TextStyle::Strong))->oneLine())
-    , m_stop(new Button(u"Stop and save"_s, Button::Role::Link))
-    , m_open(new Button(u"Open it"_s, Button::Role::Link))
-    , m_dismiss(new Button(u"Dismiss"_s, Button::Role::Link))
+    , m_stop(new Button("stopRecording", u"Stop and save"_s, Button::Role::Link))
+    , m_open(new Button("openRecording", u"Open it"_s, Button::Role::Link))
+    , m_dismiss(new Button("dismissRecording", u"Dismiss"_s, Button::Role::Link))
 {
     setObjectName("recording");
-    m_stop->setObjectName("stopRecording");
-    m_open->setObjectName("openRecording");
-    m_dismiss->setObjectName("dismissRecording");
     setProperty("part", "footer");
     auto* line = hbox(space::small, this);
     line->setContentsMargins(space::page, 10, space::page, 10);

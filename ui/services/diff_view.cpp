@@ -12,12 +12,11 @@ DiffView::DiffView()
     : m_fields(new KeyedModel(services::fieldTable(), this))
     , m_table(new TableView(m_fields))
     , m_refusal(new Notice)
-    , m_fold(new Button({}, Button::Role::Link))
+    , m_fold(new Button("foldFields", {}, Button::Role::Link))
 {
     m_table->setObjectName("fields");
     m_table->setAccessibleName(u"Fields"_s);
     m_refusal->setObjectName("refusal");
-    m_fold->setObjectName("foldFields");
 
     auto* card = new Card;
     card->setObjectName("fieldsCard");

@@ -15,8 +15,7 @@ ManifestCard::ManifestCard()
 {
     m_manifest->setObjectName("separateManifest");
     m_outcome->setObjectName("manifestOutcome");
-    auto* saveAs = new Button(u"Save as…"_s);
-    saveAs->setObjectName("saveManifest");
+    auto* saveAs = new Button("saveManifest", u"Save as…"_s);
     connect(saveAs, &Button::clicked, this, &ManifestCard::chooseFile);
 
     auto* footer = hbox(space::medium);

@@ -42,9 +42,8 @@ ServicesPage::ServicesPage(PageHost& host)
     , m_detail(new FindingView(host))
     , m_diff(new DiffView)
     , m_manifest(new ManifestCard)
-    , m_readHelm(new Button(u"Compare with Helm releases"_s))
+    , m_readHelm(new Button("readHelm", u"Compare with Helm releases"_s))
 {
-    m_readHelm->setObjectName("readHelm");
     m_readHelm->setToolTip(
         plainToolTip(u"Reads the Secrets of the releases that installed Services, and keeps only the "
                      "Services. You can turn it off again in the settings."_s));

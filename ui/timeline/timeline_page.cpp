@@ -50,8 +50,8 @@ TimelinePage::TimelinePage(PageHost& host)
     , m_detail(new FindingView(host))
     , m_lanes(new LanesView)
     , m_problem(new Notice)
-    , m_showAll(new Button(u"Show all"_s, Button::Role::Link))
-    , m_export(new Button(u"Export this database…"_s))
+    , m_showAll(new Button("showAll", u"Show all"_s, Button::Role::Link))
+    , m_export(new Button("exportDatabase", u"Export this database…"_s))
     , m_reach(new QComboBox)
 {
     auto* fields = new QWidget;
@@ -62,9 +62,7 @@ TimelinePage::TimelinePage(PageHost& host)
            .purpose = u"What changed, and when"_s,
            .emptyTitle = u"Nothing is known of this time"_s,
            .emptyText = u"Changes, health, findings, warnings and fixes are kept here while Tidewatch watches."_s});
-    m_showAll->setObjectName("showAll");
     m_showAll->hide();
-    m_export->setObjectName("exportDatabase");
     m_export->hide();
     m_reach->setObjectName("reach");
     m_reach->setAccessibleName(u"How far back"_s);

@@ -33,9 +33,8 @@ void ActionBar::setOffers(const QList<Offer>& offers, const QString& whyOff, con
         clearLayout(m_buttonBox);
         m_buttons.clear();
         for (qsizetype index = 0; index < offers.size(); ++index) {
-            auto* button
-                = new Button(offers[index].title + u'…', index == 0 ? Button::Role::Primary : Button::Role::Normal);
-            button->setObjectName(toString(offers[index].request.action));
+            auto* button = new Button(toString(offers[index].request.action), offers[index].title + u'…',
+                                      index == 0 ? Button::Role::Primary : Button::Role::Normal);
             connect(button, &Button::clicked, this, [this, index] { emit chosen(Offer(m_offers[index])); });
             m_buttonBox->insertWidget(0, button);
             m_buttons.append(button);

@@ -33,6 +33,12 @@ Button::Button(const QString& text, Role role)
         setCursor(Qt::PointingHandCursor);
 }
 
+Button::Button(const QString& name, const QString& text, Role role)
+    : Button(text, role)
+{
+    setObjectName(name);
+}
+
 Button* Button::withIcon(const QString& icon, const QString& purpose)
 {
     auto* button = new Button({}, Role::Quiet);

@@ -18,6 +18,8 @@ public:
     };
 
     explicit Button(const QString& text, Role role = Role::Normal);
+    /// `name` is its object name.
+    Button(const QString& name, const QString& text, Role role = Role::Normal);
     /// A quiet button that shows only an icon of resources/icons.
     static Button* withIcon(const QString& icon, const QString& purpose);
 

@@ -75,8 +75,7 @@ QFrame* footerStrip()
 
 QFrame* dialogFooter(QDialog* dialog, QPushButton* accept)
 {
-    auto* cancel = new Button(u"Cancel"_s);
-    cancel->setObjectName("cancel");
+    auto* cancel = new Button("cancel", u"Cancel"_s);
     QObject::connect(cancel, &Button::clicked, dialog, &QDialog::reject);
     QObject::connect(accept, &Button::clicked, dialog, &QDialog::accept);
     QFrame* footer = footerStrip();

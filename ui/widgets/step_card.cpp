@@ -15,7 +15,7 @@ StepCard::StepCard(int number, const QString& title, const QString& request, con
     heading->addWidget(m_state, 0, Qt::AlignTop);
 
     auto* line = new Label(request, TextStyle::Code, Ink::Muted);
-    auto* bodySwitch = new Button(u"Show body"_s, Button::Role::Link);
+    auto* bodySwitch = new Button(u"body%1"_s.arg(number), u"Show body"_s, Button::Role::Link);
     auto* bodyBox = new CodeBox(requestBody, 24);
     auto* requestLine = hbox(space::medium);
     requestLine->addWidget(line, 1);
@@ -31,7 +31,6 @@ StepCard::StepCard(int number, const QString& title, const QString& request, con
     bodyBox->hide();
     m_note->hide();
 
-    bodySwitch->setObjectName(u"body%1"_s.arg(number));
     bodySwitch->setVisible(!requestBody.isEmpty());
     connect(bodySwitch, &Button::clicked, this, [bodySwitch, bodyBox] {
         bodyBox->setVisible(bodyBox->isHidden());

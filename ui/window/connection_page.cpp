@@ -26,15 +26,12 @@ QString describeLoading(const Connection& connection)
 ConnectionPage::ConnectionPage()
     : m_busy(new QProgressBar)
     , m_words(new CodeBox({}, 10))
-    , m_retry(new Button(u"Try again"_s))
+    , m_retry(new Button("retry", u"Try again"_s))
     , m_open(new Button(u"Open a kubeconfig…"_s))
-    , m_demo(new Button(u"Try the demo"_s))
-    , m_cancel(new Button(u"Cancel"_s))
+    , m_demo(new Button("demo", u"Try the demo"_s))
+    , m_cancel(new Button("cancelLogin", u"Cancel"_s))
 {
     setObjectName("connection");
-    m_retry->setObjectName("retry");
-    m_demo->setObjectName("demo");
-    m_cancel->setObjectName("cancelLogin");
     m_busy->setRange(0, 0);
     m_busy->setFixedWidth(200);
     auto* centred = new QWidget;

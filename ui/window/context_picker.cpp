@@ -41,7 +41,7 @@ protected:
 ContextPicker::ContextPicker(const QStringList& names, const QStringList& open, const Result<ContextMarks>& marks,
                              QWidget* parent)
     : QDialog(parent)
-    , m_apply(new Button({}, Button::Role::Primary))
+    , m_apply(new Button("apply", {}, Button::Role::Primary))
 {
     setWindowTitle(u"Choose contexts"_s);
     auto* head = vbox();
@@ -67,7 +67,6 @@ ContextPicker::ContextPicker(const QStringList& names, const QStringList& open, 
     QScrollArea* scroll = scrolling(list);
     scroll->setFocusPolicy(Qt::NoFocus);
 
-    m_apply->setObjectName("apply");
     auto* lines = vbox(0, this);
     lines->setContentsMargins(1, 1, 1, 1); // for the outline
     lines->addLayout(head);

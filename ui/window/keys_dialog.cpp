@@ -54,8 +54,7 @@ void showKeys(const QList<MenuBar::Command>& commands, QWidget* window)
     body->addWidget(new Label(u"Keys"_s, TextStyle::Title));
     body->addLayout(grid);
 
-    auto* close = new Button(u"Close"_s);
-    close->setObjectName("close");
+    auto* close = new Button("close", u"Close"_s);
     QFrame* footer = footerStrip();
     auto* buttons = static_cast<QBoxLayout*>(footer->layout());
     buttons->addWidget(
