@@ -66,24 +66,14 @@ QWidget* AuditPanel::makeResults()
     m_summary->setObjectName("auditSummary");
     m_error->setObjectName("auditError");
     m_nothing->setObjectName("auditNothing");
-    auto* words = vbox(2);
-    words->addWidget(m_summary);
-    words->addWidget(m_files);
-    auto* titleLine = hbox(space::large);
-    titleLine->addLayout(words, 1);
-    titleLine->addWidget(makeOpenButton(false));
-    auto* top = vbox();
+    auto* words = vbox({m_summary, m_files}, 2);
+    auto* titleLine = hbox({{words, 1}, makeOpenButton(false)}, space::large);
+    auto* top = vbox({m_error, titleLine});
     top->setContentsMargins(space::page, space::small, space::page, space::small);
-    top->addWidget(m_error);
-    top->addLayout(titleLine);
 
     m_outcomes->addWidget(m_nothing);
     m_outcomes->addWidget(m_ranking);
-    auto* results = new QWidget;
-    auto* lines = vbox(0, results);
-    lines->addLayout(top);
-    lines->addWidget(m_outcomes, 1);
-    return results;
+    return asWidget(vbox({top, {m_outcomes, 1}}, 0));
 }
 
 void AuditPanel::setUpReading()

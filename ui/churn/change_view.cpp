@@ -13,9 +13,7 @@ ChangeView::ChangeView()
 {
     setObjectName("change");
     m_headingLine->addWidget(m_heading, 1);
-    auto* lines = vbox(space::tight, this);
-    lines->addLayout(m_headingLine);
-    lines->addLayout(m_fields);
+    vbox({m_headingLine, m_fields}, space::tight, this);
 }
 
 void ChangeView::addTool(QWidget* tool)

@@ -92,11 +92,7 @@ QWidget* ChurnPage::makeGraph()
     addTool("follow", u"Now"_s, u"Follow the present (End)"_s, [this] { m_graph->follow(); });
     connect(m_graph, &ChurnGraph::currentChangeMoved, this, &ChurnPage::showChange);
 
-    auto* picture = new QWidget;
-    auto* lines = vbox(space::tight, picture);
-    lines->addWidget(m_graph);
-    lines->addWidget(m_change);
-    return picture;
+    return asWidget(vbox({m_graph, m_change}, space::tight));
 }
 
 Picture ChurnPage::makePicture(PageHost& host)

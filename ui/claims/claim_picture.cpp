@@ -53,11 +53,10 @@ QWidget* makeChecklist(const QList<Check>& checks, QList<Label*>& facts)
 
 QWidget* makeFactList(const QStringList& facts)
 {
-    auto* list = new QWidget;
-    auto* lines = vbox(space::small, list);
+    auto* lines = vbox();
     for (const QString& fact : facts)
         lines->addWidget(glyphLine(Tone::Info, fact));
-    return section(u"How we know"_s, list);
+    return section(u"How we know"_s, asWidget(lines));
 }
 
 } // namespace
@@ -99,8 +98,7 @@ void ClaimPicture::present(const ClaimRow& row, bool actionsAreOn)
 
 QWidget* ClaimPicture::makeSupply(const Starvation& starvation, bool actionsAreOn)
 {
-    auto* list = new QWidget;
-    auto* lines = vbox(space::small, list);
+    auto* lines = vbox();
     for (const LeftoverPtr& leftover : starvation.supply.mid(0, mostSupplyLines)) {
         const ObjectRef object = leftover->object;
         auto* link = new Button("link:" + object.name, object.path(), Button::Role::Link);
@@ -112,16 +110,11 @@ QWidget* ClaimPicture::makeSupply(const Starvation& starvation, bool actionsAreO
         connect(link, &Button::clicked, this, [this, object] { emit leftoverChosen(object); });
         connect(free, &Button::clicked, this, [this, object] { emit freeingChosen(object); });
 
-        auto* words = vbox(2);
-        words->addWidget(link);
-        words->addWidget((new Label(leftover->describeSpace(), TextStyle::Body, Ink::Muted))->oneLine());
-        auto* line = hbox(space::medium);
-        line->addWidget(new Badge(leftover->verdict == Verdict::Safe ? Tone::Good : Tone::Warning,
-                                  asWords(toString(leftover->verdict))));
-        line->addLayout(words, 1);
-        line->addWidget(free);
+        auto* words = vbox({link, (new Label(leftover->describeSpace(), TextStyle::Body, Ink::Muted))->oneLine()}, 2);
+        auto* verdict = new Badge(leftover->verdict == Verdict::Safe ? Tone::Good : Tone::Warning,
+                                  asWords(toString(leftover->verdict)));
         auto* card = new Card;
-        card->body()->addLayout(line);
+        card->body()->addLayout(hbox({verdict, {words, 1}, free}, space::medium));
         lines->addWidget(card);
     }
     if (starvation.supply.size() > mostSupplyLines)
@@ -134,7 +127,7 @@ QWidget* ClaimPicture::makeSupply(const Starvation& starvation, bool actionsAreO
                                    TextStyle::Body, Ink::Muted));
     return section(starvation.together ? u"Leftovers that would satisfy it together"_s
                                        : u"Leftovers that would satisfy it"_s,
-                   list);
+                   asWidget(lines));
 }
 
 } // namespace tidewatch

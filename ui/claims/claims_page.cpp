@@ -92,11 +92,7 @@ QWidget* ClaimsPage::makeGraceChooser()
         settings.rules.grace = Duration(m_grace->itemData(index).toLongLong());
         host().changeSettings(settings);
     });
-    auto* chooser = new QWidget;
-    auto* line = hbox(space::small, chooser);
-    line->addWidget((new Label(u"Grace period"_s, TextStyle::Body, Ink::Muted))->oneLine());
-    line->addWidget(m_grace);
-    return chooser;
+    return asWidget(hbox({(new Label(u"Grace period"_s, TextStyle::Body, Ink::Muted))->oneLine(), m_grace}));
 }
 
 void ClaimsPage::showGrace()

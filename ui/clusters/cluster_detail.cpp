@@ -78,25 +78,16 @@ QWidget* ClusterDetail::makeTopologyPane()
         m_grouping->addButton(choice, int(grouping));
         subject->addWidget(choice);
     }
-    auto* heading = vbox(space::tight);
+    auto* heading = vbox({subject, m_sentence}, space::tight);
     heading->setContentsMargins(space::page, 10, space::large, space::tight);
-    heading->addLayout(subject);
-    heading->addWidget(m_sentence);
 
-    auto* lanes = new QWidget;
-    auto* laneBox = vbox(0, lanes);
-    laneBox->setContentsMargins(space::page, 0, space::large - 2, 0);
-    laneBox->addWidget(m_topology);
-    laneBox->addStretch(1);
-    m_scroll = scrolling(lanes);
+    auto* lanes = vbox({m_topology, BoxItem::filler()}, 0);
+    lanes->setContentsMargins(space::page, 0, space::large - 2, 0);
+    m_scroll = scrolling(asWidget(lanes));
     m_scroll->setObjectName("topology-scroll");
     m_scroll->setFocusPolicy(Qt::NoFocus);
 
-    auto* pane = new QWidget;
-    auto* lines = vbox(0, pane);
-    lines->addLayout(heading);
-    lines->addWidget(m_scroll, 1);
-    return pane;
+    return asWidget(vbox({heading, {m_scroll, 1}}, 0));
 }
 
 QWidget* ClusterDetail::makeSidePane()
@@ -109,11 +100,8 @@ QWidget* ClusterDetail::makeSidePane()
     title->addWidget(m_subject, 1);
     title->addWidget(m_close);
 
-    auto* pane = new QWidget;
+    QWidget* pane = asWidget(vbox({title, {m_tabs, 1}}, 0));
     pane->setMinimumWidth(260);
-    auto* lines = vbox(0, pane);
-    lines->addLayout(title);
-    lines->addWidget(m_tabs, 1);
     return pane;
 }
 

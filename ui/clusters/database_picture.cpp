@@ -13,12 +13,8 @@ DatabasePicture::DatabasePicture(Open open)
     , m_topology(new TopologyView(TileSize::Chip))
 {
     m_topology->setObjectName("smallTopology");
-    auto* heading = hbox();
-    heading->addWidget(m_title, 1);
-    heading->addWidget(m_log);
-    auto* lines = vbox(0, this);
-    lines->addLayout(heading);
-    lines->addWidget(m_topology);
+    auto* heading = hbox({{m_title, 1}, m_log});
+    vbox({heading, m_topology}, 0, this);
 
     connect(m_log, &Button::clicked, this, [this] { this->open(m_topology->selected(), true); });
     connect(m_topology, &TopologyView::opened, this, [this](const QString& member) { this->open(member, false); });

@@ -95,14 +95,9 @@ LogView::LogView(PageHost& host)
     m_text->setMinimumHeight(40);
     m_status->hide();
 
-    auto* tools = hbox(space::tight);
-    for (QWidget* tool : QWidgetList{m_container, m_previous, m_current, m_search, m_matches})
-        tools->addWidget(tool, tool == m_search ? 1 : 0);
-    auto* lines = vbox(space::small, this);
+    auto* tools = hbox({m_container, m_previous, m_current, {m_search, 1}, m_matches}, space::tight);
+    auto* lines = vbox({tools, m_status, {m_text, 1}}, space::small, this);
     lines->setContentsMargins(space::medium, space::small, space::medium, space::medium);
-    lines->addLayout(tools);
-    lines->addWidget(m_status);
-    lines->addWidget(m_text, 1);
 
     connect(m_container, &QComboBox::activated, this, &LogView::ask);
     connect(runs, &QButtonGroup::buttonClicked, this, &LogView::ask);

@@ -23,23 +23,17 @@ constexpr qsizetype mostEventsShown = 30;
 
 QWidget* paddedScroll(QWidget* content)
 {
-    auto* padded = new QWidget;
-    auto* lines = vbox(0, padded);
+    auto* lines = vbox({content, BoxItem::filler()}, 0);
     lines->setContentsMargins(space::large, space::medium, space::large, space::medium);
-    lines->addWidget(content);
-    lines->addStretch(1);
-    return scrolling(padded);
+    return scrolling(asWidget(lines));
 }
 
 QWidget* eventLine(const Event& event, Time now)
 {
     const QString times = event.count > 1 ? u", %1 times"_s.arg(event.count) : QString();
-    auto* entry = new QWidget;
-    auto* lines = vbox(2, entry);
-    lines->addWidget(glyphLine(event.warning ? Tone::Warning : Tone::Neutral,
-                               u"%1, %2 ago%3"_s.arg(event.reason, describeDuration(now - event.lastSeen), times)));
-    lines->addWidget(new Label(event.message, TextStyle::Small, Ink::Muted));
-    return entry;
+    const QString title = u"%1, %2 ago%3"_s.arg(event.reason, describeDuration(now - event.lastSeen), times);
+    QWidget* heading = glyphLine(event.warning ? Tone::Warning : Tone::Neutral, title);
+    return asWidget(vbox({heading, new Label(event.message, TextStyle::Small, Ink::Muted)}, 2));
 }
 
 } // namespace
@@ -50,6 +44,7 @@ ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview)
     , m_reload(new Button(u"Reload"_s, Button::Role::Quiet))
     , m_status(new Label({}, TextStyle::Body, Ink::Muted))
     , m_pages(new QStackedWidget)
+    , m_events(vbox(space::medium))
     , m_log(new LogView(host))
     , m_yaml(new QPlainTextEdit)
 {
@@ -70,22 +65,14 @@ ObjectTabs::ObjectTabs(PageHost& host, QWidget* overview)
     m_yaml->document()->setDocumentMargin(space::medium);
     m_status->setContentsMargins(space::large, space::medium, space::large, 0);
 
-    auto* events = new QWidget;
-    m_events = vbox(space::medium, events);
     m_pages->addWidget(paddedScroll(overview));
-    m_pages->addWidget(paddedScroll(events));
+    m_pages->addWidget(paddedScroll(asWidget(m_events)));
     m_pages->addWidget(m_log);
     m_pages->addWidget(m_yaml);
 
-    auto* top = hbox();
+    auto* top = hbox({{m_bar, 1}, m_reload});
     top->setContentsMargins(space::tight, 0, space::small, 0);
-    top->addWidget(m_bar, 1);
-    top->addWidget(m_reload);
-    auto* lines = vbox(0, this);
-    lines->addLayout(top);
-    lines->addWidget(divider());
-    lines->addWidget(m_status);
-    lines->addWidget(m_pages, 1);
+    vbox({top, divider(), m_status, {m_pages, 1}}, 0, this);
 
     connect(m_bar, &QTabBar::currentChanged, this, &ObjectTabs::load);
     connect(m_bar, &QTabBar::currentChanged, this, [this](int tab) { emit wantsWidth(tab == Log || tab == Yaml); });

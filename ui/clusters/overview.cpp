@@ -231,19 +231,13 @@ QWidget* Overview::widgetOf(const Line& line)
     if (line.form == Line::Form::Evidence)
         return new Label(line.text, TextStyle::Small, Ink::Muted);
 
-    auto* widget = new QWidget;
-    auto* across = hbox(space::small, widget);
-    if (line.form == Line::Form::Fact) {
-        Label* name = (new Label(line.name, TextStyle::Body, Ink::Muted))->oneLine();
-        name->setFixedWidth(72);
-        across->addWidget(name, 0, Qt::AlignTop);
-        across->addWidget(new Label(line.text), 1);
-    } else {
-        across->addWidget(linkOf(line));
-        across->addStretch(1);
-        across->addWidget((new Label(line.text, TextStyle::Body, Ink::Muted))->oneLine());
+    if (line.form == Line::Form::Link) {
+        Label* note = (new Label(line.text, TextStyle::Body, Ink::Muted))->oneLine();
+        return asWidget(hbox({linkOf(line), BoxItem::filler(), note}));
     }
-    return widget;
+    Label* name = (new Label(line.name, TextStyle::Body, Ink::Muted))->oneLine();
+    name->setFixedWidth(72);
+    return asWidget(hbox({{name, 0, Qt::AlignTop}, {new Label(line.text), 1}}));
 }
 
 void Overview::follow(const Line& line)

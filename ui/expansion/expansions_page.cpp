@@ -68,11 +68,7 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
     , m_events(vbox(space::small))
 {
     m_operation->setObjectName("operation");
-    auto* lines = vbox(space::large, m_picture);
-    lines->addWidget(m_use);
-    lines->addWidget(m_sizes);
-    lines->addWidget(m_operation);
-    lines->addLayout(m_events);
+    vbox({m_use, m_sizes, m_operation, m_events}, space::large, m_picture);
     m_detail->setPicture(m_picture, FindingView::Placement::Beside);
     setUp({.model = m_rows,
            .detail = m_detail,
@@ -91,12 +87,8 @@ ExpansionsPage::ExpansionsPage(PageHost& host)
 
 Picture ExpansionsPage::makePicture(PageHost& host)
 {
-    auto* picture = new QWidget;
     auto* sizes = new SizePicture;
     auto* use = new UsePicture;
-    auto* lines = vbox(0, picture);
-    lines->addWidget(use);
-    lines->addWidget(sizes);
     const auto draw = [&host, sizes, use](const Finding& finding, Explanation&) {
         const auto outlook = std::dynamic_pointer_cast<const disks::Outlook>(finding.detail);
         use->setVisible(outlook != nullptr);
@@ -115,7 +107,7 @@ Picture ExpansionsPage::makePicture(PageHost& host)
         }
         return false;
     };
-    return {picture, FindingView::Placement::Left, draw};
+    return {asWidget(vbox({use, sizes}, 0)), FindingView::Placement::Left, draw};
 }
 
 void ExpansionsPage::updatePart(const QString& part, const PartReport& report)

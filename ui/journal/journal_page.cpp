@@ -58,10 +58,9 @@ JournalPage::JournalPage(PageHost& host)
     , m_model(new KeyedModel<JournalRow>(journalTable(), this))
     , m_detail(new FindingView(host))
     , m_problem(new Notice)
+    , m_steps(vbox())
 {
-    auto* steps = new QWidget;
-    m_steps = vbox(space::small, steps);
-    m_detail->setPicture(section(u"Steps"_s, steps), FindingView::Placement::Beside);
+    m_detail->setPicture(section(u"Steps"_s, asWidget(m_steps)), FindingView::Placement::Beside);
     setUp({m_model, m_detail, u"Every confirmed fix, and each request that it sent"_s,
            u"No fix has been confirmed yet"_s,
            u"Each fix that you confirm, here or with kubectl tidewatch, is recorded before anything is written."_s});

@@ -11,12 +11,11 @@ void addFieldChanges(QBoxLayout* lines, const QList<FieldChange>& fields)
                          json.isEmpty() ? Ink::Muted : ink);
     };
     for (const FieldChange& field : fields) {
-        auto* row = new QWidget;
-        auto* line = hbox(space::medium, row);
+        auto* line = hbox(space::medium);
         line->addWidget(new Label(field.path, TextStyle::Code), 3, Qt::AlignTop);
         line->addWidget(value(u"− "_s, field.before, Ink::Critical), 2, Qt::AlignTop);
         line->addWidget(value(u"+ "_s, field.after, Ink::Good), 2, Qt::AlignTop);
-        lines->addWidget(row);
+        lines->addWidget(asWidget(line));
     }
 }
 

@@ -54,37 +54,21 @@ FindingView::FindingView(PageHost& host)
     m_sentence->setObjectName("sentence");
     m_copy->copying(
         [this] { return m_shown.finding ? toMarkdown(reportOf(m_host.state()), *m_shown.finding) : QString(); });
-    auto* subject = hbox(10);
-    subject->addWidget(m_badge);
-    subject->addWidget(m_object, 1);
-    subject->addWidget(m_copy);
-    auto* heading = vbox(space::small);
-    heading->addLayout(subject);
-    heading->addWidget(m_sentence);
-    auto* left = vbox(space::large, m_left);
-    left->addLayout(m_leftWords);
-    left->addStretch(1);
-    auto* right = new QWidget;
-    vbox(0, right)->addLayout(m_rightWords);
-    static_cast<QBoxLayout*>(right->layout())->addStretch(1);
+    auto* subject = hbox({m_badge, {m_object, 1}, m_copy}, 10);
+    auto* heading = vbox({subject, m_sentence});
+    vbox({m_leftWords, BoxItem::filler()}, space::large, m_left);
+    QWidget* right = asWidget(vbox({m_rightWords, BoxItem::filler()}, 0));
     // Their shares of the width then do not depend on what they hold.
     for (QWidget* column : {m_left, right}) {
         column->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         m_columns->addWidget(column, 1);
     }
 
-    auto* content = new QWidget;
-    m_lines = vbox(space::large, content);
+    m_lines = vbox({heading, m_columns, BoxItem::filler()}, space::large);
     m_lines->setContentsMargins(space::page, space::large, space::page, space::large);
-    m_lines->addLayout(heading);
-    m_lines->addLayout(m_columns);
-    m_lines->addStretch(1);
-    m_scroll = scrolling(content);
-    m_scroll->setAccessibleName(u"Details"_s);
+    m_scroll = scrolling(asWidget(m_lines));
 
-    auto* whole = vbox(0, this);
-    whole->addWidget(m_scroll, 1);
-    whole->addWidget(m_actions);
+    vbox({{m_scroll, 1}, m_actions}, 0, this);
     connect(m_actions, &ActionBar::chosen, this, [this](const Offer& offer) { m_host.reviewFix(offer.request); });
 }
 
@@ -210,19 +194,17 @@ void FindingView::rebuildWords()
 
 QWidget* FindingView::makeNextSteps() const
 {
-    auto* list = new QWidget;
-    auto* lines = vbox(10, list);
+    auto* lines = vbox(10);
     if (!m_shown.advice.isEmpty())
         lines->addWidget(new Label(m_shown.advice));
     for (qsizetype number = 0; const ManualStep& step : m_shown.steps)
         lines->addWidget(stepLine(++number, step.text, boundCommand(m_host, step)));
-    return list;
+    return asWidget(lines);
 }
 
 QWidget* FindingView::makeLinked()
 {
-    auto* list = new QWidget;
-    auto* lines = vbox(space::small, list);
+    auto* lines = vbox();
     for (const Finding& finding : m_shown.linked.mid(0, mostLinkedFindings)) {
         auto* link = new Button("finding:" + finding.object.name,
                                 finding.object.path() + u": "_s + problemInWords(finding), Button::Role::Link);
@@ -231,13 +213,12 @@ QWidget* FindingView::makeLinked()
     }
     if (const qsizetype more = m_shown.linked.size() - mostLinkedFindings; more > 0)
         lines->addWidget(new Label(u"and %1 more"_s.arg(more), TextStyle::Body, Ink::Muted));
-    return list;
+    return asWidget(lines);
 }
 
 QWidget* FindingView::makeLinks()
 {
-    auto* links = new QWidget;
-    auto* lines = vbox(space::tight, links);
+    auto* lines = vbox(space::tight);
     for (const ObjectRef& object : m_shown.related.mid(0, mostLinks)) {
         if (!m_host.canReveal(object)) {
             lines->addWidget(new Label(kindAndPath(object)));
@@ -249,7 +230,7 @@ QWidget* FindingView::makeLinks()
     }
     if (const qsizetype more = m_shown.related.size() - mostLinks; more > 0)
         lines->addWidget(new Label(u"and %1 more"_s.arg(more), TextStyle::Body, Ink::Muted));
-    return links;
+    return asWidget(lines);
 }
 
 } // namespace tidewatch

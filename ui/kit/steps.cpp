@@ -23,11 +23,7 @@ QWidget* stepLine(qsizetype number, const QString& text, const QString& command)
     }
     Label* numeral = (new Label(u"%1."_s.arg(number), TextStyle::Strong, Ink::Accent))->oneLine();
     numeral->setFixedWidth(space::page);
-    auto* line = new QWidget;
-    auto* parts = hbox(0, line);
-    parts->addWidget(numeral, 0, Qt::AlignTop);
-    parts->addLayout(words, 1);
-    return line;
+    return asWidget(hbox({{numeral, 0, Qt::AlignTop}, {words, 1}}, 0));
 }
 
 } // namespace tidewatch

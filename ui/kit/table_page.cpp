@@ -64,15 +64,9 @@ TablePage::TablePage(const char* view, PageHost& host, const QList<Rule>& rules)
     m_content->addWidget(m_empty);
     m_content->addWidget(m_splitter);
 
-    auto* tableTab = new QWidget;
-    auto* tableLines = vbox(0, tableTab);
-    tableLines->addLayout(m_aboveTable);
-    tableLines->addWidget(m_content, 1);
-    m_tabs->addWidget(tableTab);
+    m_tabs->addWidget(asWidget(vbox({m_aboveTable, {m_content, 1}}, 0)));
 
-    auto* lines = vbox(0, this);
-    lines->addLayout(m_titleLine);
-    lines->addWidget(m_tabs, 1);
+    vbox({m_titleLine, {m_tabs, 1}}, 0, this);
 }
 
 void TablePage::setUp(const Parts& parts)

@@ -10,10 +10,7 @@ NodePicture::NodePicture(PageHost& host)
     , m_remark(new Label({}, TextStyle::Body, Ink::Muted))
 {
     m_topology->setObjectName("holdings");
-    auto* lines = vbox(0, this);
-    lines->addWidget(sectionHeading(u"Members and disks"_s));
-    lines->addWidget(m_topology);
-    lines->addWidget(m_remark);
+    vbox({sectionHeading(u"Members and disks"_s), m_topology, m_remark}, 0, this);
     connect(m_topology, &TopologyView::picked, m_topology, &TopologyView::setSelected);
     connect(m_topology, &TopologyView::opened, this,
             [this, &host](const QString& tile) { host.reveal(m_holdings.objects.value(tile)); });

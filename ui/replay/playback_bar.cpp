@@ -58,14 +58,9 @@ PlaybackBar::PlaybackBar(PageHost& host)
     auto* live = new Button("goLive", u"Go to the live cluster"_s, Button::Role::Link);
     connect(live, &Button::clicked, this, &PlaybackBar::liveWanted);
 
-    auto* heading = hbox(space::small);
-    heading->addWidget(m_source);
-    heading->addWidget(m_description, 1);
-    heading->addWidget(live);
-    auto* lines = vbox(space::small, this);
+    auto* heading = hbox({m_source, {m_description, 1}, live});
+    auto* lines = vbox({heading, m_controls}, space::small, this);
     lines->setContentsMargins(space::page, 10, space::page, 10);
-    lines->addLayout(heading);
-    lines->addWidget(m_controls);
     hide();
 }
 
@@ -90,13 +85,7 @@ QWidget* PlaybackBar::makeControls()
             m_host.session()->play(m_speed->currentData().toInt());
     });
 
-    auto* controls = new QWidget;
-    auto* line = hbox(space::medium, controls);
-    line->addWidget(m_play);
-    line->addWidget(m_slider, 1);
-    line->addWidget(m_elapsed);
-    line->addWidget(m_speed);
-    return controls;
+    return asWidget(hbox({m_play, {m_slider, 1}, m_elapsed, m_speed}, space::medium));
 }
 
 Playback PlaybackBar::playback() const

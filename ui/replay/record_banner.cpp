@@ -35,10 +35,8 @@ RecordBanner::RecordBanner()
 {
     setObjectName("recording");
     setProperty("part", "footer");
-    auto* line = hbox(space::small, this);
+    auto* line = hbox({m_glyph, {m_text, 1}, m_stop, m_open, m_dismiss}, space::small, this);
     line->setContentsMargins(space::page, 10, space::page, 10);
-    for (QWidget* part : QWidgetList{m_glyph, m_text, m_stop, m_open, m_dismiss})
-        line->addWidget(part, part == m_text ? 1 : 0);
     hide();
     connect(m_stop, &Button::clicked, this, &RecordBanner::stop);
     connect(m_open, &Button::clicked, this, [this] {

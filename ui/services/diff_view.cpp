@@ -22,10 +22,7 @@ DiffView::DiffView()
     card->setObjectName("fieldsCard");
     card->body()->setContentsMargins(1, space::tight, 1, space::tight);
     card->body()->addWidget(m_table);
-    auto* lines = vbox(space::small, this);
-    lines->addWidget(card);
-    lines->addWidget(m_refusal);
-    lines->addWidget(m_fold, 0, Qt::AlignLeft);
+    vbox({card, m_refusal, {m_fold, 0, Qt::AlignLeft}}, space::small, this);
     connect(m_fold, &Button::clicked, this, [this] {
         m_unfolded = !m_unfolded;
         showFields();

@@ -18,13 +18,10 @@ ManifestCard::ManifestCard()
     auto* saveAs = new Button("saveManifest", u"Save as…"_s);
     connect(saveAs, &Button::clicked, this, &ManifestCard::chooseFile);
 
-    auto* footer = hbox(space::medium);
-    footer->addWidget(saveAs);
-    footer->addWidget(m_outcome, 1);
     body()->addWidget(new Label(u"This Service reaches the same pods on the same ports, and no operator updates it. It "
                                 "gets a load balancer and an address of its own. Tidewatch does not create it."_s));
     body()->addWidget(m_manifest);
-    body()->addLayout(footer);
+    body()->addLayout(hbox({saveAs, {m_outcome, 1}}, space::medium));
     hide();
 }
 

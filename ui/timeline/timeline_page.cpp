@@ -48,15 +48,14 @@ TimelinePage::TimelinePage(PageHost& host)
     : TablePage(view, host)
     , m_model(new KeyedModel(entryTable(), this))
     , m_detail(new FindingView(host))
+    , m_fields(vbox(space::tight))
     , m_lanes(new LanesView)
     , m_problem(new Notice)
     , m_showAll(new Button("showAll", u"Show all"_s, Button::Role::Link))
     , m_export(new Button("exportDatabase", u"Export this database…"_s))
     , m_reach(new QComboBox)
 {
-    auto* fields = new QWidget;
-    m_fields = vbox(space::tight, fields);
-    m_detail->setPicture(fields);
+    m_detail->setPicture(asWidget(m_fields));
     setUp({.model = m_model,
            .detail = m_detail,
            .purpose = u"What changed, and when"_s,

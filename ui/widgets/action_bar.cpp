@@ -14,12 +14,7 @@ ActionBar::ActionBar()
 {
     m_note->setObjectName("actionNote");
     m_note->oneLine()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    QFrame* strip = footerStrip();
-    auto* box = static_cast<QHBoxLayout*>(strip->layout());
-    box->addLayout(m_tools);
-    box->addWidget(m_note, 1);
-    box->addLayout(m_buttonBox);
-    vbox(0, this)->addWidget(strip);
+    vbox({footerStrip({m_tools, {m_note, 1}, m_buttonBox})}, 0, this);
     hide();
 }
 

@@ -34,10 +34,8 @@ CodeBox::CodeBox(const QString& text, int mostLines)
     Button* copy = Button::withIcon(u"copy"_s, u"Copy"_s)->copying([this] { return masked(m_text); });
     copy->setObjectName("copy");
 
-    auto* box = hbox(0, this);
+    auto* box = hbox({{m_view, 1}, {copy, 0, Qt::AlignTop}}, 0, this);
     box->setContentsMargins(space::tight, 2, 2, 2);
-    box->addWidget(m_view, 1);
-    box->addWidget(copy, 0, Qt::AlignTop);
     setText(text);
 }
 

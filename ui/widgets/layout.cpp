@@ -10,11 +10,19 @@ namespace tidewatch {
 namespace {
 
 template <typename Box>
-Box* makeBox(int spacing, QWidget* parent)
+Box* makeBox(BoxItems items, int spacing, QWidget* parent)
 {
     auto* box = new Box(parent);
     box->setContentsMargins({});
     box->setSpacing(spacing);
+    for (const BoxItem& item : items) {
+        if (item.widget)
+            box->addWidget(item.widget, item.stretch, item.alignment);
+        else if (item.layout)
+            box->addLayout(item.layout, item.stretch);
+        else
+            box->addStretch(item.stretch);
+    }
     return box;
 }
 
@@ -22,12 +30,29 @@ Box* makeBox(int spacing, QWidget* parent)
 
 QVBoxLayout* vbox(int spacing, QWidget* parent)
 {
-    return makeBox<QVBoxLayout>(spacing, parent);
+    return makeBox<QVBoxLayout>({}, spacing, parent);
 }
 
 QHBoxLayout* hbox(int spacing, QWidget* parent)
 {
-    return makeBox<QHBoxLayout>(spacing, parent);
+    return makeBox<QHBoxLayout>({}, spacing, parent);
+}
+
+QVBoxLayout* vbox(BoxItems items, int spacing, QWidget* parent)
+{
+    return makeBox<QVBoxLayout>(items, spacing, parent);
+}
+
+QHBoxLayout* hbox(BoxItems items, int spacing, QWidget* parent)
+{
+    return makeBox<QHBoxLayout>(items, spacing, parent);
+}
+
+QWidget* asWidget(QLayout* layout)
+{
+    auto* widget = new QWidget;
+    widget->setLayout(layout);
+    return widget;
 }
 
 void clearLayout(QLayout* layout)
@@ -65,11 +90,11 @@ QFrame* divider()
     return line;
 }
 
-QFrame* footerStrip()
+QFrame* footerStrip(BoxItems items)
 {
     auto* strip = new QFrame;
     strip->setProperty("part", "footer");
-    hbox(space::small, strip)->setContentsMargins(space::page, 10, space::page, 10);
+    hbox(items, space::small, strip)->setContentsMargins(space::page, 10, space::page, 10);
     return strip;
 }
 
@@ -78,60 +103,40 @@ QFrame* dialogFooter(QDialog* dialog, QPushButton* accept)
     auto* cancel = new Button("cancel", u"Cancel"_s);
     QObject::connect(cancel, &Button::clicked, dialog, &QDialog::reject);
     QObject::connect(accept, &Button::clicked, dialog, &QDialog::accept);
-    QFrame* footer = footerStrip();
+    QFrame* footer = footerStrip({BoxItem::filler(0), cancel, accept});
     footer->setParent(dialog);
-    static_cast<QBoxLayout*>(footer->layout())->addStretch();
-    footer->layout()->addWidget(cancel);
-    footer->layout()->addWidget(accept);
     accept->setDefault(true);
     return footer;
 }
 
 QWidget* glyphLine(Tone tone, const QString& text, Ink ink)
 {
-    auto* line = new QWidget;
     auto* glyph = new Glyph(tone);
     glyph->alignWith(TextStyle::Body);
-    auto* box = hbox(space::small, line);
-    box->addWidget(glyph, 0, Qt::AlignTop);
-    box->addWidget(new Label(text, TextStyle::Body, ink), 1);
-    return line;
+    return asWidget(hbox({{glyph, 0, Qt::AlignTop}, {new Label(text, TextStyle::Body, ink), 1}}));
 }
 
 QWidget* linkedLine(Tone tone, QWidget* link, const QString& text)
 {
     auto* glyph = new Glyph(tone);
     glyph->alignWith(TextStyle::Lead);
-    auto* words = vbox(2);
-    words->addWidget(link);
-    words->addWidget(new Label(text, TextStyle::Small, Ink::Muted));
-    auto* line = new QWidget;
-    auto* box = hbox(space::small, line);
-    box->addWidget(glyph, 0, Qt::AlignTop);
-    box->addLayout(words, 1);
-    return line;
+    auto* words = vbox({link, new Label(text, TextStyle::Small, Ink::Muted)}, 2);
+    return asWidget(hbox({{glyph, 0, Qt::AlignTop}, {words, 1}}));
 }
 
 QWidget* bulletList(const QStringList& items)
 {
-    auto* list = new QWidget;
-    auto* lines = vbox(6, list);
+    auto* lines = vbox(6);
     for (const QString& item : items) {
-        auto* line = hbox();
-        line->addWidget((new Label(u"•"_s, TextStyle::Body, Ink::Muted))->oneLine(), 0, Qt::AlignTop);
-        line->addWidget(new Label(item), 1);
-        lines->addLayout(line);
+        Label* bullet = (new Label(u"•"_s, TextStyle::Body, Ink::Muted))->oneLine();
+        lines->addLayout(hbox({{bullet, 0, Qt::AlignTop}, {new Label(item), 1}}));
     }
-    return list;
+    return asWidget(lines);
 }
 
 QWidget* section(const QString& heading, QWidget* content)
 {
-    auto* whole = new QWidget;
-    auto* box = vbox(6, whole);
-    box->addWidget(sectionHeading(heading));
-    box->addWidget(content);
-    return whole;
+    return asWidget(vbox({sectionHeading(heading), content}, 6));
 }
 
 Card::Card(const QString& heading)

@@ -13,12 +13,9 @@ Notice::Notice()
     , m_heading(new Label({}, TextStyle::Strong))
     , m_text(new Label)
 {
-    auto* texts = vbox(space::tight);
-    texts->addWidget(m_heading);
-    texts->addWidget(m_text);
     m_box->setContentsMargins(space::medium, 10, space::medium, 10);
     m_box->addWidget(m_glyph, 0, Qt::AlignTop);
-    m_box->addLayout(texts, 1);
+    m_box->addLayout(vbox({m_heading, m_text}, space::tight), 1);
     hide();
 }
 

@@ -10,16 +10,13 @@ StepCard::StepCard(int number, const QString& title, const QString& request, con
     : m_state(new Badge)
     , m_note(new Label)
 {
-    auto* heading = hbox();
-    heading->addWidget(new Label(u"%1.  %2"_s.arg(QString::number(number), title), TextStyle::Strong), 1);
-    heading->addWidget(m_state, 0, Qt::AlignTop);
+    auto* heading = hbox({{new Label(u"%1.  %2"_s.arg(QString::number(number), title), TextStyle::Strong), 1},
+                          {m_state, 0, Qt::AlignTop}});
 
     auto* line = new Label(request, TextStyle::Code, Ink::Muted);
     auto* bodySwitch = new Button(u"body%1"_s.arg(number), u"Show body"_s, Button::Role::Link);
     auto* bodyBox = new CodeBox(requestBody, 24);
-    auto* requestLine = hbox(space::medium);
-    requestLine->addWidget(line, 1);
-    requestLine->addWidget(bodySwitch, 0, Qt::AlignTop);
+    auto* requestLine = hbox({{line, 1}, {bodySwitch, 0, Qt::AlignTop}}, space::medium);
 
     body()->setSpacing(6);
     body()->setContentsMargins(space::medium, 10, space::medium, 10);

@@ -34,10 +34,8 @@ ConnectionPage::ConnectionPage()
     setObjectName("connection");
     m_busy->setRange(0, 0);
     m_busy->setFixedWidth(200);
-    auto* centred = new QWidget;
-    hbox(0, centred)->addWidget(m_busy);
     addContent(m_words);
-    addContent(centred);
+    addContent(asWidget(hbox({m_busy}, 0)));
     for (Button* button : {m_retry, m_open, m_demo, m_cancel})
         addButton(button);
     connect(m_retry, &Button::clicked, this, &ConnectionPage::retryWanted);

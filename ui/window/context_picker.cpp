@@ -58,13 +58,12 @@ ContextPicker::ContextPicker(const QStringList& names, const QStringList& open, 
     if (names.size() > mostLinesInSight)
         head->addWidget(makeSearch());
 
-    auto* list = new QWidget;
-    auto* listLines = vbox(0, list);
+    auto* listLines = vbox(0);
     listLines->setContentsMargins(space::page, 0, space::page, space::medium);
     for (const QString& name : names)
         listLines->addWidget(makeLine(name, open.contains(name), marks));
     listLines->addStretch(1);
-    QScrollArea* scroll = scrolling(list);
+    QScrollArea* scroll = scrolling(asWidget(listLines));
     scroll->setFocusPolicy(Qt::NoFocus);
 
     auto* lines = vbox(0, this);
@@ -115,10 +114,7 @@ QWidget* ContextPicker::makeLine(const QString& name, bool open, const Result<Co
     connect(line.open, &QCheckBox::toggled, this, &ContextPicker::showCount);
 
     line.whole->setFixedHeight(pickerLineHeight);
-    auto* parts = hbox(space::large, line.whole);
-    parts->addWidget(line.open, 1);
-    parts->addWidget(line.color);
-    parts->addWidget(line.readOnly);
+    hbox({{line.open, 1}, line.color, line.readOnly}, space::large, line.whole);
     m_lines.append(line);
     return line.whole;
 }

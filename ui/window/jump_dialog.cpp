@@ -81,11 +81,8 @@ JumpDialog::JumpDialog(QList<Jump> jumps, QWidget* parent)
     m_list->setFocusPolicy(Qt::NoFocus);
     m_list->setItemDelegate(new JumpDelegate(m_list));
 
-    auto* lines = vbox(space::small, this);
+    auto* lines = vbox({m_words, {m_list, 1}, m_hint}, space::small, this);
     lines->setContentsMargins(space::medium, space::medium, space::medium, space::medium);
-    lines->addWidget(m_words);
-    lines->addWidget(m_list, 1);
-    lines->addWidget(m_hint);
     connect(m_words, &QLineEdit::textChanged, this, &JumpDialog::search);
     connect(m_list, &QListWidget::clicked, this, &JumpDialog::takeCurrent);
     resize(680, 440);

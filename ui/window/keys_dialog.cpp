@@ -49,26 +49,18 @@ void showKeys(const QList<MenuBar::Command>& commands, QWidget* window)
     for (int index = 0; index < all.size(); ++index)
         grid->addWidget(keyLine(all[index]), index % rows, index / rows);
 
-    auto* body = vbox(space::medium);
+    auto* body = vbox({new Label(u"Keys"_s, TextStyle::Title), grid}, space::medium);
     body->setContentsMargins(space::page, space::page, space::page, space::page);
-    body->addWidget(new Label(u"Keys"_s, TextStyle::Title));
-    body->addLayout(grid);
 
     auto* close = new Button("close", u"Close"_s);
-    QFrame* footer = footerStrip();
-    auto* buttons = static_cast<QBoxLayout*>(footer->layout());
-    buttons->addWidget(
-        (new Label(u"Tidewatch "_s + QCoreApplication::applicationVersion(), TextStyle::Small, Ink::Muted))->oneLine(),
-        1);
-    buttons->addWidget(close);
+    auto* version = new Label(u"Tidewatch "_s + QCoreApplication::applicationVersion(), TextStyle::Small, Ink::Muted);
+    QFrame* footer = footerStrip({{version->oneLine(), 1}, close});
 
     auto* dialog = new QDialog(window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(u"Keys"_s);
-    auto* lines = vbox(0, dialog);
+    auto* lines = vbox({body, footer}, 0, dialog);
     lines->setContentsMargins(1, 1, 1, 1); // for the outline
-    lines->addLayout(body);
-    lines->addWidget(footer);
     QObject::connect(close, &Button::clicked, dialog, &QDialog::accept);
     dialog->open();
 }

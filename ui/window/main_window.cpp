@@ -50,9 +50,7 @@ MainWindow::MainWindow(const WindowOptions& options, const QList<PageKind>& page
                  *m_navigator, *m_banners, *m_topBar,  *m_playback, *m_recording}
 {
     setCentralWidget(new QWidget);
-    auto* lines = vbox(0, centralWidget());
-    for (QWidget* part : QWidgetList{m_topBar, m_navigator, m_recording, m_playback})
-        lines->addWidget(part, part == m_navigator ? 1 : 0);
+    vbox({m_topBar, {m_navigator, 1}, m_recording, m_playback}, 0, centralWidget());
     setWindowIcon(QIcon(u":/icons/tidewatch.svg"_s));
     setAcceptDrops(true);
     setMinimumSize(1040, 560);

@@ -32,12 +32,8 @@ Navigator::Navigator(PageHost& host, const QList<PageKind>& kinds, Banners& bann
 
     auto* pages = new QFrame;
     pages->setObjectName("pages");
-    auto* lines = vbox(0, pages);
-    lines->addWidget(&banners);
-    lines->addWidget(m_stack, 1);
-    auto* whole = hbox(0, this);
-    whole->addWidget(m_sideBar);
-    whole->addWidget(pages, 1);
+    vbox({&banners, {m_stack, 1}}, 0, pages);
+    hbox({m_sideBar, {pages, 1}}, 0, this);
 
     connect(m_sideBar, &SideBar::pageChosen, this, [this](const Page* page) { goTo(page->objectName()); });
     connect(&filter, &QLineEdit::textChanged, this, [this](const QString& text) {

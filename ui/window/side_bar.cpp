@@ -74,11 +74,8 @@ SideBar::SideBar()
     auto* settings = new Entry(u"settings"_s, u"Ctrl+,"_s);
     connect(settings, &Entry::clicked, this, &SideBar::settingsChosen);
 
-    auto* lines = vbox(0, this);
+    auto* lines = vbox({m_pageLines, BoxItem::filler(0), settings}, 0, this);
     lines->setContentsMargins(space::small, space::small, space::small, space::small);
-    lines->addLayout(m_pageLines);
-    lines->addStretch();
-    lines->addWidget(settings);
 }
 
 void SideBar::addPage(Page* page)

@@ -84,10 +84,8 @@ QWidget* makeBrand(MenuBar* menus)
     auto* brand = new QWidget;
     auto* mark = new QLabel;
     mark->setPixmap(QIcon(u":/icons/tidewatch.svg"_s).pixmap(QSize(24, 24), brand->devicePixelRatioF()));
-    auto* line = hbox(space::small, brand);
+    auto* line = hbox({mark, {menus, 1}}, space::small, brand);
     line->setContentsMargins(7, 0, 0, 0);
-    line->addWidget(mark);
-    line->addWidget(menus, 1);
     brand->setFixedWidth(SideBar::fixedWidth + space::tight); // the pickers start where the page's content does
     return brand;
 }
@@ -136,23 +134,15 @@ TopBar::TopBar()
         plainToolTip(u"The server's certificate is not checked, so anyone on the way can pose as it."_s));
     m_readOnly->setObjectName("readOnly");
 
-    auto* pickers = hbox(space::small, m_pickers);
-    hbox(0, m_contextHolder)->addWidget(m_contexts);
-    pickers->addWidget(m_namespaces);
-    pickers->addWidget(kubeconfig);
-    auto* line = hbox(space::small, this);
+    hbox({m_contexts}, 0, m_contextHolder);
+    hbox({m_namespaces, kubeconfig}, space::small, m_pickers);
+    auto* line
+        = hbox({makeBrand(m_menus), m_contextHolder, m_pickers, {m_filter, 4}, BoxItem::filler()}, space::small, this);
     line->setContentsMargins(space::small, 9, space::page, 9);
-    line->addWidget(makeBrand(m_menus));
-    line->addWidget(m_contextHolder);
-    line->addWidget(m_pickers);
-    line->addWidget(m_filter, 4);
-    line->addStretch(1);
     for (QWidget* part : QWidgetList{m_insecure, m_freshGlyph, m_freshness, m_lastContact})
         line->addWidget(part);
     line->addSpacing(space::medium);
-    auto* readOnlyHolder = new QWidget;
-    hbox(0, readOnlyHolder)->addWidget(m_readOnly);
-    line->addWidget(readOnlyHolder);
+    line->addWidget(asWidget(hbox({m_readOnly}, 0)));
 
     connect(kubeconfig, &Button::clicked, this, &TopBar::kubeconfigWanted);
     connect(m_contexts, &QComboBox::activated, this, &TopBar::pickContext);
