@@ -153,9 +153,7 @@ void LogView::showAnswer()
     if (!isVisible() || m_pod.name.isEmpty())
         return;
     const Answer<PodLog> answer = chosen().in(m_host.state().snapshot);
-    const QString status = describeAnswer(answer);
-    m_status->setText(status);
-    m_status->setVisible(!status.isEmpty());
+    m_status->showText(describeAnswer(answer));
     const QStringList lines = answer ? answer->lines : QStringList();
     if (std::exchange(m_lines, lines) != lines)
         showLines();

@@ -108,12 +108,6 @@ void ObjectTabs::showLog()
         m_bar->setCurrentIndex(Log);
 }
 
-void ObjectTabs::setStatus(const QString& text)
-{
-    m_status->setText(text);
-    m_status->setVisible(!text.isEmpty());
-}
-
 void ObjectTabs::load()
 {
     const int tab = m_bar->currentIndex();
@@ -122,12 +116,12 @@ void ObjectTabs::load()
     m_reading = std::make_unique<QObject>();
     Session* session = m_host.session();
     if (tab == Overview || tab == Log)
-        return setStatus({});
+        return m_status->showText({});
     if (!session || m_object.name.isEmpty())
-        return setStatus(u"There is no object to read."_s);
+        return m_status->showText(u"There is no object to read."_s);
 
     const bool blank = tab == Events ? m_events->isEmpty() : m_yaml->document()->isEmpty();
-    setStatus(blank ? u"Reading %1 %2…"_s.arg(m_object.kind, m_object.name) : QString());
+    m_status->showText(blank ? u"Reading %1 %2…"_s.arg(m_object.kind, m_object.name) : QString());
     if (tab == Events)
         session->readEvents(m_object, m_reading.get(), [this](const auto& events) { showEvents(events); });
     else
@@ -138,17 +132,18 @@ void ObjectTabs::showEvents(const Result<QList<std::shared_ptr<const Event>>>& e
 {
     clearLayout(m_events);
     if (!events)
-        return setStatus("The events could not be read: " + events.error().message());
+        return m_status->showText("The events could not be read: " + events.error().message());
     for (const std::shared_ptr<const Event>& event : events->mid(0, mostEventsShown))
         m_events->addWidget(eventLine(*event, m_host.state().now()));
-    setStatus(events->isEmpty() ? u"%1 %2 has no recent events."_s.arg(m_object.kind, m_object.name) : QString());
+    m_status->showText(events->isEmpty() ? u"%1 %2 has no recent events."_s.arg(m_object.kind, m_object.name)
+                                         : QString());
 }
 
 void ObjectTabs::showYaml(const Result<QJsonObject>& object)
 {
     if (!object) {
         m_yaml->clear();
-        return setStatus("The object could not be read: " + object.error().message());
+        return m_status->showText("The object could not be read: " + object.error().message());
     }
     // As kubectl does: they are longer than all the rest.
     QJsonObject shown = *object;
@@ -158,7 +153,7 @@ void ObjectTabs::showYaml(const Result<QJsonObject>& object)
     const int scrolled = m_yaml->verticalScrollBar()->value();
     m_yaml->setPlainText(withControlsSpeltOut(toYaml(shown)));
     m_yaml->verticalScrollBar()->setValue(scrolled);
-    setStatus({});
+    m_status->showText({});
 }
 
 } // namespace tidewatch

@@ -42,7 +42,6 @@ private:
     void load();
     void showEvents(const Result<QList<std::shared_ptr<const Event>>>& events);
     void showYaml(const Result<QJsonObject>& object);
-    void setStatus(const QString& text);
 
     PageHost& m_host;
     ObjectRef m_object;

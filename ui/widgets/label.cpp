@@ -41,6 +41,12 @@ void Label::setText(const QString& text)
     QLabel::setText(breakable(printableLines(text)));
 }
 
+void Label::showText(const QString& text)
+{
+    setText(text);
+    setVisible(!text.isEmpty());
+}
+
 void Label::setInk(Ink ink)
 {
     const QString name = nameIn(inkNames, ink);

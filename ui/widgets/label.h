@@ -14,6 +14,8 @@ public:
     explicit Label(const QString& text = {}, TextStyle style = TextStyle::Body, Ink ink = Ink::Normal);
 
     void setText(const QString& text);
+    /// Hides the label for an empty text.
+    void showText(const QString& text);
     void setInk(Ink ink);
     /// Keeps to one line, and ends in an ellipsis, with a tooltip, where that does not fit.
     Label* oneLine();

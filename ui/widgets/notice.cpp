@@ -23,10 +23,8 @@ void Notice::set(Tone tone, const QString& heading, const QString& text)
 {
     m_tone = tone;
     m_glyph->setTone(tone);
-    m_heading->setText(heading);
-    m_heading->setVisible(!heading.isEmpty());
-    m_text->setText(text);
-    m_text->setVisible(!text.isEmpty());
+    m_heading->showText(heading);
+    m_text->showText(text);
 
     const bool wanted = !heading.isEmpty() || !text.isEmpty();
     if (parentWidget() || !wanted)

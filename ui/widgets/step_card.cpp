@@ -38,9 +38,8 @@ StepCard::StepCard(int number, const QString& title, const QString& request, con
 void StepCard::setState(Tone tone, const QString& word, const QString& note)
 {
     m_state->set(tone, word);
-    m_note->setText(note);
     m_note->setInk(tone == Tone::Critical ? Ink::Critical : Ink::Normal);
-    m_note->setVisible(!note.isEmpty());
+    m_note->showText(note);
 }
 
 void StepCard::addRemark(const QString& text)

@@ -278,8 +278,7 @@ void TopBar::showFreshness()
     }
     if (m_connection.playback && m_connection.phase == Connection::Phase::Live)
         text = formatTime(m_connection.playback->position);
-    m_lastContact->setText(text);
-    m_lastContact->setVisible(!text.isEmpty());
+    m_lastContact->showText(text);
     // As wide as its usual text, so that the bar does not shift with each second.
     m_lastContact->setMinimumWidth(m_lastContact->fontMetrics().horizontalAdvance(u"last contact just now "_s));
 }
