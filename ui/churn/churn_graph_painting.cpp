@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "ui/churn/churn_graph.h"
-#include "ui/widgets/theme.h"
+#include "ui/widgets/glyphs.h"
 #include "ui/widgets/time_axis.h"
 
 #include <QPainter>
@@ -42,15 +42,11 @@ void ChurnGraph::paintLanes(QPainter& painter) const
         painter.drawLine(QLineF(plot().left(), qRound(middle) + 0.5, plot().right(), qRound(middle) + 0.5));
 
         const QRectF name(0, middle - (writer.inferred ? 16 : 9), plot().left() - space::medium, 18);
-        painter.setFont(fontOf(TextStyle::Strong));
-        painter.setPen(laneColor(lane++));
-        painter.drawText(name, Qt::AlignRight | Qt::AlignVCenter,
-                         painter.fontMetrics().elidedText(printable(writer.name), Qt::ElideMiddle, int(name.width())));
-        if (writer.inferred) {
-            painter.setFont(fontOf(TextStyle::Small));
-            painter.setPen(colors().muted);
-            painter.drawText(name.translated(0, 15), Qt::AlignRight | Qt::AlignVCenter, u"inferred"_s);
-        }
+        paintText(painter, name, printable(writer.name), TextStyle::Strong, laneColor(lane++), Qt::ElideMiddle,
+                  Qt::AlignRight);
+        if (writer.inferred)
+            paintText(painter, name.translated(0, 15), u"inferred"_s, TextStyle::Small, colors().muted, Qt::ElideNone,
+                      Qt::AlignRight);
     }
 }
 
@@ -82,9 +78,7 @@ void ChurnGraph::paintEarlierRuns(QPainter& painter) const
         const QRectF bar(left - 2, plot().top() + space::small,
                          std::min(plot().right(), xOf(std::min(entry.end, first))) - left + 4,
                          plot().height() - space::large);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(washed(colors().accent, 0.25));
-        painter.drawRoundedRect(bar, 2, 2);
+        fillRounded(painter, bar, washed(colors().accent, 0.25), 2);
         const QString text = entry.end < first ? counted(entry.count, u"change"_s) : u"the same changes"_s;
         painter.setPen(colors().text);
         if (painter.fontMetrics().horizontalAdvance(text) + space::small < bar.width())

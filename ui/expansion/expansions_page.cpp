@@ -6,11 +6,10 @@
 #include "ui/expansion/size_picture.h"
 #include "ui/expansion/use_picture.h"
 #include "ui/kit/finding_view.h"
+#include "ui/widgets/glyphs.h"
 #include "ui/widgets/label.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
-
-#include <QPainter>
 
 namespace tidewatch {
 namespace {
@@ -49,10 +48,9 @@ void paintUseCell(QPainter& painter, const QRect& box, const VolumeRow& row, con
     const expansion::Sizes& sizes = row.progress->sizes;
     paintUseBar(painter, QRectF(box.left(), box.center().y() - 4, barWidth, 10), row.outlook, sizes.capacity,
                 sizes.goal());
-    painter.setFont(fontOf(TextStyle::Body));
-    painter.setPen(row.outlook ? colors().text : colors().muted);
-    painter.drawText(box.adjusted(barWidth + space::small, 0, 0, 0), Qt::AlignVCenter,
-                     cell.note.isEmpty() ? cell.text : cell.text + ", " + cell.note);
+    const QString text = cell.note.isEmpty() ? cell.text : cell.text + ", " + cell.note;
+    paintText(painter, box.adjusted(barWidth + space::small, 0, 0, 0), text, TextStyle::Body,
+              row.outlook ? colors().text : colors().muted);
 }
 
 } // namespace

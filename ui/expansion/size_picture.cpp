@@ -1,7 +1,6 @@
 #include "ui/expansion/size_picture.h"
 
 #include "ui/widgets/glyphs.h"
-#include "ui/widgets/theme.h"
 
 #include <QPainter>
 
@@ -113,12 +112,10 @@ void SizePicture::paintStages(QPainter& painter) const
 void SizePicture::paintBar(QPainter& painter, const Bar& bar, const QRect& line) const
 {
     const bool isShort = bar.size && *bar.size < m_goal;
-    painter.setFont(fontOf(TextStyle::Body));
-    painter.setPen(colors().muted);
-    painter.drawText(line, Qt::AlignLeft | Qt::AlignVCenter, bar.title);
-    painter.setFont(fontOf(bar.size ? TextStyle::Strong : TextStyle::Body));
-    painter.setPen(isShort ? colorOf(m_tone) : bar.size ? colors().text : colors().muted);
-    painter.drawText(line, Qt::AlignRight | Qt::AlignVCenter, bar.text);
+    const QColor ink = isShort ? colorOf(m_tone) : bar.size ? colors().text : colors().muted;
+    paintText(painter, line, bar.title, TextStyle::Body, colors().muted);
+    paintText(painter, line, bar.text, bar.size ? TextStyle::Strong : TextStyle::Body, ink, Qt::ElideNone,
+              Qt::AlignRight);
 
     const QRectF track(barTitleWidth, line.top() + (line.height() - barThickness) / 2.0,
                        std::max(0, line.width() - barTitleWidth - barTextWidth), barThickness);
@@ -126,9 +123,7 @@ void SizePicture::paintBar(QPainter& painter, const Bar& bar, const QRect& line)
         QRectF part = track;
         part.setWidth(std::clamp(track.width() * double(size.bytes()) / double(m_scale.bytes()), 2.0,
                                  std::max(2.0, track.width() - spare)));
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(color);
-        painter.drawRoundedRect(part, 3, 3);
+        fillRounded(painter, part, color, 3);
     };
     fill(m_scale, isShort ? washed(colorOf(m_tone), 0.25) : colors().sunken);
     // A shortfall stays visible, however small it is beside the whole.

@@ -1,6 +1,6 @@
 #include "ui/expansion/use_picture.h"
 
-#include "ui/widgets/theme.h"
+#include "ui/widgets/glyphs.h"
 #include "ui/widgets/time_axis.h"
 
 #include <QPainter>
@@ -39,9 +39,7 @@ void paintUseBar(QPainter& painter, const QRectF& track, const disks::OutlookPtr
     if (!outlook)
         return;
     held.setWidth(std::max(2.0, held.width() * outlook->share()));
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colorOfUse(*outlook));
-    painter.drawRoundedRect(held, radius, radius);
+    fillRounded(painter, held, colorOfUse(*outlook), radius);
 }
 
 UsePicture::UsePicture()
@@ -67,10 +65,8 @@ void UsePicture::paintEvent(QPaintEvent*)
 {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(fontOf(TextStyle::Strong));
-    painter.setPen(m_outlook ? colors().text : colors().muted);
     const QRect line(0, 0, width(), useCaptionHeight - space::tight);
-    painter.drawText(line, Qt::AlignVCenter, m_caption);
+    paintText(painter, line, m_caption, TextStyle::Strong, m_outlook ? colors().text : colors().muted);
     const int room = width() - painter.fontMetrics().horizontalAdvance(m_caption) - space::medium;
     painter.setFont(fontOf(TextStyle::Small));
     painter.setPen(colors().muted);

@@ -120,9 +120,7 @@ void paintDot(QPainter& painter, const QRect& box, const Tile& tile, TileEmphasi
         paintTileFrame(painter, box, tile, emphasis);
     if (tile.state != MemberState::Serving)
         return paintGlyph(painter, box.adjusted(2, 2, -2, -2), toneOf(tile.state));
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(washed(colors().good, 0.4));
-    painter.drawRoundedRect(box.adjusted(2, 2, -2, -2), 4, 4);
+    fillRounded(painter, box.adjusted(2, 2, -2, -2), washed(colors().good, 0.4), 4);
 }
 
 } // namespace
@@ -154,11 +152,9 @@ void paintLaneHeading(QPainter& painter, const QRect& box, const Lane& lane)
              lane.tone <= Tone::Warning ? colorOf(lane.tone) : colors().muted);
     if (!lane.progress)
         return;
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(washed(colors().accent, 0.2));
-    painter.drawRoundedRect(track, 2, 2);
-    painter.setBrush(colors().accent);
-    painter.drawRoundedRect(QRectF(track.topLeft(), QSizeF(track.width() * *lane.progress, track.height())), 2, 2);
+    fillRounded(painter, track, washed(colors().accent, 0.2), 2);
+    fillRounded(painter, QRectF(track.topLeft(), QSizeF(track.width() * *lane.progress, track.height())),
+                colors().accent, 2);
 }
 
 void paintReadiness(QPainter& painter, const QRect& box, const ClusterSummary& cluster)

@@ -216,12 +216,8 @@ void LanesView::paintEvent(QPaintEvent*)
             painter.setBrush(colors().selection);
             painter.drawRoundedRect(name.adjusted(0.5, 2.5, -0.5, -2.5), cornerRadius, cornerRadius);
         }
-        painter.setFont(fontOf(TextStyle::Strong));
-        painter.setPen(lane.health ? colors().text : colors().muted);
-        const QRectF text = name.adjusted(space::small, 0, -space::small, 0);
-        painter.drawText(
-            text, Qt::AlignVCenter,
-            painter.fontMetrics().elidedText(printable(lane.database.path()), Qt::ElideMiddle, int(text.width())));
+        paintText(painter, name.adjusted(space::small, 0, -space::small, 0), printable(lane.database.path()),
+                  TextStyle::Strong, lane.health ? colors().text : colors().muted, Qt::ElideMiddle);
         paintBand(painter, lane, box.adjusted(0, 4, 0, -4));
         paintMarks(painter, lane, box);
     }

@@ -33,9 +33,7 @@ void paintSwatch(QPainter& painter, const QRectF& box, ContextColor color)
         return paintIcon(painter, square, u"server"_s, colors().muted);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colorOf(color));
-    painter.drawRoundedRect(square, 3, 3);
+    fillRounded(painter, square, colorOf(color), 3);
     painter.restore();
 }
 
@@ -59,11 +57,8 @@ void paintContextsIn(TableView& table, int column)
     const auto paint = [](QPainter& painter, const QRect& box, const QModelIndex& index) {
         const auto color = ContextColor(RowModel::cellAt(index).drawn.toInt());
         paintSwatch(painter, QRect(box.left(), box.top(), glyphSize, box.height()), color);
-        const QRect text = box.adjusted(swatchRoom, 0, 0, 0);
-        painter.setFont(fontOf(TextStyle::Strong));
-        painter.setPen(colors().text);
-        painter.drawText(text, Qt::AlignVCenter,
-                         painter.fontMetrics().elidedText(index.data().toString(), Qt::ElideMiddle, text.width()));
+        paintText(painter, box.adjusted(swatchRoom, 0, 0, 0), index.data().toString(), TextStyle::Strong, colors().text,
+                  Qt::ElideMiddle);
     };
     table.setColumnPainter(column, paint, swatchRoom);
 }

@@ -107,6 +107,23 @@ private:
 
 } // namespace
 
+void paintText(QPainter& painter, const QRectF& box, const QString& text, TextStyle style, const QColor& color,
+               Qt::TextElideMode elision, Qt::Alignment side)
+{
+    painter.setFont(fontOf(style));
+    painter.setPen(color);
+    painter.drawText(box, int(side | Qt::AlignVCenter),
+                     elision == Qt::ElideNone ? text
+                                              : painter.fontMetrics().elidedText(text, elision, int(box.width())));
+}
+
+void fillRounded(QPainter& painter, const QRectF& box, const QColor& color, double radius)
+{
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(color);
+    painter.drawRoundedRect(box, radius, radius);
+}
+
 void paintGlyph(QPainter& painter, const QRectF& box, Tone tone)
 {
     const double scale = std::min(box.width(), box.height()) / 16;
@@ -131,18 +148,14 @@ void paintBadge(QPainter& painter, const QRect& box, Tone tone, const QString& t
                      std::min(box.width(), badgeWidth(tone, text)), badgeHeight);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(tintOf(tone));
-    painter.drawRoundedRect(pill, badgeHeight / 2.0, badgeHeight / 2.0);
+    fillRounded(painter, pill, tintOf(tone), badgeHeight / 2.0);
 
     QRect inner = pill.adjusted(badgePadding, 0, -badgePadding, 0);
     if (tone != Tone::Neutral) {
         paintGlyph(painter, QRect(inner.left() - 2, inner.top(), badgeGlyph, badgeHeight), tone);
         inner.setLeft(inner.left() - 2 + badgeGlyph + badgeGlyphGap);
     }
-    painter.setFont(fontOf(TextStyle::Caption));
-    painter.setPen(colorOf(tone));
-    painter.drawText(inner, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideRight, inner.width()));
+    paintText(painter, inner, text, TextStyle::Caption, colorOf(tone), Qt::ElideRight);
     painter.restore();
 }
 

@@ -10,6 +10,12 @@ namespace tidewatch {
 constexpr int glyphSize = 14;
 constexpr int badgeHeight = 22;
 
+/// One line, centred in the height of `box`. The painter keeps the font and the pen.
+void paintText(QPainter& painter, const QRectF& box, const QString& text, TextStyle style, const QColor& color,
+               Qt::TextElideMode elision = Qt::ElideNone, Qt::Alignment side = Qt::AlignLeft);
+/// With no outline. The painter keeps the brush, and has no pen.
+void fillRounded(QPainter& painter, const QRectF& box, const QColor& color, double radius);
+
 /// The tone's shape in its colour, centred in `box` and as large as fits.
 void paintGlyph(QPainter& painter, const QRectF& box, Tone tone);
 /// A pill with the tone's glyph (none for Neutral) and a text, at the left of `box` and centred in its height.

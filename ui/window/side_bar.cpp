@@ -47,17 +47,15 @@ protected:
         painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), cornerRadius, cornerRadius);
 
         paintIcon(painter, QRect(10, 9, 18, 18), m_icon, isChecked() ? colors().accent : colors().muted);
-        painter.setFont(fontOf(TextStyle::Strong));
-        painter.setPen(isChecked() ? colors().accent : colors().text);
-        painter.drawText(rect().adjusted(38, 0, 0, 0), Qt::AlignVCenter, text());
+        paintText(painter, rect().adjusted(38, 0, 0, 0), text(), TextStyle::Strong,
+                  isChecked() ? colors().accent : colors().text);
 
         if (m_tone != Tone::Neutral) {
             const int left = width() - 6 - badgeWidth(m_tone, m_count);
             return paintBadge(painter, rect().adjusted(left, 0, 0, 0), m_tone, m_count);
         }
-        painter.setFont(fontOf(TextStyle::Caption));
-        painter.setPen(colors().muted);
-        painter.drawText(rect().adjusted(0, 0, -15, 0), Qt::AlignVCenter | Qt::AlignRight, m_count);
+        paintText(painter, rect().adjusted(0, 0, -15, 0), m_count, TextStyle::Caption, colors().muted, Qt::ElideNone,
+                  Qt::AlignRight);
     }
 
 private:
