@@ -106,14 +106,11 @@ const MemberSummary* ClusterRow::member(const QString& name) const
 ClusterRow ClusterRow::withLoads(const State& state) const
 {
     ClusterRow row{cluster, findings, {}, state.now()};
-    for (const ComponentSummary& component : cluster->components) {
-        for (const MemberSummary& member : component.members) {
-            const std::optional<MemberLoad> load = member.storeId.isEmpty()
-                ? std::nullopt
-                : memberLoadOf(state.snapshot, cluster->object.ns, member.name);
-            if (load)
-                row.loads.insert(member.name, *load);
-        }
+    for (const MemberSummary* member : membersOf(*cluster)) {
+        const std::optional<MemberLoad> load
+            = member->storeId.isEmpty() ? std::nullopt : memberLoadOf(state.snapshot, cluster->object.ns, member->name);
+        if (load)
+            row.loads.insert(member->name, *load);
     }
     return row;
 }
@@ -123,22 +120,28 @@ const MemberSummary* ClusterRow::memberWith(const ObjectRef& object) const
     const auto isIt = [&](const MemberClaim& claim) {
         return claim.object.kind == object.kind && claim.object.name == object.name;
     };
-    for (const ComponentSummary& component : cluster->components) {
-        for (const MemberSummary& member : component.members) {
-            if ((object.kind == "Pod"_L1 && object.name == member.name) || std::ranges::any_of(member.claims, isIt))
-                return &member;
-        }
+    for (const MemberSummary* member : membersOf(*cluster)) {
+        if ((object.kind == "Pod"_L1 && object.name == member->name) || std::ranges::any_of(member->claims, isIt))
+            return member;
     }
     return nullptr;
+}
+
+QList<const MemberSummary*> membersOf(const ClusterSummary& cluster)
+{
+    QList<const MemberSummary*> members;
+    for (const ComponentSummary& component : cluster.components) {
+        for (const MemberSummary& member : component.members)
+            members.append(&member);
+    }
+    return members;
 }
 
 QStringList nodesOf(const ClusterSummary& cluster)
 {
     QStringList nodes;
-    for (const ComponentSummary& component : cluster.components) {
-        for (const MemberSummary& member : component.members)
-            nodes.append(member.node);
-    }
+    for (const MemberSummary* member : membersOf(cluster))
+        nodes.append(member->node);
     nodes.removeDuplicates();
     nodes.removeAll(QString());
     return nodes;

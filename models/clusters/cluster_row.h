@@ -32,6 +32,8 @@ std::optional<ClusterRow> clusterRowOf(const State& state, const ObjectRef& obje
 /// The cluster that the object is, or that it is a pod, claim or Service of.
 std::optional<ObjectRef> clusterOf(const State& state, const ObjectRef& object);
 
+/// Of all its components, in their order.
+QList<const MemberSummary*> membersOf(const ClusterSummary& cluster);
 /// Those that its members run on.
 QStringList nodesOf(const ClusterSummary& cluster);
 

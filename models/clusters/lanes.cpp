@@ -111,10 +111,8 @@ Lane placeLane(const ClusterRow& row, const QString& title, const QList<const Me
 QList<Lane> placeLanes(const ClusterRow& row, LaneGrouping grouping)
 {
     QMap<QString, QList<const MemberSummary*>> places;
-    for (const ComponentSummary& component : row.cluster->components) {
-        for (const MemberSummary& member : component.members)
-            places[placeOf(member, grouping)].append(&member);
-    }
+    for (const MemberSummary* member : membersOf(*row.cluster))
+        places[placeOf(*member, grouping)].append(member);
     const QList<const MemberSummary*> unplaced = places.take({});
     QStringList names = places.keys();
     std::ranges::sort(names,
@@ -166,11 +164,8 @@ QList<Lane> compactLanesOf(const ClusterRow& row)
 
 bool canGroup(const ClusterSummary& cluster, LaneGrouping grouping)
 {
-    const auto isPlaced = [grouping](const MemberSummary& member) { return !placeOf(member, grouping).isEmpty(); };
-    return grouping == LaneGrouping::Component
-        || std::ranges::any_of(cluster.components, [&](const ComponentSummary& component) {
-               return std::ranges::any_of(component.members, isPlaced);
-           });
+    const auto isPlaced = [grouping](const MemberSummary* member) { return !placeOf(*member, grouping).isEmpty(); };
+    return grouping == LaneGrouping::Component || std::ranges::any_of(membersOf(cluster), isPlaced);
 }
 
 } // namespace tidewatch

@@ -20,11 +20,9 @@ QList<ObjectRef> partsOfClusters(const PartReport& report)
             objects.append(progress.claim);
     }
     for (const auto& cluster : report.clusters) {
-        for (const ComponentSummary& component : cluster->components) {
-            for (const MemberSummary& member : component.members) {
-                if (member.pod)
-                    objects.append(*member.pod);
-            }
+        for (const MemberSummary* member : membersOf(*cluster)) {
+            if (member->pod)
+                objects.append(*member->pod);
         }
     }
     for (const auto& churn : report.detailsOf<ChurnDetail>())

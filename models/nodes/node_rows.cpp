@@ -81,18 +81,16 @@ private:
 
     void addMembers(const std::shared_ptr<const ClusterSummary>& cluster)
     {
-        for (const ComponentSummary& component : cluster->components) {
-            for (const MemberSummary& member : component.members) {
-                QMap<QString, Quantity> places;
-                if (wants(member.node))
-                    places.insert(member.node, {});
-                for (const MemberClaim& claim : m_unassigned.isEmpty() ? QList<MemberClaim>() : member.claims) {
-                    if (const auto [node, volume] = m_unassigned.take(claim.object.uid + claim.object.path()); volume)
-                        places[node] += volume->capacity;
-                }
-                for (const auto& [node, size] : places.asKeyValueRange())
-                    rowOf(node).members.append({cluster, &member, size});
+        for (const MemberSummary* member : membersOf(*cluster)) {
+            QMap<QString, Quantity> places;
+            if (wants(member->node))
+                places.insert(member->node, {});
+            for (const MemberClaim& claim : m_unassigned.isEmpty() ? QList<MemberClaim>() : member->claims) {
+                if (const auto [node, volume] = m_unassigned.take(claim.object.uid + claim.object.path()); volume)
+                    places[node] += volume->capacity;
             }
+            for (const auto& [node, size] : places.asKeyValueRange())
+                rowOf(node).members.append({cluster, member, size});
         }
     }
 

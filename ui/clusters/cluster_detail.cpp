@@ -135,12 +135,8 @@ void ClusterDetail::selectMember(const QString& name)
 
 void ClusterDetail::openWorstMember()
 {
-    const MemberSummary* worst = nullptr;
-    for (const ComponentSummary& component : m_row.cluster->components) {
-        for (const MemberSummary& member : component.members)
-            worst = !worst || member.state < worst->state ? &member : worst;
-    }
-    selectMember(worst ? worst->name : QString());
+    const QList<const MemberSummary*> members = membersOf(*m_row.cluster);
+    selectMember(members.isEmpty() ? QString() : std::ranges::min(members, {}, &MemberSummary::state)->name);
     m_topology->setFocus();
 }
 

@@ -13,15 +13,10 @@ namespace {
 /// "3 nodes in 3 zones"
 QString describeSpread(const ClusterSummary& cluster)
 {
-    QSet<QString> nodes;
+    const QStringList nodes = nodesOf(cluster);
     QSet<QString> zones;
-    for (const ComponentSummary& component : cluster.components) {
-        for (const MemberSummary& member : component.members) {
-            nodes.insert(member.node);
-            zones.insert(member.zone);
-        }
-    }
-    nodes.remove({});
+    for (const MemberSummary* member : membersOf(cluster))
+        zones.insert(member->zone);
     zones.remove({});
     if (nodes.isEmpty())
         return {};
