@@ -103,6 +103,12 @@ QString verdictInWords(Verdict verdict)
     return verdict == Verdict::Reclaimable ? u"Waiting"_s : asWords(toString(verdict));
 }
 
+QString dotted(QStringList parts)
+{
+    parts.removeAll(QString());
+    return parts.join(u" · "_s);
+}
+
 QString asWords(const QString& identifier)
 {
     return capitalized(identifier).replace(u'-', u' ');

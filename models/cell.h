@@ -54,6 +54,8 @@ int compareCells(const Cell& a, const Cell& b);
 /// Qt guesses whether a tooltip is markup. This makes sure that `text` shows as it is.
 QString plainToolTip(const QString& text);
 
+/// "node-2 · 100Gi", without the parts that are empty.
+QString dotted(QStringList parts);
 /// "Needs restart" for `needs-restart`.
 QString asWords(const QString& identifier);
 QString verdictInWords(Verdict verdict);

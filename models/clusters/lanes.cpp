@@ -9,12 +9,6 @@
 namespace tidewatch {
 namespace {
 
-QString dotted(QStringList parts)
-{
-    parts.removeAll(QString());
-    return parts.join(u" · "_s);
-}
-
 /// While versions differ, they say more than leader counts do.
 Tile tileOf(const ClusterRow& row, const MemberSummary& member, bool versionsDiffer = false)
 {

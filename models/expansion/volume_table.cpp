@@ -25,8 +25,7 @@ QString volumeGroupTitle(const expansion::VolumeGroup& group)
     QStringList parts{group.ns + u'/' + sizing.cluster, sizing.component, sizing.variant};
     if (sizing.claimTemplate != sizing.component.toLower())
         parts.append(sizing.claimTemplate);
-    parts.removeAll(QString());
-    return parts.join(" · ");
+    return dotted(parts);
 }
 
 /// Claims that were never asked to grow are not done, so they count only where all have one goal.

@@ -17,12 +17,11 @@ Tile heldTile(const HeldMember& held)
         words.append(held.localDisks.describe() + u" local"_s);
     else if (!member.claims.isEmpty())
         words.append(member.storage().describe());
-    words.removeAll(QString());
     QStringList tip{member.reason};
     for (const MemberClaim& claim : member.claims)
         tip.append(u"PVC %1, %2"_s.arg(claim.object.name, claim.size.describe()));
     return {.member = held.cluster->object.ns + u'/' + member.name,
-            .label = words.join(u" · "_s),
+            .label = dotted(words),
             .state = member.state,
             .leads = member.leads,
             .toolTip = tip.join(u'\n')};

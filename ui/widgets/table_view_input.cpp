@@ -34,8 +34,7 @@ QList<RowAction> TableView::rowActions()
         const QModelIndex cell = row.siblingAtColumn(column);
         cells.append((cell.data().toString() + u' ' + printable(RowModel::cellAt(cell).note)).trimmed());
     }
-    cells.removeAll(QString());
-    actions.append(copyAction(u"Copy the row"_s, cells.join(u" · "_s)));
+    actions.append(copyAction(u"Copy the row"_s, dotted(cells)));
     return actions;
 }
 

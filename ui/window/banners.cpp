@@ -85,9 +85,7 @@ void Banners::showFix(const FixDialog* fix, const QString& context)
         return clear(m_fix);
     const std::optional<Outcome>& outcome = fix->outcome();
     const auto [tone, word] = outcome ? headlineOf(outcome->kind) : std::pair(Tone::Busy, u"Running"_s);
-    QStringList parts{word, context, fix->title()};
-    parts.removeAll(QString());
-    set(m_fix, tone, parts.join(u" · "));
+    set(m_fix, tone, dotted({word, context, fix->title()}));
 }
 
 void Banners::showRestoredFilter(const QString& text)

@@ -31,10 +31,8 @@ TableView* tableInUse(const Page* page)
 
 QString placeOf(const KnownObject& known, const QString& context)
 {
-    QStringList parts{known.finding ? problemInWords(*known.finding) : QString(), known.object.kind, known.object.ns,
-                      context};
-    parts.removeAll(QString());
-    return parts.join(u" · ");
+    const QString problem = known.finding ? problemInWords(*known.finding) : QString();
+    return dotted({problem, known.object.kind, known.object.ns, context});
 }
 
 } // namespace
