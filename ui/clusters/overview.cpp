@@ -39,10 +39,10 @@ QList<Overview::Line> Overview::findingLines(const QList<Finding>& findings)
     const QString heading = u"Findings"_s;
     QList<Line> lines;
     for (const Finding& finding : findings.mid(0, most))
-        lines.append({Line::Form::Finding, heading, finding.object.name, finding.summary, toneOf(finding.severity),
+        lines.append({Line::Form::Finding, heading, finding.summary, toneOf(finding.severity), finding.object.name,
                       finding.object, finding.id()});
     if (findings.size() > most)
-        lines.append({Line::Form::Sentence, heading, {}, u"and %1 more"_s.arg(findings.size() - most)});
+        lines.append({Line::Form::Sentence, heading, u"and %1 more"_s.arg(findings.size() - most)});
     return lines;
 }
 
@@ -54,18 +54,13 @@ QList<Overview::Line> Overview::pendingLines(const PendingChanges& pending)
         if (change.waitsFor)
             heading = u"Pending changes, behind %1"_s.arg(change.waitsFor->name);
         const Tone lasting = change.effect == PendingChange::Effect::DestroysData ? Tone::Critical : Tone::Warning;
-        lines.append({Line::Form::Sentence,
-                      heading,
-                      {},
+        lines.append({Line::Form::Sentence, heading,
                       capitalized(change.clause) + (change.irreversible ? ". This cannot be undone." : "."),
                       change.irreversible ? lasting : Tone::Info});
     }
     if (!pending.gaps.isEmpty()) {
-        lines.append({Line::Form::Sentence,
-                      heading,
-                      {},
-                      u"There may be more pending changes: %1."_s.arg(listed(pending.gaps)),
-                      Tone::Warning});
+        lines.append({Line::Form::Sentence, heading,
+                      u"There may be more pending changes: %1."_s.arg(listed(pending.gaps)), Tone::Warning});
     }
     return lines;
 }
@@ -75,7 +70,7 @@ QList<Overview::Line> Overview::factLines(const QString& heading, const QList<st
     QList<Line> lines;
     for (const auto& [name, value] : facts) {
         if (!value.isEmpty())
-            lines.append({Line::Form::Fact, heading, name, value});
+            lines.append({Line::Form::Fact, heading, value, Tone::Neutral, name});
     }
     return lines;
 }
@@ -85,12 +80,12 @@ QList<Overview::Line> Overview::adviceLines(const Finding& finding) const
     const QString heading = u"What to do"_s;
     QList<Line> lines;
     if (!finding.advice.isEmpty())
-        lines.append({Line::Form::Advice, heading, {}, finding.advice});
+        lines.append({Line::Form::Advice, heading, finding.advice});
     for (qsizetype number = 0; const ManualStep& step : finding.steps)
         lines.append({.form = Line::Form::Step,
                       .heading = heading,
-                      .name = boundCommand(m_host, step),
                       .text = step.text,
+                      .name = boundCommand(m_host, step),
                       .number = ++number});
     return lines;
 }
@@ -110,7 +105,7 @@ void Overview::showCluster(const ClusterRow& row)
     for (const ComponentSummary& component : cluster.components) {
         if (component.health != Health::Healthy && component.reason != cluster.reason)
             lines.append(
-                {Line::Form::Sentence, u"Also"_s, {}, asSentence(cluster, component.reason), toneOf(component.health)});
+                {Line::Form::Sentence, u"Also"_s, asSentence(cluster, component.reason), toneOf(component.health)});
     }
     // A cause that all components share is said once.
     lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
@@ -119,14 +114,11 @@ void Overview::showCluster(const ClusterRow& row)
         if (!component.tolerance)
             continue;
         const Tone exhausted = component.health == Health::Healthy ? Tone::Neutral : Tone::Warning;
-        lines.append({Line::Form::Sentence,
-                      u"What it can still lose"_s,
-                      {},
-                      component.toleranceText + u'.',
+        lines.append({Line::Form::Sentence, u"What it can still lose"_s, component.toleranceText + u'.',
                       *component.tolerance > 0 ? Tone::Good : exhausted});
     }
     for (const QString& note : cluster.notes)
-        lines.append({Line::Form::Sentence, u"Notes"_s, {}, note, Tone::Info});
+        lines.append({Line::Form::Sentence, u"Notes"_s, note, Tone::Info});
     lines += factLines(u"About"_s,
                        {{u"Operator"_s, cluster.describeOperator()},
                         {u"Version"_s, cluster.describeVersion()},
@@ -136,7 +128,7 @@ void Overview::showCluster(const ClusterRow& row)
 
 void Overview::showMember(const ClusterRow& row, const MemberSummary& member)
 {
-    QList<Line> lines{{Line::Form::Sentence, {}, {}, asSentence(*row.cluster, member.reason), toneOf(member.state)}};
+    QList<Line> lines{{Line::Form::Sentence, {}, asSentence(*row.cluster, member.reason), toneOf(member.state)}};
     // This is the page of the finding on why it is down, so that one is told in full.
     QList<Finding> others;
     for (const Finding& finding : row.findingsOf(member)) {
@@ -144,9 +136,9 @@ void Overview::showMember(const ClusterRow& row, const MemberSummary& member)
             others.append(finding);
             continue;
         }
-        lines.append({Line::Form::Sentence, u"Why"_s, {}, finding.summary, toneOf(finding.severity)});
+        lines.append({Line::Form::Sentence, u"Why"_s, finding.summary, toneOf(finding.severity)});
         for (const QString& fact : finding.evidence)
-            lines.append({Line::Form::Evidence, u"Why"_s, {}, fact});
+            lines.append({Line::Form::Evidence, u"Why"_s, fact});
         lines += adviceLines(finding);
     }
     lines += findingLines(others);
@@ -163,16 +155,11 @@ void Overview::showMember(const ClusterRow& row, const MemberSummary& member)
                            {u"Version"_s, member.version},
                            {u"Restarts"_s, member.pod ? QString::number(member.restarts) : QString()},
                        });
-    if (!member.node.isEmpty())
-        lines.append({Line::Form::Link,
-                      u"Node"_s,
-                      member.node,
-                      member.zone,
-                      Tone::Neutral,
-                      {.kind = u"Node"_s, .name = member.node}});
+    if (const ObjectRef node{.kind = u"Node"_s, .name = member.node}; !node.name.isEmpty())
+        lines.append({Line::Form::Link, u"Node"_s, member.zone, Tone::Neutral, node.name, node});
     for (const MemberClaim& claim : member.claims) {
         const ObjectRef link = m_host.canReveal(claim.object) ? claim.object : ObjectRef();
-        lines.append({Line::Form::Link, u"PVCs"_s, claim.object.name, claim.size.describe(), Tone::Neutral, link});
+        lines.append({Line::Form::Link, u"PVCs"_s, claim.size.describe(), Tone::Neutral, claim.object.name, link});
     }
     present(lines);
 }
@@ -188,15 +175,13 @@ void Overview::present(const QList<Line>& lines)
     QBoxLayout* section = nullptr;
     const Line* before = nullptr;
     for (const Line& line : lines) {
-        QList<QWidget*> widgets{widgetOf(line)};
         if (!before || before->heading != line.heading || (line.heading.isEmpty() && before->form != line.form)) {
             section = vbox(line.form == Line::Form::Fact ? space::tight : 6);
             sections->addLayout(section);
             if (!line.heading.isEmpty())
-                widgets.prepend(sectionHeading(line.heading));
+                section->addWidget(sectionHeading(line.heading));
         }
-        for (QWidget* widget : std::as_const(widgets))
-            section->addWidget(widget);
+        section->addWidget(widgetOf(line));
         before = &line;
     }
     layout()->addWidget(content);

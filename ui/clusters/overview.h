@@ -22,9 +22,9 @@ private:
 
         Form form;
         QString heading; ///< of its section
-        QString name;
         QString text;
         Tone tone = Tone::Neutral;
+        QString name;
         ObjectRef object;
         QString findingId;
         qsizetype number = 0; ///< of a step, whose command is in `name`
