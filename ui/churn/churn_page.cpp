@@ -160,7 +160,7 @@ void ChurnPage::showCurrent()
     m_detail->present(explainChurn(*row, now));
     m_graph->present(row->detail, fixesOf(row->object()), now);
     m_past.read(row->object().uid, host().state(), timeline::lastDayOf(row->object(), false, now));
-    m_graph->setPast(m_past.excerpt().value_or(timeline::Excerpt()));
+    m_graph->setPast(m_past.excerpt());
     showChange();
 }
 

@@ -16,8 +16,8 @@ public:
     /// Call it whenever the state changes. The same `topic` is read again every other second at most; another one at
     /// once, and until then the excerpt is empty.
     void read(const QString& topic, const State& state, const timeline::Query& query);
-    /// Unset until it has been read.
-    const std::optional<timeline::Excerpt>& excerpt() const { return m_excerpt; }
+    timeline::Excerpt excerpt() const { return m_excerpt.value_or(timeline::Excerpt()); }
+    bool hasAnswer() const { return m_excerpt.has_value(); }
 
 signals:
     void changed();

@@ -213,8 +213,7 @@ void ProblemsPage::addChangesBefore(const Finding& finding, Explanation& explana
     if (!database)
         return;
     m_past.read(database->uid, state, timeline::lastDayOf(*database, true, state.now()));
-    for (const timeline::Entry& entry :
-         timeline::shortlyBefore(m_past.excerpt().value_or(timeline::Excerpt()).entries, finding, *database)) {
+    for (const timeline::Entry& entry : timeline::shortlyBefore(m_past.excerpt().entries, finding, *database)) {
         explanation.shortlyBefore.append(
             u"At %1, on %2%3: %4"_s.arg(clockTime(entry.time(), false), entry.object.name,
                                         entry.writer.isEmpty() ? QString() : " by " + entry.writer, entry.describe()));

@@ -127,7 +127,7 @@ void TimelinePage::read()
     const QStringList scope = state.snapshot.scope();
     m_reader.read(m_reach->currentText() + scope.join(u','), state,
                   {.namespaces = scope, .since = state.now() - reach(), .now = state.now()});
-    if (!m_reader.excerpt()) {
+    if (!m_reader.hasAnswer()) {
         showLanes();
         m_lanes->select(std::nullopt, {});
     }
@@ -136,7 +136,7 @@ void TimelinePage::read()
 void TimelinePage::showLanes()
 {
     const Time now = host().state().now();
-    timeline::Excerpt excerpt = m_reader.excerpt().value_or(timeline::Excerpt());
+    timeline::Excerpt excerpt = m_reader.excerpt();
     // A young timeline fills the width.
     Time from = std::min(excerpt.keptSince.value_or(now), excerpt.entries.value(0, {.start = now}).start);
     from = std::max(now - reach(), std::min(from - (now - from) / 40, now - 1min));
@@ -158,7 +158,7 @@ void TimelinePage::showEntries()
 {
     const QString& database = m_lanes->database();
     const std::optional<Period>& period = m_lanes->period();
-    QList<Entry> entries = m_reader.excerpt().value_or(timeline::Excerpt()).entries;
+    QList<Entry> entries = m_reader.excerpt().entries;
     entries.removeIf([&](const Entry& entry) {
         const bool ofDatabase = database.isEmpty() || entry.database.path() == database
             || entry.namespaces.contains(database.section(u'/', 0, 0));
@@ -198,9 +198,8 @@ void TimelinePage::exportSelected()
 
 void TimelinePage::showProblem()
 {
-    const std::optional<Error> problem = host().link().timelineProblem()
-        ? host().link().timelineProblem()
-        : m_reader.excerpt().value_or(timeline::Excerpt()).problem;
+    const std::optional<Error> problem
+        = host().link().timelineProblem() ? host().link().timelineProblem() : m_reader.excerpt().problem;
     const Result<TimelineLimits> limits = loadTimelineLimits();
     if (m_exportProblem)
         m_problem->set(Tone::Critical, {}, capitalized(m_exportProblem->message()));
