@@ -4,13 +4,13 @@
 #include "ui/churn/audit_panel.h"
 #include "ui/churn/change_view.h"
 #include "ui/churn/churn_graph.h"
-#include "ui/churn/sparkline.h"
 #include "ui/kit/finding_view.h"
 #include "ui/kit/journal_reader.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"
 
 #include <QMenu>
+#include <QPainter>
 
 namespace tidewatch {
 namespace {
@@ -33,6 +33,33 @@ Explanation explainChurn(const ChurnRow& row, Time now)
     if (!detail.coverage.outages.isEmpty())
         explanation.evidence << u"The watch was interrupted. Changes in the hatched spans were not counted."_s;
     return explanation;
+}
+
+/// The changes of the last two minutes, as bars over a base line.
+void paintSparkline(QPainter& painter, const QRect& box, const ChurnRow& row, Time now)
+{
+    constexpr Duration bucket = 3s;
+    constexpr int buckets = 40;
+    std::array<int, buckets> counts{};
+    // Buckets keep to the clock, so that bars slide along instead of changing shape.
+    const qint64 newest = now.time_since_epoch() / bucket;
+    for (const Change& change : row.detail->history->changes) {
+        const qint64 age = std::max<qint64>(0, newest - change.seen.time_since_epoch() / bucket);
+        if (age < buckets)
+            ++counts[size_t(buckets - 1 - age)];
+    }
+
+    constexpr double height = 16;
+    const double base = box.center().y() + height / 2;
+    const double step = double(box.width()) / buckets;
+    const int tallest = std::max(3, std::ranges::max(counts));
+    painter.fillRect(QRectF(box.left(), base, box.width(), 1), colors().outline);
+    for (int index = 0; index < buckets; ++index) {
+        const double bar = height * counts[size_t(index)] / tallest;
+        painter.fillRect(
+            QRectF(qRound(box.left() + index * step), base - bar, std::max(1.0, std::floor(step) - 1), bar),
+            row.finding ? colorOf(row.tone()) : colors().muted);
+    }
 }
 
 } // namespace

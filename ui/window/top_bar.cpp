@@ -5,11 +5,11 @@
 #include "ui/widgets/context_color.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
-#include "ui/widgets/switch.h"
 #include "ui/window/menu_bar.h"
 #include "ui/window/side_bar.h"
 
 #include <QAction>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QInputDialog>
 #include <QLineEdit>
@@ -77,6 +77,45 @@ protected:
 
 private:
     QString m_icon;
+};
+
+/// A check box that takes effect at once, drawn as a sliding switch.
+class Switch : public QCheckBox {
+public:
+    explicit Switch(const QString& text)
+        : QCheckBox(text)
+    {
+        setFont(fontOf(TextStyle::Strong));
+        setFocusPolicy(Qt::TabFocus);
+        setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    }
+
+    QSize sizeHint() const override
+    {
+        return {trackWidth + space::medium + fontMetrics().horizontalAdvance(text()), 32};
+    }
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
+protected:
+    bool hitButton(const QPoint& position) const override { return rect().contains(position); }
+    void paintEvent(QPaintEvent*) override
+    {
+        const QRectF track(2, (height() - 18) / 2.0, trackWidth, 18);
+        const QColor fill = isChecked() ? colors().accent : colors().faint;
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(hasFocus() ? QPen(colors().text, 1.5) : QPen(Qt::NoPen));
+        painter.setBrush(isEnabled() ? fill : washed(fill, 0.6));
+        painter.drawRoundedRect(track, 9, 9);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(colors().surface);
+        painter.drawEllipse(QPointF(isChecked() ? track.right() - 9 : track.left() + 9, track.center().y()), 6.5, 6.5);
+        painter.setPen(isChecked() ? colors().text : colors().muted);
+        painter.drawText(rect(), Qt::AlignRight | Qt::AlignVCenter, text());
+    }
+
+private:
+    static constexpr int trackWidth = 32;
 };
 
 QWidget* makeBrand(MenuBar* menus)
