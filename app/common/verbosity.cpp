@@ -1,4 +1,4 @@
-#include "app/common/verbosity.h"
+#include "app/common/session_flags.h"
 
 #include "core/base/literals.h"
 

@@ -1,6 +1,5 @@
 #include "app/plugin/command.h"
 #include "app/plugin/fix_target.h"
-#include "app/plugin/locating.h"
 #include "app/plugin/report_text.h"
 #include "app/plugin/scanning.h"
 #include "app/plugin/waiting.h"

@@ -1,5 +1,3 @@
-#include "app/plugin/fix_choice.h"
-
 #include "app/plugin/console.h"
 #include "app/plugin/fix_target.h"
 #include "app/plugin/waiting.h"

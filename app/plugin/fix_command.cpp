@@ -1,7 +1,5 @@
 #include "app/common/interrupts.h"
-#include "app/plugin/fix_choice.h"
 #include "app/plugin/fix_output.h"
-#include "app/plugin/fix_patch.h"
 #include "app/plugin/fix_target.h"
 #include "app/plugin/waiting.h"
 #include "core/actions/planning.h"

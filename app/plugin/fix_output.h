@@ -27,4 +27,7 @@ private:
     QList<StepStatus> m_statuses;
 };
 
+/// `fix -o patch`. The session must be read-only, so that not even a dry run leaves.
+Exit printPatch(Session& session, const ActionRequest& request);
+
 } // namespace tidewatch::plugin

@@ -1,5 +1,3 @@
-#include "app/plugin/fix_patch.h"
-
 #include "app/plugin/fix_output.h"
 #include "core/actions/journal.h"
 #include "core/actions/planning.h"

@@ -1,5 +1,3 @@
-#include "app/plugin/locating.h"
-
 #include "app/plugin/console.h"
 #include "app/plugin/fix_target.h"
 #include "core/kube/client.h"

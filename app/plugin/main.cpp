@@ -1,5 +1,5 @@
 #include "app/common/manual.h"
-#include "app/common/verbosity.h"
+#include "app/common/session_flags.h"
 #include "app/plugin/command.h"
 #include "app/plugin/console.h"
 #include "core/base/names.h"

@@ -1,7 +1,6 @@
 #include "app/common/interrupts.h"
 #include "app/common/manual.h"
 #include "app/common/session_flags.h"
-#include "app/common/verbosity.h"
 #include "core/base/platform.h"
 #include "core/base/text.h"
 #include "ui/window/main_window.h"

@@ -1,4 +1,4 @@
-#include "models/problems/all_clear.h"
+#include "models/problems/problems_model.h"
 
 #include "core/domain/cluster_summary.h"
 

@@ -1,8 +1,8 @@
 #include "ui/problems/problems_page.h"
 
 #include "core/rules/clusters/member_detail.h"
-#include "models/problems/all_clear.h"
 #include "models/problems/problem_words.h"
+#include "models/problems/problems_model.h"
 #include "ui/kit/row_actions.h"
 #include "ui/widgets/context_color.h"
 #include "ui/widgets/notice.h"

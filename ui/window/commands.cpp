@@ -10,7 +10,7 @@
 #include "ui/window/banners.h"
 #include "ui/window/current_settings.h"
 #include "ui/window/fix_desk.h"
-#include "ui/window/keys_dialog.h"
+#include "ui/window/menu_bar.h"
 #include "ui/window/navigator.h"
 #include "ui/window/opener.h"
 #include "ui/window/top_bar.h"

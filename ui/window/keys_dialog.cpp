@@ -1,4 +1,4 @@
-#include "ui/window/keys_dialog.h"
+#include "ui/window/menu_bar.h"
 
 #include "ui/widgets/button.h"
 #include "ui/widgets/layout.h"

@@ -30,4 +30,7 @@ private:
     QList<Command> m_commands;
 };
 
+/// Opens the list of commands and their keys.
+void showKeys(const QList<MenuBar::Command>& commands, QWidget* window);
+
 } // namespace tidewatch
