@@ -85,7 +85,7 @@ void Console::table(const QStringList& header, const QList<Line>& rows) const
 {
     QList<Line> lines{{}};
     for (const QString& title : header)
-        lines.first().append({title, Style::Bold});
+        lines.first().append({title.toUpper(), Style::Bold});
     lines += rows;
 
     QList<qsizetype> widths(header.size());
@@ -131,6 +131,11 @@ const Console& err()
 {
     static const Console console(stderr);
     return console;
+}
+
+void warn(const QString& text)
+{
+    err().paragraph({"warning: ", Style::Yellow}, text);
 }
 
 } // namespace tidewatch::plugin

@@ -37,6 +37,7 @@ public:
     void prompt(const QString& text) const;
     /// `lead` starts the first line, and as many spaces each further one.
     void paragraph(const Span& lead, const Span& text) const;
+    /// The header is printed in upper case.
     void table(const QStringList& header, const QList<Line>& rows) const;
     void json(const QJsonObject& object) const;
     /// Whole lines, neither wrapped, coloured nor masked: each value in them has been through printable().
@@ -56,5 +57,7 @@ private:
 
 const Console& out();
 const Console& err();
+/// On standard error.
+void warn(const QString& text);
 
 } // namespace tidewatch::plugin

@@ -1,5 +1,5 @@
-#include "app/plugin/console.h"
 #include "app/plugin/fix_target.h"
+#include "app/plugin/report_text.h"
 #include "app/plugin/waiting.h"
 #include "core/actions/planning.h"
 #include "core/domain/cluster_summary.h"
@@ -81,12 +81,7 @@ QList<Offer> distinctFixes(const QList<Offer>& offers, const ActionRequest& aske
 
 void printChoices(const QList<Offer>& offers, const Session& session)
 {
-    for (const Offer& offer : offers) {
-        err().paragraph("  ", offer.title + u':');
-        err().print({"    ",
-                     {fixCommand(offer.consented(), session.options().commandFlags(session.state().connection.context)),
-                      Style::Green}});
-    }
+    printOffers(err(), offers, session.options().commandFlags(session.state().connection.context));
 }
 
 Outcome withoutOffer(const QString& subject, const QList<Finding>& findings, std::optional<Action> action,
@@ -121,11 +116,9 @@ std::variant<ActionRequest, Outcome> chooseFix(ActionRequest request, std::optio
     // A Service's finding can come a moment after the lists: its Helm release has to be read, and a flapping one looks
     // healthy for an instant after each removal.
     if (ofDatabase || target.kind == "Service"_L1) {
-        waitFor(
-            session, [](const State& state) { return state.unanswered == 0; }, 30s);
-        waitFor(
-            session, [&](const State& state) { return !offersAmong(findingsToFix(target, state), action).isEmpty(); },
-            2s);
+        waitFor(session, 30s, [](const State& state) { return state.unanswered == 0; });
+        waitFor(session, 2s,
+                [&](const State& state) { return !offersAmong(findingsToFix(target, state), action).isEmpty(); });
     }
     const State& state = session.state();
     const QString subject = target.kind + u' ' + target.path();

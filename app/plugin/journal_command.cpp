@@ -89,8 +89,7 @@ Exit journal(const Invocation& invocation)
     }
     printRuns(contents->runs);
     if (contents->damagedLines > 0)
-        err().paragraph({"warning: ", Style::Yellow},
-                        u"Skipped %1 in %2."_s.arg(counted(contents->damagedLines, u"damaged line"_s), journalPath()));
+        warn(u"Skipped %1 in %2."_s.arg(counted(contents->damagedLines, u"damaged line"_s), journalPath()));
     return Exit::Ok;
 }
 

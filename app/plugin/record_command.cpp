@@ -21,7 +21,7 @@ void announceRecording(const Recorder& recorder, const std::optional<Duration>& 
         u"Recording %1 to %2%3. Ctrl+C ends it."_s.arg(state.connection.context, recorder.path(),
                                                        length ? u" for "_s + describeDuration(*length) : QString()));
     for (const Gap& gap : state.snapshot.gaps())
-        err().paragraph({"warning: ", Style::Yellow}, gap.describe() + u", so the recording has that gap too."_s);
+        warn(gap.describe() + u", so the recording has that gap too."_s);
 }
 
 void printSaved(const Recorder& recorder, Duration length, Output output)
@@ -49,7 +49,7 @@ Exit record(const Invocation& invocation)
     if (invocation.arguments.size() > 1 || path.isEmpty() || path == u"-")
         return fail(usageError(u"record takes the name of one file to write."_s));
     if (invocation.session.rules.helmBaselines)
-        err().paragraph({"warning: ", Style::Yellow}, "--helm is ignored: a recording holds nothing from a Secret.");
+        warn("--helm is ignored: a recording holds nothing from a Secret.");
 
     const Result<std::unique_ptr<Recorder>> started = Recorder::start(path, invocation.session);
     if (!started)
@@ -67,11 +67,9 @@ Exit record(const Invocation& invocation)
 
     const auto length = invocation.flags.isSet("for") ? std::optional(*duration) : std::nullopt;
     announceRecording(recorder, length);
-    waitFor(
-        recorder.session(), [&](const State&) { return interrupted || recorder.failure(); }, length);
+    waitFor(recorder.session(), length, [&](const State&) { return interrupted || recorder.failure(); });
     // Findings quote the server's answers to dry runs.
-    waitFor(
-        recorder.session(), [&](const State& state) { return interrupted || state.unanswered == 0; }, 15s);
+    waitFor(recorder.session(), 15s, [&](const State& state) { return interrupted || state.unanswered == 0; });
 
     const Duration recorded = recorder.length();
     if (const Result<> finished = recorder.finish(); !finished)

@@ -31,15 +31,13 @@ Style styleOf(Health health)
 
 void printClusters(const Reports& reports)
 {
-    report::ClusterTable table = report::clusterTableOf(reports);
+    const report::ClusterTable table = report::clusterTableOf(reports);
     if (table.rows.isEmpty()) {
         out().paragraph("", report::noClusters);
         return;
     }
-    for (QString& title : table.header)
-        title = title.toUpper();
     QList<Line> rows;
-    for (const report::ClusterTable::Row& row : std::as_const(table.rows)) {
+    for (const report::ClusterTable::Row& row : table.rows) {
         rows.append(Line(row.cells.begin(), row.cells.end()));
         rows.last()[table.healthColumn].style = styleOf(row.cluster->health);
     }
@@ -47,7 +45,7 @@ void printClusters(const Reports& reports)
 
     if (!table.remarks.isEmpty())
         out().print();
-    for (const QString& remark : std::as_const(table.remarks))
+    for (const QString& remark : table.remarks)
         out().paragraph("", remark);
 }
 
@@ -68,7 +66,7 @@ void printInFull(const Finding& finding, const QStringList& connectionFlags)
     if (!finding.advice.isEmpty())
         out().paragraph("  ", finding.advice);
     printSteps(finding.steps, connectionFlags);
-    printOffers(out(), finding, connectionFlags);
+    printOffers(out(), finding.actions, connectionFlags);
 }
 
 /// The first few facts. A leftover's are its checks, and its summary has the one that decides.
@@ -96,17 +94,17 @@ QString explainCommandFor(const Finding& finding, const Report& scanned)
     return commandOf({{}, kubectl({}, words)}, scanned.readFlags);
 }
 
-/// Its cause, with what is on offer for the effects too, each once.
-Finding withOffersOf(const Incident& incident)
+/// What is on offer for its cause and for the effects, each once.
+QList<Offer> offersFor(const Incident& incident)
 {
-    Finding all = *incident.cause;
+    QList<Offer> all = incident.cause->actions;
     for (const Finding* effect : incident.effects) {
         for (const Offer& offer : effect->actions) {
             const auto isSame = [&offer](const Offer& other) {
                 return other.request.action == offer.request.action && other.request.target == offer.request.target;
             };
-            if (std::ranges::none_of(all.actions, isSame))
-                all.actions.append(offer);
+            if (std::ranges::none_of(all, isSame))
+                all.append(offer);
         }
     }
     return all;
@@ -126,7 +124,7 @@ void printInShort(const Incident& incident, const Report& scanned, const QString
         out().print({{u"    and %1 more"_s.arg(incident.effects.size() - mostEffects), Style::Dim}});
     if (!cause.advice.isEmpty())
         out().paragraph("  ", cause.advice);
-    printOffers(out(), withOffersOf(incident), scanned.connectionFlags);
+    printOffers(out(), offersFor(incident), scanned.connectionFlags);
 
     const bool hasMore = !cause.steps.isEmpty() || !incident.effects.isEmpty() || cause.rule == Rule::MemberDown
         || (facts.size() < cause.evidence.size() && !facts.isEmpty());
@@ -134,14 +132,12 @@ void printInShort(const Incident& incident, const Report& scanned, const QString
         out().print({"  More: ", {command, Style::Green}});
 }
 
-void printTextTable(report::TextTable table)
+void printTextTable(const report::TextTable& table)
 {
     if (table.rows.isEmpty())
         return;
-    for (QString& title : table.header)
-        title = title.toUpper();
     QList<Line> rows;
-    for (const QStringList& cells : std::as_const(table.rows))
+    for (const QStringList& cells : table.rows)
         rows.append(Line(cells.begin(), cells.end()));
     out().print();
     out().table(table.header, rows);
@@ -171,9 +167,9 @@ void printGaps(const Reports& reports)
 
 } // namespace
 
-void printOffers(const Console& console, const Finding& finding, const QStringList& connectionFlags)
+void printOffers(const Console& console, const QList<Offer>& offers, const QStringList& connectionFlags)
 {
-    for (const Offer& offer : finding.actions) {
+    for (const Offer& offer : offers) {
         console.paragraph("  ", offer.title + u':');
         console.print({"    ", {fixCommand(offer.consented(), connectionFlags), Style::Green}});
     }

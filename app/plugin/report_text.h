@@ -11,6 +11,6 @@ void printReports(const Reports& reports);
 void printStory(const Story& story);
 void printContext(const Report& scanned);
 void printSteps(const QList<ManualStep>& steps, const QStringList& connectionFlags);
-void printOffers(const Console& console, const Finding& finding, const QStringList& connectionFlags);
+void printOffers(const Console& console, const QList<Offer>& offers, const QStringList& connectionFlags);
 
 } // namespace tidewatch::plugin

@@ -37,8 +37,7 @@ Report scanContext(SessionOptions options, const ScanLimits& limits)
         return unread;
     }
     if (options.watch && !options.readsFiles())
-        waitFor(
-            session, [](const State&) { return false; }, limits.watchFor);
+        waitFor(session, limits.watchFor, [](const State&) { return false; });
     waitForAnswers(session);
     if (!options.connection.besideOthers)
         keepUntilExit(session.state());

@@ -21,7 +21,7 @@ void printVolumes(const QList<StoredVolume>& volumes, const StorageTotals& total
         for (const QString& cell : words[index + 1])
             row.append({cell, urgent ? Style::Yellow : Style::Plain});
     }
-    out().table(words.first().join(u'\n').toUpper().split(u'\n'), rows);
+    out().table(words.first(), rows);
     out().print();
     out().paragraph("", describe(totals));
 }

@@ -40,15 +40,13 @@ void follow(Session& session, Duration length)
 {
     const Result<TimelineLimits> limits = loadTimelineLimits();
     if (limits && !limits->enabled)
-        err().paragraph({"warning: ", Style::Yellow},
-                        u"%1 switches the timeline off, so nothing is stored."_s.arg(timelineLimitsPath()));
+        warn(u"%1 switches the timeline off, so nothing is stored."_s.arg(timelineLimitsPath()));
     TimelineKeeper keeper(session);
     bool interrupted = false;
     onInterrupt(&keeper, [&] { interrupted = true; });
-    waitFor(
-        session, [&](const State&) { return interrupted; }, length);
+    waitFor(session, length, [&](const State&) { return interrupted; });
     if (const std::optional<Error>& problem = keeper.problem())
-        err().paragraph({"warning: ", Style::Yellow}, u"Nothing was stored: %1."_s.arg(problem->message()));
+        warn(u"Nothing was stored: %1."_s.arg(problem->message()));
 }
 
 Exit clearAll()

@@ -16,11 +16,6 @@ QString speakerOf(const Session& session)
     return connection.besideOthers ? connection.context + ": " : QString();
 }
 
-void warnOf(const Session& session, const QString& text)
-{
-    err().paragraph({"warning: ", Style::Yellow}, speakerOf(session) + text);
-}
-
 bool isUnderWay(const Connection& connection)
 {
     return connection.phase == Connection::Phase::Connecting || connection.phase == Connection::Phase::Loading;
@@ -37,7 +32,7 @@ Error tooSlow(const Connection& connection, Duration limit)
 
 } // namespace
 
-void waitFor(const Session& session, const std::function<bool(const State&)>& reached, std::optional<Duration> limit)
+void waitFor(const Session& session, std::optional<Duration> limit, const std::function<bool(const State&)>& reached)
 {
     if (reached(session.state()))
         return;
@@ -55,8 +50,7 @@ void waitFor(const Session& session, const std::function<bool(const State&)>& re
 void waitForAnswers(const Session& session)
 {
     const Duration limit = session.options().depth == Depth::Everything ? 60s : 15s;
-    waitFor(
-        session, [](const State& state) { return state.unanswered == 0; }, limit);
+    waitFor(session, limit, [](const State& state) { return state.unanswered == 0; });
 }
 
 Result<> waitUntilLoaded(const Session& session, std::optional<Duration> limit)
@@ -68,14 +62,12 @@ Result<> waitUntilLoaded(const Session& session, std::optional<Duration> limit)
     });
     QObject::connect(&session, &Session::otherResourceRefused, &session,
                      [&session](const QString& name, const QString& reason) {
-                         warnOf(session, u"%1 is not watched. %2"_s.arg(name, reason));
+                         warn(speakerOf(session) + u"%1 is not watched. %2"_s.arg(name, reason));
                      });
-    waitFor(
-        session, [](const State& state) { return !isUnderWay(state.connection); }, limit);
+    waitFor(session, limit, [](const State& state) { return !isUnderWay(state.connection); });
 
     // A server that has just started turns its first watches away for a moment.
-    waitFor(
-        session, [](const State& state) { return state.connection.phase != Stale; }, 10s);
+    waitFor(session, 10s, [](const State& state) { return state.connection.phase != Stale; });
 
     const Connection& connection = session.state().connection;
     if (connection.phase == Failed && connection.error)
@@ -88,9 +80,9 @@ Result<> waitUntilLoaded(const Session& session, std::optional<Duration> limit)
         return {};
     }
     if (connection.insecure)
-        warnOf(session, u"The certificate of %1 is not checked."_s.arg(connection.server));
+        warn(speakerOf(session) + u"The certificate of %1 is not checked."_s.arg(connection.server));
     if (const QString warning = clockWarning(connection.clockOffset); !warning.isEmpty())
-        warnOf(session, warning);
+        warn(speakerOf(session) + warning);
     return {};
 }
 
