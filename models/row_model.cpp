@@ -41,8 +41,6 @@ RowModel::RowModel(QList<ColumnLayout> columns, QObject* parent)
 {
 }
 
-RowModel::~RowModel() = default;
-
 bool RowModel::isHeading(const QModelIndex& index)
 {
     return index.isValid() && !Node::at(index)->row;

@@ -39,8 +39,6 @@ public:
         std::vector<Entry> members;
     };
 
-    ~RowModel() override;
-
     const QList<ColumnLayout>& columns() const { return m_columns; }
     /// The server's clock minus ours, for ages.
     void setClock(const ServerClock& clock) { m_clock = clock; }

@@ -47,8 +47,6 @@ QString roffExamples(const QString& examples)
     return roff;
 }
 
-} // namespace
-
 QString manPageOf(const Manual& manual)
 {
     const Usage& program = manual.program;
@@ -75,6 +73,8 @@ QString manPageOf(const Manual& manual)
     others.removeOne(program.name);
     return roff + ".SH EXAMPLES\n" + examples + ".SH SEE ALSO\n" + roffLine(others.join("(1), ") + "(1)");
 }
+
+} // namespace
 
 bool printedFromManual(const Manual& manual, const QStringList& commandLine)
 {

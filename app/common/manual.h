@@ -23,7 +23,6 @@ struct Manual {
     QMap<int, QString> exitCodes;
 };
 
-QString manPageOf(const Manual& manual);
 /// What may stand for the last of `words`, in the form that kubectl asks of a plugin: "candidate<tab>description"
 /// lines, then ":0" if file names may too, else ":4".
 QString completionsOf(const Manual& manual, QStringList words);

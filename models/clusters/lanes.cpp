@@ -31,7 +31,8 @@ Tile tileOf(const ClusterRow& row, const MemberSummary& member, bool versionsDif
         = leaderCount && member.up && !versionsDiffer ? counted(*leaderCount, u"leader"_s) : QString();
     tile.work = dotted({serving ? QString() : member.role, store, leaders,
                         leaders.isEmpty() && member.up ? member.version : QString()});
-    tile.fill = load ? diskFillOf(*load) : std::nullopt;
+    if (load && load->disk)
+        tile.fill = std::clamp(1 - double(load->disk->available) / double(load->disk->capacity), 0.0, 1.0);
     QString disk = member.claims.isEmpty() ? QString() : member.storage().describe();
     const QString restarts = member.restarts > 0 ? counted(member.restarts, u"restart"_s) : QString();
     if (tile.fill)
@@ -130,13 +131,6 @@ QList<Lane> lanesOf(const ClusterRow& row, LaneGrouping grouping)
     for (const ComponentSummary& component : row.cluster->components)
         lanes.append(componentLane(row, component));
     return lanes;
-}
-
-std::optional<double> diskFillOf(const MemberLoad& load)
-{
-    if (!load.disk)
-        return std::nullopt;
-    return std::clamp(1 - double(load.disk->available) / double(load.disk->capacity), 0.0, 1.0);
 }
 
 QString shortNameOf(const ClusterSummary& cluster, const QString& member)

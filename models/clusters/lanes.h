@@ -35,8 +35,6 @@ struct Lane {
 };
 
 QList<Lane> lanesOf(const ClusterRow& row, LaneGrouping grouping);
-/// The share in use, where the database has told it.
-std::optional<double> diskFillOf(const MemberLoad& load);
 /// For small tiles: each label names its component too, and the state of a member that does not serve.
 QList<Lane> compactLanesOf(const ClusterRow& row);
 /// The member's name without its cluster's.

@@ -26,7 +26,7 @@ Cell contextDetails(const ContextRow& row)
         return {u"Open this context to see what its login plugin asks for."_s};
     if (row.connection.error && !row.connection.error->message().isEmpty())
         return {capitalized(row.connection.error->message())};
-    if (row.connection.phase == Connection::Phase::Live && !row.gaps.isEmpty())
+    if (row.isLive() && !row.gaps.isEmpty())
         return {describeGaps(row.gaps)};
     Cell cell = Cell::muted(row.connection.server);
     if (!row.scope.isEmpty())

@@ -23,7 +23,7 @@ struct ContextRow {
     Tone worstFinding = Tone::Neutral;
 
     /// Whether its rows are all that there is to know.
-    bool isComplete() const { return connection.phase == Connection::Phase::Live && gaps.isEmpty(); }
+    bool isComplete() const { return isLive() && gaps.isEmpty(); }
     bool isLive() const { return connection.phase == Connection::Phase::Live; }
     /// Whether the rows of other tables look the same under both.
     bool looksLike(const ContextRow& other) const

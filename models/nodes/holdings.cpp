@@ -29,34 +29,26 @@ Tile heldTile(const HeldMember& held)
 
 Tile diskTile(const HeldDisk& disk)
 {
-    const QString name = disk.claim ? disk.claim->path() : disk.volume.name;
+    const QString name = disk.claim.path();
     return {.member = disk.volume.name,
             .label = name + u" · "_s + disk.size.describe(),
             .state = MemberState::Retired,
             .toolTip = u"PV %1, claimed as %2"_s.arg(disk.volume.name, name)};
 }
 
-using Drains = QHash<const ClusterSummary*, const DatabaseDrain*>;
-
 Lane databaseLane(const ClusterSummary& cluster, const DatabaseDrain* drain)
 {
-    Lane lane{.title = cluster.object.path(),
-              .tone = toneOf(cluster.health),
-              .count = capitalized(toString(cluster.health)),
-              .toolTip = cluster.reason};
-    if (drain) {
-        lane.tone = toneOf(drain->verdict);
-        lane.count = drainInWords(drain->verdict);
-        lane.toolTip = drain->reason;
-    }
-    return lane;
+    const QString title = cluster.object.path();
+    if (drain)
+        return {title, toneOf(drain->verdict), drainInWords(drain->verdict), {}, drain->reason};
+    return {title, toneOf(cluster.health), capitalized(toString(cluster.health)), {}, cluster.reason};
 }
 
 } // namespace
 
 Holdings Holdings::of(const QList<NodeRow>& rows, const DrainAnswer* drain)
 {
-    Drains drains;
+    QHash<const ClusterSummary*, const DatabaseDrain*> drains;
     for (qsizetype index = 0; drain && index < drain->databases.size(); ++index)
         drains.insert(drain->databases[index].cluster.get(), &drain->databases[index]);
     QHash<const ClusterSummary*, QList<const HeldMember*>> members;
@@ -85,7 +77,7 @@ Holdings Holdings::of(const QList<NodeRow>& rows, const DrainAnswer* drain)
     for (const NodeRow& row : rows) {
         for (const HeldDisk& disk : row.otherDisks) {
             disks.tiles.append(diskTile(disk));
-            holdings.objects.insert(disk.volume.name, disk.claim.value_or(disk.volume));
+            holdings.objects.insert(disk.volume.name, disk.claim);
         }
     }
     disks.count = counted(disks.tiles.size(), u"disk"_s);

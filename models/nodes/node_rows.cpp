@@ -24,7 +24,7 @@ public:
                 addMembers(cluster);
         }
         for (const auto& [node, volume] : std::as_const(m_unassigned))
-            m_rows[node].otherDisks.append({volume->ref(), volume->claim, volume->capacity});
+            m_rows[node].otherDisks.append({volume->ref(), *volume->claim, volume->capacity});
         const std::shared_ptr<const PartReport> report = m_state.parts.value({});
         for (const Finding& finding : report ? report->findings : QList<Finding>()) {
             if (finding.rule == Rule::NodeTrouble && wants(finding.object.name))

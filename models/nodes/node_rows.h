@@ -15,7 +15,7 @@ struct HeldMember {
 /// A disk in a node that belongs to no member.
 struct HeldDisk {
     ObjectRef volume;
-    std::optional<ObjectRef> claim;
+    ObjectRef claim;
     Quantity size;
 };
 

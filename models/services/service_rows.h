@@ -19,15 +19,7 @@ TableSpec<ServiceRow> serviceTable();
 
 /// The three-way comparison of one Service.
 TableSpec<FieldDiff> fieldTable();
-enum FieldColumn {
-    DifferenceColumn,
-    NameColumn,
-    DesiredColumn,
-    LastAppliedColumn,
-    LiveColumn,
-    ManagerColumn,
-    WrittenColumn
-};
+enum FieldColumn { DifferenceColumn = 0, DesiredColumn = 2, LastAppliedColumn = 3 };
 /// The others match or are harmless, and start folded away.
 bool deservesAttention(const FieldDiff& row);
 

@@ -15,8 +15,6 @@ public:
 
     void setLink(SessionLink* link) { m_link = link; }
     bool isInFocus() const { return &link() == &m_window.link(); }
-    /// False if the context has been closed.
-    bool takeFocus();
 
     Fleet& fleet() override { return m_window.fleet(); }
     SessionLink& link() const override { return m_link ? *m_link : m_window.link(); }
@@ -33,6 +31,9 @@ public:
     void revealOn(Page* page, const ObjectRef& object) override;
 
 private:
+    /// False if the context has been closed.
+    bool takeFocus();
+
     PageHost& m_window;
     std::function<void(const Finding&)> m_select;
     QPointer<SessionLink> m_link;

@@ -1,6 +1,7 @@
 #include "ui/replay/playback_bar.h"
 
 #include "core/session/session.h"
+#include "ui/kit/fleet.h"
 #include "ui/widgets/button.h"
 #include "ui/widgets/glyphs.h"
 #include "ui/widgets/layout.h"
@@ -56,7 +57,7 @@ PlaybackBar::PlaybackBar(PageHost& host)
     setObjectName("playback");
     setProperty("part", "footer");
     auto* live = new Button("goLive", u"Go to the live cluster"_s, Button::Role::Link);
-    connect(live, &Button::clicked, this, &PlaybackBar::liveWanted);
+    connect(live, &Button::clicked, this, [&host] { host.fleet().leaveFiles(); });
 
     auto* heading = hbox({m_source, {m_description, 1}, live});
     auto* lines = vbox({heading, m_controls}, space::small, this);

@@ -15,16 +15,12 @@ class Label;
 
 /// Says which file is shown and moves through a recording's time. Hidden while the cluster is live.
 class PlaybackBar : public QFrame {
-    Q_OBJECT
 public:
     explicit PlaybackBar(PageHost& host);
 
     void refresh();
     bool canPlay() const;
     void playOrPause();
-
-signals:
-    void liveWanted();
 
 private:
     QWidget* makeControls();

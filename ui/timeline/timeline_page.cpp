@@ -89,10 +89,8 @@ TimelinePage::TimelinePage(PageHost& host)
     connect(m_export, &Button::clicked, this, &TimelinePage::exportSelected);
     connect(m_showAll, &Button::clicked, this, [this] { m_lanes->select(std::nullopt, {}); });
     connect(m_lanes, &LanesView::selectionChanged, this, &TimelinePage::showEntries);
-    connect(m_lanes, &LanesView::entryPicked, this, [this](const QString& key) {
-        table()->settle();
-        table()->selectRow(m_model->indexOfKey(key));
-    });
+    connect(m_lanes, &LanesView::entryPicked, this,
+            [this](const QString& key) { table()->selectRow(m_model->indexOfKey(key)); });
 }
 
 void TimelinePage::refresh(const QStringList& changedParts)

@@ -122,13 +122,8 @@ void Commands::fillHelpMenu() const
 QList<Jump> Commands::jumps() const
 {
     QList<Jump> all;
-    for (const MenuBar::Command& command : topBar.menus()->commands()) {
-        const auto runIfItStillApplies = [command] {
-            if (command.applies())
-                command.run();
-        };
-        all.append({command.title, command.keys.value(0), runIfItStillApplies, command.applies()});
-    }
+    for (const MenuBar::Command& command : topBar.menus()->commands())
+        all.append({command.title, command.keys.value(0), [command] { command.runIfItApplies(); }, command.applies()});
     TableView* table = tableInUse(navigator.current());
     for (const RowAction& action : table ? table->rowActions() : QList<RowAction>())
         all.append({action.title, u"This row"_s, action.run, action.enabled});

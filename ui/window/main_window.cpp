@@ -94,7 +94,6 @@ void MainWindow::connectParts()
     connect(m_topBar, &TopBar::readOnlyChosen, &m_fleet, &Fleet::setReadOnly);
     connect(m_topBar, &TopBar::namespacesChosen, this,
             [this](const QStringList& names) { link().useNamespaces(names); });
-    connect(m_playback, &PlaybackBar::liveWanted, &m_fleet, &Fleet::leaveFiles);
     connect(m_recording, &RecordBanner::openWanted, &m_opener, &Opener::openFiles);
     connect(&m_opener, &Opener::fleetGrew, this, [this] { m_navigator->goTo({}); });
     connect(&m_settings, &CurrentSettings::changed, this, [this] { refresh(); });

@@ -22,10 +22,7 @@ void MenuBar::add(Menu menu, const Command& command)
     // Greyed only while its menu is open, so that nobody has to announce when a command starts to apply.
     connect(list, &QMenu::aboutToShow, action, [action, command] { action->setEnabled(command.applies()); });
     connect(list, &QMenu::aboutToHide, action, [action] { action->setEnabled(true); });
-    connect(action, &QAction::triggered, this, [command] {
-        if (command.applies())
-            command.run();
-    });
+    connect(action, &QAction::triggered, this, [command] { command.runIfItApplies(); });
     m_commands.append(command);
 }
 

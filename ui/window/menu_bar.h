@@ -16,6 +16,12 @@ public:
         QStringList keys; ///< "Ctrl+O"; the first shows in the menu
         std::function<void()> run;
         std::function<bool()> applies = [] { return true; };
+
+        void runIfItApplies() const
+        {
+            if (applies())
+                run();
+        }
     };
 
     MenuBar();
