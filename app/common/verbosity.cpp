@@ -1,7 +1,5 @@
 #include "app/common/session_flags.h"
 
-#include "core/base/literals.h"
-
 #include <QLoggingCategory>
 #include <QRegularExpression>
 

@@ -2,8 +2,6 @@
 
 #include "core/mirror/records/reach.h"
 
-#include <algorithm>
-
 namespace tidewatch {
 namespace {
 

@@ -12,7 +12,6 @@ class Label;
 
 /// One change: when, by whom, its `resourceVersion`, and each field before and after.
 class ChangeView : public QWidget {
-    Q_OBJECT
 public:
     ChangeView();
 

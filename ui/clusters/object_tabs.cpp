@@ -6,7 +6,6 @@
 #include "core/session/session.h"
 #include "ui/clusters/log_view.h"
 #include "ui/widgets/button.h"
-
 #include "ui/widgets/layout.h"
 
 #include <QJsonObject>

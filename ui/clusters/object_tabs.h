@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/object_ref.h"
 #include "ui/kit/page_host.h"
 
 #include <QWidget>

@@ -27,7 +27,6 @@ QString describeSpread(const ClusterSummary& cluster)
 
 Overview::Overview(PageHost& host)
     : m_host(host)
-
 {
     vbox(0, this);
     setObjectName("overview");

@@ -7,7 +7,6 @@
 #include "ui/expansion/use_picture.h"
 #include "ui/kit/finding_view.h"
 #include "ui/widgets/glyphs.h"
-#include "ui/widgets/label.h"
 #include "ui/widgets/layout.h"
 #include "ui/widgets/notice.h"
 

@@ -4,7 +4,6 @@
 #include "ui/widgets/time_axis.h"
 
 #include <QPainter>
-#include <QPainterPath>
 
 namespace tidewatch {
 namespace {

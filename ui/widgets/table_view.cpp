@@ -67,7 +67,6 @@ TableView::TableView(RowModel* rows)
     , m_delegate(new CellDelegate(this))
     , m_contentWidths(rows->columnCount(), 0)
 {
-
     setHeader(new TableHeader);
     setModel(m_proxy);
     setItemDelegate(m_delegate);

@@ -1,7 +1,6 @@
 #include "ui/window/desktop.h"
 
 #include "core/base/text.h"
-#include "models/cell.h"
 
 #include <QDBusConnection>
 #include <QDBusMessage>

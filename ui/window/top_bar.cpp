@@ -8,7 +8,6 @@
 #include "ui/window/menu_bar.h"
 #include "ui/window/side_bar.h"
 
-#include <QAction>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QInputDialog>
