@@ -40,15 +40,6 @@ void scaleTikv(Estate& estate, int replicas)
     clusterIn(estate).set("spec.tikv.replicas", replicas).set("status.tikv.phase", "Scale");
 }
 
-void failOver(Estate& estate)
-{
-    clusterIn(estate)
-        .set("spec.tikv.replicas", 3)
-        .set("status.tikv.failoverUID", "5e1f0000-0000-4000-8000-000000000001")
-        .set("status.tikv.failureStores",
-             QJsonObject{{"102", QJsonObject{{"podName", "db-tikv-1"}, {"storeID", "102"}, {"createdAt", ago(3h)}}}});
-}
-
 QList<Finding> findingsOn(Rule rule, const Estate& estate)
 {
     return findingsOf(rule, snapshotOfEstate(infrastructure() + estate), fixturesNow());

@@ -14,8 +14,6 @@ fixtures::Manifest& clusterIn(fixtures::Estate& estate);
 fixtures::Manifest& written(fixtures::Manifest& object, std::chrono::seconds age);
 void putStore(fixtures::Estate& estate, const QString& id, const QString& state, std::chrono::seconds age);
 void scaleTikv(fixtures::Estate& estate, int replicas);
-/// Of a cluster with four stores: the fourth is there because db-tikv-1 had failed.
-void failOver(fixtures::Estate& estate);
 
 QList<Finding> findingsOn(Rule rule, const fixtures::Estate& estate);
 /// Its verdict, severity, words, steps, offers and cause; "quiet" if there is none.

@@ -38,7 +38,7 @@ class FailoverTest : public QObject {
 
     static Estate failedOver(const EstateEdit& more = [](Estate&) {})
     {
-        return edited(underV1(failOver, {.tikv = 4}), more);
+        return edited(underV1([](Estate& e) { failOver(e); }, {.tikv = 4}), more);
     }
 
     static Estate with(const QString& path, const QJsonValue& value)

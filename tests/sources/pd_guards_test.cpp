@@ -1,3 +1,4 @@
+#include "core/actions/planning.h"
 #include "core/domain/disk_use.h"
 #include "core/domain/roster.h"
 #include "core/mirror/records/claim.h"
@@ -52,6 +53,36 @@ QString verdictOn(Rule rule, const QString& name, const Snapshot& snapshot)
             return toString(finding.verdict);
     }
     return u"none"_s;
+}
+
+/// Four stores, of which the fourth came when db-tikv-1 had failed.
+Estate shopAfterFailover()
+{
+    Estate estate = fixtures::infrastructure() + fixtures::tidbOperator() + fixtures::tidbCluster({.tikv = 4});
+    fixtures::failOver(estate);
+    return estate;
+}
+
+/// What every kubelet says: each store's disk is that full.
+Bodies storesFilledTo(int percent)
+{
+    QStringList volumes;
+    for (int ordinal = 0; ordinal < 4; ++ordinal) {
+        volumes
+            << uR"({"pvcRef": {"namespace": "shop", "name": "tikv-db-tikv-%1"}, "capacityBytes": 100, "usedBytes": %2})"_s
+                   .arg(ordinal)
+                   .arg(percent);
+    }
+    return {{"stats/summary", R"({"pods": [{"volume": [)" + volumes.join(u',').toLatin1() + "]}]}"}};
+}
+
+/// "planned", or why not.
+QString planAfterAsking(Action action, const ObjectRef& target, const Estate& estate, const Bodies& bodies)
+{
+    const Snapshot snapshot = snapshotOfEstate(estate);
+    const ActionRequest request{.action = action, .target = snapshot.find(target)->ref()};
+    const Result<Plan> plan = draftPlan(planInputOf(request, withAnswersFor(request, snapshot, bodies), fixturesNow()));
+    return plan ? u"planned"_s : plan.error().detail;
 }
 
 void guardColumns()
@@ -132,6 +163,43 @@ private slots:
         QVERIFY(asksPd(byClaim));
         QVERIFY(asksPd({"PersistentVolume", {}, claim.text("spec.volumeName")}));
         QVERIFY(!asksPd({"PersistentVolumeClaim", "shop", "unheard-of"}));
+    }
+
+    void aFixThatSetsTheCleanerOffAsksPd()
+    {
+        Estate estate = shopWithLeftover();
+        estate.edit("Service", "db-tidb").annotate(fixtures::tidbLastApplied, "{");
+        estate.edit("TidbCluster", "db").set("spec.enablePVReclaim", true);
+        const auto plan = [&](const char* state) {
+            return planAfterAsking(Action::UnmanageService, {"Service", "shop", "db-tidb"}, estate,
+                                   pdWith({storeEntry(104, "db-tikv-3", state)}));
+        };
+        QCOMPARE(plan("Tombstone"), "planned");
+        QVERIFY2(plan("Down").contains("destroy PVC tikv-db-tikv-3, which is held"), qPrintable(plan("Down")));
+    }
+
+    void theEndOfAFailover_data()
+    {
+        QTest::addColumn<Bodies>("bodies");
+        QTest::addColumn<QString>("expected");
+        const auto keeping = [](int copies) {
+            return pdWith({}, {{"replicate", R"({"max-replicas": )" + QByteArray::number(copies) + '}'}});
+        };
+        QTest::newRow("nobody answers") << Bodies() << "planned";
+        QTest::newRow("PD keeps three copies") << keeping(3) << "planned";
+        QTest::newRow("PD keeps more than the spec says") << keeping(4) << "3 stores cannot hold 4 copies";
+        QTest::newRow("PD has not seen the store come back")
+            << pdWith({storeEntry(103, "db-tikv-2", "Disconnected")}) << "the store on db-tikv-2 is Disconnected";
+        QTest::newRow("the others end just within PD's limit") << storesFilledTo(59) << "planned";
+        QTest::newRow("they would not") << storesFilledTo(61) << "no room for the data of db-tikv-3";
+    }
+    void theEndOfAFailover()
+    {
+        QFETCH(Bodies, bodies);
+        QFETCH(QString, expected);
+        const QString plan = planAfterAsking(Action::RecoverFailover, {"TidbCluster", "shop", "db", {}, "pingcap.com"},
+                                             shopAfterFailover(), bodies);
+        QVERIFY2(plan.contains(expected), qPrintable(plan));
     }
 
     void aClaimOfOperatorV2IsHeldByItsPod()

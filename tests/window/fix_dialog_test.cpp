@@ -4,6 +4,7 @@
 #include "tests/window/driver.h"
 #include "tests/window/stub_page.h"
 
+#include <QAbstractButton>
 #include <QDir>
 #include <QLabel>
 #include <QLineEdit>
@@ -94,6 +95,25 @@ private slots:
         m_driver.reset();
         QCOMPARE(writes(), QStringList());
         QVERIFY(!QFile::exists(journalPath()));
+    }
+
+    void theButtonSaysWhatItDoes()
+    {
+        QVERIFY(reviewDeletion());
+        QCOMPARE(m_driver->find<QAbstractButton>(u"confirm"_s)->text(), u"Delete"_s);
+        QVERIFY(m_driver->click(u"releaseVolume"_s) && m_driver->waitForText(u"This cannot be undone"_s));
+        QCOMPARE(m_driver->find<QAbstractButton>(u"confirm"_s)->text(), u"Destroy the data"_s);
+        QVERIFY(m_driver->click(u"dismiss"_s));
+
+        fixtures::Estate failedOver
+            = fixtures::tidbCluster({.ns = m_ns, .name = u"over"_s, .pd = 1, .tikv = 4, .tidb = 1});
+        fixtures::failOver(failedOver, u"over"_s);
+        TIDEWATCH_VERIFY_OK(m_sandbox.create(failedOver));
+        m_driver->window().reviewFix(
+            {Action::RecoverFailover, {u"TidbCluster"_s, m_ns, u"over"_s, {}, u"pingcap.com"_s}});
+        QVERIFY(m_driver->waitForPlan() && m_driver->find(u"typedName"_s));
+        QCOMPARE(m_driver->find<QAbstractButton>(u"confirm"_s)->text(), u"Remove"_s);
+        m_driver->screenshot(u"fix-failover"_s);
     }
 
     void aClickAsThePlanAppearsConfirmsNothing()
