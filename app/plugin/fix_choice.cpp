@@ -109,7 +109,7 @@ std::variant<ActionRequest, Outcome> chooseFix(ActionRequest request, std::optio
 {
     const ObjectRef target = request.target;
     const bool ofDatabase = isDatabase(target);
-    if (action && (!ofDatabase || action == Action::RestoreReplicas || action == Action::RecoverFailover)) {
+    if (action && (!ofDatabase || hasTrait(session.state().snapshot, *action, RegisteredAction::OfDatabase))) {
         request.action = *action;
         return request;
     }
@@ -140,8 +140,7 @@ std::variant<ActionRequest, Outcome> chooseFix(ActionRequest request, std::optio
     // Not the offer's size: that is the user's to give, because a volume never shrinks again.
     request.action = only.request.action;
     request.target = only.request.target;
-    if (const auto registered = findAction(state.snapshot, request.action);
-        action || (registered && registered->harmless))
+    if (action || hasTrait(state.snapshot, request.action, RegisteredAction::Harmless))
         return request;
     const Finding& finding
         = *std::ranges::find_if(findings, [&](const Finding& one) { return one.offers(request.action); });

@@ -89,7 +89,7 @@ QString confirmationMeant(const QString& given, const Preview& preview, const Ob
 {
     const bool namesTarget
         = preview.request.others.isEmpty() && (given == named.name || given == preview.request.target.name);
-    return namesTarget && preview.plan.danger <= Plan::Danger::Restarts ? preview.plan.confirmation : given;
+    return namesTarget && preview.plan.danger < Plan::Danger::DeletesClaim ? preview.plan.confirmation : given;
 }
 
 Exit carryOut(Session& session, const ActionRequest& request, const ObjectRef& named, const QCommandLineParser& flags,

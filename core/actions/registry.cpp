@@ -5,12 +5,10 @@ namespace tidewatch {
 
 // Each planner is defined in the file of its action's name.
 
-// Services
 namespace services {
 Result<Plan> planRestoreFields(const PlanInput& input);
 }
 
-// Expansion
 Result<Plan> planMountOnce(const PlanInput& input);
 Result<Plan> planRemoveHelper(const PlanInput& input);
 Result<Plan> planRestartPod(const PlanInput& input);
@@ -18,40 +16,41 @@ Result<Plan> planRollingRestart(const PlanInput& input);
 Result<Plan> planSetSize(const PlanInput& input);
 Result<Plan> planWithdrawRestart(const PlanInput& input);
 
-// Claims
 Result<Plan> planDeleteClaim(const PlanInput& input);
 Result<Plan> planRestoreClaim(const PlanInput& input);
 Result<Plan> planReleaseVolume(const PlanInput& input);
 
-// Clusters
 Result<Plan> planRestoreReplicas(const PlanInput& input);
 
 std::optional<RegisteredAction> findAction(const Snapshot& snapshot, Action action)
 {
+    using enum RegisteredAction::Trait;
     QList<RegisteredAction> actions{
-        // Services
-        {Action::RestoreFields, services::planRestoreFields, true},
+        {Action::RestoreFields, services::planRestoreFields, Harmless},
 
-        // Expansion
-        {Action::MountOnce, planMountOnce, true},
+        {Action::MountOnce, planMountOnce, Harmless},
         {Action::RemoveHelper, planRemoveHelper},
-        {Action::RestartPod, planRestartPod},
-        {Action::RollingRestart, planRollingRestart},
-        {Action::SetSize, planSetSize, true},
-        {Action::WithdrawRestart, planWithdrawRestart, true},
+        {Action::RestartPod, planRestartPod, AsksDatabase},
+        {Action::RollingRestart, planRollingRestart, AsksDatabase},
+        {Action::SetSize, planSetSize, Harmless | NeedsOwner},
+        {Action::WithdrawRestart, planWithdrawRestart, Harmless},
 
-        // Claims
-        {Action::DeleteClaim, planDeleteClaim},
-        {Action::RestoreClaim, planRestoreClaim, true},
-        {Action::ReleaseVolume, planReleaseVolume},
+        {Action::DeleteClaim, planDeleteClaim, AsksDatabase | EndsClaims | NeedsOwner},
+        {Action::RestoreClaim, planRestoreClaim, Harmless},
+        {Action::ReleaseVolume, planReleaseVolume, AsksDatabase | NeedsOwner},
 
-        // Clusters
-        {Action::RestoreReplicas, planRestoreReplicas, true},
+        {Action::RestoreReplicas, planRestoreReplicas, Harmless | OfDatabase | AsksDatabase},
     };
     for (const Operator* candidate : snapshot.catalogue().operators())
         actions += candidate->actions();
     const auto found = std::ranges::find(actions, action, &RegisteredAction::action);
     return found == actions.end() ? std::nullopt : std::optional(*found);
+}
+
+bool hasTrait(const Snapshot& snapshot, Action action, RegisteredAction::Trait trait)
+{
+    const std::optional<RegisteredAction> registered = findAction(snapshot, action);
+    return registered && (registered->traits & trait) != 0;
 }
 
 } // namespace tidewatch

@@ -10,27 +10,6 @@ constexpr Duration oldestAnswerAtWrite = 2s;
 constexpr Duration youngAnswer = 500ms;
 constexpr Duration pauseAfterSilence = 10s;
 
-bool restsOnTheDatabase(Action action)
-{
-    using enum Action;
-    return QList{DeleteClaim,    ReleaseVolume,   EnableReclaim,  RestartPod,
-                 RollingRestart, RestoreReplicas, RecoverFailover}
-        .contains(action);
-}
-
-QList<Question> questionsBehind(const ActionRequest& request, const QString& ns, const Snapshot& snapshot,
-                                const PartReport& report)
-{
-    QList<Question> questions = report.questions;
-    questions.removeIf([&](const Question& question) { return question.about.uid != request.target.uid; });
-    if (restsOnTheDatabase(request.action) || releasesDestruction(request, snapshot))
-        questions += deepQuestions(snapshot, ns, report, {.inSight = QList{request.target} + request.others});
-    // Ending a failover also rests on the room that the stores have.
-    if (request.action != Action::RecoverFailover)
-        questions.removeIf([](const Question& question) { return !question.key.source->backsWrites; });
-    return questions;
-}
-
 /// What PD has forbidden is not allowed by its falling silent, so within one fix its last word stands.
 KeptAnswerPtr answerForPlan(const Question& question, const Result<kube::Response>& reply, Time now,
                             const KeptAnswerPtr& earlier)
@@ -45,6 +24,18 @@ KeptAnswerPtr answerForPlan(const Question& question, const Result<kube::Respons
 }
 
 } // namespace
+
+QList<Question> questionsBehind(const ActionRequest& request, const QString& ns, const Snapshot& snapshot,
+                                const PartReport& report)
+{
+    QList<Question> questions = report.questions;
+    questions.removeIf([&](const Question& question) { return question.about.uid != request.target.uid; });
+    if (hasTrait(snapshot, request.action, RegisteredAction::AsksDatabase) || releasesDestruction(request, snapshot))
+        questions += deepQuestions(snapshot, ns, report, {.inSight = QList{request.target} + request.others});
+    if (!hasTrait(snapshot, request.action, RegisteredAction::AsksDisks))
+        questions.removeIf([](const Question& question) { return !question.key.source->backsWrites; });
+    return questions;
+}
 
 void SourcesForPlan::distrust()
 {

@@ -7,6 +7,10 @@
 
 namespace tidewatch {
 
+/// What a fix has to ask, given the answers that `snapshot` holds already.
+QList<Question> questionsBehind(const ActionRequest& request, const QString& ns, const Snapshot& snapshot,
+                                const PartReport& report);
+
 /// Asks the sources that one fix rests on, and keeps their answers. A source that is silent holds nothing up for longer
 /// than its deadline, and what it said last stands.
 class SourcesForPlan {

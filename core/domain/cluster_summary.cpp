@@ -3,7 +3,7 @@
 #include "core/base/names.h"
 #include "core/base/text.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/operator.h"
 #include <algorithm>
 

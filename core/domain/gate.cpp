@@ -1,8 +1,8 @@
 #include "core/domain/gate.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/versions.h"
 #include "core/mirror/records/pod.h"

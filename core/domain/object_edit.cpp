@@ -1,8 +1,8 @@
 #include "core/domain/object_edit.h"
 
+#include "core/base/lists.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/io/yaml_writer.h"
 
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "core/domain/operator.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/plan.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"

@@ -1,10 +1,10 @@
 #include "core/domain/pending_changes.h"
 
+#include "core/base/lists.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/image.h"
-#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/sizing.h"
 #include "core/domain/versions.h"

@@ -77,7 +77,7 @@ struct Step {
 /// The dialog, the plugin, the dry run and the real run all read the same plan. After the confirmation it is made again
 /// from fresh reads, and must come out the same: so its writes and its consequences may not depend on the time.
 struct Plan {
-    enum class Danger { Harmless, Restarts, DeletesClaim, DestroysData };
+    enum class Danger { Harmless, Restarts, RemovesMembers, DeletesClaim, DestroysData };
     /// Names a database. Plans that name the same one run one at a time, whoever asks.
     struct Lease {
         QString ns;
@@ -140,13 +140,21 @@ QString reasonsOf(const QList<Plan::Need>& needs);
 using Planner = Result<Plan> (*)(const PlanInput& input);
 
 struct RegisteredAction {
+    enum Trait {
+        Harmless = 1,     ///< it deletes and restarts nothing, so `fix` may choose it without being told
+        OfDatabase = 2,   ///< its target is the database itself, and not one of its parts
+        AsksDatabase = 4, ///< what the database says of itself can forbid it
+        AsksDisks = 8,    ///< and so can how full its disks are
+        EndsClaims = 16,  ///< so it must know of their clones in other namespaces
+        NeedsOwner = 32,  ///< it must know whether an unknown operator manages its target
+    };
     Action action;
     Planner plan;
-    /// It deletes and restarts nothing, so `fix` may choose it without being told.
-    bool harmless = false;
+    int traits = 0;
 };
 /// Among those that hold for any operator, and those of each.
 std::optional<RegisteredAction> findAction(const Snapshot& snapshot, Action action);
+bool hasTrait(const Snapshot& snapshot, Action action, RegisteredAction::Trait trait);
 
 Error refusal(const QString& reason, const QString& hint = {});
 Plan alreadyDone(const QString& result);

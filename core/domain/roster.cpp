@@ -1,6 +1,6 @@
 #include "core/domain/roster.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/operator.h"
 #include "core/mirror/records/placement.h"
 #include "core/mirror/records/reach.h"

@@ -1,8 +1,8 @@
 #include "core/rules/inquiry.h"
 
+#include "core/base/lists.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/disk_use.h"
-#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/standing.h"
 #include "core/mirror/records/claim.h"

@@ -20,10 +20,11 @@
 namespace tidewatch {
 namespace {
 
-QString confirmingVerb(Plan::Danger danger, bool removesMember = false)
+QString confirmingVerb(Plan::Danger danger)
 {
     switch (danger) {
-    case Plan::Danger::Restarts: return removesMember ? u"Remove"_s : u"Restart"_s;
+    case Plan::Danger::Restarts: return u"Restart"_s;
+    case Plan::Danger::RemovesMembers: return u"Remove"_s;
     case Plan::Danger::DeletesClaim: return u"Delete"_s;
     case Plan::Danger::DestroysData: return u"Destroy the data"_s;
     case Plan::Danger::Harmless: break;
@@ -233,7 +234,7 @@ void FixDialog::review(const Preview& preview)
     if (!plan.title.isEmpty())
         m_title->setText(plan.title);
     m_nameWanted->setText(m_confirmation);
-    m_confirm->setText(confirmingVerb(plan.danger, preview.request.action == Action::RecoverFailover));
+    m_confirm->setText(confirmingVerb(plan.danger));
     m_patch = ObjectEdit::keptIn(plan.memo).value_or(ObjectEdit()).patch;
     const bool patchComesFirst = !m_patch.isEmpty() && !plan.certainRevert.isEmpty();
     m_copyPatch->setRole(patchComesFirst ? Button::Role::Primary : Button::Role::Normal);

@@ -37,10 +37,9 @@ QList<Kind> volumeReads()
 QList<Kind> surveysFor(const ActionRequest& request, const Snapshot& mirror)
 {
     QList<Kind> kinds;
-    if (QList{Action::DeleteClaim, Action::EnableReclaim, Action::RecoverFailover}.contains(request.action)
-        || releasesDestruction(request, mirror))
+    if (hasTrait(mirror, request.action, RegisteredAction::EndsClaims) || releasesDestruction(request, mirror))
         kinds.append(Kind::ForeignClone);
-    if (!QList{Action::DeleteClaim, Action::ReleaseVolume, Action::SetSize}.contains(request.action))
+    if (!hasTrait(mirror, request.action, RegisteredAction::NeedsOwner))
         return kinds;
     std::optional<Standing> standing;
     if (const auto* claim = mirror.find<Claim>(request.target))

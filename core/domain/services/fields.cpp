@@ -1,6 +1,6 @@
 #include "core/domain/services/fields.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 
 #include <QJsonArray>
 

@@ -1,7 +1,7 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/gate.h"
 #include "core/domain/image.h"
-#include "core/domain/lists.h"
 #include "core/domain/versions.h"
 #include "core/operators/cloudnative_pg/facts.h"
 #include "core/operators/cloudnative_pg/operator.h"

@@ -1,7 +1,7 @@
 #include "core/operators/cloudnative_pg/facts.h"
 
+#include "core/base/lists.h"
 #include "core/domain/image.h"
-#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/operators/common/operator_deployment.h"
 

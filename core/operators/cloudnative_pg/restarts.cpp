@@ -1,5 +1,5 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/mirror/records/storage.h"
 #include "core/operators/cloudnative_pg/facts.h"

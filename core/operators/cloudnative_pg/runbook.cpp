@@ -1,5 +1,5 @@
 #include "core/domain/runbook.h"
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 
 #include "core/domain/kubectl.h"
 #include "core/operators/cloudnative_pg/operator.h"

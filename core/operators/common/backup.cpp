@@ -1,8 +1,8 @@
 #include "core/base/cron.h"
+#include "core/base/lists.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/gate.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/operators/common/backup_records.h"
 

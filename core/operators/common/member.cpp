@@ -1,8 +1,8 @@
 #include "core/operators/common/member.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/image.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/claim.h"
 #include "core/mirror/records/node.h"
 

@@ -1,6 +1,6 @@
 #include "core/operators/common/operator_deployment.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/mirror/records/workload.h"
 
 #include <QJsonArray>

@@ -1,6 +1,6 @@
 #include "core/operators/common/pd_answers.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/sources/json_answers.h"
 
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "core/operators/kubeblocks/facts.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/mirror/records/pod.h"
 

@@ -1,7 +1,7 @@
 #include "core/operators/kubeblocks/group_health.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/claim.h"
 
 #include <QSet>

@@ -1,4 +1,4 @@
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/services/baseline.h"
 #include "core/operators/kubeblocks/facts.h"
 #include "core/operators/kubeblocks/operator.h"

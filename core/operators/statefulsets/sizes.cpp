@@ -1,4 +1,4 @@
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/roster.h"
 #include "core/domain/sizing.h"
 #include "core/mirror/records/claim.h"

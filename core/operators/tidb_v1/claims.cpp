@@ -1,7 +1,7 @@
 #include "core/operators/tidb_v1/claims.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/domain/roster.h"
 #include "core/mirror/named_within.h"

@@ -1,5 +1,5 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/domain/versions.h"
 #include "core/mirror/records/workload.h"

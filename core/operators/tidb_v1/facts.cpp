@@ -1,8 +1,8 @@
 #include "core/operators/tidb_v1/facts.h"
 
+#include "core/base/lists.h"
 #include "core/domain/image.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/domain/ordinal.h"
 #include "core/mirror/named_within.h"
 #include "core/mirror/records/workload.h"

@@ -1,8 +1,8 @@
 #include "core/operators/tidb_v1/failover.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
-#include "core/domain/lists.h"
 #include "core/rules/clusters/causes.h"
 
 #include <algorithm>

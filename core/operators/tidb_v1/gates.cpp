@@ -1,8 +1,8 @@
 #include "core/operators/tidb_v1/gates.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/event.h"
 #include "core/operators/tidb_v1/claims.h"
 #include "core/operators/tidb_v1/operator.h"

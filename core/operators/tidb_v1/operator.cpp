@@ -32,11 +32,12 @@ TidbV1Operator::TidbV1Operator()
 
 QList<RegisteredAction> TidbV1Operator::actions() const
 {
-    return {{Action::DeclareInCluster, services::planDeclareInCluster, true},
-            {Action::UnmanageService, services::planUnmanageService, true},
+    using enum RegisteredAction::Trait;
+    return {{Action::DeclareInCluster, services::planDeclareInCluster, Harmless},
+            {Action::UnmanageService, services::planUnmanageService, Harmless},
             {Action::ManageService, services::planManageService},
-            {Action::EnableReclaim, planEnableReclaim},
-            {Action::RecoverFailover, planRecoverFailover}};
+            {Action::EnableReclaim, planEnableReclaim, AsksDatabase | EndsClaims},
+            {Action::RecoverFailover, planRecoverFailover, OfDatabase | AsksDatabase | AsksDisks | EndsClaims}};
 }
 
 bool TidbV1Operator::recognizes(const Object& object) const

@@ -1,7 +1,7 @@
+#include "core/base/lists.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
 #include "core/domain/image.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/pod.h"
 #include "core/operators/tidb_v1/pending.h"
 

@@ -1,6 +1,6 @@
+#include "core/base/lists.h"
 #include "core/base/secrets.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/pod.h"
 #include "core/mirror/records/storage.h"
 #include "core/operators/tidb_v1/claims.h"

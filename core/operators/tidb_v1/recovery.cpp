@@ -1,6 +1,6 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/disk_use.h"
-#include "core/domain/lists.h"
 #include "core/domain/roster.h"
 #include "core/operators/tidb_v1/failover.h"
 #include "core/operators/tidb_v1/pending.h"

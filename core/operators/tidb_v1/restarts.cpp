@@ -1,4 +1,4 @@
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/roster.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/pd_guards.h"

@@ -1,6 +1,6 @@
 #include "core/operators/tidb_v1/services.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/services/update_question.h"
 #include "core/operators/tidb_v1/facts.h"
 #include "core/operators/tidb_v1/operator.h"

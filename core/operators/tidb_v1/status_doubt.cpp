@@ -1,4 +1,4 @@
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/operators/tidb_v1/claims.h"
 
 #include <algorithm>

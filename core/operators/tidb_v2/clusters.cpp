@@ -1,6 +1,6 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/image.h"
-#include "core/domain/lists.h"
 #include "core/domain/versions.h"
 #include "core/operators/common/member.h"
 #include "core/operators/common/tidb.h"

@@ -1,6 +1,6 @@
 #include "core/operators/tidb_v2/facts.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/operators/common/pd_config.h"
 
 namespace tidewatch::tidb_v2 {

@@ -1,7 +1,7 @@
 #include "core/rules/claims/leftover.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/storage.h"

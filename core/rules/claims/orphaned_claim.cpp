@@ -1,4 +1,4 @@
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/rule.h"
 #include "core/rules/claims/checklist.h"
 

@@ -1,5 +1,5 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/event.h"
 #include "core/mirror/records/node.h"
 #include "core/rules/clusters/fatal_line.h"

@@ -1,10 +1,10 @@
 #include "core/rules/clusters/drain_check.h"
 
+#include "core/base/lists.h"
 #include "core/base/names.h"
 #include "core/base/text.h"
 #include "core/domain/gate.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/roster.h"
 #include "core/domain/runbook.h"

@@ -1,6 +1,6 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/event.h"
 #include "core/mirror/records/reach.h"
 #include "core/rules/clusters/fatal_line.h"

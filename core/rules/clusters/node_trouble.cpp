@@ -1,6 +1,6 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/mirror/records/node.h"
 #include "core/rules/clusters/fatal_line.h"

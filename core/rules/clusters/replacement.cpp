@@ -1,4 +1,4 @@
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/mirror/records/reach.h"
 #include "core/mirror/records/workload.h"
 #include "core/rules/clusters/member_down.h"

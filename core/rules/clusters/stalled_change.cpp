@@ -1,6 +1,6 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/gate.h"
-#include "core/domain/lists.h"
 #include "core/domain/rule.h"
 #include "core/rules/clusters/causes.h"
 

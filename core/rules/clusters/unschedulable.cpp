@@ -1,5 +1,5 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/placement.h"
 #include "core/mirror/records/reach.h"
 #include "core/rules/clusters/fatal_line.h"

@@ -1,6 +1,6 @@
 #include "core/rules/expansion/expansion.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/operator.h"
 #include "core/rules/expansion/claim_state.h"
 #include "core/rules/expansion/resize_errors.h"

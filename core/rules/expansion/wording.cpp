@@ -1,7 +1,7 @@
 #include "core/rules/expansion/wording.h"
 
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/mirror/records/volume.h"
 
 namespace tidewatch::expansion {

@@ -1,5 +1,5 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
-#include "core/domain/lists.h"
 #include "core/domain/operator.h"
 #include "core/domain/rule.h"
 #include "core/rules/services/verdicts.h"

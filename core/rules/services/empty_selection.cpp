@@ -1,7 +1,7 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/cluster_summary.h"
 #include "core/domain/kubectl.h"
-#include "core/domain/lists.h"
 #include "core/mirror/history.h"
 #include "core/rules/services/reachability.h"
 

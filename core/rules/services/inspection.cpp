@@ -1,6 +1,6 @@
 #include "core/rules/services/inspection.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 #include "core/domain/operator.h"
 #include "core/rules/services/applied.h"
 

@@ -1,6 +1,6 @@
+#include "core/base/lists.h"
 #include "core/base/text.h"
 #include "core/domain/deployer.h"
-#include "core/domain/lists.h"
 #include "core/rules/services/verdicts.h"
 
 namespace tidewatch::services {

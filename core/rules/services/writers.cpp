@@ -1,6 +1,6 @@
 #include "core/rules/services/writers.h"
 
-#include "core/domain/lists.h"
+#include "core/base/lists.h"
 
 namespace tidewatch::services {
 namespace {

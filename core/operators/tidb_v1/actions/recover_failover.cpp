@@ -97,7 +97,7 @@ Result<Plan> recoveryPlan(const PlanInput& input, const TidbCluster& cluster, co
 
     const QStringList extra = tidb_v1::extraPods(snapshot, cluster, component);
     Plan plan{.title = u"End "_s + subject,
-              .danger = Plan::Danger::Restarts,
+              .danger = Plan::Danger::RemovesMembers,
               .verdict = Verdict::Recoverable,
               .steps = {recoveryStep(cluster, component)},
               .consequences

@@ -1,7 +1,7 @@
 #include "core/operators/tidb_v1/records/tidb_cluster.h"
 
+#include "core/base/lists.h"
 #include "core/base/names.h"
-#include "core/domain/lists.h"
 #include "core/operators/common/pd_config.h"
 
 #include <QHashFunctions>
