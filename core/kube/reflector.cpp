@@ -32,8 +32,6 @@ public:
         , m_collection(std::move(collection))
         , m_follow(follow)
         , m_sink(sink)
-        , m_version(m_collection.heldVersion)
-        , m_mayRelyOnSink(!m_version.isEmpty())
     {
         m_pause.setSingleShot(true);
         m_pause.callOnTimeout(this, &Reflector::proceed);
@@ -101,7 +99,6 @@ private:
     void listed(const QString& version)
     {
         m_interruption.reset();
-        m_sink.reached(version);
         m_sink.listFinished();
         if (m_follow == Follow::ListOnce)
             return;
@@ -153,20 +150,11 @@ private:
             emit m_client->watchesScarce();
         if (!m_collection.quiet && m_crowdings <= 2) {
             m_pause.start(m_timings.firstBackoff);
-        } else if (m_mayRelyOnSink) {
-            listAfterAll();
         } else {
             poll();
             if (m_interruption)
                 m_pause.start(m_timings.firstBackoff);
         }
-    }
-
-    void listAfterAll()
-    {
-        m_mayRelyOnSink = false;
-        m_version.clear();
-        m_pause.start(0ms);
     }
 
     void startWatch()
@@ -213,7 +201,7 @@ private:
     // A 200 alone proves little: the refusal of an old version comes inside it.
     void caughtUp()
     {
-        const bool wasBehind = std::exchange(m_mayRelyOnSink, false) || m_interruption || m_polls > 0;
+        const bool wasBehind = m_interruption || m_polls > 0;
         m_interruption.reset();
         m_polls = 0;
         if (wasBehind)
@@ -252,7 +240,6 @@ private:
             m_sink.watchEvent(type == "DELETED" ? CollectionSink::Event::Deleted : CollectionSink::Event::Changed,
                               object);
         m_version = version;
-        m_sink.reached(version);
         m_watching.progressed = true;
         return {};
     }
@@ -272,7 +259,7 @@ private:
                 caughtUp();
         } else if (end) {
             relistLater(strangeAnswer(u"a watch that ended at once"_s));
-        } else if (end.failedWith(Error::Kind::Forbidden) && !m_mayRelyOnSink) {
+        } else if (end.failedWith(Error::Kind::Forbidden)) {
             m_crowdings = 0;
             poll();
         } else if (QList{Error::Kind::Expired, Error::Kind::NotFound, Error::Kind::Invalid}.contains(
@@ -293,8 +280,6 @@ private:
     void watchFailed(const Error& cause)
     {
         endCall();
-        if (m_mayRelyOnSink)
-            return listAfterAll();
         if (!m_interruption && m_watching.age.elapsed() >= m_timings.steadyWatch)
             m_failures = 0;
         retryLater(cause, u"watching"_s);
@@ -334,8 +319,7 @@ private:
     Follow m_follow;
     CollectionSink& m_sink;
 
-    QString m_version;    ///< where a watch resumes; empty when a list must come first
-    bool m_mayRelyOnSink; ///< until a watch from the held version has caught up, or has been refused
+    QString m_version; ///< where a watch resumes; empty when a list must come first
     Watching m_watching;
     std::optional<Error> m_interruption;
     int m_failures = 0;

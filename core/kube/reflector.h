@@ -13,9 +13,6 @@ struct Collection {
     bool metadataOnly = false;
     /// Its watch is renewed less often, and is given up where a gateway allows only so many.
     bool quiet = false;
-    /// The sink already holds the collection as of this version. A watch from there takes the place of the first list,
-    /// and ends in resumed(); if it is refused, the list follows after all.
-    QString heldVersion;
 };
 
 /// Receives one collection. A JsonView is valid only during the call, and no call may destroy the reflector.
@@ -40,8 +37,6 @@ public:
     virtual void polling() = 0;
     /// True once a watch has had the time to deliver its backlog; false when it has ended.
     virtual void watching(bool) { }
-    /// The sink has been told everything up to this version.
-    virtual void reached(const QString&) { }
 };
 
 enum class Follow {

@@ -20,31 +20,19 @@ void Feed::start(kube::Follow follow)
     watching(false);
     m_sinceStart.restart();
     m_started = m_listing = true;
-    m_reflector = kube::reflect(m_client, collection(), follow, *this);
+    const kube::Collection collection{.resource = m_served,
+                                      .ns = m_resource.onlyIn.isEmpty() ? m_ns : m_resource.onlyIn,
+                                      .labelSelector = m_resource.labelSelector,
+                                      .fieldSelector = m_resource.fieldSelector,
+                                      .quiet = m_quiet};
+    m_reflector = kube::reflect(m_client, collection, follow, *this);
 }
 
-void Feed::startFrom(const Feed& other, kube::Follow follow)
+void Feed::copyFrom(const Feed& other)
 {
     m_store.replace(m_resource, m_ns, other.m_store.snapshot().collection(m_resource, m_ns));
     m_started = true;
-    m_listTook = other.m_listTook;
-    m_sinceCurrent = other.m_sinceStart;
-    if (follow == kube::Follow::ListOnce)
-        return becomeLive();
-    m_sinceStart.restart();
-    m_listing = true;
-    kube::Collection held = collection();
-    held.heldVersion = other.m_version;
-    m_reflector = kube::reflect(m_client, held, follow, *this);
-}
-
-kube::Collection Feed::collection() const
-{
-    return {.resource = m_served,
-            .ns = m_resource.onlyIn.isEmpty() ? m_ns : m_resource.onlyIn,
-            .labelSelector = m_resource.labelSelector,
-            .fieldSelector = m_resource.fieldSelector,
-            .quiet = m_quiet};
+    becomeLive();
 }
 
 Feed::Ages Feed::ages() const

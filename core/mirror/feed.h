@@ -21,9 +21,8 @@ public:
 
     /// Until then it counts as loading. To call it again lists again.
     void start(kube::Follow follow);
-    /// The same without a list, from what another feed of the collection holds. A new watch from that one's version
-    /// brings whatever it may have missed.
-    void startFrom(const Feed& other, kube::Follow follow);
+    /// In place of start(): takes what another feed of the collection holds now, and does not follow it.
+    void copyFrom(const Feed& other);
 
     const Resource& resource() const { return m_resource; }
     const kube::ApiResource& served() const { return m_served; }
@@ -51,9 +50,7 @@ private:
     void resumed() override;
     void polling() override;
     void watching(bool watched) override;
-    void reached(const QString& version) override { m_version = version; }
 
-    kube::Collection collection() const;
     void becomeLive();
     void publishCoverage();
 
@@ -71,7 +68,6 @@ private:
     kube::Stopwatch m_sinceStart;
     kube::Stopwatch m_sinceCurrent;
     Duration m_listTook{};
-    QString m_version;
     bool m_started = false;
     bool m_listing = false;
     bool m_watched = false;

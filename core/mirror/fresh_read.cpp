@@ -30,13 +30,14 @@ bool isWorthWaitingFor(const Feed& feed)
 
 } // namespace
 
+// A watch that has stalled looks like a quiet one, so only a preview may take a list from the session.
 FreshRead::FreshRead(kube::Client& client, const Mirror& session, const FactsWanted& wanted)
     : m_wanted(wanted)
     , m_mirror(client, session.snapshot().catalogue(),
                {.namespaces = {wanted.ns},
                 .follow = wanted.forWrite ? kube::Follow::Watch : kube::Follow::ListOnce,
                 .guardsWrite = wanted.forWrite,
-                .elder = &session})
+                .elder = wanted.forWrite ? nullptr : &session})
     , m_survey(client, m_mirror.store())
 {
     m_survey.want(wanted.ns, wanted.surveys);

@@ -203,13 +203,12 @@ void Mirror::startDueFeeds()
 
 void Mirror::start(Feed& feed) const
 {
-    // A short list costs less than waiting for a watch to catch up.
     constexpr qsizetype longList = 500;
     const Feed* elder = m_options.elder && feed.resource().scope == Resource::Scope::Cluster
         ? m_options.elder->feedOf(feed.resource())
         : nullptr;
     if (elder && elder->expectsWatch() && elder->listed() > longList && elder->served() == feed.served())
-        feed.startFrom(*elder, m_options.follow);
+        feed.copyFrom(*elder);
     else
         feed.start(m_options.follow);
 }

@@ -217,30 +217,6 @@ private slots:
         QCOMPARE(quiet.lists, 1);
     }
 
-    void aHeldVersionIsWatchedOrElseListed_data()
-    {
-        QTest::addColumn<int>("refusal");
-        QTest::newRow("watched") << 0;
-        QTest::newRow("expired") << 410;
-        QTest::newRow("forbidden") << 403;
-    }
-    void aHeldVersionIsWatchedOrElseListed()
-    {
-        QFETCH(int, refusal);
-        const QString ns = u"held-%1"_s.arg(refusal);
-        m_server.put(ns, "old");
-        const QString version = m_server.freshList(ns).first().section(u'/', 1);
-        m_server.put(ns, "missed");
-        FaultProxy proxy(m_server.gateway());
-        if (refusal != 0)
-            proxy.inject("watch=true", Fault::status(refusal, "no"));
-        Client client(endpointOf(proxy), quickTimings());
-        const Store store(client, Collection{.resource = configMaps, .ns = ns, .heldVersion = version});
-        TIDEWATCH_EVENTUALLY(store.live && store.objects.contains("missed"));
-        QCOMPARE(store.lists, refusal == 0 ? 0 : 1);
-        QVERIFY(store.interruptions.isEmpty());
-    }
-
     void noticesAWatchThatIsNeverAnswered()
     {
         struct SilencingStore : Store {
