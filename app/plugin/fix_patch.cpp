@@ -25,18 +25,20 @@ std::optional<ObjectEdit> editInJournal(const ActionRequest& request, const Clus
 }
 
 /// An old fix's values must not be committed over newer ones.
-bool stillHolds(Session& session, const ObjectEdit& edit)
+std::optional<ObjectEdit> heldAgainstCluster(Session& session, ObjectEdit edit, bool mayHaveGoneBack)
 {
     QEventLoop loop;
     bool holds = false;
     session.readObject(edit.object, &loop, [&](const Result<QJsonObject>& live) {
-        holds = live && std::ranges::all_of(edit.fields, [&](const FieldEdit& field) {
-                    return field.valueIn(*live) == field.after;
-                });
+        holds = live && (mayHaveGoneBack || std::ranges::all_of(edit.fields, [&](const FieldEdit& field) {
+                             return field.valueIn(*live) == field.after;
+                         }));
+        if (holds)
+            edit.dropPatchIfOutdated(*live);
         loop.quit();
     });
     loop.exec();
-    return holds;
+    return holds ? std::optional(edit) : std::nullopt;
 }
 
 } // namespace
@@ -63,8 +65,8 @@ Exit printPatch(Session& session, const ActionRequest& request)
     std::optional<ObjectEdit> edit = plan ? ObjectEdit::keptIn(plan->memo)
         : outcome.succeeded() || hasGrown ? editInJournal(request, connection.cluster)
                                           : std::nullopt;
-    if (edit && !plan && !hasGrown && !stillHolds(session, *edit))
-        edit.reset();
+    if (edit && !plan)
+        edit = heldAgainstCluster(session, *edit, hasGrown);
     if (!edit || edit->patch.isEmpty()) {
         if (edit || plan)
             outcome.message = edit

@@ -68,6 +68,26 @@ QJsonValue mergePatchBetween(const QJsonValue& before, const QJsonValue& after)
     return patch;
 }
 
+/// Empty if it would hold a secret: with a mask in its place, the patch would overwrite it.
+QString yamlPatch(const ObjectRef& object, const QJsonValue& before, const QJsonValue& after)
+{
+    QJsonObject patch = mergePatchBetween(before, after).toObject();
+    if (masked(patch) != patch)
+        return {};
+    QJsonObject metadata = patch.take("metadata"_L1).toObject();
+    metadata["name"_L1] = object.name;
+    metadata["namespace"_L1] = object.ns;
+    patch["metadata"_L1] = metadata;
+    patch["apiVersion"_L1] = before["apiVersion"_L1];
+    patch["kind"_L1] = object.kind;
+    return toYaml(patch);
+}
+
+QString adviceToEdit(const QList<FieldEdit>& fields)
+{
+    return u"Change %1 by hand."_s.arg(listed(textsOf(fields, &FieldEdit::path)));
+}
+
 } // namespace
 
 QStringList keysOf(const QString& pointer)
@@ -115,21 +135,27 @@ ObjectEdit ObjectEdit::of(const kube::Write& write, const QJsonObject& live)
     ObjectEdit edit{.object = write.target};
     collectEdits(edit.fields, {{}, live, after});
 
-    QJsonObject patch = mergePatchBetween(live, after).toObject();
-    // With a mask in it, the patch would overwrite the secret.
-    if (masked(patch) != patch) {
-        edit.whyNoPatch = u"A patch would have to repeat a secret. Change %1 by hand."_s.arg(
-            listed(textsOf(edit.fields, &FieldEdit::path)));
-        return edit;
-    }
-    QJsonObject metadata = patch.take("metadata"_L1).toObject();
-    metadata["name"_L1] = write.target.name;
-    metadata["namespace"_L1] = write.target.ns;
-    patch["metadata"_L1] = metadata;
-    patch["apiVersion"_L1] = live["apiVersion"_L1];
-    patch["kind"_L1] = write.target.kind;
-    edit.patch = toYaml(patch);
+    edit.patch = yamlPatch(write.target, live, after);
+    if (edit.patch.isEmpty())
+        edit.whyNoPatch = u"A patch would have to repeat a secret. "_s + adviceToEdit(edit.fields);
     return edit;
+}
+
+void ObjectEdit::dropPatchIfOutdated(const QJsonObject& live)
+{
+    QJsonValue before = live;
+    QJsonValue after = live;
+    bool hasMovedOn = live["metadata"_L1]["uid"_L1].toString() != object.uid;
+    for (const FieldEdit& field : std::as_const(fields)) {
+        hasMovedOn |= field.valueIn(live) != field.after && !field.hasGoneBackIn(live);
+        before = afterOperation(before, field.keys, {{"value", field.before}});
+        after = afterOperation(after, field.keys, {{"value", field.after}});
+    }
+    if (patch.isEmpty() || (!hasMovedOn && yamlPatch(object, before, after) == patch))
+        return;
+    patch.clear();
+    whyNoPatch = u"%1 %2 has changed since the fix, and its patch would undo that. "_s.arg(object.kind, object.name)
+        + adviceToEdit(fields);
 }
 
 void ObjectEdit::keepIn(QJsonObject& memo) const

@@ -29,6 +29,9 @@ struct ObjectEdit {
 
     /// `live` is the write's target, whole.
     static ObjectEdit of(const kube::Write& write, const QJsonObject& live);
+    /// Drops the patch of an earlier fix unless the object would give the same one today. A patch repeats a list whole,
+    /// so it would otherwise take back whatever has changed there since.
+    void dropPatchIfOutdated(const QJsonObject& live);
     void keepIn(QJsonObject& memo) const;
     static std::optional<ObjectEdit> keptIn(const QJsonObject& memo);
 };

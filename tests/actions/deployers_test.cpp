@@ -225,6 +225,45 @@ private slots:
         QVERIFY(secret.whyNoPatch.contains("spec.parts[1].size"));
     }
 
+    void anEarlierPatchIsKeptOnlyWhileItUndoesNothing_data()
+    {
+        QTest::addColumn<QString>("spec");
+        QTest::addColumn<QString>("uid");
+        QTest::addColumn<bool>("isKept");
+        const auto row = [](const char* name, const QString& spec, bool isKept, const QString& uid = "u") {
+            QTest::newRow(name) << spec << uid << isKept;
+        };
+        row("it holds", R"({"parts":[{"size":"2Gi","replicas":3}],"b":2})", true);
+        row("it was undone", R"({"parts":[{"size":"1Gi","replicas":3}],"b":2})", true);
+        row("a field outside it has changed", R"({"parts":[{"size":"1Gi","replicas":3}],"b":9})", true);
+        row("scaled out since", R"({"parts":[{"size":"2Gi","replicas":5}],"b":2})", false);
+        row("grown further", R"({"parts":[{"size":"4Gi","replicas":3}],"b":2})", false);
+        row("a new item", R"({"parts":[{"size":"1Gi","replicas":3},{"size":"1Gi"}],"b":2})", false);
+        row("the list is gone", R"({"b":2})", false);
+        row("made again", R"({"parts":[{"size":"1Gi","replicas":3}],"b":2})", false, "other");
+    }
+    void anEarlierPatchIsKeptOnlyWhileItUndoesNothing()
+    {
+        QFETCH(QString, spec);
+        QFETCH(QString, uid);
+        QFETCH(bool, isKept);
+        const auto database = [](const QString& withSpec, const QString& withUid) {
+            return Manifest("x.io/v1", "Db", "shop", "db")
+                .set("spec", fixtures::jsonObject(withSpec))
+                .set("metadata.uid", withUid)
+                .json();
+        };
+        const ObjectEdit made = ObjectEdit::of(
+            {.target = {"Db", "shop", "db", "u"}, .patch = kube::Patch().replace("/spec/parts/0/size", "2Gi")},
+            database(R"({"parts":[{"size":"1Gi","replicas":3}],"b":2})", "u"));
+        QJsonObject memo;
+        made.keepIn(memo);
+        ObjectEdit edit = ObjectEdit::keptIn(memo).value();
+        edit.dropPatchIfOutdated(database(spec, uid));
+        QCOMPARE(edit.patch, isKept ? made.patch : QString());
+        QCOMPARE(edit.whyNoPatch.contains("Change spec.parts[0].size by hand"), !isKept);
+    }
+
     void aRevertIsToldUntilItNoLongerMatters()
     {
         const Estate before = m_plain + Estate{m_tracked, m_application};

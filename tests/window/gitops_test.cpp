@@ -112,6 +112,13 @@ private slots:
         QCOMPARE(declaredSize(), "200Gi");
         QVERIFY(revert().isEmpty());
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList{"patch tidbclusters venues/seats"});
+
+        m_sandbox.standIn("argo-cd").pause();
+        m_sandbox.standIn("tidb-operator").pause();
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(m_sandbox.api().get("TidbCluster", "venues", "seats"),
+                                                  fixtures::Manifest().set("spec.tikv.requests.storage", "300Gi")));
+        const PluginRun outdated = grow("-o patch");
+        QVERIFY2(outdated.exitCode == 3 && outdated.out.isEmpty(), outdated.transcript());
     }
 };
 

@@ -146,8 +146,11 @@ void findRevertedFixes(const RuleInput& input, PartReport& report)
         if (!object || object->deleting || !isStillWanted(*past.run, input.snapshot, report))
             continue;
         const std::optional<QJsonObject> whole = wholeJsonOf(*object, *past.run, input.snapshot, report);
-        past.edit.fields.removeIf([&](const FieldEdit& field) { return !whole || !field.hasGoneBackIn(*whole); });
-        if (!whole || past.edit.fields.isEmpty())
+        if (!whole)
+            continue;
+        past.edit.dropPatchIfOutdated(*whole);
+        past.edit.fields.removeIf([&](const FieldEdit& field) { return !field.hasGoneBackIn(*whole); });
+        if (past.edit.fields.isEmpty())
             continue;
         if (!byUid.contains(object->uid))
             byUid.insert(object->uid, {Rule::RevertedFix, Verdict::Reverted, Severity::Warning, object->ref()});
