@@ -192,6 +192,9 @@ private slots:
             << pdWith({storeEntry(103, "db-tikv-2", "Disconnected")}) << "the store on db-tikv-2 is Disconnected";
         QTest::newRow("the others end just within PD's limit") << storesFilledTo(59) << "planned";
         QTest::newRow("they would not") << storesFilledTo(61) << "no room for the data of db-tikv-3";
+        QTest::newRow("the disks have room, but the stores are capped")
+            << pdWith({storeEntry(103, "db-tikv-2", "Up"), storeEntry(104, "db-tikv-3", "Up")}, storesFilledTo(10))
+            << "no room for the data of db-tikv-3";
     }
     void theEndOfAFailover()
     {

@@ -13,8 +13,9 @@ namespace {
 /// From there on PD places no more regions on a store, unless it says otherwise.
 constexpr double defaultLowSpaceRatio = 0.8;
 
-/// Empty also where the use of a disk is not known.
-std::optional<QString> lackOfRoom(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component)
+/// By the readings of that source, where there are any. False also where the use of a disk is not known.
+bool lacksRoom(const Snapshot& snapshot, const TidbCluster& cluster, const TidbComponent& component,
+               const QString& source)
 {
     const QStringList extra = extraPods(snapshot, cluster, component);
     double used = 0;
@@ -24,16 +25,16 @@ std::optional<QString> lackOfRoom(const Snapshot& snapshot, const TidbCluster& c
             = snapshot.find<Claim>(cluster.ns, component.storage.value(0).claimTemplate + u'-' + store.pod);
         const QList<DiskUse> readings = claim ? diskFactsOf(snapshot, *claim).readings : QList<DiskUse>();
         if (readings.isEmpty() && !extra.contains(store.pod))
-            return std::nullopt;
-        const DiskUse disk = readings.value(0);
+            return false;
+        const DiskUse* preferred = firstWith(readings, &DiskUse::source, source);
+        const DiskUse disk = preferred ? *preferred : readings.value(0);
         used += double(disk.capacity - disk.available);
+        const DiskUse* byPd = firstWhere(readings, [](const DiskUse& use) { return use.lowSpaceRatio.has_value(); });
         if (!extra.contains(store.pod))
-            room += double(disk.capacity) * readings.last().lowSpaceRatio.value_or(defaultLowSpaceRatio);
+            room += double(disk.capacity) * (byPd ? *byPd->lowSpaceRatio : defaultLowSpaceRatio);
     }
     // The stores of other clusters take their share, and their disks are not known.
-    if (used <= room || !component.peers.isEmpty())
-        return std::nullopt;
-    return u"the stores that stay have no room for the data of %1, so its drain could not finish"_s.arg(listed(extra));
+    return used > room && component.peers.isEmpty();
 }
 
 } // namespace
@@ -93,7 +94,11 @@ std::optional<QString> barToRecovery(const Snapshot& snapshot, const TidbCluster
         = component.replicas + std::ranges::count(component.peers, true, &TidbComponent::Member::healthy);
     if (const int copies = copiesOf(snapshot, cluster); component.type == TidbComponent::Type::TiKv && staying < copies)
         return u"%1 cannot hold %2 copies of each region"_s.arg(counted(staying, u"store"_s)).arg(copies);
-    return lackOfRoom(snapshot, cluster, component);
+    // Only PD knows that `limits.storage` caps a store, and the kubelet's figure is the newer.
+    if (lacksRoom(snapshot, cluster, component, u"pd"_s) || lacksRoom(snapshot, cluster, component, u"kubelet"_s))
+        return u"the stores that stay have no room for the data of %1, so its drain could not finish"_s.arg(
+            listed(extraPods(snapshot, cluster, component)));
+    return std::nullopt;
 }
 
 } // namespace tidewatch::tidb_v1
