@@ -439,6 +439,16 @@ private slots:
                    },
                    {.tikv = 4})),
                "planned | from 1 to 3");
+        const auto begun = [](std::chrono::seconds age, bool refusedAMinuteAgo) {
+            return planFor(refused([&](Estate& e) {
+                e.edit("Pod", "db-tikv-2").annotate("tidb.pingcap.com/scale-in-time", ago(age));
+                if (refusedAMinuteAgo)
+                    e += eventAbout(clusterIn(e), "Warning", "FailedScaleIn", "MaxReplicas in PD configuration(3)");
+            }));
+        };
+        addRow("the operator has begun", begun(10s, false), "refused");
+        addRow("it has begun since it last refused", begun(10s, true), "refused");
+        addRow("it has refused since it began", begun(5min, true), "planned | evict-leader-scheduler");
         addRow("a store is Offline", planFor(draining(3, 3h)), "refused | alone does not cancel");
         addRow("a store is Offline with room to go", planFor(draining(4, 1min)), "refused");
         addRow("one of those to leave is Tombstone", planFor(refused([](Estate& e) {

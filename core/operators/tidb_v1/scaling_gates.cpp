@@ -54,6 +54,24 @@ Gate offlineGate(const Turn& turn, const MemberSummary& store, bool leaving)
     return gate;
 }
 
+/// When the operator got past its own check, and began to remove the store on that ordinal.
+std::optional<Time> scaleInTime(const Turn& turn, int ordinal)
+{
+    const QString key = u"tidb.pingcap.com/scale-in-time"_s;
+    const Pod* pod = turn.snapshot.find<Pod>(turn.cluster.ns, turn.cluster.podName(turn.component, ordinal));
+    if (!pod || !pod->annotations.contains(key))
+        return std::nullopt;
+    return parseTime(pod->annotations.value(key)).value_or(turn.now);
+}
+
+/// Null if there is none, or if the operator has gone on since.
+const Event* standingRefusal(const Turn& turn, const QList<int>& leaving)
+{
+    const Event* event = turn.warning({u"FailedScaleIn"_s});
+    const auto beganLater = [&](int ordinal) { return scaleInTime(turn, ordinal) >= event->lastSeen; };
+    return event && std::ranges::none_of(leaving, beganLater) ? event : nullptr;
+}
+
 /// The operator asks PD, whose setting may not be the spec's, and quotes it when it refuses.
 int copiesForScaleIn(const Turn& turn, const Event* refusal)
 {
@@ -110,15 +128,14 @@ std::optional<ReplicaReset> resetOf(const Turn& turn, const QList<int>& leaving,
          component.hasStores() ? component.members : QList<TidbComponent::Member>())
         reset.premises.append({u"/status/%1/stores/%2/state"_s.arg(component.name(), store.id), store.state});
     for (const int ordinal : leaving) {
-        const Pod* pod = turn.snapshot.find<Pod>(turn.cluster.ns, turn.cluster.podName(component, ordinal));
-        if (!pod || !pod->annotations.contains(u"tidb.pingcap.com/scale-in-time"_s))
+        if (!scaleInTime(turn, ordinal))
             continue;
-        // The operator has got past its own check, and may be removing the store now.
+        // The operator may be removing the store now.
         if (!refusalWasSeen)
             return std::nullopt;
         reset.effects.append(
             u"The operator had begun to move leaders off %1, and does not undo that. Remove its evict-leader-scheduler in PD."_s
-                .arg(pod->name));
+                .arg(turn.cluster.podName(component, ordinal)));
     }
     return reset;
 }
@@ -140,7 +157,7 @@ std::optional<Gate> scaleInGate(const Turn& turn)
             return offlineGate(turn, member, !leaving.isEmpty());
     }
     const MemberSummary* next = leaving.isEmpty() ? nullptr : turn.memberAt(leaving.last());
-    const Event* event = turn.warning({u"FailedScaleIn"_s});
+    const Event* event = standingRefusal(turn, leaving);
     const std::optional<QString> refusal = next ? refusalOf(turn, *next, event) : std::nullopt;
     if (!refusal)
         return turn.otherGate(Verdict::ScaleIn);
