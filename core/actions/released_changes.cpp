@@ -34,12 +34,10 @@ bool destroysData(const PendingChange& change)
     return change.effect == PendingChange::Effect::DestroysData;
 }
 
-/// Whether a check says more than that the change has yet to be made.
-bool bearsOn(const PendingChange& change, bool retired, Check::Id id)
+/// Whether a check of a retired claim says more than that the change has yet to be made.
+bool bearsOn(const PendingChange& change, Check::Id id)
 {
     using enum Check::Id;
-    if (change.type == PendingChange::Type::Replacement || !retired)
-        return concernsOthers(id);
     if (change.type == PendingChange::Type::ClaimDeletion && (id == NotWanted || id == Settled))
         return false;
     // The grace period is Tidewatch's own caution, and no sign that the data is wanted.
@@ -66,9 +64,11 @@ Result<QStringList> risksOf(const Backlog& backlog, const PlanInput& input)
             const Claim& claim = *input.snapshot.find<Claim>(ref);
             if (claim.volumeName.isEmpty())
                 continue;
-            Leftover leftover = inspector.inspect(claim);
-            const bool retired = isMarkedRetired(input.snapshot, claim.annotations);
-            leftover.standing.checks.removeIf([&](const Check& check) { return !bearsOn(change, retired, check.id); });
+            const bool retired
+                = change.type != PendingChange::Type::Replacement && isMarkedRetired(input.snapshot, claim.annotations);
+            Leftover leftover = retired ? inspector.inspect(claim) : inspector.inspectLeaving(claim);
+            if (retired)
+                leftover.standing.checks.removeIf([&](const Check& check) { return !bearsOn(change, check.id); });
             const Check* worst = leftover.worstCheck();
             if (worst && worst->holds())
                 return heldClaimRefusal(change, backlog.database, claim, *worst);

@@ -167,6 +167,10 @@ private slots:
                 }),
                 {.releaseVolume = true}),
             "refused | which is held | export");
+        addRow("or another pod mounts it",
+               planFor(with("spec.enablePVReclaim", true) + pod("shop", "debug", {"tikv-db-tikv-3"}),
+                       {.releaseVolume = true}),
+               "refused | which is held | pod debug");
         addRow("an untested operator", planFor(failedOver([](Estate& e) { e += tidbOperator("v1.9.0"); })),
                "refused | --accept-risk");
         addRow("requested already", planFor(with("spec.tikv.recoverFailover", true)), "nothing");

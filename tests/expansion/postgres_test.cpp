@@ -379,6 +379,17 @@ private slots:
                        "Delete"),
             "refused", "destroy")
             << mount;
+        const Situation fenced
+            = declaring(grown(postgres({.instances = 4, .operatorVersion = "1.27.3"})), "spec.instances", 2)
+                  .unready("pg-3")
+                  .about("pg-4")
+                  .condition("Resizing")
+                  .without("Pod", "pg-4");
+        row("that passes an unready replica by, and destroys the next",
+            fenced.set("PersistentVolume", fixtures::volumeNameOf("shop", "pg-2"), "spec.persistentVolumeReclaimPolicy",
+                       "Delete"),
+            "refused", "destroy")
+            << mount;
         row("with what is behind it unknown", deadlocked("1.27.3").lacking(clusters), "refused", "cannot see which")
             << mount;
         row("with an upgrade behind it", declaring(deadlocked("1.27.3"), "spec.imageName", "example/postgresql:17.5"),

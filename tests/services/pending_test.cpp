@@ -237,6 +237,12 @@ private slots:
         const Estate shrinking = wanting(cleaning, "tikv.replicas", 2);
         row("a member that is to leave", shrinking, choice);
         row("with a shared disk", withTwinOf("tikv-db-tikv-2", shrinking), twin);
+        row("with a PVC that someone else mounts", shrinking + fixtures::pod("shop", "debug", {"tikv-db-tikv-2"}),
+            "named by pod debug");
+        row("with a request to keep it",
+            changed(shrinking, "PersistentVolumeClaim", "tikv-db-tikv-2",
+                    [](Manifest& claim) { claim.annotate("helm.sh/resource-policy", "keep"); }),
+            "says to keep it");
 
         const Estate replacing = wanting(keeping, "enablePVCReplace", true);
         const Estate replacingForGood = wanting(replacing, "pvReclaimPolicy", "Delete");

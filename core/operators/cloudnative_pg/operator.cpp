@@ -7,17 +7,18 @@
 namespace tidewatch::cloudnative_pg {
 namespace {
 
-/// The operator removes first the instances that have no pod, then the newest, and never the primary.
+/// The operator removes first the instances that have no pod, then the newest that are ready, and never the primary.
 void nameLeavingClaims(const Snapshot& snapshot, const Cluster& cluster, PendingChange& scaleIn)
 {
     QList<Instance> instances = instancesOf(snapshot, cluster);
-    const qsizetype leaving = instances.size() - cluster.instances;
+    qsizetype leaving = instances.size() - cluster.instances;
     instances.removeIf([&](const Instance& instance) { return instance.name == cluster.currentPrimary; });
     std::ranges::reverse(instances);
-    // One that has no pod now may have one by then, so it counts in both ways.
-    for (qsizetype place = 0; place < instances.size(); ++place) {
-        for (const Claim* claim :
-             place < leaving || !instances[place].pod ? instances[place].claims : QList<const Claim*>()) {
+    // One that is not ready now may be by then, or have no pod. So it may go, and spares no other.
+    for (const Instance& instance : std::as_const(instances)) {
+        if (instance.pod && instance.pod->isServing() && leaving-- <= 0)
+            continue;
+        for (const Claim* claim : instance.claims) {
             scaleIn.claims.append(claim->ref());
             const auto* volume = snapshot.find<Volume>({}, claim->volumeName);
             if (!volume || volume->policy != ReclaimPolicy::Retain)

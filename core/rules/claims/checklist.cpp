@@ -21,13 +21,15 @@ QString describePodState(const Pod& pod)
     return pod.node.isEmpty() ? u"is not scheduled yet"_s : u"is on node "_s + pod.node;
 }
 
+Check namedByPod(const Pod& pod)
+{
+    return Check::failed(Check::Id::NoPod, u"it is named by pod %1, which %2"_s.arg(pod.name, describePodState(pod)));
+}
+
 Check noPodNames(const Snapshot& snapshot, const Claim& claim, const QString& memberPod)
 {
-    if (const auto pods = snapshot.lookUp<Pod>(claim.ns, Index::ClaimName, claim.name); !pods.isEmpty()) {
-        const Pod& pod = *pods.first();
-        return Check::failed(Check::Id::NoPod,
-                             u"it is named by pod %1, which %2"_s.arg(pod.name, describePodState(pod)));
-    }
+    if (const auto pods = snapshot.lookUp<Pod>(claim.ns, Index::ClaimName, claim.name); !pods.isEmpty())
+        return namedByPod(*pods.first());
     if (!memberPod.isEmpty() && snapshot.find<Pod>(claim.ns, memberPod))
         return Check::failed(Check::Id::NoPod, u"pod %1, for which it was made, exists"_s.arg(memberPod));
     const QString member = memberPod.isEmpty() ? QString() : u", and pod %1 does not exist"_s.arg(memberPod);
@@ -53,6 +55,13 @@ Check boundToOwnVolume(const Snapshot& snapshot, const Claim& claim, const Volum
         .given(snapshot, {Kind::Volume}, {});
 }
 
+std::optional<Check> keptByHelm(const Claim& claim)
+{
+    if (claim.annotations.value(u"helm.sh/resource-policy"_s) != u"keep")
+        return std::nullopt;
+    return Check::failed(Check::Id::NoOtherOwner, u"its annotation helm.sh/resource-policy says to keep it"_s);
+}
+
 Check nothingElseKeeps(const Snapshot& snapshot, const Claim& claim)
 {
     const auto kept = [](const QString& fact) { return Check::failed(Check::Id::NoOtherOwner, fact); };
@@ -62,8 +71,8 @@ Check nothingElseKeeps(const Snapshot& snapshot, const Claim& claim)
     finalizers.removeAll(u"kubernetes.io/pvc-protection"_s);
     if (!finalizers.isEmpty())
         return kept(u"another controller holds it with finalizer %1"_s.arg(listed(finalizers)));
-    if (claim.annotations.value(u"helm.sh/resource-policy"_s) == u"keep")
-        return kept(u"its annotation helm.sh/resource-policy says to keep it"_s);
+    if (const std::optional<Check> request = keptByHelm(claim))
+        return *request;
     for (const QString& key : claim.annotations.keys() + claim.labels.keys()) {
         // One way to hibernate deletes the database's resource too, and keeps it in an annotation.
         if (key.contains(u"hibernat", Qt::CaseInsensitive))
@@ -198,6 +207,21 @@ Leftover ClaimInspector::inspect(const Claim& claim) const
         checks.append(grace);
     }
     leftover.conclude();
+    return leftover;
+}
+
+Leftover ClaimInspector::inspectLeaving(const Claim& claim) const
+{
+    using enum Check::Id;
+    Leftover leftover = inspect(claim);
+    QList<Check>& checks = leftover.standing.checks;
+    checks.removeIf([](const Check& check) { return !QList{Bound, OwnDisk, NoTemplate, NoCopy}.contains(check.id); });
+    for (const Pod* pod : m_snapshot.lookUp<Pod>(claim.ns, Index::ClaimName, claim.name)) {
+        if (pod->name != leftover.standing.pod && !pod->hasFinished())
+            checks.append(namedByPod(*pod));
+    }
+    if (const std::optional<Check> request = keptByHelm(claim))
+        checks.append(*request);
     return leftover;
 }
 

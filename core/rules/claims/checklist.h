@@ -15,20 +15,15 @@ void findOrphanedClaims(const RuleInput& input, PartReport& report);
 /// A pod that runs with the claim, or is starting to, or that a controller waits to run; null if there is none.
 const Pod* activeUserOf(const Snapshot& snapshot, const Claim& claim);
 
-/// The checks that still count when an operator retires a member: it moves the data elsewhere first, but knows of
-/// nobody else who wants the claim or its disk.
-inline bool concernsOthers(Check::Id id)
-{
-    using enum Check::Id;
-    return id == Bound || id == OwnDisk || id == NoTemplate || id == NoCopy;
-}
-
 /// Puts every check to the claims of one namespace: its operator's, and those that hold for any claim.
 class ClaimInspector {
 public:
     ClaimInspector(const Snapshot& snapshot, const QString& ns, Time now, Duration grace);
 
     Leftover inspect(const Claim& claim) const;
+    /// Only the checks that still count when an operator retires the claim's member: it moves the data elsewhere first,
+    /// but knows of nobody else who wants the claim or its disk.
+    Leftover inspectLeaving(const Claim& claim) const;
 
 private:
     Check noTemplateNames(const Claim& claim) const;

@@ -59,8 +59,8 @@ Result<> describeClaims(Plan& plan, const PlanInput& input, const TidbCluster& c
                 continue;
             claims.append(claim->name);
             for (const Check& check :
-                 cluster.enablePvReclaim ? inspector.inspect(*claim).standing.checks : QList<Check>()) {
-                if (check.holds() && concernsOthers(check.id))
+                 cluster.enablePvReclaim ? inspector.inspectLeaving(*claim).standing.checks : QList<Check>()) {
+                if (check.holds())
                     return refusal(
                         u"The operator would then destroy PVC %1, which is held: %2."_s.arg(claim->name, check.fact),
                         u"First set spec.enablePVReclaim to false."_s);
