@@ -84,24 +84,33 @@ QList<Question> deepQuestions(const Snapshot& snapshot, const QString& ns, const
     const bool everything = inquiry.depth == Depth::Everything;
     QList<ObjectRef> objects = inquiry.inSight;
     objects.removeIf([&](const ObjectRef& object) { return !object.ns.isEmpty() && object.ns != ns; });
+    QList<ObjectRef> leftovers;
     for (const Finding& finding : inquiry.depth == Depth::Findings ? report.findings : QList<Finding>()) {
-        // Leftovers lie for months beside healthy databases. Those are asked about once someone looks, and before a
-        // fix.
-        if (finding.rule != Rule::OrphanedClaim && finding.rule != Rule::ReleasedVolume)
-            objects.append(finding.object);
+        const bool isLeftover = finding.rule == Rule::OrphanedClaim || finding.rule == Rule::ReleasedVolume;
+        (isLeftover ? leftovers : objects).append(finding.object);
     }
-    if (objects.isEmpty() && !everything)
+    if (objects.isEmpty() && leftovers.isEmpty() && !everything)
         return {};
     const Subjects subjects
         = everything ? Subjects{.pods = snapshot.all<Pod>(ns)} : subjectsOf(objects, snapshot, ns, report);
 
+    // Leftovers lie for months beside healthy databases, and of those only a veto is wanted.
+    const QSet<qsizetype> withLeftovers
+        = leftovers.isEmpty() ? QSet<qsizetype>() : subjectsOf(leftovers, snapshot, ns, report).databases;
+
     QList<Question> questions;
     for (qsizetype place = 0; place < report.clusters.size(); ++place) {
         const ClusterSummary& database = *report.clusters[place];
-        if (database.health == Health::Suspended || !(everything || subjects.databases.contains(place)))
+        const bool inQuestion = everything || subjects.databases.contains(place);
+        if (database.health == Health::Suspended || !(inQuestion || withLeftovers.contains(place)))
             continue;
-        for (const Operator* candidate : snapshot.catalogue().operators())
-            questions += candidate->questions(snapshot, database.object, inquiry.prometheus);
+        for (const Operator* candidate : snapshot.catalogue().operators()) {
+            for (Question& question : candidate->questions(snapshot, database.object, inquiry.prometheus)) {
+                question.seldom = !inQuestion;
+                if (inQuestion || question.key.source->backsWrites)
+                    questions.append(std::move(question));
+            }
+        }
     }
     QSet<QString> nodes;
     for (const Pod* pod : subjects.pods) {

@@ -9,10 +9,13 @@ constexpr Duration firstRetry = 5s;
 constexpr Duration longestRetry = 5min;
 // Each passes through the server's admission webhooks, and one of those that hangs must leave room for the rest.
 constexpr int mostDryRuns = 4;
+constexpr Duration seldomPeriod = 1h;
 constexpr Duration never = 24h * 365;
 
 Duration pauseAfter(const Question& question, const std::optional<Error>& error, int failures)
 {
+    if (question.seldom)
+        return seldomPeriod;
     const Duration period = question.key.source->period > 0s ? question.key.source->period : never;
     if (!error || isDefinite(*error) || std::holds_alternative<Error>(question.request))
         return period;
@@ -48,6 +51,8 @@ bool Asker::want(const QString& owner, const QList<Question>& questions)
             entry.answer.reset();
             entry.due = {};
         }
+        if (entry.question.seldom && !question.seldom)
+            entry.due = {};
         entry.question = question;
         entry.wanters.insert(owner, question.key.ns);
         if (question.urgent)

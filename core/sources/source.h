@@ -78,6 +78,7 @@ struct Question {
     /// Optional. Puts the time of sending into a GET.
     std::function<void(kube::Request& request, Time now)> stamp;
     bool urgent = false;      ///< someone is waiting for this very answer
+    bool seldom = false;      ///< nobody looks, so once an hour will do
     bool mayBeAbsent = false; ///< a 404 is an answer, and worth no note
 
     bool isDryRun() const { return std::holds_alternative<kube::Write>(request); }

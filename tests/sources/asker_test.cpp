@@ -113,6 +113,22 @@ private slots:
         QCOMPARE(bench.sent.size(), 1);
     }
 
+    void whatNobodyLooksAtWaitsUntilSomeoneDoes()
+    {
+        AskerBench bench;
+        Question unseen = askGauge(gauge(quickSource, "unseen"));
+        unseen.seldom = true;
+        bench.asker.want("shop", {unseen, askGauge(gauge(quickSource, "seen"))});
+        for (int round = 0; round < 3; ++round) {
+            QTRY_VERIFY(bench.open.contains("seen"));
+            bench.replyToAll();
+        }
+        QCOMPARE(bench.sent.count("unseen"), 1);
+        unseen.seldom = false;
+        bench.asker.want("shop", {unseen});
+        QTRY_VERIFY(bench.open.contains("unseen"));
+    }
+
     void aNewVersionIsAskedAgainAndHasNoAnswerUntilThen()
     {
         AskerBench bench;

@@ -165,6 +165,23 @@ private slots:
         QVERIFY(!asksPd({"PersistentVolumeClaim", "shop", "unheard-of"}));
     }
 
+    void theWindowHearsPdsVetoWithoutAClick()
+    {
+        const auto inWindow = [](const QList<ObjectRef>& inSight) {
+            return [inSight](const Snapshot& snapshot, const PartReport& report) {
+                return deepQuestions(snapshot, "shop", report, {Depth::Findings, inSight});
+            };
+        };
+        const Snapshot snapshot = snapshotOfEstate(shopWithLeftover());
+        const Snapshot told = withAnswersTo(inWindow({}), snapshot, pdWith({storeEntry(104, "db-tikv-3", "Up")}));
+        QCOMPARE(verdictOn(Rule::OrphanedClaim, "tikv-db-tikv-3", told), "hold");
+
+        const PartReport report = *analyze(snapshot, fixturesNow()).value("shop");
+        QVERIFY(std::ranges::all_of(inWindow({})(snapshot, report), &Question::seldom));
+        const ObjectRef claim = snapshot.find<Claim>("shop", "tikv-db-tikv-3")->ref();
+        QVERIFY(std::ranges::none_of(inWindow({claim})(snapshot, report), &Question::seldom));
+    }
+
     void aFixThatSetsTheCleanerOffAsksPd()
     {
         Estate estate = shopWithLeftover();
