@@ -68,13 +68,13 @@ private slots:
         QVERIFY2(running.message().contains(refusal), qPrintable(running.message()));
     }
 
-    void aLongListOfVolumesIsReadOnceAndThenWatched_data()
+    void aLongListOfVolumesIsReadAgainForTheWrite_data()
     {
         QTest::addColumn<bool>("changesUnseen");
         QTest::newRow("nothing changes") << false;
         QTest::newRow("the session's watch misses that the PVC's volume is gone") << true;
     }
-    void aLongListOfVolumesIsReadOnceAndThenWatched()
+    void aLongListOfVolumesIsReadAgainForTheWrite()
     {
         QFETCH(bool, changesUnseen);
         for (int number = 0; number < 510 && !changesUnseen; ++number)
@@ -89,6 +89,8 @@ private slots:
             session,
             {.action = Action::DeleteClaim, .target = {"PersistentVolumeClaim", m_bench.ns, "tikv-db-tikv-3"}});
         QVERIFY2(running.awaitPlan(), qPrintable(running.message()));
+        const QString firstPage = "/persistentvolumes\\?limit=500$";
+        QCOMPARE(gateway.requests(firstPage).size(), 1);
         if (changesUnseen) {
             TIDEWATCH_EVENTUALLY(gateway.breakWatches(sandbox::WatchFault::Silence, "/persistentvolumes\\?") == 1);
             const fixtures::Manifest volume = m_bench.sandbox.api().get(
@@ -101,7 +103,7 @@ private slots:
         };
         TIDEWATCH_EVENTUALLY(running.hasEnded() || deletes());
         QVERIFY2(deletes() != changesUnseen, qPrintable(running.message()));
-        QCOMPARE(gateway.requests("/persistentvolumes\\?limit=500$").size(), 1);
+        QVERIFY(gateway.requests(firstPage).size() > 1);
     }
 };
 
