@@ -16,7 +16,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_AUTOMOC ON)
 set(CMAKE_AUTORCC ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
-set(CMAKE_GLOBAL_AUTOGEN_TARGET ON)
 
 include(CTest)
 include(GNUInstallDirs)
@@ -33,8 +32,7 @@ find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
-tidewatch_precompile(core Qt6::Core)
-tidewatch_precompile(widgets Qt6::Widgets)
+tidewatch_precompile()
 
 add_subdirectory(core)
 add_subdirectory(models)

@@ -1,7 +1,7 @@
 # Every target takes all the sources under its folder, so adding a file needs no edit here.
 #
-# Qt's headers cost more to compile and lint than most of our files do. The release build and clang-tidy therefore
-# read each folder as one unit, and file-local names must be unique within a folder.
+# Qt's headers and templates cost more to compile and lint than our files do. The release build and clang-tidy therefore
+# read each target as one unit, and each folder of core/ with its subfolders. File-local names must be unique within it.
 
 add_custom_target(lint)
 # Release 22 leaves system headers unchecked, which halves its time.
@@ -31,30 +31,30 @@ function(tidewatch_lint_flags target)
         "-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,$<SEMICOLON>-D>" PARENT_SCOPE)
 endfunction()
 
-# Adds the targets that precompile cmake/precompiled/<header>.h: for the product, for the tests and for clang-tidy.
-function(tidewatch_precompile header library)
-    set(path ${PROJECT_SOURCE_DIR}/cmake/precompiled/${header}.h)
+# Adds the targets that precompile cmake/precompiled.h: for the product, for the tests and for clang-tidy.
+function(tidewatch_precompile)
+    set(path ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
     file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cxx CONTENT "")
-    foreach(target precompiled-${header} precompiled-${header}-tests)
+    foreach(target precompiled precompiled-tests)
         add_library(${target} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cxx)
-        target_link_libraries(${target} PRIVATE ${library})
+        target_link_libraries(${target} PRIVATE Qt6::Core)
         tidewatch_options(${target})
         target_precompile_headers(${target} PRIVATE ${path})
         set_target_properties(${target} PROPERTIES AUTOMOC OFF AUTORCC OFF)
     endforeach()
-    target_compile_options(precompiled-${header}-tests PRIVATE -O0)
+    target_compile_options(precompiled-tests PRIVATE -O0)
 
-    tidewatch_lint_flags(precompiled-${header})
-    set(output ${PROJECT_BINARY_DIR}/lint/${header}.pch)
+    tidewatch_lint_flags(precompiled)
+    set(output ${PROJECT_BINARY_DIR}/lint/precompiled.pch)
     add_custom_command(OUTPUT ${output}
         COMMAND ${CLANG_OF_TIDY} ${flags} -fpch-instantiate-templates -MD -MF ${output}.d -x c++-header ${path} -o ${output}
         DEPFILE ${output}.d
         COMMAND_EXPAND_LISTS VERBATIM)
-    add_custom_target(precompiled-${header}-lint DEPENDS ${output})
+    add_custom_target(precompiled-lint DEPENDS ${output})
 endfunction()
 
 # Adds the target lint-<folder>, which runs again only when something that the folder includes has changed.
-function(tidewatch_lint_folder target header folder)
+function(tidewatch_lint_folder target folder generated)
     string(REPLACE "/" "-" name ${folder})
     set(unit ${PROJECT_BINARY_DIR}/lint/${name}.cxx)
     list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE lines)
@@ -64,19 +64,19 @@ function(tidewatch_lint_folder target header folder)
     tidewatch_lint_flags(${target})
     add_custom_command(OUTPUT ${unit}.passed
         COMMAND ${CLANG_TIDY} --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy ${unit} -- ${flags}
-            -include-pch ${PROJECT_BINARY_DIR}/lint/${header}.pch
+            -include-pch ${PROJECT_BINARY_DIR}/lint/precompiled.pch
         COMMAND ${CMAKE_CXX_COMPILER} ${flags} -MM -MT ${unit}.passed -MF ${unit}.d ${unit}
         COMMAND ${CMAKE_COMMAND} -E touch ${unit}.passed
-        DEPENDS ${unit} ${PROJECT_SOURCE_DIR}/.clang-tidy
+        DEPENDS ${unit} ${generated} ${PROJECT_SOURCE_DIR}/.clang-tidy ${PROJECT_BINARY_DIR}/lint/precompiled.pch
         DEPFILE ${unit}.d
         COMMENT "clang-tidy ${folder}"
         COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(lint-${name} DEPENDS ${unit}.passed)
-    add_dependencies(lint-${name} precompiled-${header}-lint)
+    add_dependencies(lint-${name} precompiled-lint)
     add_dependencies(lint lint-${name})
 endfunction()
 
-# tidewatch_sources(<target> <folder>): gives the target that folder's sources, our warnings and a lint step.
+# tidewatch_sources(<target> <folder> [generated includes]): gives it that folder's sources, our warnings and a lint step.
 function(tidewatch_sources target root)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${root}/*.h)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/*.cpp)
@@ -91,20 +91,20 @@ function(tidewatch_sources target root)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
 
     file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${root})
-    set(header core)
-    if(place MATCHES "^ui$|window$")
-        set(header widgets)
+    if(place MATCHES "^(ui|app)")
+        # Their time is spent in Qt and in the core, and -O2 takes half as long again to compile.
+        target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
     endif()
     if(place MATCHES "^tests/")
-        target_precompile_headers(${target} REUSE_FROM precompiled-${header}-tests)
+        target_precompile_headers(${target} REUSE_FROM precompiled-tests)
     else()
-        target_precompile_headers(${target} REUSE_FROM precompiled-${header})
+        target_precompile_headers(${target} REUSE_FROM precompiled)
     endif()
 
     set(folders)
     foreach(source ${sources})
-        cmake_path(GET source PARENT_PATH folder)
-        file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+        file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${source})
+        string(REGEX MATCH "^core/[^/]+|^${place}" folder ${folder})
         string(MAKE_C_IDENTIFIER ${folder} group)
         set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
         list(APPEND folders ${folder})
@@ -112,6 +112,6 @@ function(tidewatch_sources target root)
     endforeach()
     list(REMOVE_DUPLICATES folders)
     foreach(folder ${folders})
-        tidewatch_lint_folder(${target} ${header} ${folder} ${sources_in_${folder}})
+        tidewatch_lint_folder(${target} ${folder} "${ARGN}" ${sources_in_${folder}})
     endforeach()
 endfunction()

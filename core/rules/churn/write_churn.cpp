@@ -63,13 +63,13 @@ QSet<QString> keysPutBackByOthers(const ChurnSubject& subject)
 }
 
 /// Whom to name when one of these fields is removed.
-struct Suspect {
+struct LikelyRemover {
     QString name;
     QSet<QString> paths;
 };
 
 /// An owner that writes the whole object as it wants it drops the fields that others have set.
-Suspect owningRemover(const ChurnSubject& subject)
+LikelyRemover owningRemover(const ChurnSubject& subject)
 {
     const OwnerRef* owner
         = subject.object.owners.size() == 1 ? &subject.object.owners.first() : subject.object.controller();
@@ -83,7 +83,7 @@ Suspect owningRemover(const ChurnSubject& subject)
     // Kubernetes' own controllers leave others' fields alone.
     if (creator && creator->manager == "kube-controller-manager"_L1)
         return {};
-    Suspect suspect{.name = owner->kind + u' ' + owner->name};
+    LikelyRemover suspect{.name = owner->kind + u' ' + owner->name};
     for (const Change& change : subject.history.changes) {
         if (creator && change.writer == creator->manager) {
             suspect.name = change.writer;
@@ -97,7 +97,7 @@ Suspect owningRemover(const ChurnSubject& subject)
     return suspect;
 }
 
-Writer writerOf(const ChurnSubject& subject, const Change& change, const QList<Suspect>& suspects)
+Writer writerOf(const ChurnSubject& subject, const Change& change, const QList<LikelyRemover>& suspects)
 {
     if (!change.writer.isEmpty())
         return {change.writer};
@@ -106,7 +106,7 @@ Writer writerOf(const ChurnSubject& subject, const Change& change, const QList<S
         return {u"unknown writer"_s, true};
     if (const Writer* owner = subject.contested ? firstWhere(subject.contested->writers, &Writer::inferred) : nullptr)
         return *owner;
-    for (const Suspect& suspect : suspects) {
+    for (const LikelyRemover& suspect : suspects) {
         const auto isTheirs = [&](const FieldChange& field) { return suspect.paths.contains(field.path); };
         if (std::ranges::any_of(change.fields, isTheirs))
             return {suspect.name, true};
@@ -118,8 +118,8 @@ std::shared_ptr<ChurnDetail> describeChurn(const ChurnSubject& subject, Time now
 {
     auto detail = std::make_shared<ChurnDetail>();
     QList<Time> times;
-    const QList<Suspect> suspects{{subject.operatorManagers.value(0), keysPutBackByOthers(subject)},
-                                  owningRemover(subject)};
+    const QList<LikelyRemover> suspects{{subject.operatorManagers.value(0), keysPutBackByOthers(subject)},
+                                        owningRemover(subject)};
     for (const Change& change : subject.history.changes) {
         const Writer writer = writerOf(subject, change, suspects);
         auto lane = std::ranges::find(detail->writers, writer.name, &Writer::name);
