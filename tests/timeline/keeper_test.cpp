@@ -331,7 +331,8 @@ private slots:
     {
         m_keeper.reset();
         QVERIFY(storeFile(m_path, fileContent(TIDEWATCH_SOURCE_DIR "/tests/timeline/timeline-1.sqlite")));
-        const timeline::Excerpt sample = excerpt(100 * 365 * 24h);
+        m_cluster->now = Time(1798703438s); // when the sample was last written
+        const timeline::Excerpt sample = excerpt();
         QStringList types;
         for (const Entry& entry : sample.entries)
             types.append(toString(entry.type));
