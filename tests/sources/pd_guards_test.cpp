@@ -184,9 +184,10 @@ private slots:
 
     void aFixThatSetsTheCleanerOffAsksPd()
     {
-        Estate estate = shopWithLeftover();
-        estate.edit("Service", "db-tidb").annotate(fixtures::tidbLastApplied, "{");
-        estate.edit("TidbCluster", "db").set("spec.enablePVReclaim", true);
+        Estate estate = fixtures::infrastructure() + fixtures::tidbOperator()
+            + fixtures::tidbCluster({.service = QJsonObject{{"type", "LoadBalancer"}}, .retiredTikv = {3}});
+        estate.edit("Service", "db-tidb").set("spec.loadBalancerClass", "example.com/lb");
+        estate.edit("TidbCluster", "db").set("spec.enablePVReclaim", true).set("spec.tidb.service.labels.team", "sql");
         const auto plan = [&](const char* state) {
             return planAfterAsking(Action::UnmanageService, {"Service", "shop", "db-tidb"}, estate,
                                    pdWith({storeEntry(104, "db-tikv-3", state)}));
