@@ -64,8 +64,7 @@ function(tidewatch_lint_folder target folder generated)
     tidewatch_lint_flags(${target})
     add_custom_command(OUTPUT ${unit}.passed
         COMMAND ${CLANG_TIDY} --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy ${unit} -- ${flags}
-            -include-pch ${PROJECT_BINARY_DIR}/lint/precompiled.pch
-        COMMAND ${CMAKE_CXX_COMPILER} ${flags} -MM -MT ${unit}.passed -MF ${unit}.d ${unit}
+            -include-pch ${PROJECT_BINARY_DIR}/lint/precompiled.pch -Wp,-dependency-file,${unit}.d,-MT,${unit}.passed
         COMMAND ${CMAKE_COMMAND} -E touch ${unit}.passed
         DEPENDS ${unit} ${generated} ${PROJECT_SOURCE_DIR}/.clang-tidy ${PROJECT_BINARY_DIR}/lint/precompiled.pch
         DEPFILE ${unit}.d

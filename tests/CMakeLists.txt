@@ -82,6 +82,11 @@ tidewatch_suite(window tidewatch-ui)
 add_dependencies(test-window tidewatch)
 # The only constructor of a drag event that Qt 6.4 has is deprecated in 6.12.
 target_compile_options(test-window PRIVATE -Wno-deprecated-declarations)
+# The longest start first, so that no core idles at the end.
+set_tests_properties(soak/session mirror/session kube/reflector kube/login claims/races window/clusters window/demo
+    window/fix_dialog window/fleet window/claims window/timeline window/expansions replay/live PROPERTIES COST 100)
+# On a crowded machine its lists take longer than a fact may be old, and the product rightly refuses.
+set_tests_properties(actions/freshness PROPERTIES PROCESSORS 3)
 
 add_executable(tidewatch-bench)
 tidewatch_sources(tidewatch-bench ${CMAKE_CURRENT_SOURCE_DIR}/bench)

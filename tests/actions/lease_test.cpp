@@ -27,7 +27,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_bench.sandbox.start());
+        TIDEWATCH_VERIFY_OK(m_bench.sandbox.start({.crds = sandbox::Crds::OnlyTidb}));
         TIDEWATCH_VERIFY_OK(m_bench.sandbox.create(fixtures::infrastructure()));
     }
 

@@ -28,7 +28,8 @@ private slots:
     {
         TIDEWATCH_REQUIRE_SANDBOX();
         sandbox::Sandbox sandbox;
-        TIDEWATCH_VERIFY_OK(sandbox.start({.scenes = {"empty-patches", "flapping-service"}, .period = 200ms}));
+        TIDEWATCH_VERIFY_OK(sandbox.start(
+            {.scenes = {"empty-patches", "flapping-service"}, .crds = sandbox::Crds::OnlyTidb, .period = 200ms}));
         sandbox::Runner& helm = sandbox.standIn("helm-operator");
         QVERIFY(helm.awaitPasses(12));
         helm.pause();

@@ -24,7 +24,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"leftover-claims"}}));
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"leftover-claims"}, .crds = sandbox::Crds::OnlyTidb}));
     }
 
     void freeingALeftoverFeedsTheStarvedCluster()

@@ -96,8 +96,10 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start(
-            {.standIns = {"provisioner"}, .apiServerFlags = {"--feature-gates=CrossNamespaceVolumeDataSource=true"}}));
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.start({.standIns = {"provisioner"},
+                             .crds = sandbox::Crds::OnlyTidb,
+                             .apiServerFlags = {"--feature-gates=CrossNamespaceVolumeDataSource=true"}}));
     }
 
     void aChangeAfterTheDryRunIsRefused_data()

@@ -66,7 +66,7 @@ private slots:
     {
         TIDEWATCH_REQUIRE_SANDBOX();
         sandbox::Sandbox sandbox;
-        TIDEWATCH_VERIFY_OK(sandbox.start({}));
+        TIDEWATCH_VERIFY_OK(sandbox.start({.crds = sandbox::Crds::OnlyTidb}));
         TIDEWATCH_VERIFY_OK(sandbox.create(Situation::tidb().diskGrown("200Gi").estate()));
         const LiveClaim claim{sandbox, "shop", "tikv-db-tikv-0"};
         QFile role(TIDEWATCH_SOURCE_DIR "/packaging/rbac/tidewatch-read.yaml");

@@ -51,7 +51,8 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.standIns = sandbox::withNodes({"resizer"})}));
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.start({.standIns = sandbox::withNodes({"resizer"}), .crds = sandbox::Crds::OnlyTidb}));
         TIDEWATCH_VERIFY_OK(m_sandbox.install(sandbox::minimalCrd("postgresql.cnpg.io", "Cluster", {"v1"})));
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::infrastructure()
                                              + fixtures::storageClass("remount")

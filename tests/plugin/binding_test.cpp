@@ -41,7 +41,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.controllers = true}));
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.controllers = true, .crds = sandbox::Crds::OnlyTidb}));
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::infrastructure() + fixtures::tidbOperator()
                                              + fixtures::tidbCluster({.pd = 1, .tidb = 0, .retiredTikv = {3}})));
     }

@@ -38,7 +38,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start());
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.crds = sandbox::Crds::OnlyTidb}));
         fixtures::Estate estate = fixtures::infrastructure() + fixtures::tidbCluster({.ns = "calm"});
         for (const QString ns : {"east", "west"})
             estate += fixtures::tidbCluster({.ns = ns, .pd = 1, .tikv = 1, .tidb = 1, .retiredTikv = {1}});

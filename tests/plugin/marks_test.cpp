@@ -33,7 +33,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start());
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.crds = sandbox::Crds::OnlyTidb}));
         const fixtures::Estate estate = fixtures::tidbCluster({.pd = 1, .tikv = 1, .tidb = 1});
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::infrastructure() + estate));
         TIDEWATCH_VERIFY_OK(m_sandbox.api().withAgent("pools").patch(

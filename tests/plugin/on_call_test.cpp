@@ -13,7 +13,8 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"crashing-store", "lost-node"}, .withoutStandIns = true}));
+        TIDEWATCH_VERIFY_OK(m_sandbox.start(
+            {.scenes = {"crashing-store", "lost-node"}, .crds = sandbox::Crds::OnlyTidb, .withoutStandIns = true}));
         m_sandbox.audit().forget();
     }
 

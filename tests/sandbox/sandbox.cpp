@@ -170,6 +170,8 @@ void Sandbox::installInitialCrds()
 {
     if (m_options.crds == Crds::None)
         return;
+    if (m_options.crds == Crds::OnlyTidb)
+        return installCrds(*m_connection, api(), documentsOf(tidbCrds() + snapshotCrds()));
     if (m_options.crds == Crds::Real) {
         installCrds(*m_connection, api(),
                     realCrds(m_options.realCrdFolder, m_options.kubeBlocks) + documentsOf(snapshotCrds()));

@@ -19,6 +19,7 @@ inline constexpr char productUser[] = "tidewatch";
 
 enum class Crds {
     None,
+    OnlyTidb, ///< those of TiDB Operator v1, and snapshots: each further kind adds a list and a watch to every read
     Minimal,
     OldTidb, ///< minimal, with a TidbCluster that prunes `loadBalancerClass`
     Real,    ///< from `Options::realCrdFolder`

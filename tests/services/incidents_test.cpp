@@ -75,7 +75,8 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"flapping-service", "blocked-service"}}));
+        TIDEWATCH_VERIFY_OK(
+            m_sandbox.start({.scenes = {"flapping-service", "blocked-service"}, .crds = sandbox::Crds::OnlyTidb}));
     }
 
     void init() { m_sandbox.audit().forget(); }

@@ -42,7 +42,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start());
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.crds = sandbox::Crds::OnlyTidb}));
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::infrastructure()));
     }
 

@@ -13,7 +13,8 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"flapping-service", "empty-patches"}, .period = 3s}));
+        TIDEWATCH_VERIFY_OK(m_sandbox.start(
+            {.scenes = {"flapping-service", "empty-patches"}, .crds = sandbox::Crds::OnlyTidb, .period = 3s}));
     }
 
     void aFlatPagePointsToTheAuditLogAndADroppedLogIsRanked()

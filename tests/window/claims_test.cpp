@@ -21,7 +21,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"leftover-claims"}}));
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"leftover-claims"}, .crds = sandbox::Crds::OnlyTidb}));
         fixtures::Estate shop = fixtures::tidbCluster({.pd = 1, .tidb = 0, .retiredTikv = {3, 4, 5}});
         shop.edit("PersistentVolumeClaim", "tikv-db-tikv-5").annotate(fixtures::tidbRetiredMark, fixtures::ago(5min));
         TIDEWATCH_VERIFY_OK(m_sandbox.create(shop + fixtures::bound(fixtures::claim("shop", "scratch", "20Gi"))));

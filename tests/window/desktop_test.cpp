@@ -117,7 +117,7 @@ private slots:
     {
         TIDEWATCH_REQUIRE_SANDBOX();
         sandbox::Sandbox sandbox;
-        TIDEWATCH_VERIFY_OK(sandbox.start({.scenes = {"leftover-claims"}}));
+        TIDEWATCH_VERIFY_OK(sandbox.start({.scenes = {"leftover-claims"}, .crds = sandbox::Crds::OnlyTidb}));
         WindowDriver unasked(sandbox.kubeconfig(), {}, stubPages());
         WindowDriver driver(sandbox.kubeconfig());
         QVERIFY(driver.click(u"go:settings"_s) && driver.click(u"notify"_s) && driver.click(u"save"_s));

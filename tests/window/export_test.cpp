@@ -15,7 +15,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start());
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.crds = sandbox::Crds::OnlyTidb}));
         TIDEWATCH_VERIFY_OK(m_sandbox.create(fixtures::infrastructure() + fixtures::tidbCluster({.retiredTikv = {3}})));
         m_driver = std::make_unique<WindowDriver>(m_sandbox.kubeconfig());
         QVERIFY(m_driver->waitUntilLive());

@@ -36,7 +36,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"reverted-fix"}}));
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"reverted-fix"}, .crds = sandbox::Crds::OnlyTidb}));
         m_sandbox.audit().forget();
     }
 

@@ -25,7 +25,7 @@ private slots:
     void initTestCase()
     {
         TIDEWATCH_REQUIRE_SANDBOX();
-        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"filling-store"}}));
+        TIDEWATCH_VERIFY_OK(m_sandbox.start({.scenes = {"filling-store"}, .crds = sandbox::Crds::OnlyTidb}));
     }
 
     void aStoreThatFillsIsGrownFromItsFinding()

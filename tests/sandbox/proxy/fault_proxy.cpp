@@ -73,7 +73,7 @@ struct HttpHead {
 };
 
 /// One client connection, and its requests in turn. The server is asked in HTTP/1.0, so that its answers are not
-/// chunked and end with their connection.
+/// chunked: they have a length, or end with their connection.
 class ProxiedConnection : public QObject {
 public:
     ProxiedConnection(QSslSocket* client, FaultProxy::State& state)
@@ -159,13 +159,22 @@ private:
             head.headers.append("Authorization: Bearer " + m_state.options.token);
         m_answer.clear();
         m_streaming = false;
-        m_upstream = new QSslSocket(this);
-        QSslConfiguration tls;
-        tls.setPeerVerifyMode(QSslSocket::VerifyNone);
-        m_upstream->setSslConfiguration(tls);
-        connect(m_upstream, &QSslSocket::readyRead, this, &ProxiedConnection::readAnswer);
+        if (!m_watch)
+            head.headers.append("Connection: keep-alive");
+        m_upstream = std::exchange(m_idleUpstream, nullptr);
+        if (!m_upstream || m_upstream->state() != QAbstractSocket::ConnectedState) {
+            m_upstream = new QSslSocket(this);
+            QSslConfiguration tls;
+            tls.setPeerVerifyMode(QSslSocket::VerifyNone);
+            m_upstream->setSslConfiguration(tls);
+            m_upstream->connectToHostEncrypted(u"127.0.0.1"_s, quint16(m_state.options.upstreamPort));
+        }
+        connect(m_upstream, &QSslSocket::readyRead, this, [this] {
+            readAnswer();
+            if (isAnswerWhole())
+                upstreamEnded();
+        });
         connect(m_upstream, &QSslSocket::errorOccurred, this, &ProxiedConnection::upstreamEnded);
-        m_upstream->connectToHostEncrypted(u"127.0.0.1"_s, quint16(m_state.options.upstreamPort));
         m_upstream->write(head.bytes() + body);
     }
 
@@ -186,9 +195,24 @@ private:
         }
     }
 
+    /// Whether the server has said all, and keeps the connection for the next request.
+    bool isAnswerWhole() const
+    {
+        const qsizetype headEnd = m_watch ? -1 : m_answer.indexOf("\r\n\r\n");
+        if (headEnd < 0)
+            return false;
+        const HttpHead head = HttpHead::parse(m_answer.first(headEnd));
+        return head.value("connection") == "keep-alive"
+            && m_answer.size() - headEnd - 4 == head.value("content-length").toLongLong();
+    }
+
     void upstreamEnded()
     {
         readAnswer();
+        if (isAnswerWhole()) {
+            m_upstream->disconnect(this);
+            m_idleUpstream = std::exchange(m_upstream, nullptr);
+        }
         dropUpstream();
         const qsizetype headEnd = m_answer.indexOf("\r\n\r\n");
         if (m_streaming)
@@ -264,6 +288,7 @@ private:
     QSslSocket* m_client;
     FaultProxy::State& m_state;
     QSslSocket* m_upstream = nullptr;
+    QSslSocket* m_idleUpstream = nullptr;
     QByteArray m_request;
     QString m_line;
     QByteArray m_answer;
