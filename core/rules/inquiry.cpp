@@ -107,7 +107,7 @@ QList<Question> deepQuestions(const Snapshot& snapshot, const QString& ns, const
         for (const Operator* candidate : snapshot.catalogue().operators()) {
             for (Question& question : candidate->questions(snapshot, database.object, inquiry.prometheus)) {
                 question.seldom = !inQuestion;
-                if (inQuestion || question.key.source->backsWrites)
+                if (inQuestion || question.key.source->guardsClaims)
                     questions.append(std::move(question));
             }
         }

@@ -9,20 +9,20 @@ constexpr Duration firstRetry = 5s;
 constexpr Duration longestRetry = 5min;
 // Each passes through the server's admission webhooks, and one of those that hangs must leave room for the rest.
 constexpr int mostDryRuns = 4;
-constexpr Duration seldomPeriod = 1h;
 constexpr Duration never = 24h * 365;
 
 Duration pauseAfter(const Question& question, const std::optional<Error>& error, int failures)
 {
-    if (question.seldom)
-        return seldomPeriod;
-    const Duration period = question.key.source->period > 0s ? question.key.source->period : never;
+    const Duration period = question.period() > 0s ? question.period() : never;
     if (!error || isDefinite(*error) || std::holds_alternative<Error>(question.request))
         return period;
+    constexpr int mostDoublings = 6;
+    const int backoff = 1 << std::min(failures - 1, mostDoublings);
+    if (question.seldom)
+        return std::min(longestRetry * backoff, period);
     if (error->kind == Error::Kind::Forbidden)
         return question.isDryRun() ? longestRetry : Duration(1min);
-    constexpr int mostDoublings = 6;
-    return std::min({firstRetry * (1 << std::min(failures - 1, mostDoublings)), longestRetry, 4 * period});
+    return std::min({firstRetry * backoff, longestRetry, 4 * period});
 }
 
 } // namespace

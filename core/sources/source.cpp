@@ -19,7 +19,7 @@ KeptAnswerPtr Question::answerFrom(const Result<kube::Response>& reply, Time now
     answer->tried = now;
     Result<std::any> value = reply ? decode(reply->body) : Result<std::any>(reply.error());
     if (value) {
-        answer->status = {Coverage::State::Live, now};
+        answer->status = {.state = Coverage::State::Live, .time = now, .seldom = seldom};
         answer->value = std::move(*value);
         return answer;
     }
@@ -27,8 +27,8 @@ KeptAnswerPtr Question::answerFrom(const Result<kube::Response>& reply, Time now
     if (value.failedWith(Error::Kind::Forbidden)) {
         answer->status.state = Coverage::State::Forbidden;
     } else if (!reply && !isDefinite(reply.error()) && !reply.failedWith(Error::Kind::Refused) && earlier
-               && earlier->value.has_value() && now - earlier->status.time < periodsOfGrace * key.source->period) {
-        answer->status = {Coverage::State::Stale, earlier->status.time, reply.error()};
+               && earlier->value.has_value() && now - earlier->status.time < periodsOfGrace * period()) {
+        answer->status = {Coverage::State::Stale, earlier->status.time, reply.error(), seldom};
         answer->value = earlier->value;
     }
     return answer;

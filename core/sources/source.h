@@ -22,6 +22,7 @@ struct Source {
     int mostSubjects = 0;          ///< of those that rules ask about; zero for any number
     bool acrossNamespaces = false; ///< its subjects are cluster-scoped, so one request serves every namespace
     bool backsWrites = false;      ///< a fix asks it again before each write
+    bool guardsClaims = false; ///< it can prove that a leftover is still needed, so it is asked even if nobody looks
 };
 
 /// Where an answer is kept.
@@ -43,6 +44,7 @@ struct AnswerStatus {
     Coverage::State state = Coverage::State::Missing;
     Time time;                  ///< of the value, on the server's clock
     std::optional<Error> error; ///< of the latest try
+    bool seldom = false;        ///< as its question was, so it is too old for anything but a veto
 
     bool isPending() const { return state == Coverage::State::Missing && !error; }
     bool failedWith(Error::Kind kind) const { return error && error->kind == kind; }
@@ -81,6 +83,7 @@ struct Question {
     bool seldom = false;      ///< nobody looks, so once an hour will do
     bool mayBeAbsent = false; ///< a 404 is an answer, and worth no note
 
+    Duration period() const { return seldom ? 1h : key.source->period; }
     bool isDryRun() const { return std::holds_alternative<kube::Write>(request); }
     /// Keeps what matters of the reply. After a failure that may pass, the earlier value stands for a few periods.
     KeptAnswerPtr answerFrom(const Result<kube::Response>& reply, Time now, const KeptAnswerPtr& earlier = {}) const;

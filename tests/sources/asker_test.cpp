@@ -129,6 +129,15 @@ private slots:
         QTRY_VERIFY(bench.open.contains("unseen"));
     }
 
+    void anHourlyAnswerOutlastsAFailedTry()
+    {
+        Question question = askGauge(gauge(quickSource, "g"));
+        question.seldom = true;
+        const KeptAnswerPtr first = question.answerFrom(kube::Response{200, "x"}, Time());
+        QVERIFY(question.answerFrom(Error{Error::Kind::Network}, Time(2h), first)->value.has_value());
+        QVERIFY(!question.answerFrom(Error{Error::Kind::Network}, Time(6h), first)->value.has_value());
+    }
+
     void aNewVersionIsAskedAgainAndHasNoAnswerUntilThen()
     {
         AskerBench bench;

@@ -175,6 +175,9 @@ private slots:
         const Snapshot snapshot = snapshotOfEstate(shopWithLeftover());
         const Snapshot told = withAnswersTo(inWindow({}), snapshot, pdWith({storeEntry(104, "db-tikv-3", "Up")}));
         QCOMPARE(verdictOn(Rule::OrphanedClaim, "tikv-db-tikv-3", told), "hold");
+        // What is an hour old says nothing of a member or its disk.
+        QVERIFY(!memberLoadOf(told, "shop", "db-tikv-0"));
+        QCOMPARE(rosterOf(told, *told.find<Pod>("shop", "db-tikv-0")).unrest, QStringList());
 
         const PartReport report = *analyze(snapshot, fixturesNow()).value("shop");
         QVERIFY(std::ranges::all_of(inWindow({})(snapshot, report), &Question::seldom));

@@ -18,6 +18,12 @@ constexpr Source pdSource(const char* name, Duration period, bool backsWrites, b
             .backsWrites = backsWrites};
 }
 
+constexpr Source guardingClaims(Source source)
+{
+    source.guardsClaims = true;
+    return source;
+}
+
 template <typename T>
 struct Path {
     Source source;
@@ -26,9 +32,9 @@ struct Path {
 };
 
 // PD is asked for nothing else. Some of its GETs profile it, make it dial out, or list every region.
-constexpr Path<QString> clusterPath{pdSource("pd-cluster", 15s, true), "cluster", decodeClusterId};
-constexpr Path<QList<Store>> storesPath{pdSource("pd-stores", 15s, true), "stores", decodeStores};
-constexpr Path<QList<Member>> membersPath{pdSource("pd-members", 1min, true), "members", decodeMembers};
+constexpr Path<QString> clusterPath{guardingClaims(pdSource("pd-cluster", 15s, true)), "cluster", decodeClusterId};
+constexpr Path<QList<Store>> storesPath{guardingClaims(pdSource("pd-stores", 15s, true)), "stores", decodeStores};
+constexpr Path<QList<Member>> membersPath{guardingClaims(pdSource("pd-members", 1min, true)), "members", decodeMembers};
 constexpr Path<int> copiesPath{pdSource("pd-replicate", 5min, true), "config/replicate", decodeCopies};
 constexpr Path<double> schedulePath{pdSource("pd-schedule", 5min, false), "config/schedule", decodeLowSpaceRatio};
 constexpr Path<QStringList> evictionsPath{pdSource("pd-evictions", 30s, false),
@@ -128,6 +134,12 @@ QList<Question> Pd::questions() const
 }
 
 Answer<QList<Store>> Pd::stores() const
+{
+    const Answer<QList<Store>> known = storesHoweverOld();
+    return known.seldom ? Answer<QList<Store>>() : known;
+}
+
+Answer<QList<Store>> Pd::storesHoweverOld() const
 {
     return answerAt(m_snapshot, m_address, storesPath);
 }

@@ -28,6 +28,7 @@ public:
 
     /// Tombstones too, until PD purges them.
     Answer<QList<Store>> stores() const;
+    Answer<QList<Store>> storesHoweverOld() const;
     Answer<QList<Member>> members() const;
     Answer<int> copies() const;
     Answer<double> lowSpaceRatio() const;

@@ -15,7 +15,7 @@ QString describeStore(const Store& store)
 /// A clause, if PD still counts on the data.
 std::optional<QString> stillKnown(const Pd& pd, const Holder& holder)
 {
-    const Answer<QList<Store>> stores = pd.stores();
+    const Answer<QList<Store>> stores = pd.storesHoweverOld();
     for (const Store& store : stores ? *stores : QList<Store>()) {
         if (!store.isTombstone() && (store.id == holder.storeId || store.runsIn(pd.address().database.ns, holder.pod)))
             return u"PD itself lists %1, so its data is still needed"_s.arg(describeStore(store));
