@@ -2,6 +2,7 @@
 #include "core/operators/cloudnative_pg/records.h"
 #include "core/rules/analyzer.h"
 #include "core/rules/clusters/drain_check.h"
+#include "core/rules/expansion/helper_pod.h"
 #include "tests/expansion/situation.h"
 #include "tests/fixtures/cloudnative_pg.h"
 #include "tests/support/replays.h"
@@ -378,6 +379,14 @@ private slots:
             shrunk.set("PersistentVolume", fixtures::volumeNameOf("shop", "pg-3"), "spec.persistentVolumeReclaimPolicy",
                        "Delete"),
             "refused", "destroy")
+            << mount;
+        const Situation destructive = shrunk.set("PersistentVolume", fixtures::volumeNameOf("shop", "pg-3"),
+                                                 "spec.persistentVolumeReclaimPolicy", "Delete");
+        const Snapshot read = destructive.snapshot();
+        const Manifest helper
+            = Manifest(expansion::helperManifest(*read.find<Claim>("shop", "pg-3"), {}, "busybox", 5min))
+                  .set("metadata.uid", "left-behind");
+        row("beside a helper that was left behind", destructive.with(helper), "refused", "would go on to destroy data")
             << mount;
         const Situation fenced
             = declaring(grown(postgres({.instances = 4, .operatorVersion = "1.27.3"})), "spec.instances", 2)

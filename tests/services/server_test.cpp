@@ -65,6 +65,7 @@ private slots:
         TIDEWATCH_VERIFY_OK(m_sandbox.api().edit(dns, [](Manifest& service) {
             service.set("spec.ports[1].targetPort", 1).set("spec.selector.app", "green").annotate("note", "mine");
         }));
+        const Manifest edited = m_sandbox.api().get(dns);
         const QStringList fix{"fix", "svc/dns", "--action", "restore-fields", "--confirm", "dns"};
         QCOMPARE(run("edits", fix).exitCode, 3);
         QCOMPARE(m_sandbox.auditedWrites().summaries(), QStringList());
@@ -79,6 +80,10 @@ private slots:
         QCOMPARE(live.number("spec.ports[1].targetPort"), 5353);
         QCOMPARE(live.text("spec.selector.app"), "dns");
         QCOMPARE(live.annotationValue("note"), "mine");
+
+        TIDEWATCH_VERIFY_OK(m_sandbox.api().patch(live, Manifest().set("spec", edited.at("spec"))));
+        const Manifest reverted = run("edits", {"scan", "-o", "json"}).finding("reverted-fix", "dns");
+        QVERIFY2(reverted.text("patch").startsWith("apiVersion: v1\n"), reverted.bytes());
     }
 
     void helmIsReadOnlyOnRequest()

@@ -6,6 +6,7 @@
 #include "core/mirror/records/storage.h"
 #include "core/mirror/records/surveyed.h"
 #include "core/mirror/records/workload.h"
+#include "core/rules/expansion/helper_pod.h"
 
 #include <algorithm>
 
@@ -217,7 +218,7 @@ Leftover ClaimInspector::inspectLeaving(const Claim& claim) const
     QList<Check>& checks = leftover.standing.checks;
     checks.removeIf([](const Check& check) { return !QList{Bound, OwnDisk, NoTemplate, NoCopy}.contains(check.id); });
     for (const Pod* pod : m_snapshot.lookUp<Pod>(claim.ns, Index::ClaimName, claim.name)) {
-        if (pod->name != leftover.standing.pod && !pod->hasFinished())
+        if (pod->name != leftover.standing.pod && !pod->hasFinished() && !expansion::helperClaimName(*pod))
             checks.append(namedByPod(*pod));
     }
     if (const std::optional<Check> request = keptByHelm(claim))

@@ -60,8 +60,13 @@ bool isStillWanted(const JournalRun& run, const Snapshot& snapshot, const PartRe
 std::optional<QJsonObject> wholeJsonOf(const Object& object, const JournalRun& run, const Snapshot& snapshot,
                                        PartReport& report)
 {
-    if (const QByteArray kept = object.json.unpacked(); !kept.isEmpty())
-        return QJsonDocument::fromJson(kept).object();
+    if (const QByteArray kept = object.json.unpacked(); !kept.isEmpty()) {
+        QJsonObject whole = QJsonDocument::fromJson(kept).object();
+        // The items of a list of a built-in kind have none.
+        if (const auto served = snapshot.served(object.resource->group, object.resource->apiKind))
+            whole["apiVersion"_L1] = served->apiVersion();
+        return whole;
+    }
     const Answer<QJsonObject> asked = ObjectReader(snapshot, object.ref(), report.questions, run.id).itself();
     return asked ? std::optional(*asked) : std::nullopt;
 }
