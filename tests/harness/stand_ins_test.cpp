@@ -90,8 +90,8 @@ private slots:
         QVERIFY(cluster().has("status.tikv.failureStores"));
         TIDEWATCH_VERIFY_OK(api().remove(estate.get("Pod", "db-tikv-1")));
         TIDEWATCH_EVENTUALLY(api().get("Pod", "failing", "db-tikv-3").isEmpty());
-        QCOMPARE(cluster().map("status.tikv.tombstoneStores").keys(), QStringList{"104"});
-        QVERIFY(!cluster().has("status.tikv.failoverUID"));
+        TIDEWATCH_EVENTUALLY(cluster().map("status.tikv.tombstoneStores").keys() == QStringList{"104"});
+        TIDEWATCH_EVENTUALLY(!cluster().has("status.tikv.failoverUID"));
     }
 
     void anUpgradeWaitsAtAPodThatCannotStart()
