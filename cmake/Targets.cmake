@@ -17,6 +17,8 @@ function(tidewatch_options target)
         $<$<BOOL:${TIDEWATCH_WERROR}>:-Werror>)
     # GCC 12 gives this warning for correct uses of std::optional, whenever it inlines them.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    # With its small default heap, GCC spends much of a large unit collecting its own garbage.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
     if(TIDEWATCH_SANITIZE)
         target_compile_options(${target} PRIVATE -fsanitize=${TIDEWATCH_SANITIZE} -fno-sanitize-recover=all)
         target_link_options(${target} PRIVATE -fsanitize=${TIDEWATCH_SANITIZE})

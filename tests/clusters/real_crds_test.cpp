@@ -1,4 +1,5 @@
 #include "tests/clusters/health_cases.h"
+#include "tests/fixtures/tidb.h"
 #include "tests/sandbox/sandbox.h"
 #include "tests/support/suite.h"
 
@@ -19,6 +20,26 @@ class RealCrdsTest : public QObject {
         return old == (release == fixtures::KubeBlocksRelease::V0_7);
     }
 
+    static void acceptWholeEstates(sandbox::Sandbox& plane, fixtures::KubeBlocksRelease release)
+    {
+        using namespace fixtures;
+        Estate blocks = kubeBlocksCluster({.release = release});
+        awaitNodeResize(blocks, "data-orders-mysql-0", "21Gi", 7min);
+        blocks += volumeExpansion(blocks.get("Cluster", "orders"), "mysql", "21Gi");
+        blocks += eventAbout(blocks.get("Pod", "orders-mysql-0"), "Warning", "Unhealthy", "Readiness probe failed");
+        TIDEWATCH_VERIFY_OK(plane.create(infrastructure() + kubeBlocksOperator(release) + blocks));
+        QCOMPARE(plane.api().get("OpsRequest", "shop", "orders-expand-mysql").text("status.progress"), "0/3");
+
+        const QJsonObject wish{{"type", "LoadBalancer"}, {"loadBalancerClass", "example.com/lb"}};
+        const Estate tidb
+            = tidbCluster({.tiflash = 1, .ticdc = 1, .service = wish, .localVolumes = true, .retiredTikv = {3}});
+        TIDEWATCH_VERIFY_OK(plane.create(tidbOperator() + tidb));
+        QCOMPARE(plane.api().get("TidbCluster", "shop", "db").at("status"), tidb.get("TidbCluster", "db").at("status"));
+
+        const Manifest misspelt = tidbCluster({.name = "typo"}).edit("TidbCluster", "typo").set("spec.tikv.replica", 3);
+        QVERIFY(plane.create(misspelt).error.contains("unknown field"));
+    }
+
 private slots:
     void acceptEveryFixture_data()
     {
@@ -34,6 +55,7 @@ private slots:
         TIDEWATCH_REQUIRE_REAL_CRDS();
         sandbox::Sandbox server;
         TIDEWATCH_VERIFY_OK(server.start({.crds = sandbox::Crds::Real, .kubeBlocks = release}));
+        acceptWholeEstates(server, release);
 
         QSet<QByteArray> accepted;
         QStringList rejections;
