@@ -2,6 +2,7 @@
 #include "core/operators/catalogue.h"
 #include "core/rules/analyzer.h"
 #include "tests/bench/corpus.h"
+#include "tests/bench/estate.h"
 #include "tests/bench/figures.h"
 #include "tests/bench/parts.h"
 

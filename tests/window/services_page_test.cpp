@@ -1,5 +1,6 @@
 #include "tests/fixtures/tidb.h"
 #include "tests/sandbox/sandbox.h"
+#include "tests/sandbox/stand_ins/conventions.h"
 #include "tests/window/driver.h"
 #include "ui/widgets/table_view.h"
 
