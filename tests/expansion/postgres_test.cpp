@@ -385,7 +385,8 @@ private slots:
         const Snapshot read = destructive.snapshot();
         const Manifest helper
             = Manifest(expansion::helperManifest(*read.find<Claim>("shop", "pg-3"), {}, "busybox", 5min))
-                  .set("metadata.uid", "left-behind");
+                  .merge({}, {{"apiVersion", "v1"}, {"kind", "Pod"}})
+                  .merge("metadata", {{"namespace", "shop"}, {"name", expansion::helperName("pg-3")}, {"uid", "left"}});
         row("beside a helper that was left behind", destructive.with(helper), "refused", "would go on to destroy data")
             << mount;
         const Situation fenced
