@@ -45,10 +45,10 @@ struct Subjects {
     QList<const Pod*> pods;
 };
 
+/// The objects' databases, and the pods that the objects themselves mean.
 Subjects subjectsOf(const QList<ObjectRef>& objects, const Snapshot& snapshot, const QString& ns,
-                    const PartReport& report)
+                    const PartReport& report, const Membership& membership)
 {
-    const Membership membership(snapshot, report);
     Subjects subjects;
     for (const ObjectRef& object : objects) {
         for (const Pod* pod : podsMeantBy(snapshot, ns, object)) {
@@ -63,6 +63,13 @@ Subjects subjectsOf(const QList<ObjectRef>& objects, const Snapshot& snapshot, c
                 subjects.databases.insert(place);
         }
     }
+    return subjects;
+}
+
+Subjects withMembers(Subjects subjects, const Snapshot& snapshot, const QString& ns, const Membership& membership)
+{
+    if (subjects.databases.isEmpty())
+        return subjects;
     for (const Pod* pod : snapshot.all<Pod>(ns)) {
         if (const qsizetype index = membership.indexOf(pod->ref()); index >= 0 && subjects.databases.contains(index))
             subjects.pods.append(pod);
@@ -91,12 +98,16 @@ QList<Question> deepQuestions(const Snapshot& snapshot, const QString& ns, const
     }
     if (objects.isEmpty() && leftovers.isEmpty() && !everything)
         return {};
-    const Subjects subjects
-        = everything ? Subjects{.pods = snapshot.all<Pod>(ns)} : subjectsOf(objects, snapshot, ns, report);
-
+    Subjects subjects;
     // Leftovers lie for months beside healthy databases, and of those only a veto is wanted.
-    const QSet<qsizetype> withLeftovers
-        = leftovers.isEmpty() ? QSet<qsizetype>() : subjectsOf(leftovers, snapshot, ns, report).databases;
+    QSet<qsizetype> withLeftovers;
+    if (everything) {
+        subjects.pods = snapshot.all<Pod>(ns);
+    } else {
+        const Membership membership(snapshot, report);
+        subjects = withMembers(subjectsOf(objects, snapshot, ns, report, membership), snapshot, ns, membership);
+        withLeftovers = subjectsOf(leftovers, snapshot, ns, report, membership).databases;
+    }
 
     QList<Question> questions;
     for (qsizetype place = 0; place < report.clusters.size(); ++place) {
