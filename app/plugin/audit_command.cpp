@@ -46,8 +46,7 @@ void printWasteOfUser(const UserWrites& user, const QList<Finding>& findings)
     for (const Finding& finding : findings) {
         const auto* detail = finding.detailAs<WasteDetail>();
         rows.append({"  " + QString::number(finding.count), describeShare(detail->share), toString(finding.verdict),
-                     finding.object.kind + u' ' + finding.object.path(), detail->describePeriod(),
-                     detail->sampleAuditId, detail->userAgent});
+                     finding.object.describe(), detail->describePeriod(), detail->sampleAuditId, detail->userAgent});
         advice.append(toString(finding.verdict) + ": " + finding.advice);
     }
     out().print();

@@ -121,7 +121,7 @@ std::variant<ActionRequest, Outcome> chooseFix(ActionRequest request, std::optio
                 [&](const State& state) { return !offersAmong(findingsToFix(target, state), action).isEmpty(); });
     }
     const State& state = session.state();
-    const QString subject = target.kind + u' ' + target.path();
+    const QString subject = target.describe();
     const QList<Finding> findings = findingsToFix(target, state);
     QList<Offer> offers = offersAmong(findings, action);
     if (offers.isEmpty() && action == Action::SetSize)

@@ -50,7 +50,7 @@ void printRuns(const QList<JournalRun>& runs)
         rows.append({formatTime(run.started),
                      run.context,
                      toString(run.request.action),
-                     run.request.target.kind + u' ' + run.request.target.path(),
+                     run.request.target.describe(),
                      {run.status(), style}});
     }
     out().table({"TIME", "CONTEXT", "ACTION", "OBJECT", "STATUS"}, rows);

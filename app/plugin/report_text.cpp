@@ -53,7 +53,7 @@ void printHead(const Finding& finding, Severity severity, const QString& context
 {
     out().print();
     out().print({{toString(severity).toUpper().leftJustified(10), styleOf(severity)},
-                 {contextLead + finding.object.kind + u' ' + finding.object.path(), Style::Bold},
+                 {contextLead + finding.object.describe(), Style::Bold},
                  {u"  %1: %2"_s.arg(toString(finding.rule), toString(finding.verdict)), Style::Dim}});
     out().paragraph("  ", finding.summary);
 }

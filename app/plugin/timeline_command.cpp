@@ -27,7 +27,7 @@ void printExcerpt(const timeline::Excerpt& excerpt, Duration since)
     for (const timeline::Entry& entry : excerpt.entries) {
         rows.append({formatTime(entry.time()),
                      {toString(entry.type), styleOfEntry(entry)},
-                     entry.object.name.isEmpty() ? QString() : entry.object.kind + u' ' + entry.object.path(),
+                     entry.object.name.isEmpty() ? QString() : entry.object.describe(),
                      entry.describe() + (entry.writer.isEmpty() ? QString() : u" (by %1)"_s.arg(entry.writer))});
     }
     if (rows.isEmpty())

@@ -2,12 +2,12 @@
 
 #include "core/actions/journal_format.h"
 #include "core/actions/take_back.h"
+#include "core/base/json.h"
 #include "core/base/sealed.h"
 #include "core/base/secrets.h"
 
 #include <QDir>
 #include <QJsonArray>
-#include <QJsonDocument>
 #include <QUuid>
 
 #include <unistd.h>
@@ -97,8 +97,7 @@ Result<> JournalWriter::append(const QString& type, QJsonObject record)
 {
     // An undo has to put back what the memo holds, secrets included.
     if (const QJsonObject memo = record.value("memo"_L1).toObject(); masked(memo) != memo) {
-        const Result<QString> sealed
-            = seal(QJsonDocument(memo).toJson(QJsonDocument::Compact), journal_format::keyPath(m_path));
+        const Result<QString> sealed = seal(toCompactJson(memo), journal_format::keyPath(m_path));
         if (!sealed)
             return sealed.error();
         record["sealedMemo"] = *sealed;
@@ -108,7 +107,7 @@ Result<> JournalWriter::append(const QString& type, QJsonObject record)
     record["type"] = type;
     record["run"] = m_run;
     record["time"] = formatTime(m_clock());
-    QByteArray line = QJsonDocument(record).toJson(QJsonDocument::Compact) + '\n';
+    QByteArray line = toCompactJson(record) + '\n';
 
     QFile file(m_path);
     if (file.open(QIODevice::ReadWrite | QIODevice::Append | QIODevice::Unbuffered,

@@ -3,8 +3,6 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 
-#include <QJsonDocument>
-
 namespace tidewatch {
 namespace {
 
@@ -49,7 +47,7 @@ kube::Request Right::review() const
     return {.method = kube::Method::Post,
             .path = u"/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"_s,
             .contentType = "application/json",
-            .body = QJsonDocument(body).toJson(QJsonDocument::Compact),
+            .body = toCompactJson(body),
             .doing = "asking for the right to " + describe()};
 }
 

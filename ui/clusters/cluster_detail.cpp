@@ -117,7 +117,7 @@ void ClusterDetail::present(const ClusterRow& row)
         m_member.clear();
 
     m_health->set(toneOf(cluster.health), capitalized(toString(cluster.health)));
-    m_name->setText(cluster.object.kind + u' ' + cluster.object.path());
+    m_name->setText(cluster.object.describe());
     m_sentence->setText(asSentence(cluster, cluster.reason));
     showTopology();
     showSide();

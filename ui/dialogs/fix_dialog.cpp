@@ -34,8 +34,7 @@ QString confirmingVerb(Plan::Danger danger)
 
 Button* addNamedButton(QLayout* layout, const char* name, const QString& text)
 {
-    auto* button = new Button(text);
-    button->setObjectName(name);
+    auto* button = new Button(name, text);
     layout->addWidget(button);
     return button;
 }

@@ -114,7 +114,7 @@ QWidget* SettingsDialog::makeMutes()
     list->setTextElideMode(Qt::ElideMiddle);
     for (const Mute& mute : std::as_const(m_mutes)) {
         const QString field = mute.field.isEmpty() ? QString() : u": "_s + mute.field;
-        list->addItem(printable(mute.object.kind + u' ' + mute.object.path() + field));
+        list->addItem(printable(mute.object.describe() + field));
     }
     list->setCurrentRow(0);
     auto* unmute = new Button(u"Unmute"_s);

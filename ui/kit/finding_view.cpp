@@ -26,7 +26,7 @@ constexpr qsizetype mostLinkedFindings = 6;
 
 QString kindAndPath(const ObjectRef& object)
 {
-    return (object.kind + u' ' + object.path()).trimmed();
+    return object.describe().trimmed();
 }
 
 } // namespace

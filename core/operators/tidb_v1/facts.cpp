@@ -1,5 +1,6 @@
 #include "core/operators/tidb_v1/facts.h"
 
+#include "core/base/json.h"
 #include "core/base/lists.h"
 #include "core/domain/image.h"
 #include "core/domain/kubectl.h"
@@ -7,8 +8,6 @@
 #include "core/mirror/named_within.h"
 #include "core/mirror/records/workload.h"
 #include "core/operators/common/operator_deployment.h"
-
-#include <QJsonDocument>
 
 #include <algorithm>
 
@@ -181,7 +180,7 @@ QString commandToSet(const TidbCluster& cluster, const TidbComponent& component,
                      const QJsonValue& value)
 {
     const QJsonObject patch{{"spec", QJsonObject{{component.name(), QJsonObject{{field, value}}}}}};
-    const QString body = QString::fromUtf8(QJsonDocument(patch).toJson(QJsonDocument::Compact));
+    const QString body = QString::fromUtf8(toCompactJson(patch));
     return kubectl(cluster.ns, {"patch", "tc", cluster.name, "--type=merge", "-p", body});
 }
 

@@ -1,5 +1,6 @@
 #include "core/operators/tidb_v1/services.h"
 
+#include "core/base/json.h"
 #include "core/base/lists.h"
 #include "core/domain/services/update_question.h"
 #include "core/operators/tidb_v1/facts.h"
@@ -242,7 +243,7 @@ void predictServiceWrite(Baseline& baseline, ServiceSync sync, const Service& se
         sent.annotations = {};
     }
     sent.annotations.insert(desired.annotations);
-    sent.annotations.insert(lastAppliedKey, QString::fromUtf8(QJsonDocument(sent.spec).toJson(QJsonDocument::Compact)));
+    sent.annotations.insert(lastAppliedKey, QString::fromUtf8(toCompactJson(sent.spec)));
 
     // A declared address counts at creation only.
     if (sync != ServiceSync::SpecOnly) {

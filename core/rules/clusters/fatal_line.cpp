@@ -1,5 +1,6 @@
 #include "core/rules/clusters/fatal_line.h"
 
+#include "core/base/json.h"
 #include "core/base/secrets.h"
 
 #include <QJsonDocument>
@@ -56,9 +57,8 @@ LogLine readJsonLine(QJsonObject object)
     QStringList parts{takeFirstOf(object, {"message", "msg"})};
     takeFirstOf(object, {"caller", "stack", "stacktrace", "backtrace", "errorVerbose", "thread_id"});
     for (auto field = object.constBegin(); field != object.constEnd(); ++field) {
-        const QString value = field->isObject()
-            ? QString::fromUtf8(QJsonDocument(field->toObject()).toJson(QJsonDocument::Compact))
-            : field->toVariant().toString();
+        const QString value
+            = field->isObject() ? QString::fromUtf8(toCompactJson(field->toObject())) : field->toVariant().toString();
         // The cause is usually in the error, which must not be the part that is cut off.
         if (!value.isEmpty())
             parts.insert(field.key().startsWith("err"_L1) ? 1 : parts.size(), u"[%1=%2]"_s.arg(field.key(), value));

@@ -1,3 +1,4 @@
+#include "core/base/json.h"
 #include "core/domain/deployer.h"
 #include "core/domain/object_edit.h"
 #include "core/domain/rule.h"
@@ -85,7 +86,7 @@ Writer whoReverted(const FieldEdit& field, const Object& object, const QJsonObje
     for (const QByteArray& key : std::as_const(keys))
         path.emplace_back(key.constData(), size_t(key.size()));
     JsonParser parser;
-    const QByteArray bytes = QJsonDocument(whole).toJson(QJsonDocument::Compact);
+    const QByteArray bytes = toCompactJson(whole);
     const Result<JsonView> view = parser.parse(bytes);
     const std::optional<FieldOwner> owner
         = view && !field.valueIn(whole).isUndefined() ? findFieldOwner(*view, path) : std::nullopt;

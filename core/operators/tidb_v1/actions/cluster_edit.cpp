@@ -1,6 +1,5 @@
 #include "core/operators/tidb_v1/actions/cluster_edit.h"
-
-#include <QJsonDocument>
+#include "core/base/json.h"
 
 namespace tidewatch::services {
 
@@ -32,7 +31,7 @@ Plan planClusterEdit(const Service& service, const TidbCluster& cluster, std::op
 
 QString compactText(const QJsonObject& block)
 {
-    return QString::fromUtf8(QJsonDocument(block).toJson(QJsonDocument::Compact));
+    return QString::fromUtf8(toCompactJson(block));
 }
 
 Progress awaitServiceBlock(const Snapshot& mirror, const ObjectRef& cluster,
